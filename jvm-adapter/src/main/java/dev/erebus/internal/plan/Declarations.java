@@ -1,0 +1,35 @@
+package dev.erebus.internal.plan;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** What a job's author told Erebus in code. The engine checks it against the job's graph. */
+public final class Declarations {
+  private final List<Map<String, String>> mappings = new ArrayList<>();
+  private List<String> watchOnly;
+
+  public void addMapping(String input, String attribute, String expression) {
+    mappings.add(
+        Map.of(
+            "input", Objects.requireNonNull(input, "input"),
+            "attribute", Objects.requireNonNull(attribute, "attribute"),
+            "expression", Objects.requireNonNull(expression, "expression")));
+  }
+
+  public void watchOnly(String... operators) {
+    if (watchOnly == null) {
+      watchOnly = new ArrayList<>();
+    }
+    watchOnly.addAll(List.of(operators));
+  }
+
+  Map<String, Object> describe() {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("mappings", mappings);
+    json.put("watch_only", watchOnly);
+    return json;
+  }
+}
