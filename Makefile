@@ -1,0 +1,36 @@
+GRADLE := scripts/gradle --console=plain $(QUIET)
+CONFORMANCE := ../shared/conformance/translation.py
+
+.PHONY: dist test lint format demo clean
+.NOTPARALLEL:
+
+dist:
+	cargo build --release --locked $(QUIET)
+	$(GRADLE) dist
+
+test: dist
+	cargo test --workspace --locked
+	$(GRADLE) test --continue
+ifneq ($(wildcard $(CONFORMANCE)),)
+	python3 $(CONFORMANCE) dist/bin/erebus
+else
+	@echo "Skipped the translation conformance check: there is no $(CONFORMANCE)"
+endif
+
+lint:
+	cargo fmt --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(GRADLE) lint --continue
+
+format:
+	cargo fmt
+	$(GRADLE) format
+
+demo:
+	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
+	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet
+	@scripts/demo.sh
+
+clean:
+	cargo clean
+	rm -rf dist build */build .gradle
