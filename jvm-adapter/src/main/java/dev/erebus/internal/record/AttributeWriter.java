@@ -1,0 +1,67 @@
+package dev.erebus.internal.record;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/** Writes one top-level attribute: the unit that is either recorded whole or marked unknown. */
+final class AttributeWriter {
+  private final Attribute attribute;
+  private final Budget budget;
+  private final Bitmap unknown;
+  private final Column column;
+
+  AttributeWriter(Layout layout, Attribute attribute) {
+    this.attribute = attribute;
+    this.budget = layout.budget();
+    this.unknown = new Bitmap(layout, false);
+    this.column = attribute.shape().newColumn(layout);
+  }
+
+  static int rowBits(Attribute attribute) {
+    return Bitmap.SLOT_BITS + attribute.shape().slotBits();
+  }
+
+  /** A handle {@code (Object tuple, int row) void}, for tuples of the expected class. */
+  MethodHandle handle() {
+    MethodHandle getter = attribute.getter();
+    Class<?> source = getter.type().returnType();
+    MethodHandle write = MethodHandles.filterArguments(column.writer(source), 0, getter);
+    if (source.isPrimitive() && attribute.shape() != LeafShape.CHAR) {
+      // A primitive that is not stored as text can neither fail nor meet a limit.
+      return write;
+    }
+    MethodHandle begin = Handles.bind(budget, "beginAttribute", MethodType.methodType(void.class));
+    MethodHandle abandon =
+        Handles.bind(
+            this, "abandon", MethodType.methodType(void.class, Throwable.class, int.class));
+    return MethodHandles.catchException(
+        MethodHandles.foldArguments(write, begin),
+        Throwable.class,
+        MethodHandles.dropArguments(abandon, 1, Object.class));
+  }
+
+  void abandon(Throwable cause, int row) {
+    if (cause instanceof OutOfMemoryError) {
+      // Retrying for every tuple would stall the job: a failed direct allocation waits for a GC.
+      throw (OutOfMemoryError) cause;
+    }
+    budget.refundAttribute();
+    column.rewind(row);
+    writeUnknown(row);
+  }
+
+  void writeUnknown(int row) {
+    unknown.flip(row);
+    column.writeNull(row);
+  }
+
+  void writeNull(int row) {
+    column.writeNull(row);
+  }
+
+  void clear() {
+    unknown.rewind(0);
+    column.rewind(0);
+  }
+}

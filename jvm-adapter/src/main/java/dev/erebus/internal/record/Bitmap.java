@@ -1,0 +1,49 @@
+package dev.erebus.internal.record;
+
+import java.nio.ByteBuffer;
+
+/** A bitmap, LSB first, that is preset to the usual case and written only for the exceptions. */
+final class Bitmap {
+  static final int SLOT_BITS = 1;
+
+  private final Region region;
+  private final byte preset;
+
+  /** No bit from here on differs from the preset. */
+  private int flippedEnd;
+
+  Bitmap(Layout layout, boolean presetBit) {
+    this.preset = (byte) (presetBit ? 0xff : 0);
+    this.region = layout.addBits(preset);
+  }
+
+  static int bytesFor(int slots) {
+    return (slots + 7) >>> 3;
+  }
+
+  void reserve(int slots) {
+    region.reserve(bytesFor(slots));
+  }
+
+  /** Makes a bit the opposite of the preset. Each slot is flipped at most once, and in order. */
+  void flip(int slot) {
+    ByteBuffer bytes = region.bytes();
+    bytes.put(slot >>> 3, (byte) (bytes.get(slot >>> 3) ^ (1 << (slot & 7))));
+    flippedEnd = slot + 1;
+  }
+
+  /** Restores the preset from a slot onwards. */
+  void rewind(int slot) {
+    if (slot >= flippedEnd) {
+      return;
+    }
+    ByteBuffer bytes = region.bytes();
+    int first = slot >>> 3;
+    int kept = (1 << (slot & 7)) - 1;
+    bytes.put(first, (byte) ((bytes.get(first) & kept) | (preset & ~kept)));
+    for (int i = first + 1; i < bytesFor(flippedEnd); i++) {
+      bytes.put(i, preset);
+    }
+    flippedEnd = slot;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.erebus.internal.record;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+
+/** Booleans, one bit each. */
+final class BooleanColumn extends NullableColumn {
+  private final Region values;
+
+  BooleanColumn(Layout layout) {
+    super(layout);
+    this.values = layout.addBits((byte) 0);
+  }
+
+  @Override
+  MethodHandle valueWriter() {
+    MethodHandle write =
+        Handles.findStatic(
+            BooleanColumn.class,
+            "write",
+            Handles.writerType(boolean.class).insertParameterTypes(0, ByteBuffer.class));
+    return MethodHandles.foldArguments(write, values.bytesHandle());
+  }
+
+  @Override
+  public void reserve(int slots) {
+    super.reserve(slots);
+    values.reserve(Bitmap.bytesFor(slots));
+  }
+
+  static void write(ByteBuffer values, boolean value, int slot) {
+    int others = values.get(slot >>> 3) & ~(1 << (slot & 7));
+    values.put(slot >>> 3, (byte) (others | ((value ? 1 : 0) << (slot & 7))));
+  }
+}

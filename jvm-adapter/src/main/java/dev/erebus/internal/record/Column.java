@@ -1,0 +1,25 @@
+package dev.erebus.internal.record;
+
+import java.lang.invoke.MethodHandle;
+
+/**
+ * The buffers for the values of one shape. Slots are written in order and each exactly once, unless
+ * they are rewound. Text and elements go where the offsets say the previous slot's ended, so there
+ * is no write position to restore when a value is abandoned.
+ */
+interface Column {
+  /**
+   * A handle {@code (source, int slot) void} that writes a value, or throws if it cannot.
+   *
+   * @param source a primitive class, or {@code Object} for anything that may be null
+   */
+  MethodHandle writer(Class<?> source);
+
+  void writeNull(int slot);
+
+  /** Makes room for this many slots in all. Needed only inside a list or a map. */
+  void reserve(int slots);
+
+  /** Forgets a slot, whether or not it was finished, and all after it. */
+  void rewind(int slot);
+}

@@ -1,0 +1,82 @@
+package dev.erebus.internal.record;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.TypeVariable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.CompositeType;
+import org.apache.flink.api.java.typeutils.MapTypeInfo;
+import org.apache.flink.api.java.typeutils.ObjectArrayTypeInfo;
+
+/** Recovers from Flink's type information the generics that erasure took from a class. */
+final class FlinkTypes {
+  private FlinkTypes() {}
+
+  static JavaType toJavaType(TypeInformation<?> info) {
+    return convert(info, 0);
+  }
+
+  private static JavaType convert(TypeInformation<?> info, int depth) {
+    try {
+      if (info == null || info.getTypeClass() == null || depth > Limits.DEPTH) {
+        return JavaType.OBJECT;
+      }
+      Class<?> raw = info.getTypeClass();
+      if (info instanceof CompositeType) {
+        return composite((CompositeType<?>) info, depth);
+      }
+      if (info instanceof MapTypeInfo) {
+        MapTypeInfo<?, ?> map = (MapTypeInfo<?, ?>) info;
+        return JavaType.of(
+            Map.class,
+            convert(map.getKeyTypeInfo(), depth + 1),
+            convert(map.getValueTypeInfo(), depth + 1));
+      }
+      if (info instanceof ObjectArrayTypeInfo) {
+        return JavaType.of(
+            raw, convert(((ObjectArrayTypeInfo<?, ?>) info).getComponentInfo(), depth + 1));
+      }
+      if (Collection.class.isAssignableFrom(raw) && raw.getTypeParameters().length == 1) {
+        return JavaType.of(raw, convert(elementInfo(info), depth + 1));
+      }
+      return JavaType.of(raw);
+    } catch (RuntimeException | LinkageError e) {
+      // Type information can be the user's own code.
+      return JavaType.OBJECT;
+    }
+  }
+
+  private static JavaType composite(CompositeType<?> info, int depth) {
+    Map<String, JavaType> fields = new HashMap<>();
+    String[] names = info.getFieldNames();
+    for (int i = 0; i < names.length; i++) {
+      fields.put(names[i], convert(info.getTypeAt(i), depth + 1));
+    }
+    Class<?> raw = info.getTypeClass();
+    List<JavaType> arguments = new ArrayList<>();
+    for (TypeVariable<?> variable : raw.getTypeParameters()) {
+      // Flink keeps no type arguments, but a field declared as T tells what T is.
+      JavaType argument = JavaType.of(raw).argument(arguments.size());
+      for (Field field : raw.getDeclaredFields()) {
+        if (field.getGenericType().equals(variable)) {
+          argument = fields.getOrDefault(field.getName(), argument);
+        }
+      }
+      arguments.add(argument);
+    }
+    return new JavaType(raw, arguments, fields);
+  }
+
+  /** Goes by name to serve both ListTypeInfo and SetTypeInfo, which only Flink 2 has. */
+  private static TypeInformation<?> elementInfo(TypeInformation<?> info) {
+    try {
+      return (TypeInformation<?>) info.getClass().getMethod("getElementTypeInfo").invoke(info);
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+}

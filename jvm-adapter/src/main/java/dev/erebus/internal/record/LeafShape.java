@@ -1,0 +1,76 @@
+package dev.erebus.internal.record;
+
+import java.util.Optional;
+
+/**
+ * A Java type that is recorded as a single value. A new one needs a constant here, and an overload
+ * of {@code write} for it in the column that stores it.
+ */
+enum LeafShape implements Shape {
+  BOOLEAN(boolean.class, Storage.BOOLEAN),
+  BYTE(byte.class, Storage.INT),
+  SHORT(short.class, Storage.INT),
+  INT(int.class, Storage.INT),
+  LONG(long.class, Storage.LONG),
+  FLOAT(float.class, Storage.FLOAT),
+  DOUBLE(double.class, Storage.DOUBLE),
+  CHAR(char.class, Storage.STRING),
+  STRING(String.class, Storage.STRING),
+  ENUM(Enum.class, Storage.STRING);
+
+  private enum Storage {
+    BOOLEAN("boolean", 1),
+    INT("int", Integer.SIZE),
+    LONG("long", Long.SIZE),
+    FLOAT("float", Float.SIZE),
+    DOUBLE("double", Double.SIZE),
+    STRING("string", Offsets.SLOT_BITS);
+
+    final String schemaName;
+    final int bits;
+
+    Storage(String schemaName, int bits) {
+      this.schemaName = schemaName;
+      this.bits = bits;
+    }
+  }
+
+  private final Class<?> javaType;
+  private final Storage storage;
+
+  LeafShape(Class<?> javaType, Storage storage) {
+    this.javaType = javaType;
+    this.storage = storage;
+  }
+
+  static Optional<LeafShape> of(Class<?> type) {
+    for (LeafShape leaf : values()) {
+      if (Handles.boxed(leaf.javaType).isAssignableFrom(Handles.boxed(type))) {
+        return Optional.of(leaf);
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Object schema() {
+    return storage.schemaName;
+  }
+
+  @Override
+  public int slotBits() {
+    return Bitmap.SLOT_BITS + storage.bits;
+  }
+
+  @Override
+  public Column newColumn(Layout layout) {
+    switch (storage) {
+      case BOOLEAN:
+        return new BooleanColumn(layout);
+      case STRING:
+        return new StringColumn(layout, javaType);
+      default:
+        return new NumberColumn(layout, javaType, storage.bits / Byte.SIZE);
+    }
+  }
+}

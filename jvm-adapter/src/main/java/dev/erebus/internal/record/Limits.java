@@ -1,0 +1,35 @@
+package dev.erebus.internal.record;
+
+/** How much of a type or a tuple is recorded. What lies past a limit is reported as unknown. */
+final class Limits {
+  /** A top-level attribute is at depth 1; each object, list or map adds a level for its content. */
+  static final int DEPTH = 8;
+
+  /** Fields of a type, counted over all levels. */
+  static final int ATTRIBUTES = 1_000;
+
+  /** One string, as UTF-8. */
+  static final int STRING_BYTES = 64 << 10;
+
+  /** List elements and map entries in one top-level attribute of one tuple, over all levels. */
+  static final int ATTRIBUTE_ELEMENTS = 10_000;
+
+  /** Variable-length data (text and elements) in one top-level attribute of one tuple. */
+  static final int ATTRIBUTE_BYTES = 512 << 10;
+
+  /** Variable-length data in one tuple, so that many large attributes cannot add up. */
+  static final int TUPLE_BYTES = 1 << 20;
+
+  static final int BATCH_ROWS = 2048;
+
+  /** A batch is full when its fixed-size buffers and its variable-length data reach this. */
+  static final int BATCH_BYTES = 1 << 20;
+
+  /** The share of a batch for its fixed-size buffers; wide tuples get fewer rows to fit it. */
+  static final int BATCH_FIXED_BYTES = BATCH_BYTES / 2;
+
+  /** How much a writer's buffers may have grown in all and still be kept for the next batch. */
+  static final int RETAINED_BYTES = 4 << 20;
+
+  private Limits() {}
+}

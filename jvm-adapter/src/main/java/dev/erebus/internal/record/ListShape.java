@@ -1,0 +1,45 @@
+package dev.erebus.internal.record;
+
+import java.util.List;
+import java.util.Set;
+
+/** A collection or an array. */
+final class ListShape implements Shape {
+  private static final long serialVersionUID = 1L;
+
+  private final Class<?> container;
+  private final Shape element;
+
+  /** The container is {@code Collection}, {@code Object[]} or a primitive array class. */
+  ListShape(Class<?> container, Shape element) {
+    this.container = container;
+    this.element = element;
+  }
+
+  @Override
+  public Object schema() {
+    return List.of(element.schema());
+  }
+
+  @Override
+  public int slotBits() {
+    return Bitmap.SLOT_BITS + Offsets.SLOT_BITS;
+  }
+
+  @Override
+  public Column newColumn(Layout layout) {
+    return container.isArray()
+        ? new ArrayColumn(layout, container, element)
+        : new CollectionColumn(layout, element);
+  }
+
+  @Override
+  public Shape redact(String path, Redaction redaction) {
+    return new ListShape(container, element.redact(path, redaction));
+  }
+
+  @Override
+  public void collectPaths(String path, Set<String> paths) {
+    element.collectPaths(path, paths);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.erebus.internal.record;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Objects;
+
+/** A column that starts with a validity bitmap. */
+abstract class NullableColumn implements Column {
+  private final Bitmap validity;
+
+  NullableColumn(Layout layout) {
+    this.validity = new Bitmap(layout, true);
+  }
+
+  /** A handle {@code (V, int slot) void} for values that are not null, V being what it accepts. */
+  abstract MethodHandle valueWriter();
+
+  @Override
+  public final MethodHandle writer(Class<?> source) {
+    MethodHandle value = valueWriter();
+    if (source.isPrimitive()) {
+      return value.asType(Handles.writerType(source));
+    }
+    // Casting to the box first refuses a wrong class of number, where unboxing would widen it.
+    MethodHandle checked =
+        value
+            .asType(Handles.writerType(Handles.boxed(value.type().parameterType(0))))
+            .asType(Handles.writerType(Object.class));
+    MethodHandle isNull =
+        Handles.findStatic(
+            Objects.class, "isNull", MethodType.methodType(boolean.class, Object.class));
+    MethodHandle writeNull =
+        Handles.bind(this, "writeNull", MethodType.methodType(void.class, int.class));
+    return MethodHandles.guardWithTest(
+        isNull, MethodHandles.dropArguments(writeNull, 0, Object.class), checked);
+  }
+
+  @Override
+  public void writeNull(int slot) {
+    validity.flip(slot);
+  }
+
+  @Override
+  public void reserve(int slots) {
+    validity.reserve(slots);
+  }
+
+  @Override
+  public void rewind(int slot) {
+    validity.rewind(slot);
+  }
+}

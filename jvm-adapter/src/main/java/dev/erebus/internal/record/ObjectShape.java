@@ -1,0 +1,76 @@
+package dev.erebus.internal.record;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A class that is recorded field by field. */
+final class ObjectShape implements Shape {
+  private static final long serialVersionUID = 1L;
+
+  private final Class<?> type;
+  private final Attribute[] attributes;
+
+  ObjectShape(Class<?> type, List<Attribute> attributes) {
+    this.type = type;
+    this.attributes = attributes.toArray(new Attribute[0]);
+  }
+
+  Class<?> type() {
+    return type;
+  }
+
+  /** The attributes that are neither unknown nor redacted. */
+  List<Attribute> recordedAttributes() {
+    List<Attribute> recorded = new ArrayList<>(List.of(attributes));
+    recorded.removeIf(attribute -> attribute.shape() instanceof UnreadShape);
+    return recorded;
+  }
+
+  @Override
+  public Map<String, Object> schema() {
+    Map<String, Object> schema = new LinkedHashMap<>();
+    for (Attribute attribute : attributes) {
+      schema.put(attribute.name(), attribute.shape().schema());
+    }
+    return schema;
+  }
+
+  @Override
+  public int slotBits() {
+    int bits = Bitmap.SLOT_BITS;
+    for (Attribute attribute : attributes) {
+      bits += attribute.shape().slotBits();
+    }
+    return bits;
+  }
+
+  @Override
+  public Column newColumn(Layout layout) {
+    return new ObjectColumn(layout, this);
+  }
+
+  @Override
+  public ObjectShape redact(String path, Redaction redaction) {
+    List<Attribute> result = new ArrayList<>();
+    for (Attribute attribute : attributes) {
+      String attributePath = attribute.pathBelow(path);
+      // Descends even into what is redacted whole, so that names inside it count as matched.
+      Shape inside = attribute.shape().redact(attributePath, redaction);
+      result.add(
+          attribute.withShape(redaction.match(attributePath) ? UnreadShape.REDACTED : inside));
+    }
+    return new ObjectShape(type, result);
+  }
+
+  @Override
+  public void collectPaths(String path, Set<String> paths) {
+    for (Attribute attribute : attributes) {
+      String attributePath = attribute.pathBelow(path);
+      paths.add(attributePath);
+      attribute.shape().collectPaths(attributePath, paths);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.erebus.internal.record;
+
+import java.io.Serializable;
+import java.util.Set;
+
+/** The type of a value, as far as it is recorded. Immutable. */
+interface Shape extends Serializable {
+  /** This type as it appears in {@link TupleShape#schema()}. */
+  Object schema();
+
+  /** The bits that one value takes in its column, not counting text or elements. */
+  int slotBits();
+
+  /** Adds this type's buffers to the layout, in the order in which they are read. */
+  Column newColumn(Layout layout);
+
+  /** Returns this type, found at {@code path}, with matching attributes inside it redacted. */
+  default Shape redact(String path, Redaction redaction) {
+    return this;
+  }
+
+  /** Adds the paths of the attributes inside this type, which is found at {@code path}. */
+  default void collectPaths(String path, Set<String> paths) {}
+}

@@ -1,0 +1,97 @@
+package dev.erebus.internal.record;
+
+import java.lang.reflect.Field;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Works out the shape of a Java type, within the limits on depth and attributes. */
+final class ShapeAnalyzer {
+  private final Deque<JavaType> enclosing = new ArrayDeque<>();
+  private int attributesLeft = Limits.ATTRIBUTES;
+
+  private ShapeAnalyzer() {}
+
+  static Shape analyze(JavaType tuple) {
+    // An object's fields are the top-level attributes, but a bare collection is one itself.
+    return new ShapeAnalyzer().shapeOf(tuple, isContainer(tuple.raw()) ? 1 : 0);
+  }
+
+  private Shape shapeOf(JavaType type, int depth) {
+    Optional<LeafShape> leaf = LeafShape.of(type.raw());
+    if (leaf.isPresent()) {
+      return leaf.get();
+    }
+    if (depth >= Limits.DEPTH || type.raw() == byte[].class) {
+      return UnreadShape.UNKNOWN;
+    }
+    try {
+      return isRecursion(type) ? UnreadShape.UNKNOWN : descend(type, depth + 1);
+    } catch (RuntimeException | LinkageError e) {
+      // Reflection fails on a class that mentions one missing from the class path.
+      return UnreadShape.UNKNOWN;
+    }
+  }
+
+  private Shape descend(JavaType type, int contentDepth) {
+    enclosing.push(type);
+    try {
+      return isContainer(type.raw()) ? container(type, contentDepth) : object(type, contentDepth);
+    } finally {
+      enclosing.pop();
+    }
+  }
+
+  private Shape container(JavaType type, int contentDepth) {
+    Class<?> raw = type.raw();
+    if (raw.isArray()) {
+      // A T[] is often an Object[] at run time, so only its elements' classes are checked.
+      Class<?> array = raw.getComponentType().isPrimitive() ? raw : Object[].class;
+      return new ListShape(array, shapeOf(type.argument(0), contentDepth));
+    }
+    if (Collection.class.isAssignableFrom(raw)) {
+      JavaType element = type.as(Collection.class).argument(0);
+      return new ListShape(Collection.class, shapeOf(element, contentDepth));
+    }
+    JavaType map = type.as(Map.class);
+    return new MapShape(
+        shapeOf(map.argument(0), contentDepth), shapeOf(map.argument(1), contentDepth));
+  }
+
+  private Shape object(JavaType type, int contentDepth) {
+    List<Field> fields = ReadableFields.of(type.raw());
+    // Siblings are counted before descending, so that one huge field cannot crowd out the rest.
+    int admitted = Math.min(fields.size(), attributesLeft);
+    if (admitted == 0) {
+      return UnreadShape.UNKNOWN;
+    }
+    attributesLeft -= admitted;
+    List<Attribute> attributes = new ArrayList<>();
+    for (Field field : fields) {
+      Shape shape =
+          attributes.size() < admitted
+              ? shapeOf(type.typeOf(field), contentDepth)
+              : UnreadShape.UNKNOWN;
+      attributes.add(Attribute.of(field, shape));
+    }
+    return new ObjectShape(type.raw(), attributes);
+  }
+
+  /** Only a user's class can close a cycle, and not where Flink has spelt out its fields. */
+  private boolean isRecursion(JavaType type) {
+    return !type.raw().isArray()
+        && !ReadableFields.isFromJdk(type.raw())
+        && !type.hasFieldHints()
+        && enclosing.stream().anyMatch(type::isSameAs);
+  }
+
+  private static boolean isContainer(Class<?> type) {
+    return type.isArray()
+        || Collection.class.isAssignableFrom(type)
+        || Map.class.isAssignableFrom(type);
+  }
+}

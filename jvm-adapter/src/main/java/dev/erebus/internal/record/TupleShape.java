@@ -1,0 +1,76 @@
+package dev.erebus.internal.record;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/** The attributes of a stream's tuples. Built on the client; travels in operator factories. */
+public final class TupleShape implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ObjectShape root;
+  private final boolean structured;
+  private final boolean text;
+
+  private TupleShape(ObjectShape root, boolean structured, boolean text) {
+    this.root = root;
+    this.structured = structured;
+    this.text = text;
+  }
+
+  /** Accepts any type, or null: what cannot be read has the type {@code "unknown"}. */
+  public static TupleShape of(TypeInformation<?> type) {
+    JavaType javaType = FlinkTypes.toJavaType(type);
+    Shape shape = ShapeAnalyzer.analyze(javaType);
+    if (shape instanceof ObjectShape) {
+      return new TupleShape((ObjectShape) shape, true, false);
+    }
+    ObjectShape root = new ObjectShape(Object.class, List.of(Attribute.wholeTuple(shape)));
+    return new TupleShape(
+        root, false, javaType.raw() == String.class || javaType.raw() == byte[].class);
+  }
+
+  /**
+   * Returns a copy in which matching attributes have the type {@code "redacted"} and are never
+   * read.
+   *
+   * @param names each matches, ignoring case, a whole dotted path or a dotted suffix of one
+   * @param matched receives each of the names that matched something
+   */
+  public TupleShape redact(Collection<String> names, Set<String> matched) {
+    return new TupleShape(root.redact("", new Redaction(names, matched)), structured, text);
+  }
+
+  /** Every dotted attribute path. The content of a list or a map adds no segment. */
+  public Set<String> paths() {
+    Set<String> paths = new LinkedHashSet<>();
+    root.collectPaths("", paths);
+    return paths;
+  }
+
+  /**
+   * The attributes in order, ready to be written as JSON. A type is a name, a map of fields, {@code
+   * [element]} for a list or {@code [key, value]} for a map.
+   */
+  public Map<String, Object> schema() {
+    return root.schema();
+  }
+
+  /** Whether the tuple is a bare {@code String} or {@code byte[]}. */
+  public boolean isText() {
+    return text;
+  }
+
+  /** Whether the tuple has fields of its own, rather than being a bare {@code value}. */
+  public boolean isStructured() {
+    return structured;
+  }
+
+  ObjectShape root() {
+    return root;
+  }
+}

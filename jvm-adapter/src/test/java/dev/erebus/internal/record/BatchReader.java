@@ -1,0 +1,196 @@
+package dev.erebus.internal.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Decodes a batch as the native side does, from the schema, the row count and the buffers alone,
+ * and checks the layout's rules on the way. Objects and maps become maps; arrays become lists.
+ */
+final class BatchReader {
+  enum Marker {
+    /** The row's bit is set in the attribute's unknown bitmap. */
+    UNKNOWN,
+    /** The schema says that the value has no buffers. */
+    UNREAD
+  }
+
+  private final Iterator<ByteBuffer> buffers;
+
+  private BatchReader(BatchWriter writer) {
+    this.buffers = List.of(writer.buffers()).iterator();
+  }
+
+  static List<Map<String, Object>> read(TupleShape shape, BatchWriter writer) {
+    return new BatchReader(writer).rows(shape.schema(), writer.rows());
+  }
+
+  /** Writes the tuples as one batch and reads them back. */
+  static List<Map<String, Object>> roundTrip(TupleShape shape, Object... tuples) {
+    BatchWriter writer = new BatchWriter(shape);
+    for (Object tuple : tuples) {
+      writer.append(tuple, 0);
+    }
+    return read(shape, writer);
+  }
+
+  /** The same, for tuples that are a bare value. */
+  static List<Object> roundTripValues(TupleShape shape, Object... tuples) {
+    return roundTrip(shape, tuples).stream().map(row -> row.get("value")).toList();
+  }
+
+  /** An ordered map that allows nulls. */
+  static Map<String, Object> map(Object... namesAndValues) {
+    Map<String, Object> map = new LinkedHashMap<>();
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      map.put((String) namesAndValues[i], namesAndValues[i + 1]);
+    }
+    return map;
+  }
+
+  /** A list that allows nulls. */
+  static List<Object> list(Object... values) {
+    return Arrays.asList(values);
+  }
+
+  private List<Map<String, Object>> rows(Map<String, Object> schema, int count) {
+    next(count * Long.BYTES);
+    List<Map<String, Object>> rows = IntStream.range(0, count).mapToObj(i -> map()).toList();
+    schema.forEach(
+        (name, type) -> {
+          if (isUnread(type)) {
+            return;
+          }
+          ByteBuffer unknown = next((count + 7) / 8);
+          List<Object> values = node(type, count);
+          for (int i = 0; i < count; i++) {
+            require(!bit(unknown, i) || values.get(i) == null, "an unknown value is null");
+            rows.get(i).put(name, bit(unknown, i) ? Marker.UNKNOWN : values.get(i));
+          }
+        });
+    assertThat(buffers).isExhausted();
+    return rows;
+  }
+
+  private List<Object> node(Object type, int count) {
+    if (isUnread(type)) {
+      return Collections.nCopies(count, Marker.UNREAD);
+    }
+    ByteBuffer validity = next((count + 7) / 8);
+    IntFunction<Object> value;
+    if (type instanceof Map<?, ?> fields) {
+      value = object(fields, validity, count);
+    } else if (type instanceof List<?> children) {
+      value = repeated(children, offsets(validity, count));
+    } else {
+      value = leaf((String) type, validity, count);
+    }
+    return IntStream.range(0, count)
+        .mapToObj(i -> bit(validity, i) ? value.apply(i) : null)
+        .toList();
+  }
+
+  private IntFunction<Object> object(Map<?, ?> fields, ByteBuffer validity, int count) {
+    List<Map<String, Object>> objects = IntStream.range(0, count).mapToObj(i -> map()).toList();
+    fields.forEach(
+        (name, type) -> {
+          if (isUnread(type)) {
+            return;
+          }
+          List<Object> values = node(type, count);
+          for (int i = 0; i < count; i++) {
+            require(bit(validity, i) || values.get(i) == null, "a null object's fields are null");
+            objects.get(i).put((String) name, values.get(i));
+          }
+        });
+    return objects::get;
+  }
+
+  private IntFunction<Object> repeated(List<?> children, int[] offsets) {
+    int total = offsets[offsets.length - 1];
+    List<Object> first = node(children.get(0), total);
+    if (children.size() == 1) {
+      return i -> new ArrayList<>(first.subList(offsets[i], offsets[i + 1]));
+    }
+    List<Object> second = node(children.get(1), total);
+    return i -> {
+      Map<Object, Object> map = new LinkedHashMap<>();
+      for (int entry = offsets[i]; entry < offsets[i + 1]; entry++) {
+        map.put(first.get(entry), second.get(entry));
+      }
+      return map;
+    };
+  }
+
+  private IntFunction<Object> leaf(String type, ByteBuffer validity, int count) {
+    return switch (type) {
+      case "boolean" -> {
+        ByteBuffer values = next((count + 7) / 8);
+        yield i -> bit(values, i);
+      }
+      case "int" -> next(count * 4).asIntBuffer()::get;
+      case "long" -> next(count * 8).asLongBuffer()::get;
+      case "float" -> next(count * 4).asFloatBuffer()::get;
+      case "double" -> next(count * 8).asDoubleBuffer()::get;
+      case "string" -> {
+        int[] offsets = offsets(validity, count);
+        ByteBuffer text = next(offsets[count]);
+        yield i -> decodeStrictly(text.slice(offsets[i], offsets[i + 1] - offsets[i]));
+      }
+      default -> throw new AssertionError("no such type: " + type);
+    };
+  }
+
+  private int[] offsets(ByteBuffer validity, int count) {
+    int[] offsets = new int[count + 1];
+    next(offsets.length * 4).asIntBuffer().get(offsets);
+    require(offsets[0] == 0, "offsets start at 0");
+    for (int i = 0; i < count; i++) {
+      require(offsets[i] <= offsets[i + 1], "offsets never decrease");
+      require(bit(validity, i) || offsets[i] == offsets[i + 1], "a null is empty");
+    }
+    return offsets;
+  }
+
+  private ByteBuffer next(int length) {
+    ByteBuffer buffer = buffers.next();
+    require(buffer.isDirect() && buffer.order() == ByteOrder.nativeOrder(), "native buffers");
+    return buffer.duplicate().clear().limit(length).order(ByteOrder.nativeOrder());
+  }
+
+  private static String decodeStrictly(ByteBuffer bytes) {
+    try {
+      return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
+    } catch (CharacterCodingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static boolean bit(ByteBuffer bitmap, int index) {
+    return ((bitmap.get(index / 8) >> (index % 8)) & 1) == 1;
+  }
+
+  private static boolean isUnread(Object type) {
+    return type.equals("unknown") || type.equals("redacted");
+  }
+
+  private static void require(boolean holds, String rule) {
+    if (!holds) {
+      throw new AssertionError("broken rule: " + rule);
+    }
+  }
+}
