@@ -1,0 +1,78 @@
+package dev.erebus.examples.mov;
+
+import dev.erebus.Erebus;
+import dev.erebus.examples.common.Arguments;
+import dev.erebus.examples.common.BadInputException;
+import dev.erebus.examples.common.Example;
+import dev.erebus.examples.common.Option;
+import dev.erebus.examples.source.Feed;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+
+/** MOV: the ratings of movies from 1940 to 2005 that beat an active user's mean for the day. */
+public final class Movies extends Example<Rating> {
+  private static final Option INPUT =
+      Option.withValue("--input", "FOLDER", "a MovieLens folder, as published (required)");
+
+  public Movies() {
+    super("MOV", "finds the movies that users rated above their mean for the day", INPUT);
+  }
+
+  public static void main(String[] args) throws Exception {
+    new Movies().runAsMain(args);
+  }
+
+  @Override
+  public DataStream<RatingInContext> query(DataStream<Rating> ratings) {
+    Erebus.attach(ratings.getExecutionEnvironment())
+        .mapping("AG1", "userId", "userId")
+        .mapping("J1.left", "userId", "userId")
+        .mapping("J1.left", "movieId", "movieId")
+        .mapping("J1.left", "rating", "rating")
+        .mapping("J1.left", "year", "year")
+        .mapping("J1.right", "userId", "userId")
+        .mapping("J1.right", "averageRating", "averageRating")
+        .mapping("J1.right", "nRatings", "nRatings");
+
+    DataStream<UserDay> activeDays =
+        ratings
+            .keyBy(r -> r.userId)
+            .window(TumblingEventTimeWindows.of(Duration.ofDays(1)))
+            .aggregate(new SummariseDay())
+            .name("AG1")
+            .filter(day -> day.nRatings >= 3 && day.nRatings <= 100)
+            .name("F1");
+
+    DataStream<RatingInContext> joined =
+        ratings
+            .join(activeDays)
+            .where(r -> r.userId)
+            .equalTo(day -> day.userId)
+            .window(TumblingEventTimeWindows.of(Duration.ofDays(1)))
+            .apply(Movies::inContext);
+    // Flink 1.20 declares a join's result as a plain DataStream, which cannot be named.
+    ((SingleOutputStreamOperator<RatingInContext>) joined).name("J1");
+
+    return joined
+        .filter(r -> r.year != null && r.year >= 1940 && r.year <= 2005)
+        .name("F2")
+        .filter(r -> r.rating > r.averageRating)
+        .name("F3");
+  }
+
+  private static RatingInContext inContext(Rating r, UserDay day) {
+    return new RatingInContext(
+        r.userId, r.movieId, r.rating, r.year, day.averageRating, day.nRatings);
+  }
+
+  @Override
+  protected Feed<Rating> feed(Arguments arguments) {
+    if (!arguments.has(INPUT)) {
+      throw new BadInputException("--input is required; " + MovieLensRatings.EXPECTED_FOLDER);
+    }
+    return new MovieLensRatings(Path.of(arguments.text(INPUT).orElseThrow()));
+  }
+}

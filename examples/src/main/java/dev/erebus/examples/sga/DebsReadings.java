@@ -1,0 +1,88 @@
+package dev.erebus.examples.sga;
+
+import dev.erebus.examples.source.Cursor;
+import dev.erebus.examples.source.Feed;
+import dev.erebus.examples.table.Column;
+import dev.erebus.examples.table.Table;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/** Streams a file of the DEBS 2014 Grand Challenge, with or without its leading id column. */
+public final class DebsReadings implements Feed<Reading> {
+  private static final long serialVersionUID = 1L;
+
+  private static final Column ID = new Column("id");
+  private static final Column TIMESTAMP = new Column("timestamp", "ts", "time");
+  private static final Column VALUE = new Column("value", "usage");
+  private static final Column PROPERTY = new Column("property", "isLoad");
+  private static final Column PLUG = new Column("plug_id", "plug");
+  private static final Column HOUSEHOLD = new Column("household_id", "household");
+  private static final Column HOUSE = new Column("house_id", "house");
+
+  private static final List<Column> WITHOUT_ID =
+      List.of(TIMESTAMP, VALUE, PROPERTY, PLUG, HOUSEHOLD, HOUSE);
+  private static final List<Column> WITH_ID =
+      List.of(ID, TIMESTAMP, VALUE, PROPERTY, PLUG, HOUSEHOLD, HOUSE);
+
+  private final String file;
+
+  public DebsReadings(Path file) {
+    this.file = file.toAbsolutePath().toString();
+  }
+
+  @Override
+  public TypeInformation<Reading> type() {
+    return TypeInformation.of(Reading.class);
+  }
+
+  @Override
+  public Duration watermarkStep() {
+    return Duration.ofSeconds(1);
+  }
+
+  @Override
+  public Cursor<Reading> open() {
+    return new Rows(Table.open(Path.of(file), WITHOUT_ID, List.of(WITH_ID, WITHOUT_ID)));
+  }
+
+  private static final class Rows implements Cursor<Reading> {
+    private final Table table;
+    private long timestamp;
+
+    Rows(Table table) {
+      this.table = table;
+    }
+
+    @Override
+    public Reading next() {
+      if (!table.nextRow()) {
+        return null;
+      }
+      long previous = timestamp;
+      timestamp = table.epochSecondsAsMillis(TIMESTAMP);
+      // The full data set is far too large to sort here, and an earlier row would be dropped late.
+      if (timestamp < previous) {
+        throw table.badCell(TIMESTAMP, previous / 1000 + " or later: sort the file by time");
+      }
+      return new Reading(
+          timestamp,
+          table.decimal(VALUE),
+          table.zeroOrOne(PROPERTY),
+          table.integer(PLUG),
+          table.integer(HOUSEHOLD),
+          table.integer(HOUSE));
+    }
+
+    @Override
+    public long timestamp() {
+      return timestamp;
+    }
+
+    @Override
+    public void close() {
+      table.close();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.erebus.examples.sga;
+
+import dev.erebus.Erebus;
+import dev.erebus.examples.common.Arguments;
+import dev.erebus.examples.common.BadInputException;
+import dev.erebus.examples.common.Example;
+import dev.erebus.examples.common.Option;
+import dev.erebus.examples.source.Feed;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+
+/** SGA: alerts on plugs whose load at the start of a minute is far from their household's mean. */
+public final class SmartGrid extends Example<Reading> {
+  private static final Option INPUT =
+      Option.withValue("--input", "FILE", "DEBS 2014 readings (default: generate them)");
+  private static final Option SEED = Option.withValue("--seed", "N", "generator seed (default 1)");
+  private static final Option MINUTES =
+      Option.withValue("--minutes", "N", "minutes to generate from 21:00 (default 210)");
+  private static final Option HOUSES =
+      Option.withValue("--houses", "N", "houses to generate (default 20)");
+
+  public SmartGrid() {
+    super(
+        "SGA",
+        "finds smart plugs whose load is unlike their household's",
+        INPUT,
+        SEED,
+        MINUTES,
+        HOUSES);
+  }
+
+  public static void main(String[] args) throws Exception {
+    new SmartGrid().runAsMain(args);
+  }
+
+  @Override
+  public DataStream<Comparison> query(DataStream<Reading> readings) {
+    Erebus.attach(readings.getExecutionEnvironment())
+        .mapping("AG1", "house", "house")
+        .mapping("AG1", "household", "household")
+        .mapping("AG2", "house", "house")
+        .mapping("AG2", "household", "household")
+        .mapping("AG2", "plug", "plug")
+        .mapping("J1.left", "house", "house")
+        .mapping("J1.left", "household", "household")
+        .mapping("J1.left", "householdUsage", "usage")
+        .mapping("J1.right", "house", "house")
+        .mapping("J1.right", "household", "household")
+        .mapping("J1.right", "plug", "plug")
+        .mapping("J1.right", "plugUsage", "round(usage)");
+
+    // F1 and F2 stay chained to the source. That saves a shuffle, and fixes the order in which the
+    // means add up, so their last digits are the same at any parallelism.
+    int chained = readings.getParallelism();
+    DataStream<Reading> loads = readings.filter(r -> r.isLoad).name("F1").setParallelism(chained);
+
+    DataStream<HouseholdUsage> households =
+        loads
+            .keyBy(new Keys.HouseholdOfReading())
+            .window(TumblingEventTimeWindows.of(Duration.ofMinutes(1)))
+            .aggregate(new MeanLoad.PerHousehold())
+            .name("AG1");
+
+    DataStream<PlugUsage> activePlugs =
+        loads
+            .filter(r -> r.timestamp % 60_000 == 0)
+            .name("F2")
+            .setParallelism(chained)
+            .keyBy(new Keys.PlugOfReading())
+            .window(TumblingEventTimeWindows.of(Duration.ofMinutes(1)))
+            .aggregate(new MeanLoad.PerPlug())
+            .name("AG2")
+            .filter(p -> p.usage > 0.5)
+            .name("F3");
+
+    DataStream<Comparison> comparisons =
+        households
+            .join(activePlugs)
+            .where(new Keys.HouseholdOfMean())
+            .equalTo(new Keys.HouseholdOfPlug())
+            .window(TumblingEventTimeWindows.of(Duration.ofSeconds(15)))
+            .apply(SmartGrid::compare);
+    // Flink 1.20 declares a join's result as a plain DataStream, which cannot be named.
+    ((SingleOutputStreamOperator<Comparison>) comparisons).name("J1");
+
+    return comparisons.filter(c -> c.diff > 5).name("F4");
+  }
+
+  private static Comparison compare(HouseholdUsage household, PlugUsage plug) {
+    double diff = Math.abs(household.usage - plug.usage);
+    return new Comparison(
+        plug.house, plug.household, plug.plug, Math.round(plug.usage), household.usage, diff);
+  }
+
+  @Override
+  protected Feed<Reading> feed(Arguments arguments) {
+    Optional<String> input = arguments.text(INPUT);
+    if (input.isEmpty()) {
+      return new GeneratedReadings(
+          arguments.wholeNumber(SEED, Long.MIN_VALUE, Long.MAX_VALUE, 1),
+          (int) arguments.wholeNumber(MINUTES, 1, Integer.MAX_VALUE, 210),
+          (int) arguments.wholeNumber(HOUSES, 1, Integer.MAX_VALUE, 20));
+    }
+    for (Option option : List.of(SEED, MINUTES, HOUSES)) {
+      if (arguments.has(option)) {
+        throw new BadInputException(option + " is for generated readings; drop it or " + INPUT);
+      }
+    }
+    return new DebsReadings(Path.of(input.get()));
+  }
+}
