@@ -56,7 +56,7 @@ final class Layout {
     }
     String line = lines.get(firstRow);
     List<String> cells = split(line);
-    boolean holdsNumbers = cells.stream().anyMatch(cell -> cell.matches("\\s*\\d+\\s*"));
+    boolean holdsNumbers = cells.stream().anyMatch(cell -> cell.strip().matches("[\\d.,]+"));
     for (List<Column> order : headerlessOrders) {
       if (holdsNumbers && order.size() == cells.size()) {
         Map<Column, Integer> indexes = new HashMap<>();
