@@ -1,0 +1,28 @@
+//! Everything that Erebus decides: what a predicate means, what it translates to, what a probe
+//! keeps, and what the verdict is. There is no I/O here, no thread and no JNI.
+
+#![forbid(unsafe_code)]
+
+pub mod answer;
+pub mod batch;
+pub mod channel;
+mod error;
+mod eval;
+mod expr;
+pub mod graph;
+pub mod plan;
+mod predicate;
+pub mod question;
+pub mod terminal;
+pub mod time;
+pub mod translate;
+pub mod types;
+pub mod value;
+pub mod worker;
+
+pub use error::{Error, ErrorKind, Result};
+pub use eval::Outcome;
+pub use predicate::Predicate;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,76 @@
+//! The four markers, for one input over all its subtasks.
+
+use super::{Lack, Marker};
+use crate::channel::ProbeState;
+use crate::graph::{Graph, InputId};
+use crate::predicate::Predicate;
+use crate::time::Span;
+
+/// How a subtask's latest attempt stands towards one expectation.
+pub(super) enum Standing<'a> {
+    Silent,
+    /// `is_gone` if its worker has since stopped giving signs of life.
+    Answered {
+        state: &'a ProbeState,
+        is_gone: bool,
+    },
+}
+
+impl Lack {
+    pub fn span(&self) -> Option<Span> {
+        match *self {
+            Lack::Evicted(span) | Lack::BeforeRestore(span) | Lack::Unrecorded(span) => Some(span),
+            _ => None,
+        }
+    }
+}
+
+/// The watermark after which no more tuples up to `last` are due to be recorded at `input`.
+fn deadline(graph: &Graph, input: InputId, last: i64) -> i64 {
+    let arrived = last.saturating_add(graph.inputs()[input].upstream_lateness);
+    let operator = graph.operator_at(input);
+    let closed = operator
+        .window
+        .map(|window| window.last_stamp_holding(last).saturating_add(operator.lateness));
+    arrived.max(closed.unwrap_or(i64::MIN))
+}
+
+/// `holes` are all that is known to be lacking at the input; those that matter are returned.
+pub(super) fn mark(
+    graph: &Graph,
+    input: InputId,
+    predicate: &Predicate,
+    subtasks: &[Standing],
+    holes: &[Lack],
+    count: u64,
+) -> (Marker, Vec<Lack>) {
+    let Some(range) = predicate.time_range() else { return (Marker::Unsatisfiable, vec![]) };
+    let matters = |hole: &Lack| hole.span().is_none_or(|span| predicate.overlaps(span));
+    let mut lacks: Vec<Lack> = holes.iter().copied().filter(matters).collect();
+    let is_before_history = count == 0
+        && lacks.iter().any(|lack| {
+            matches!(lack, Lack::Evicted(span) | Lack::BeforeRestore(span) if span.to().is_some() && span.last >= range.last)
+        });
+
+    let deadline = deadline(graph, input, range.last);
+    let mut is_running = false;
+    for (subtask, standing) in (0..).zip(subtasks) {
+        match standing {
+            Standing::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {}
+            Standing::Answered { state, .. } if state.ended => {
+                lacks.push(Lack::Stopped { watermark: state.progress.watermark });
+            }
+            Standing::Answered { is_gone: false, .. } => is_running = true,
+            _ => lacks.push(Lack::Silent { subtask }),
+        }
+    }
+    lacks.sort_unstable();
+    lacks.dedup();
+    let marker = match lacks.is_empty() {
+        _ if is_running => Marker::Running,
+        true => Marker::Complete,
+        false if is_before_history => Marker::BeforeHistory,
+        false => Marker::Incomplete,
+    };
+    (marker, lacks)
+}

@@ -1,0 +1,166 @@
+//! Merges what the probes found into a verdict, and words it.
+
+mod attempts;
+mod inquiry;
+mod json;
+mod marker;
+mod range;
+mod text;
+
+use std::collections::BTreeMap;
+
+pub use inquiry::Inquiry;
+pub use json::tuple_json;
+pub use range::{Bounds, Clock};
+
+use crate::batch::Reason;
+use crate::channel::{Damage, Expectation, RunInfo, RunState};
+use crate::graph::Kind;
+use crate::time::Span;
+use crate::translate::{Role, Translated};
+use crate::value::Tuple;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Met,
+    Unknown,
+    Waiting,
+    Missing,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Met => "met",
+            Verdict::Unknown => "unknown",
+            Verdict::Waiting => "waiting",
+            Verdict::Missing => "missing",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Marker {
+    Running,
+    Complete,
+    Incomplete,
+    /// Empty, because no tuple here could lead to such a result.
+    Unsatisfiable,
+    /// Empty, because all that could has left history. This rules nothing out.
+    BeforeHistory,
+}
+
+impl Marker {
+    pub fn name(self) -> &'static str {
+        match self {
+            Marker::Running => "running",
+            Marker::Complete => "complete",
+            Marker::Incomplete => "incomplete",
+            Marker::Unsatisfiable | Marker::BeforeHistory => "empty",
+        }
+    }
+
+    /// Why it is empty.
+    pub fn why(self) -> Option<&'static str> {
+        match self {
+            Marker::Unsatisfiable => Some("unsatisfiable"),
+            Marker::BeforeHistory => Some("before_history"),
+            _ => None,
+        }
+    }
+}
+
+/// A reason why an input's tuples may not all have been seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lack {
+    Evicted(Span),
+    BeforeRestore(Span),
+    Unrecorded(Span),
+    Silent {
+        subtask: u32,
+    },
+    /// The job ended before its watermark had passed the range.
+    Stopped {
+        watermark: Option<i64>,
+    },
+    Damaged,
+}
+
+/// What one input found.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub at: String,
+    pub kind: Kind,
+    pub location: Option<String>,
+    pub translated: Translated,
+    /// The part of `--where` that applied here.
+    pub narrowed_by: Option<String>,
+    pub marker: Marker,
+    pub lacks: Vec<Lack>,
+    pub count: u64,
+    /// Of those, the tuples that match whatever their unknown values are.
+    pub certain: u64,
+    pub reasons: BTreeMap<Reason, u64>,
+    /// Tuples that were counted but not sent, because the channel was slow.
+    pub dropped: u64,
+    pub samples: Vec<Tuple>,
+    pub subtasks: usize,
+    /// The lowest of its subtasks'.
+    pub watermark: Option<i64>,
+    /// The first timestamp from which nothing has been evicted or lost, if anything has.
+    pub history_start: Option<i64>,
+}
+
+impl Finding {
+    pub fn is_witness(&self) -> bool {
+        self.translated.role == Role::Witness
+    }
+}
+
+/// An operator on the way to the results that may drop tuples unseen.
+#[derive(Debug, Clone)]
+pub struct Unwatched {
+    pub name: String,
+    pub kind: Kind,
+    pub may_drop: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Answer {
+    pub run: RunInfo,
+    pub run_state: RunState,
+    pub expectation: Expectation,
+    /// Whether the job is still evaluating it.
+    pub is_active: bool,
+    /// One per watched input, upstream first.
+    pub findings: Vec<Finding>,
+    pub unwatched: Vec<Unwatched>,
+    pub damage: Vec<Damage>,
+    /// Whether no tuple at all could satisfy the question.
+    pub is_unsatisfiable: bool,
+}
+
+impl Answer {
+    pub fn witnesses(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_witness())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let any = |test: fn(&Finding) -> bool| self.witnesses().any(test);
+        if any(|witness| witness.certain > 0) {
+            Verdict::Met
+        } else if self.is_unsatisfiable {
+            Verdict::Missing
+        } else if !any(|_| true) || any(|witness| witness.count > 0 || !witness.lacks.is_empty()) {
+            Verdict::Unknown
+        } else if any(|witness| witness.marker == Marker::Running) {
+            Verdict::Waiting
+        } else {
+            Verdict::Missing
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.findings.iter().any(|finding| finding.marker == Marker::Running)
+    }
+}

@@ -1,0 +1,87 @@
+//! Batches as an Arrow IPC stream: `$rowtime`, each attribute, then `NAME$unknown` for each
+//! attribute that has unknown values. The schema's metadata holds the version and the labels.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
+use arrow_buffer::BooleanBuffer;
+use arrow_ipc::reader::StreamReader;
+use arrow_ipc::writer::StreamWriter;
+use arrow_schema::{DataType, Field};
+
+use super::import::arrow_type;
+use super::{Batch, Column, Label};
+use crate::channel::{FORMAT_VERSION, check_version};
+use crate::error::{Error, Result};
+use crate::types::Schema;
+
+const VERSION_KEY: &str = "erebus.version";
+const LABELS_KEY: &str = "erebus.batches";
+
+fn unknown_column(attribute: &str) -> String {
+    format!("{attribute}$unknown")
+}
+
+/// `batches` are of one probe, and there is at least one.
+pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<u8>> {
+    let attributes = batches[0].schema.fields();
+    let with_unknowns: Vec<usize> = (0..attributes.len())
+        .filter(|at| batches.iter().any(|batch| batch.columns[*at].unknown.is_some()))
+        .collect();
+    let mut fields = vec![Field::new("$rowtime", DataType::Int64, false)];
+    fields.extend(attributes.iter().map(|(name, ty)| Field::new(&**name, arrow_type(ty), true)));
+    fields.extend(
+        with_unknowns
+            .iter()
+            .map(|at| Field::new(unknown_column(&attributes[*at].0), DataType::Boolean, false)),
+    );
+    let labels: Vec<Label> = batches.iter().map(|batch| batch.label).collect();
+    let metadata = HashMap::from([
+        (VERSION_KEY.to_owned(), FORMAT_VERSION.to_string()),
+        (LABELS_KEY.to_owned(), serde_json::to_string(&labels).map_err(Error::internal)?),
+    ]);
+    let schema = Arc::new(arrow_schema::Schema::new_with_metadata(fields, metadata));
+    let size = batches.iter().map(|batch| batch.bytes + batch.bytes / 16).sum();
+    let mut writer = StreamWriter::try_new(Vec::with_capacity(size), &schema)?;
+    for batch in batches {
+        let mut arrays: Vec<ArrayRef> =
+            vec![Arc::new(Int64Array::new(batch.rowtimes.clone(), None))];
+        arrays.extend(batch.columns.iter().map(|column| column.values.clone()));
+        for at in &with_unknowns {
+            let bits = batch.columns[*at].unknown.clone();
+            let bits = bits.unwrap_or_else(|| BooleanBuffer::new_unset(batch.rows()));
+            arrays.push(Arc::new(BooleanArray::new(bits, None)));
+        }
+        writer.write(&RecordBatch::try_new(schema.clone(), arrays)?)?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+pub(crate) fn decode(bytes: &[u8], schema: &Schema) -> Result<Vec<Arc<Batch>>> {
+    let reader = StreamReader::try_new(bytes, None)?;
+    let stored = reader.schema();
+    let metadata = |key| stored.metadata().get(key).map_or("", |value| value.as_str());
+    check_version(metadata(VERSION_KEY).parse().unwrap_or(0))?;
+    let labels: Vec<Label> = serde_json::from_str(metadata(LABELS_KEY)).map_err(Error::internal)?;
+    let records = reader.collect::<std::result::Result<Vec<_>, _>>()?;
+    let batches =
+        records.iter().zip(&labels).map(|(record, label)| from_record(record, *label, schema));
+    let batches = batches.collect::<Option<_>>().filter(|_| records.len() == labels.len());
+    batches.ok_or_else(|| Error::internal("its tuples do not fit the job's graph"))
+}
+
+fn from_record(record: &RecordBatch, label: Label, schema: &Schema) -> Option<Arc<Batch>> {
+    let rowtimes = record.columns().first()?.as_primitive_opt::<Int64Type>()?.values().clone();
+    let columns = schema.fields().iter().enumerate().map(|(at, (name, ty))| {
+        let values =
+            record.columns().get(at + 1).filter(|array| *array.data_type() == arrow_type(ty))?;
+        let unknown =
+            record.column_by_name(&unknown_column(name)).and_then(|bits| bits.as_boolean_opt());
+        Some(Column { values: values.clone(), unknown: unknown.map(|bits| bits.values().clone()) })
+    });
+    let columns = columns.collect::<Option<_>>()?;
+    (!rowtimes.is_empty()).then(|| Arc::new(Batch::new(label, schema.clone(), rowtimes, columns)))
+}

@@ -1,0 +1,169 @@
+//! Tuples in Arrow columns.
+
+mod import;
+mod ipc;
+mod read;
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{Array, ArrayRef, BooleanArray, Int64Array};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
+use arrow_select::filter::FilterBuilder;
+pub(crate) use ipc::{decode, encode};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::time::{NO_TIME, Span};
+use crate::types::Schema;
+
+/// Why a tuple was recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Result,
+    Filtered,
+    Unmatched,
+    Late,
+}
+
+impl Reason {
+    /// By the ordinal of the adapter's enum of the same name.
+    pub fn from_code(code: i32) -> Option<Reason> {
+        let all = [Reason::Result, Reason::Filtered, Reason::Unmatched, Reason::Late];
+        all.get(usize::try_from(code).ok()?).copied()
+    }
+}
+
+/// Where a batch stands in its probe's life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    pub reason: Reason,
+    /// The last checkpoint before its tuples; restoring that one, or an earlier, replays them.
+    pub epoch: u64,
+    pub sequence: u64,
+}
+
+#[derive(Debug, Clone)]
+struct Column {
+    values: ArrayRef,
+    /// Rows whose value could not be read, if any.
+    unknown: Option<BooleanBuffer>,
+}
+
+/// Never empty.
+#[derive(Debug, Clone)]
+pub struct Batch {
+    pub label: Label,
+    schema: Schema,
+    rowtimes: ScalarBuffer<i64>,
+    columns: Vec<Column>,
+    span: Span,
+    bytes: usize,
+}
+
+impl Batch {
+    fn new(
+        label: Label,
+        schema: Schema,
+        rowtimes: ScalarBuffer<i64>,
+        columns: Vec<Column>,
+    ) -> Batch {
+        /// Allocations and reference counts that Arrow's own figure leaves out.
+        const OVERHEAD_PER_COLUMN: usize = 128;
+        let column_bytes = columns.iter().map(|column| {
+            let unknown = column.unknown.as_ref().map_or(0, |bits| bits.inner().capacity());
+            column.values.get_array_memory_size() + unknown + OVERHEAD_PER_COLUMN
+        });
+        let bytes = rowtimes.inner().capacity() + OVERHEAD_PER_COLUMN + column_bytes.sum::<usize>();
+        Batch { label, schema, span: span_of(&rowtimes), rowtimes, columns, bytes }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rowtimes.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Covers every tuple's timestamp, and is all of time if a tuple has none.
+    pub(crate) fn span(&self) -> Span {
+        self.span
+    }
+
+    pub(crate) fn rowtimes(&self) -> &ScalarBuffer<i64> {
+        &self.rowtimes
+    }
+
+    /// An attribute's values, and the rows where it is unknown.
+    pub(crate) fn column(&self, name: &str) -> Option<(&dyn Array, Option<&BooleanBuffer>)> {
+        let column = &self.columns[self.schema.position(name)?];
+        Some((&*column.values, column.unknown.as_ref()))
+    }
+
+    /// The first `limit` of the chosen rows, or `None` if that leaves none.
+    pub(crate) fn select(
+        self: &Arc<Self>,
+        chosen: &BooleanBuffer,
+        limit: usize,
+    ) -> Result<Option<Arc<Batch>>> {
+        let count = chosen.count_set_bits();
+        if count.min(limit) == 0 {
+            return Ok(None);
+        }
+        if count.min(limit) == self.rows() {
+            return Ok(Some(self.clone()));
+        }
+        let end = if count > limit { chosen.set_indices().nth(limit) } else { None };
+        let chosen = BooleanArray::new(chosen.slice(0, end.unwrap_or(self.rows())), None);
+        let filter = FilterBuilder::new(&chosen).optimize().build();
+        let rowtimes = filter.filter(&Int64Array::new(self.rowtimes.clone(), None))?;
+        let columns = self.columns.iter().map(|column| {
+            let unknown =
+                column.unknown.clone().map(|bits| filter.filter(&BooleanArray::new(bits, None)));
+            Ok(Column {
+                values: filter.filter(&column.values)?,
+                unknown: unknown.transpose()?.map(|bits| bits.as_boolean().values().clone()),
+            })
+        });
+        let columns = columns.collect::<Result<_>>()?;
+        let rowtimes = rowtimes.as_primitive::<Int64Type>().values().clone();
+        Ok(Some(Arc::new(Batch::new(self.label, self.schema.clone(), rowtimes, columns))))
+    }
+
+    /// One batch with the rows of all `parts`, labelled as the first.
+    pub(crate) fn concat(parts: &[Arc<Batch>]) -> Result<Batch> {
+        let first = &parts[0];
+        let columns = (0..first.columns.len()).map(|at| {
+            let arrays: Vec<&dyn Array> =
+                parts.iter().map(|part| &*part.columns[at].values).collect();
+            let unknown = parts.iter().any(|part| part.columns[at].unknown.is_some()).then(|| {
+                let mut bits = BooleanBufferBuilder::new(0);
+                for part in parts {
+                    match &part.columns[at].unknown {
+                        Some(unknown) => bits.append_buffer(unknown),
+                        None => bits.append_n(part.rows(), false),
+                    }
+                }
+                bits.finish()
+            });
+            Ok(Column { values: arrow_select::concat::concat(&arrays)?, unknown })
+        });
+        let rowtimes = parts.iter().map(|part| &*part.rowtimes).collect::<Vec<_>>().concat();
+        Ok(Batch::new(
+            first.label,
+            first.schema.clone(),
+            rowtimes.into(),
+            columns.collect::<Result<_>>()?,
+        ))
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn span_of(rowtimes: &[i64]) -> Span {
+    let (first, last) =
+        rowtimes.iter().fold((i64::MAX, i64::MIN), |(first, last), &t| (first.min(t), last.max(t)));
+    if first == NO_TIME { Span::ALL } else { Span { first, last } }
+}

@@ -1,0 +1,83 @@
+//! Reads single tuples back out of a batch.
+
+use arrow_array::Array;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
+
+use super::Batch;
+use crate::eval::Row;
+use crate::time::NO_TIME;
+use crate::types::Type;
+use crate::value::{Tuple, Value};
+
+struct BatchRow<'a> {
+    batch: &'a Batch,
+    row: usize,
+}
+
+impl Row for BatchRow<'_> {
+    fn rowtime(&self) -> Option<i64> {
+        Some(self.batch.rowtimes[self.row]).filter(|time| *time != NO_TIME)
+    }
+
+    fn attribute(&self, name: &str) -> Value {
+        self.batch.schema.position(name).map_or(Value::Unknown, |at| self.batch.value(at, self.row))
+    }
+}
+
+impl Batch {
+    /// Reads only the attributes that are asked for.
+    pub(crate) fn row(&self, row: usize) -> impl Row {
+        BatchRow { batch: self, row }
+    }
+
+    pub fn tuples(&self) -> impl Iterator<Item = Tuple> {
+        (0..self.rows()).map(|row| {
+            let fields = self.schema.fields().iter().enumerate();
+            let fields = fields.map(|(at, (name, _))| (name.clone(), self.value(at, row)));
+            Tuple { rowtime: self.row(row).rowtime(), attributes: Value::Struct(fields.collect()) }
+        })
+    }
+
+    fn value(&self, at: usize, row: usize) -> Value {
+        let column = &self.columns[at];
+        match &column.unknown {
+            Some(unknown) if unknown.value(row) => Value::Unknown,
+            _ => read(&column.values, &self.schema.fields()[at].1, row),
+        }
+    }
+}
+
+fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
+    let items = || {
+        let list = array.as_list::<i32>();
+        (list.values(), list.offsets()[row] as usize..list.offsets()[row + 1] as usize)
+    };
+    match ty {
+        Type::Null | Type::Dynamic | Type::Unknown | Type::Redacted => Value::Unknown,
+        _ if array.is_null(row) => Value::Null,
+        Type::Boolean => Value::Boolean(array.as_boolean().value(row)),
+        Type::Int => Value::Int(array.as_primitive::<Int32Type>().value(row)),
+        Type::Long => Value::Long(array.as_primitive::<Int64Type>().value(row)),
+        Type::Float => Value::Float(array.as_primitive::<Float32Type>().value(row)),
+        Type::Double => Value::Double(array.as_primitive::<Float64Type>().value(row)),
+        Type::String => Value::text(array.as_string::<i32>().value(row)),
+        Type::List(element) => {
+            let (values, range) = items();
+            Value::List(range.map(|at| read(values, element, at)).collect())
+        }
+        Type::Map(key, value) => {
+            let (entries, range) = items();
+            let parts = entries.as_struct().columns();
+            Value::Map(
+                range.map(|at| (read(&parts[0], key, at), read(&parts[1], value, at))).collect(),
+            )
+        }
+        Type::Struct(schema) => {
+            let fields = schema.fields().iter().zip(array.as_struct().columns());
+            Value::Struct(
+                fields.map(|((name, ty), part)| (name.clone(), read(part, ty, row))).collect(),
+            )
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Paths within a run's folder. They hold only ids and numbers, never a user's names.
+//!
+//! A worker writes each file once, as `SERIES.NUMBER.CHECKSUM.EXTENSION`. Nothing is appended to or
+//! overwritten, and a file that has changed since no longer matches its name.
+
+use super::ProbeId;
+
+pub const RUN: &str = "run.json";
+pub const GRAPH: &str = "graph.json";
+/// Every expectation ever asked.
+pub const ASKED: &str = "asked";
+/// A copy of each one that workers should be evaluating.
+pub const ACTIVE: &str = "active";
+/// `erebus.ask` has no file in [`ACTIVE`] to delete, so this one withdraws it.
+pub const STARTUP_WITHDRAWN: &str = "startup.withdrawn";
+pub const STATUS: &str = "status";
+pub const HISTORY: &str = "history";
+pub const ENDS: &str = "ends";
+
+pub fn expectation(folder: &str, id: &str) -> String {
+    format!("{folder}/{id}.json")
+}
+
+/// The id in the name of a file in [`ASKED`] or [`ACTIVE`].
+pub fn expectation_id(name: &str) -> Option<&str> {
+    name.strip_suffix(".json").filter(|id| is_id(id))
+}
+
+pub fn is_id(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+}
+
+pub fn answers(id: &str) -> String {
+    format!("answers/{id}")
+}
+
+pub(crate) fn reports(id: &str) -> String {
+    format!("{}/reports", answers(id))
+}
+
+pub(crate) fn tuples(id: &str) -> String {
+    format!("{}/tuples", answers(id))
+}
+
+pub(crate) fn probe_series(id: ProbeId) -> String {
+    format!("i{}-s{}-a{}-{}", id.input, id.subtask, id.attempt, id.started_at)
+}
+
+pub(crate) fn numbered(
+    folder: &str,
+    series: &str,
+    number: u64,
+    extension: &str,
+    content: &[u8],
+) -> String {
+    format!("{folder}/{series}.{number}.{:08x}.{extension}", crc32fast::hash(content))
+}
+
+pub(crate) struct NumberedName<'a> {
+    pub(crate) series: &'a str,
+    pub(crate) number: u64,
+    pub(crate) checksum: u32,
+}
+
+impl NumberedName<'_> {
+    pub(crate) fn parse(name: &str) -> Option<NumberedName<'_>> {
+        let [series, number, checksum, _] = name.split('.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let checksum = u32::from_str_radix(checksum, 16).ok()?;
+        is_id(series).then_some(NumberedName { series, number: number.parse().ok()?, checksum })
+    }
+}

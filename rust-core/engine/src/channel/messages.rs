@@ -1,0 +1,146 @@
+//! The JSON files of the channel.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::batch::Reason;
+use crate::graph::InputId;
+use crate::time::Span;
+
+/// The id of the expectation that `erebus.ask` sets.
+pub const STARTUP_ID: &str = "startup";
+/// Expectations that one run evaluates at a time.
+pub const MAX_ACTIVE: usize = 256;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunInfo {
+    pub version: u32,
+    pub run: String,
+    pub job: String,
+    pub submitted_at: i64,
+    /// Whether it was submitted with a savepoint to start from.
+    pub restored: bool,
+    pub startup: Option<Expectation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    pub version: u32,
+    pub id: String,
+    pub asked_at: i64,
+    /// As it was typed.
+    pub asked_as: String,
+    /// With its names spelt exactly and its dates in UTC.
+    pub predicate: String,
+    pub of: String,
+    /// Whether it describes what arrives at `of`, rather than what leaves it.
+    pub of_input: bool,
+    pub from: Option<i64>,
+    pub to: Option<i64>,
+    pub zone: String,
+    #[serde(rename = "where")]
+    pub narrowing: Option<Narrowing>,
+    /// Tuples kept per probe; `None` for all.
+    pub limit: Option<u64>,
+    pub expires_at: Option<i64>,
+    /// How its range was chosen.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Narrowing {
+    pub text: String,
+    /// What applies at each input.
+    pub at: BTreeMap<String, String>,
+}
+
+/// One attempt of one subtask at one input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ProbeId {
+    pub input: InputId,
+    pub subtask: u32,
+    /// Orders attempts, whose numbers start again when a JobManager is replaced.
+    pub started_at: i64,
+    pub attempt: u32,
+}
+
+/// How far a subtask has come. It is published only after the tuples that came before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub watermark: Option<i64>,
+    /// The first watermark of this attempt.
+    pub first_watermark: Option<i64>,
+    /// The largest timestamp that arrived, whether or not its tuple was recorded.
+    pub newest: Option<i64>,
+    /// The furthest that a timestamp has been ahead of a new watermark.
+    pub lead: i64,
+    /// The last checkpoint begun.
+    pub epoch: u64,
+    /// The last checkpoint completed. No failover goes back beyond it.
+    pub settled: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProbeState {
+    #[serde(flatten)]
+    pub id: ProbeId,
+    pub parallelism: u32,
+    pub restored_from: Option<u64>,
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// The wall clock when the watermark last moved.
+    pub watermark_moved_at: i64,
+    /// Covers the timestamps of the tuples that left history.
+    pub evicted: Option<Span>,
+    /// Covers the timestamps of tuples that may never have been recorded.
+    pub lost: Vec<Span>,
+    pub ended: bool,
+}
+
+/// A worker's sign of life.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Status {
+    pub version: u32,
+    pub written_at: i64,
+    pub probes: Vec<ProbeState>,
+}
+
+/// Written after a probe's history, so that a reader can tell whether it has all of it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EndRecord {
+    pub version: u32,
+    pub written_at: i64,
+    pub state: ProbeState,
+    pub history_files: u64,
+}
+
+/// A worker's answer so far to one expectation.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub written_at: i64,
+    /// Why the worker will not evaluate it.
+    pub refused: Option<String>,
+    pub probes: Vec<ProbeReport>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProbeReport {
+    /// Its `evicted` covers only what left history before this expectation saw it.
+    pub state: ProbeState,
+    /// Whether it has evaluated everything that came before the expectation did.
+    pub caught_up: bool,
+    pub tallies: Vec<Tally>,
+    pub tuple_files: u64,
+    /// Tuples within the limit that were counted but not sent, because the channel was slow.
+    pub dropped: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub epoch: u64,
+    pub reason: Reason,
+    pub possibly: u64,
+    pub certainly: u64,
+}

@@ -1,0 +1,134 @@
+//! The one error type: what is wrong, where, and what would have been accepted.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::terminal::printable;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// Something that a person wrote is wrong.
+    Input,
+    /// The fault is ours or the environment's.
+    Internal,
+}
+
+#[derive(Debug, Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    help: Option<String>,
+    place: Option<(String, Range<usize>)>,
+}
+
+impl Error {
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message.into())
+    }
+
+    pub fn internal(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, message.to_string())
+    }
+
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, help: None, place: None }))
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Says which larger thing was being read.
+    pub fn within(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    /// Points at bytes of the user's text. The innermost position wins.
+    pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
+        self.0.place.get_or_insert_with(|| (text.to_owned(), span));
+        self
+    }
+
+    /// Suggests the nearest of `names`, and lists them.
+    pub(crate) fn among<S: AsRef<str>>(self, given: &str, plural: &str, names: &[S]) -> Self {
+        const LISTED: usize = 40;
+        let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+        if names.is_empty() {
+            return self.help(format!("there are no {plural}"));
+        }
+        let given = given.to_lowercase();
+        let nearest = names
+            .iter()
+            .map(|name| {
+                (strsim::normalized_damerau_levenshtein(&given, &name.to_lowercase()), name)
+            })
+            .filter(|(likeness, _)| *likeness >= 0.5)
+            .reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let more = if names.len() > LISTED { ", ..." } else { "" };
+        let list = format!("{plural} are {}{more}", names[..names.len().min(LISTED)].join(", "));
+        self.help(match nearest {
+            Some((_, name)) => format!("did you mean {name}? The {list}"),
+            None => format!("the {list}"),
+        })
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.0.message))?;
+        if let Some((text, span)) = &self.0.place {
+            write_excerpt(f, text, span)?;
+        }
+        match &self.0.help {
+            Some(help) => write!(f, "\n  help: {}", printable(help)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn write_excerpt(f: &mut fmt::Formatter<'_>, text: &str, span: &Range<usize>) -> fmt::Result {
+    const CONTEXT: usize = 60;
+    let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    let line_end = text[span.start..].find(['\r', '\n']).map_or(text.len(), |at| span.start + at);
+    let before = &text[line_start..span.start];
+    let column = before.chars().count();
+    if text.trim_end().contains('\n') {
+        let line = text[..span.start].matches('\n').count() + 1;
+        write!(f, " (line {line}, column {})", column + 1)?;
+    } else {
+        write!(f, " (column {})", column + 1)?;
+    }
+    let shown = |part: &str, skip: usize| {
+        printable(&part.chars().skip(skip).take(CONTEXT).collect::<String>().replace('\t', " "))
+    };
+    let span_end = span.end.clamp(span.start, line_end);
+    let before = shown(before, column.saturating_sub(CONTEXT));
+    let marked = shown(&text[span.start..span_end], 0);
+    let after = shown(&text[span_end..line_end], 0);
+    let indent = " ".repeat(before.chars().count());
+    let carets = "^".repeat(marked.chars().count().max(1));
+    write!(f, "\n    {before}{marked}{after}\n    {indent}{carets}")
+}
+
+impl std::error::Error for Error {}
+
+impl From<arrow_schema::ArrowError> for Error {
+    fn from(error: arrow_schema::ArrowError) -> Self {
+        Self::internal(error)
+    }
+}

@@ -1,0 +1,101 @@
+//! What the scalar functions compute.
+
+use super::number::{Number, round_half_up, with_number};
+use super::scalar::{absent, cast, compare, promoted};
+use crate::expr::{Comparison, Function};
+use crate::types::Type;
+use crate::value::Value;
+
+/// A longer result of `replace` is unknown: nested calls would otherwise grow without bound.
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
+pub(super) fn call(function: Function, args: &[Value], result: &Type) -> Value {
+    match (function, args) {
+        (Function::Coalesce, _) => cast(
+            args.iter().find(|arg| **arg != Value::Null).cloned().unwrap_or(Value::Null),
+            result,
+        ),
+        (Function::NullIf, [a, b]) => match compare(Comparison::Equal, a, b) {
+            Value::Boolean(true) => Value::Null,
+            Value::Unknown => Value::Unknown,
+            _ => a.clone(),
+        },
+        _ => absent(args).or_else(|| strict(function, args)).unwrap_or(Value::Unknown),
+    }
+}
+
+fn strict(function: Function, args: &[Value]) -> Option<Value> {
+    use Function::*;
+    let real = |compute: fn(f64) -> f64| Some(Value::Double(compute(args.first()?.as_double()?)));
+    let count = |count: usize| count.try_into().ok().map(Value::Int);
+    match (function, args) {
+        (Abs | Sign | Floor | Ceil, [v]) => {
+            with_number!(v.scalar_type(), T => T::from_value(v).map(|v| v.unary(function).into_value()), else None)
+        }
+        (Round, [Value::Double(v)]) => Some(Value::Long(round_half_up(*v) as i64)),
+        (Round, [Value::Float(v)]) => Some(Value::Int(round_half_up((*v).into()) as i32)),
+        (Round, [v]) => v.as_integer().map(|_| v.clone()),
+        (Round, [v, digits]) => {
+            let scale = 10f64.powi(digits.as_integer()?.clamp(-300, 300) as i32);
+            Some(Value::Double(round_half_up(v.as_double()? * scale) / scale))
+        }
+        (Sqrt, _) => real(f64::sqrt),
+        (Exp, _) => real(f64::exp),
+        (Ln, _) => real(f64::ln),
+        (Log10, _) => real(f64::log10),
+        (Power, [base, exponent]) => {
+            Some(Value::Double(base.as_double()?.powf(exponent.as_double()?)))
+        }
+        (Least, _) => extreme(Comparison::Less, args),
+        (Greatest, _) => extreme(Comparison::Greater, args),
+        (Cardinality, [Value::List(items)]) => count(items.len()),
+        (Cardinality, [Value::Map(entries)]) => count(entries.len()),
+        (Cardinality, [Value::Struct(fields)]) => count(fields.len()),
+        (Substring, [Value::String(text), from, length @ ..]) => {
+            let from = from.as_integer()?;
+            let length = length.first().map_or(Some(i64::MAX), Value::as_integer)?;
+            let end = from.saturating_add(length);
+            let chars = text.chars().zip(1..).filter(|(_, at)| (from..end).contains(at));
+            Some(Value::text(chars.map(|(c, _)| c).collect::<String>()))
+        }
+        _ => {
+            let texts: Option<Vec<&str>> = args
+                .iter()
+                .map(|arg| if let Value::String(text) = arg { Some(&**text) } else { None })
+                .collect();
+            on_text(function, &texts?)
+        }
+    }
+}
+
+fn on_text(function: Function, args: &[&str]) -> Option<Value> {
+    use Function::*;
+    let length = |text: &str| text.chars().count() as i32;
+    Some(match (function, args) {
+        (Lower, [text]) => Value::text(text.to_lowercase()),
+        (Upper, [text]) => Value::text(text.to_uppercase()),
+        (Trim, [text]) => Value::text(text.trim_matches(|c| c <= ' ')),
+        (Length, [text]) => Value::Int(length(text)),
+        (Concat, parts) => Value::text(parts.concat()),
+        (Replace, [text, old, new]) if text.matches(old).count() * new.len() < MAX_TEXT_BYTES => {
+            Value::text(text.replace(old, new))
+        }
+        (Locate, [part, text]) => {
+            Value::Int(text.find(part).map_or(0, |at| length(&text[..at]) + 1))
+        }
+        (StartsWith, [text, part]) => Value::Boolean(text.starts_with(part)),
+        (EndsWith, [text, part]) => Value::Boolean(text.ends_with(part)),
+        _ => return None,
+    })
+}
+
+/// As `Math.min` and `Math.max`, a NaN wins.
+fn extreme(better: Comparison, args: &[Value]) -> Option<Value> {
+    let (first, rest) = args.split_first()?;
+    rest.iter().try_fold(first.clone(), |best, next| {
+        let Value::Boolean(is_better) = compare(better, next, &best) else { return None };
+        let ty = promoted(&best, next);
+        let takes_over = is_better || next.as_double().is_some_and(f64::is_nan);
+        Some(cast(if takes_over { next.clone() } else { best }, &ty))
+    })
+}

@@ -1,0 +1,12 @@
+//! Evaluation. `row` is the plain definition; `vector` is what runs, and is tested against it.
+
+mod function;
+mod kernels;
+mod number;
+mod row;
+mod scalar;
+mod vector;
+
+pub use row::Outcome;
+pub(crate) use row::{Row, constant};
+pub(crate) use vector::Matches;

@@ -1,0 +1,168 @@
+//! The definition of what a predicate means, one tuple at a time.
+
+use super::{function, scalar};
+use crate::expr::{Comparison, Expr, Op};
+use crate::predicate::{Formula, Leaf, Predicate};
+use crate::value::{Tuple, Value};
+
+/// Whether a tuple satisfies a condition. AND is the minimum, and OR the maximum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    No,
+    /// It depends on a value that is unknown.
+    Possibly,
+    Certainly,
+}
+
+impl From<bool> for Outcome {
+    fn from(holds: bool) -> Outcome {
+        if holds { Outcome::Certainly } else { Outcome::No }
+    }
+}
+
+pub(crate) trait Row {
+    fn rowtime(&self) -> Option<i64>;
+    fn attribute(&self, name: &str) -> Value;
+}
+
+impl Row for Tuple {
+    fn rowtime(&self) -> Option<i64> {
+        self.rowtime
+    }
+
+    fn attribute(&self, name: &str) -> Value {
+        scalar::field(self.attributes.clone(), name)
+    }
+}
+
+impl Predicate {
+    pub fn test(&self, tuple: &Tuple) -> Outcome {
+        let outcomes = self.terms.iter().map(|term| {
+            let in_time = match tuple.rowtime {
+                Some(time) => term.time.contains(time).into(),
+                None if term.time.is_all() => Outcome::Certainly,
+                None => Outcome::Possibly,
+            };
+            in_time.min(term.formula.test(tuple))
+        });
+        outcomes.max().unwrap_or(Outcome::No)
+    }
+}
+
+impl Formula {
+    pub(crate) fn test(&self, row: &dyn Row) -> Outcome {
+        match self {
+            Formula::Constant(value) => (*value).into(),
+            Formula::Leaf(leaf) => leaf.test(row),
+            Formula::And(parts) => parts.iter().fold(Outcome::Certainly, |o, p| o.min(p.test(row))),
+            Formula::Or(parts) => parts.iter().fold(Outcome::No, |o, p| o.max(p.test(row))),
+        }
+    }
+}
+
+impl Leaf {
+    pub(super) fn test(&self, row: &dyn Row) -> Outcome {
+        match self.expr.evaluate(row) {
+            Value::Boolean(value) => (value == self.wanted).into(),
+            Value::Null => Outcome::No,
+            _ => Outcome::Possibly,
+        }
+    }
+}
+
+/// The value of an expression that names no attribute, if it has one.
+pub(crate) fn constant(expr: &Expr) -> Option<Value> {
+    let nothing = Tuple { rowtime: None, attributes: Value::Unknown };
+    expr.is_constant().then(|| expr.evaluate(&nothing)).filter(|value| *value != Value::Unknown)
+}
+
+impl Expr {
+    pub(crate) fn evaluate(&self, row: &dyn Row) -> Value {
+        Evaluation { row, variables: vec![] }.value(self)
+    }
+}
+
+struct Evaluation<'a> {
+    row: &'a dyn Row,
+    variables: Vec<Value>,
+}
+
+impl Evaluation<'_> {
+    fn value(&mut self, expr: &Expr) -> Value {
+        let args = expr.args();
+        match expr.op() {
+            Op::Literal(value) => value.clone(),
+            Op::Rowtime => self.row.rowtime().map_or(Value::Unknown, Value::Long),
+            Op::Attribute(_) if expr.ty().is_unrecorded() => Value::Unknown,
+            Op::Attribute(path) => path[1..]
+                .iter()
+                .fold(self.row.attribute(&path[0]), |v, name| scalar::field(v, name)),
+            Op::Variable(at) => {
+                self.variables.iter().rev().nth(*at).cloned().unwrap_or(Value::Unknown)
+            }
+            Op::Field(name) => scalar::field(self.value(&args[0]), name),
+            Op::Index => scalar::index(self.value(&args[0]), &self.value(&args[1])),
+            Op::Not => scalar::not(&self.value(&args[0])),
+            Op::And => scalar::connect(false, args.iter().map(|arg| self.value(arg))),
+            Op::Or => scalar::connect(true, args.iter().map(|arg| self.value(arg))),
+            Op::IsNull => match self.value(&args[0]) {
+                Value::Unknown => Value::Unknown,
+                value => Value::Boolean(value == Value::Null),
+            },
+            Op::Compare(how) => scalar::compare(*how, &self.value(&args[0]), &self.value(&args[1])),
+            Op::In(items) => {
+                let value = self.value(&args[0]);
+                scalar::connect(
+                    true,
+                    items.iter().map(|i| scalar::compare(Comparison::Equal, &value, i)),
+                )
+            }
+            Op::Like { escape } => match (self.value(&args[0]), self.value(&args[1])) {
+                (Value::String(text), Value::String(pattern)) => {
+                    Value::Boolean(scalar::LikePattern::new(&pattern, *escape).matches(&text))
+                }
+                (text, pattern) => scalar::absent([&text, &pattern]).unwrap_or(Value::Unknown),
+            },
+            Op::Negate => scalar::negate(&self.value(&args[0])),
+            Op::Arithmetic(how) => {
+                scalar::arithmetic(*how, &self.value(&args[0]), &self.value(&args[1]))
+            }
+            Op::Cast => scalar::cast(self.value(&args[0]), expr.ty()),
+            Op::Case => scalar::cast(self.case(args), expr.ty()),
+            Op::Call(name) => {
+                let args: Vec<Value> = args.iter().map(|arg| self.value(arg)).collect();
+                function::call(*name, &args, expr.ty())
+            }
+            Op::AnyMatch => self.quantified(true, &args[0], &args[1]),
+            Op::AllMatch => self.quantified(false, &args[0], &args[1]),
+        }
+    }
+
+    fn case(&mut self, args: &[Expr]) -> Value {
+        for part in args.chunks(2) {
+            match (self.value(&part[0]), part.get(1)) {
+                (otherwise, None) => return otherwise,
+                (Value::Boolean(true), Some(result)) => return self.value(result),
+                (Value::Boolean(false) | Value::Null, _) => {}
+                _ => break,
+            }
+        }
+        Value::Unknown
+    }
+
+    fn quantified(&mut self, deciding: bool, list: &Expr, test: &Expr) -> Value {
+        match self.value(list) {
+            Value::List(items) => scalar::connect(
+                deciding,
+                items.iter().map(|item| {
+                    self.variables.push(item.clone());
+                    let outcome = self.value(test);
+                    self.variables.pop();
+                    outcome
+                }),
+            ),
+            Value::Null => Value::Null,
+            _ => Value::Unknown,
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Evaluates a predicate on a batch, column by column.
+//!
+//! A leaf with no columnar form (CASE, lambdas, JSON paths, string functions) goes to the row
+//! evaluator, and only for the rows that the other conditions have left open.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, StringArray};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
+
+use super::kernels::{self, Operand, uniform};
+use super::number::{Number, round_half_up, with_number};
+use super::row::{Outcome, constant};
+use super::scalar::{LikePattern, compare_text};
+use crate::batch::Batch;
+use crate::expr::{Arithmetic, Comparison, Expr, Function, Op};
+use crate::predicate::{Formula, Leaf, Predicate};
+use crate::time::{NO_TIME, TimeSet};
+use crate::types::Type;
+use crate::value::Value;
+
+/// Past this many spans in one batch's time, a search per row beats a pass per span.
+const MAX_SPAN_PASSES: usize = 8;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Matches {
+    pub(crate) possibly: BooleanBuffer,
+    pub(crate) certainly: BooleanBuffer,
+}
+
+impl Matches {
+    fn exactly(rows: BooleanBuffer) -> Matches {
+        Matches { possibly: rows.clone(), certainly: rows }
+    }
+
+    fn and(&self, other: &Matches) -> Matches {
+        Matches {
+            possibly: &self.possibly & &other.possibly,
+            certainly: &self.certainly & &other.certainly,
+        }
+    }
+
+    fn or(&self, other: &Matches) -> Matches {
+        Matches {
+            possibly: &self.possibly | &other.possibly,
+            certainly: &self.certainly | &other.certainly,
+        }
+    }
+}
+
+impl Predicate {
+    /// `None` when the batch's time rules it out unread.
+    pub(crate) fn evaluate(&self, batch: &Batch) -> Option<Matches> {
+        let relevant = self.terms.iter().filter(|term| term.time.overlaps(batch.span()));
+        let matches = relevant.map(|term| {
+            let in_time = time_matches(&term.time, batch);
+            match &term.formula {
+                Formula::Constant(true) => in_time,
+                formula => formula_matches(formula, batch, &in_time.possibly).and(&in_time),
+            }
+        });
+        matches.reduce(|a, b| a.or(&b))
+    }
+}
+
+fn time_matches(time: &TimeSet, batch: &Batch) -> Matches {
+    let rows = batch.rows();
+    if time.covers(batch.span()) {
+        return Matches::exactly(uniform(rows, true));
+    }
+    let times = Operand::Column(batch.rowtimes().clone());
+    let spans: Vec<_> = time.spans_within(batch.span()).take(MAX_SPAN_PASSES + 1).collect();
+    let inside = if time.has_symbolic_gaps() || spans.len() > MAX_SPAN_PASSES {
+        times.test(rows, |t| time.contains(t))
+    } else {
+        let passes =
+            spans.iter().map(|&s| times.test(rows, move |t| (s.first <= t) & (t <= s.last)));
+        passes.reduce(|a, b| &a | &b).unwrap_or_else(|| uniform(rows, false))
+    };
+    match untimed(batch) {
+        Some(untimed) => Matches { possibly: &inside | &untimed, certainly: &inside & &!&untimed },
+        None => Matches::exactly(inside),
+    }
+}
+
+fn untimed(batch: &Batch) -> Option<BooleanBuffer> {
+    let times = Operand::Column(batch.rowtimes().clone());
+    (batch.span().first == NO_TIME).then(|| times.test(batch.rows(), |t| t == NO_TIME))
+}
+
+/// Right for the rows in `open`; the caller discards the others.
+fn formula_matches(formula: &Formula, batch: &Batch, open: &BooleanBuffer) -> Matches {
+    let (parts, is_and) = match formula {
+        Formula::Constant(value) => return Matches::exactly(uniform(batch.rows(), *value)),
+        Formula::Leaf(leaf) => return leaf_matches(leaf, batch, open),
+        Formula::And(parts) => (parts, true),
+        Formula::Or(parts) => (parts, false),
+    };
+    let mut so_far = Matches::exactly(uniform(batch.rows(), is_and));
+    let mut open = open.clone();
+    for part in parts {
+        if open.count_set_bits() == 0 {
+            break;
+        }
+        let next = formula_matches(part, batch, &open);
+        so_far = if is_and { so_far.and(&next) } else { so_far.or(&next) };
+        open = if is_and { &open & &so_far.possibly } else { &open & &!&so_far.certainly };
+    }
+    so_far
+}
+
+fn leaf_matches(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
+    let mut columns = Columns { batch, nulls: None, unknown: None };
+    let Some(truth) = columns.truth(&leaf.expr) else { return row_by_row(leaf, batch, open) };
+    let holds = if leaf.wanted { truth } else { !&truth };
+    let matches = match &columns.unknown {
+        Some(unknown) => Matches { possibly: &holds | unknown, certainly: &holds & &!unknown },
+        None => Matches::exactly(holds),
+    };
+    match &columns.nulls {
+        Some(nulls) => matches.and(&Matches::exactly(!nulls)),
+        None => matches,
+    }
+}
+
+fn row_by_row(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
+    let [mut possibly, mut certainly] = [(); 2].map(|()| {
+        let mut bits = BooleanBufferBuilder::new(batch.rows());
+        bits.append_n(batch.rows(), false);
+        bits
+    });
+    for row in open.set_indices() {
+        let outcome = leaf.test(&batch.row(row));
+        possibly.set_bit(row, outcome >= Outcome::Possibly);
+        certainly.set_bit(row, outcome == Outcome::Certainly);
+    }
+    Matches { possibly: possibly.finish(), certainly: certainly.finish() }
+}
+
+/// Computes one leaf. Every operation here is strict, so the leaf is NULL wherever an operand is,
+/// and otherwise unknown wherever an operand is: one pair of bitmaps serves the whole tree.
+struct Columns<'a> {
+    batch: &'a Batch,
+    nulls: Option<BooleanBuffer>,
+    unknown: Option<BooleanBuffer>,
+}
+
+fn include(set: &mut Option<BooleanBuffer>, more: Option<BooleanBuffer>) {
+    *set = match (set.take(), more) {
+        (Some(a), Some(b)) => Some(&a | &b),
+        (a, b) => a.or(b),
+    };
+}
+
+impl<'a> Columns<'a> {
+    fn truth(&mut self, expr: &Expr) -> Option<BooleanBuffer> {
+        let rows = self.batch.rows();
+        match (expr.op(), expr.args()) {
+            (Op::Attribute(_), _) => Some(self.column(expr)?.as_boolean_opt()?.values().clone()),
+            (Op::IsNull, [operand]) => {
+                self.column(operand)?;
+                Some(self.nulls.take().unwrap_or_else(|| uniform(rows, false)))
+            }
+            (Op::Compare(how), [a, b]) if a.as_literal().is_some() && b.as_literal().is_none() => {
+                self.compare(how.mirrored(), b, a)
+            }
+            (Op::Compare(how), [a, b]) => self.compare(*how, a, b),
+            (Op::In(items), [operand]) => self.in_list(operand, items),
+            (Op::Like { escape }, [text, pattern]) => {
+                let Some(Value::String(pattern)) = pattern.as_literal() else { return None };
+                let pattern = LikePattern::new(pattern, *escape);
+                self.test_strings(text, |text| pattern.matches(text))
+            }
+            _ => None,
+        }
+    }
+
+    fn compare(&mut self, how: Comparison, a: &Expr, b: &Expr) -> Option<BooleanBuffer> {
+        let rows = self.batch.rows();
+        match b.as_literal() {
+            Some(Value::String(b)) => self.test_strings(a, |a| compare_text(how, a, b)),
+            Some(&Value::Boolean(b)) => {
+                let a = self.column(a)?.as_boolean_opt()?.values();
+                Some(BooleanBuffer::collect_bool(rows, |row| how.holds(a.value(row), b)))
+            }
+            _ => with_number!(a.ty().common(b.ty())?, T => {
+                Some(kernels::compare::<T>(how, &self.numbers(a)?, &self.numbers(b)?, rows))
+            }, else None),
+        }
+    }
+
+    fn in_list(&mut self, operand: &Expr, items: &[Value]) -> Option<BooleanBuffer> {
+        if operand.ty().is_integer() {
+            let mut wanted: Vec<i64> =
+                items.iter().map(Value::as_integer).collect::<Option<_>>()?;
+            wanted.sort_unstable();
+            let values = self.numbers::<i64>(operand)?;
+            return Some(
+                values.test(self.batch.rows(), |value| wanted.binary_search(&value).is_ok()),
+            );
+        }
+        let texts = items
+            .iter()
+            .map(|item| if let Value::String(text) = item { Some(&**text) } else { None });
+        let mut wanted: Vec<&str> = texts.collect::<Option<_>>()?;
+        wanted.sort_unstable();
+        self.test_strings(operand, |text| wanted.binary_search(&text).is_ok())
+    }
+
+    fn test_strings(&mut self, expr: &Expr, holds: impl Fn(&str) -> bool) -> Option<BooleanBuffer> {
+        let strings: &StringArray = self.column(expr)?.as_string_opt()?;
+        Some(BooleanBuffer::collect_bool(strings.len(), |row| holds(strings.value(row))))
+    }
+
+    /// The expression's values, computed in its own type and then cast to `T`.
+    fn numbers<T: Number>(&mut self, expr: &Expr) -> Option<Operand<T>> {
+        if expr.is_constant() {
+            return T::from_value(&constant(expr)?).map(Operand::Constant);
+        }
+        with_number!(expr.ty(), Own => {
+            let own = self.compute::<Own>(expr)?;
+            let same = (&own as &dyn std::any::Any).downcast_ref::<Operand<T>>().cloned();
+            Some(same.unwrap_or_else(|| own.map(Number::convert)))
+        }, else None)
+    }
+
+    fn compute<T: Number>(&mut self, expr: &Expr) -> Option<Operand<T>> {
+        let typed = |buffer, len| Some(Operand::Column(ScalarBuffer::new(buffer, 0, len)));
+        let rows = self.batch.rows();
+        match (expr.op(), expr.args()) {
+            (Op::Rowtime, _) => {
+                include(&mut self.unknown, untimed(self.batch));
+                typed(self.batch.rowtimes().inner().clone(), rows)
+            }
+            (Op::Attribute(_), _) => {
+                typed(self.column(expr)?.to_data().buffers().first()?.clone(), rows)
+            }
+            (Op::Cast, [operand]) => self.numbers(operand),
+            (Op::Negate, [operand]) => Some(self.numbers(operand)?.map(T::negated)),
+            (Op::Arithmetic(how), [a, b]) => {
+                let (a, b) = (self.numbers::<T>(a)?, self.numbers::<T>(b)?);
+                if T::IS_INTEGER && matches!(how, Arithmetic::Divide | Arithmetic::Remainder) {
+                    let zeros = b.test(rows, |divisor| divisor == T::default());
+                    include(&mut self.unknown, (zeros.count_set_bits() > 0).then_some(zeros));
+                }
+                Some(kernels::arithmetic(*how, &a, &b))
+            }
+            (Op::Call(Function::Round), [operand])
+                if matches!(operand.ty(), Type::Float | Type::Double) =>
+            {
+                Some(
+                    self.numbers::<f64>(operand)?.map(|value| T::from_double(round_half_up(value))),
+                )
+            }
+            (
+                &Op::Call(
+                    function @ (Function::Abs
+                    | Function::Sign
+                    | Function::Floor
+                    | Function::Ceil
+                    | Function::Round),
+                ),
+                [operand],
+            ) => Some(self.numbers::<T>(operand)?.map(move |value| value.unary(function))),
+            _ => None,
+        }
+    }
+
+    /// The array that holds an attribute, noting where it is NULL or unknown.
+    fn column(&mut self, expr: &Expr) -> Option<&'a dyn Array> {
+        let Op::Attribute(path) = expr.op() else { return None };
+        if expr.ty().is_unrecorded() {
+            return None;
+        }
+        let (mut array, unknown) = self.batch.column(&path[0])?;
+        let mut nulls = array.nulls().map(|valid| !valid.inner());
+        for name in &path[1..] {
+            array = array.as_struct_opt()?.column_by_name(name)?;
+            include(&mut nulls, array.nulls().map(|valid| !valid.inner()));
+        }
+        // What stands in for an unknown value may be a NULL, and means nothing.
+        if let (Some(nulls), Some(unknown)) = (&mut nulls, unknown) {
+            *nulls = &*nulls & &!unknown;
+        }
+        include(&mut self.nulls, nulls);
+        include(&mut self.unknown, unknown.cloned());
+        Some(array)
+    }
+}

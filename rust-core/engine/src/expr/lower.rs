@@ -1,0 +1,397 @@
+//! Lowers `sqlparser`'s tree to ours, resolving names and checking types on the way.
+
+use sqlparser::ast::{self, BinaryOperator, UnaryOperator};
+use sqlparser::tokenizer::Span;
+
+use super::syntax::Source;
+use super::{Arithmetic, Comparison, Expr, Function, Op};
+use crate::error::{Error, Result};
+use crate::eval::constant;
+use crate::time::Zone;
+use crate::types::{Schema, Type};
+use crate::value::Value;
+
+const MAX_SIZE: usize = 50_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A condition on results.
+    Question,
+    /// A condition for many streams: an attribute that this one lacks has the type `Unknown`.
+    Narrowing,
+    /// A value computed by Java code, so a decimal literal is always a double.
+    Mapping,
+}
+
+pub(crate) fn parse(text: &str, schema: &Schema, zone: &Zone, purpose: Purpose) -> Result<Expr> {
+    let source = Source::new(text)?;
+    let tree = source.parse(schema)?;
+    let mut lowering = Lowering { source, schema, zone, purpose, variables: vec![], depth: 0 };
+    match purpose {
+        Purpose::Mapping => lowering.lower(&tree),
+        Purpose::Question | Purpose::Narrowing => lowering.condition(&tree),
+    }
+    .map(|lowered| lowered.expr)
+}
+
+/// An expression, and where its text stands.
+#[derive(Clone)]
+pub(super) struct Lowered {
+    pub(super) expr: Expr,
+    pub(super) span: Span,
+}
+
+pub(super) struct Lowering<'a> {
+    pub(super) source: Source<'a>,
+    schema: &'a Schema,
+    pub(super) zone: &'a Zone,
+    purpose: Purpose,
+    pub(super) variables: Vec<(String, Type)>,
+    depth: usize,
+}
+
+impl Lowering<'_> {
+    pub(super) fn lower(&mut self, tree: &ast::Expr) -> Result<Lowered> {
+        let too_large = || {
+            Error::input("this condition is too large or nests too deeply")
+                .help(format!("a term may be {} operations deep at most", Expr::MAX_DEPTH))
+        };
+        if self.depth >= Expr::MAX_DEPTH {
+            return Err(too_large());
+        }
+        self.depth += 1;
+        let lowered = self.node(tree)?;
+        self.depth -= 1;
+        if lowered.expr.size() > MAX_SIZE || lowered.expr.depth() > Expr::MAX_DEPTH {
+            return Err(too_large());
+        }
+        Ok(lowered)
+    }
+
+    pub(super) fn placed(&self, expr: Result<Expr>, span: Span) -> Result<Lowered> {
+        expr.map(|expr| Lowered { expr, span }).map_err(|error| self.source.point(error, span))
+    }
+
+    pub(super) fn condition(&mut self, tree: &ast::Expr) -> Result<Lowered> {
+        self.unary(tree, Expr::condition)
+    }
+
+    pub(super) fn unary(
+        &mut self,
+        tree: &ast::Expr,
+        build: impl FnOnce(Expr) -> Result<Expr>,
+    ) -> Result<Lowered> {
+        let operand = self.lower(tree)?;
+        self.placed(build(operand.expr), operand.span)
+    }
+
+    fn node(&mut self, tree: &ast::Expr) -> Result<Lowered> {
+        use ast::Expr as Sql;
+        match tree {
+            Sql::Nested(inner) => self.lower(inner),
+            Sql::Value(value) => self.placed(literal(&value.value, ""), value.span),
+            Sql::Identifier(name) => self.name(name),
+            Sql::CompoundIdentifier(names) if !names.is_empty() => {
+                let root = self.name(&names[0])?;
+                names[1..].iter().try_fold(root, |base, name| self.field(base, name))
+            }
+            Sql::CompoundFieldAccess { root, access_chain } => {
+                let root = self.lower(root)?;
+                access_chain.iter().try_fold(root, |base, access| self.access(base, access))
+            }
+            Sql::UnaryOp { op, expr } => self.prefixed(*op, expr),
+            Sql::BinaryOp { op: op @ (BinaryOperator::And | BinaryOperator::Or), .. } => {
+                self.chain(op, tree)
+            }
+            Sql::BinaryOp { left, op, right } => {
+                let (left, right) = (self.lower(left)?, self.lower(right)?);
+                self.binary(op, left, right)
+            }
+            Sql::IsNull(inner) | Sql::IsNotNull(inner) => self.unary(inner, |inner| {
+                Ok(is_null(inner).negated_if(matches!(tree, Sql::IsNotNull(_))))
+            }),
+            Sql::IsTrue(inner) => self.truth_test(inner, true, false),
+            Sql::IsNotTrue(inner) => self.truth_test(inner, true, true),
+            Sql::IsFalse(inner) => self.truth_test(inner, false, false),
+            Sql::IsNotFalse(inner) => self.truth_test(inner, false, true),
+            Sql::IsDistinctFrom(a, b) => self.distinct(a, b, false),
+            Sql::IsNotDistinctFrom(a, b) => self.distinct(a, b, true),
+            Sql::Between { expr, negated, low, high } => self.between(expr, low, high, *negated),
+            Sql::In { expr, target: ast::InTarget::List(items), negated, .. } => {
+                self.in_list(expr, items, *negated)
+            }
+            Sql::Case { operand, conditions, else_result, .. } => {
+                self.case(operand.as_deref(), conditions, else_result.as_deref())
+            }
+            _ => self.call_like(tree),
+        }
+    }
+
+    pub(super) fn unsupported(&self, what: &str) -> Error {
+        let error = Error::input(format!("{what} is not supported")).help(
+            "conditions use comparisons, arithmetic, AND, OR, NOT, IN, BETWEEN, LIKE, IS NULL, \
+             CASE, CAST and scalar functions",
+        );
+        self.source.point(error, self.source.whole())
+    }
+
+    fn name(&self, name: &ast::Ident) -> Result<Lowered> {
+        let mut variables = self.variables.iter().rev().enumerate();
+        if let Some((at, (_, ty))) = variables.find(|(_, v)| v.0.eq_ignore_ascii_case(&name.value))
+        {
+            return self.placed(Ok(Expr::new(Op::Variable(at), vec![], ty.clone())), name.span);
+        }
+        let found = self.schema.resolve(&name.value);
+        // An attribute that is itself called rowtime is reached by quoting it.
+        let is_rowtime = name.value.eq_ignore_ascii_case("rowtime")
+            && (name.quote_style.is_none() || found.is_err());
+        let expr = match found {
+            _ if is_rowtime => Ok(Expr::new(Op::Rowtime, vec![], Type::Long)),
+            Ok((name, ty)) => Ok(Expr::attribute(vec![name.clone()], ty.clone())),
+            Err(_) if self.purpose == Purpose::Narrowing => {
+                Ok(Expr::attribute(vec![name.value.as_str().into()], Type::Unknown))
+            }
+            Err(error) if name.quote_style == Some('"') => {
+                Err(error.help(format!("text takes single quotes: '{}'", name.value)))
+            }
+            Err(error) => Err(error),
+        };
+        self.placed(expr, name.span)
+    }
+
+    fn field(&self, base: Lowered, name: &ast::Ident) -> Result<Lowered> {
+        if base.expr.depth() >= Expr::MAX_DEPTH {
+            return Err(self.unsupported("so long a path"));
+        }
+        let field = self.placed(base.expr.field(&name.value), name.span)?;
+        Ok(Lowered { span: base.span.union(&name.span), ..field })
+    }
+
+    fn access(&mut self, base: Lowered, access: &ast::AccessExpr) -> Result<Lowered> {
+        match access {
+            ast::AccessExpr::Dot(ast::Expr::Identifier(name)) => self.field(base, name),
+            ast::AccessExpr::Subscript(ast::Subscript::Index { index })
+                if base.expr.depth() < Expr::MAX_DEPTH =>
+            {
+                let key = self.lower(index)?;
+                self.placed(base.expr.index(key.expr), base.span.union(&key.span))
+            }
+            _ => Err(self.unsupported("this kind of path")),
+        }
+    }
+
+    fn prefixed(&mut self, op: UnaryOperator, operand: &ast::Expr) -> Result<Lowered> {
+        match (op, operand) {
+            (UnaryOperator::Minus, ast::Expr::Value(v))
+                if matches!(v.value, ast::Value::Number(..)) =>
+            {
+                self.placed(literal(&v.value, "-"), v.span)
+            }
+            (UnaryOperator::Minus, _) => self.unary(operand, Expr::negate),
+            (UnaryOperator::Plus, _) => self.unary(operand, |e| e.clone().negate().map(|_| e)),
+            (UnaryOperator::Not, _) => self.unary(operand, |e| Ok(e.condition()?.negated_if(true))),
+            _ => Err(self.unsupported(&format!("the operator {op}"))),
+        }
+    }
+
+    /// Walks `a AND b AND c` in a loop, because it is as deep as it is long.
+    fn chain(&mut self, joint: &BinaryOperator, mut tree: &ast::Expr) -> Result<Lowered> {
+        let mut operands = vec![];
+        while let ast::Expr::BinaryOp { left, op, right } = tree
+            && op == joint
+        {
+            operands.push(&**right);
+            tree = left;
+        }
+        operands.push(tree);
+        let parts: Vec<_> =
+            operands.iter().rev().map(|o| self.condition(o)).collect::<Result<_>>()?;
+        let op = if *joint == BinaryOperator::And { Op::And } else { Op::Or };
+        self.combined(parts, |args| Ok(Expr::logical(op, args)))
+    }
+
+    pub(super) fn combined(
+        &self,
+        parts: Vec<Lowered>,
+        build: impl FnOnce(Vec<Expr>) -> Result<Expr>,
+    ) -> Result<Lowered> {
+        let span = Span::union_iter(parts.iter().map(|part| part.span));
+        self.placed(build(parts.into_iter().map(|part| part.expr).collect()), span)
+    }
+
+    pub(super) fn binary(&self, op: &BinaryOperator, a: Lowered, b: Lowered) -> Result<Lowered> {
+        let arithmetic = match op {
+            BinaryOperator::Lt => return self.compare(Comparison::Less, a, b),
+            BinaryOperator::LtEq => return self.compare(Comparison::LessOrEqual, a, b),
+            BinaryOperator::Eq => return self.compare(Comparison::Equal, a, b),
+            BinaryOperator::NotEq => return self.compare(Comparison::NotEqual, a, b),
+            BinaryOperator::GtEq => return self.compare(Comparison::GreaterOrEqual, a, b),
+            BinaryOperator::Gt => return self.compare(Comparison::Greater, a, b),
+            BinaryOperator::StringConcat => {
+                return self.combined(vec![a, b], |args| Expr::call(Function::Concat, args));
+            }
+            BinaryOperator::Plus => Arithmetic::Add,
+            BinaryOperator::Minus => Arithmetic::Subtract,
+            BinaryOperator::Multiply => Arithmetic::Multiply,
+            BinaryOperator::Divide => Arithmetic::Divide,
+            BinaryOperator::Modulo => Arithmetic::Remainder,
+            _ => return Err(self.unsupported(&format!("the operator {op}"))),
+        };
+        let (left, right) = (self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?);
+        self.placed(Expr::arithmetic(arithmetic, left, right), a.span.union(&b.span))
+    }
+
+    fn compare(&self, comparison: Comparison, a: Lowered, b: Lowered) -> Result<Lowered> {
+        let expr = if [&a, &b].iter().any(|side| side.expr.as_literal() == Some(&Value::Null)) {
+            Err(Error::input("a comparison with NULL is never true")
+                .help("write IS NULL or IS NOT NULL"))
+        } else {
+            Expr::compare(comparison, self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?)
+        };
+        self.placed(expr, a.span.union(&b.span))
+    }
+
+    /// A literal as it is meant next to `other`: a date beside `rowtime`, a float beside a float.
+    pub(super) fn beside(&self, operand: &Lowered, other: &Expr) -> Result<Expr> {
+        match operand.expr.as_literal() {
+            Some(Value::String(text))
+                if *other.ty() == Type::Long && other.any(|e| *e.op() == Op::Rowtime) =>
+            {
+                let millis =
+                    self.zone.parse(text).map_err(|e| self.source.point(e, operand.span))?;
+                Ok(Expr::literal(Value::Long(millis)))
+            }
+            Some(Value::Double(v))
+                if *other.ty() == Type::Float
+                    && self.purpose != Purpose::Mapping
+                    && (*v as f32).is_finite() =>
+            {
+                Ok(Expr::literal(Value::Float(*v as f32)))
+            }
+            _ => Ok(operand.expr.clone()),
+        }
+    }
+
+    fn truth_test(&mut self, tree: &ast::Expr, wanted: bool, negated: bool) -> Result<Lowered> {
+        self.unary(tree, |operand| {
+            let args = vec![
+                operand.condition()?.negated_if(!wanted),
+                Expr::literal(Value::Boolean(false)),
+            ];
+            Ok(Expr::call(Function::Coalesce, args)?.negated_if(negated))
+        })
+    }
+
+    fn distinct(&mut self, a: &ast::Expr, b: &ast::Expr, negated: bool) -> Result<Lowered> {
+        let (a, b) = (self.lower(a)?, self.lower(b)?);
+        let (left, right) = (self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?);
+        let build = || {
+            let one_is_null =
+                Expr::compare(Comparison::NotEqual, is_null(left.clone()), is_null(right.clone()))?;
+            if [&left, &right].iter().any(|side| *side.ty() == Type::Null) {
+                return Ok(one_is_null);
+            }
+            let differ = Expr::compare(Comparison::NotEqual, left, right)?;
+            Expr::call(Function::Coalesce, vec![differ, one_is_null])
+        };
+        self.placed(build().map(|expr| expr.negated_if(negated)), a.span.union(&b.span))
+    }
+
+    fn between(
+        &mut self,
+        tree: &ast::Expr,
+        low: &ast::Expr,
+        high: &ast::Expr,
+        negated: bool,
+    ) -> Result<Lowered> {
+        let (value, low, high) = (self.lower(tree)?, self.lower(low)?, self.lower(high)?);
+        let bounds = vec![
+            self.compare(Comparison::GreaterOrEqual, value.clone(), low)?,
+            self.compare(Comparison::LessOrEqual, value, high)?,
+        ];
+        self.combined(bounds, |args| Ok(Expr::logical(Op::And, args).negated_if(negated)))
+    }
+
+    fn in_list(&mut self, tree: &ast::Expr, items: &[ast::Expr], negated: bool) -> Result<Lowered> {
+        let value = self.lower(tree)?;
+        let mut tests = vec![];
+        for item in items {
+            let item = self.lower(item)?;
+            let test = Expr::compare(
+                Comparison::Equal,
+                value.expr.clone(),
+                self.beside(&item, &value.expr)?,
+            );
+            tests.push(self.placed(test, value.span.union(&item.span))?);
+        }
+        self.combined(tests, |tests| {
+            let fixed: Option<_> = tests.iter().map(|test| constant(&test.args()[1])).collect();
+            let test = match fixed {
+                // As equalities, timestamps become a time range that windows can translate.
+                Some(values) if *value.expr.op() != Op::Rowtime => {
+                    Expr::logical(Op::In(values), vec![value.expr])
+                }
+                _ => Expr::logical(Op::Or, tests),
+            };
+            Ok(test.negated_if(negated))
+        })
+    }
+
+    fn case(
+        &mut self,
+        operand: Option<&ast::Expr>,
+        branches: &[ast::CaseWhen],
+        otherwise: Option<&ast::Expr>,
+    ) -> Result<Lowered> {
+        let operand = operand.map(|operand| self.lower(operand)).transpose()?;
+        let mut parts = vec![];
+        for branch in branches {
+            parts.push(match &operand {
+                Some(operand) => {
+                    let value = self.lower(&branch.condition)?;
+                    self.compare(Comparison::Equal, operand.clone(), value)?
+                }
+                None => self.condition(&branch.condition)?,
+            });
+            parts.push(self.lower(&branch.result)?);
+        }
+        parts.push(match otherwise {
+            Some(otherwise) => self.lower(otherwise)?,
+            None => Lowered { expr: Expr::literal(Value::Null), span: Span::empty() },
+        });
+        self.combined(parts, Expr::case)
+    }
+}
+
+fn is_null(expr: Expr) -> Expr {
+    Expr::logical(Op::IsNull, vec![expr])
+}
+
+fn literal(value: &ast::Value, sign: &str) -> Result<Expr> {
+    Ok(Expr::literal(match value {
+        ast::Value::Null => Value::Null,
+        ast::Value::Boolean(v) => Value::Boolean(*v),
+        ast::Value::SingleQuotedString(text) => Value::text(text),
+        ast::Value::Number(digits, is_long) => number(&format!("{sign}{digits}"), *is_long)?,
+        other => {
+            return Err(Error::input(format!("{other} is not supported"))
+                .help("literals are numbers, 'text', TRUE, FALSE and NULL"));
+        }
+    }))
+}
+
+fn number(text: &str, is_long: bool) -> Result<Value> {
+    let value = if text.contains(['.', 'e', 'E']) {
+        text.parse().ok().filter(|v: &f64| v.is_finite()).map(Value::Double)
+    } else {
+        text.parse()
+            .ok()
+            .filter(|_| !is_long)
+            .map(Value::Int)
+            .or(text.parse().ok().map(Value::Long))
+    };
+    value.ok_or_else(|| {
+        Error::input(format!("the number {text} is out of range"))
+            .help("integers have 64 bits; write a larger number with an exponent, as in 1e20")
+    })
+}

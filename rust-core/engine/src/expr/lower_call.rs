@@ -1,0 +1,186 @@
+//! Lowers function calls, and the SQL forms that are calls in all but spelling.
+
+use sqlparser::ast::{self, BinaryOperator};
+
+use super::function::NAMES;
+use super::lower::{Lowered, Lowering};
+use super::{Expr, Function, Op};
+use crate::error::{Error, Result};
+use crate::time::parse_duration;
+use crate::types::Type;
+use crate::value::Value;
+
+impl Lowering<'_> {
+    pub(super) fn call_like(&mut self, tree: &ast::Expr) -> Result<Lowered> {
+        use ast::CeilFloorKind::DateTimeField;
+        use ast::DateTimeField::NoDateTime;
+        use ast::Expr as Sql;
+        match tree {
+            Sql::Function(call) => self.function(call),
+            Sql::Floor { expr, field: DateTimeField(NoDateTime) } => {
+                self.call(Function::Floor, &[expr])
+            }
+            Sql::Ceil { expr, field: DateTimeField(NoDateTime) } => {
+                self.call(Function::Ceil, &[expr])
+            }
+            Sql::Position { expr, r#in } => self.call(Function::Locate, &[expr, r#in]),
+            Sql::Trim { expr, trim_where: None, trim_what: None, trim_characters: None } => {
+                self.call(Function::Trim, &[expr])
+            }
+            Sql::Substring { expr, substring_from: Some(from), substring_for, .. } => {
+                let args = [Some(&**expr), Some(&**from), substring_for.as_deref()];
+                self.call(Function::Substring, &args.into_iter().flatten().collect::<Vec<_>>())
+            }
+            Sql::Like { negated, any: false, expr, pattern, escape_char }
+            | Sql::ILike { negated, any: false, expr, pattern, escape_char } => {
+                let any_case = matches!(tree, Sql::ILike { .. });
+                self.like(expr, pattern, escape_char.as_deref(), any_case, *negated)
+            }
+            Sql::Cast { expr, data_type, format: None, .. } => {
+                self.unary(expr, |operand| operand.cast(&cast_target(data_type)?))
+            }
+            Sql::TypedString(ast::TypedString {
+                data_type: ast::DataType::Timestamp(..) | ast::DataType::Date,
+                value: ast::ValueWithSpan { value: ast::Value::SingleQuotedString(text), span },
+                ..
+            }) => self.placed(self.zone.parse(text).map(long), *span),
+            Sql::Interval(interval) => self.interval(interval),
+            Sql::Tuple(_) => Err(self.unsupported("a list outside IN")),
+            _ => Err(self.unsupported("some of this SQL")),
+        }
+    }
+
+    fn function(&mut self, call: &ast::Function) -> Result<Lowered> {
+        let (ast::FunctionArguments::List(list), [ast::ObjectNamePart::Identifier(ident)]) =
+            (&call.args, call.name.0.as_slice())
+        else {
+            return Err(self.unsupported(&format!("calling {} in this way", call.name)));
+        };
+        let name = ident.value.to_lowercase();
+        let args: Option<Vec<&ast::Expr>> = (list.args.iter())
+            .map(|arg| match arg {
+                ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(arg)) => Some(arg),
+                _ => None,
+            })
+            .collect();
+        let is_plain =
+            list.duplicate_treatment.is_none() && list.clauses.is_empty() && call.over.is_none();
+        let Some(args) = args.filter(|_| is_plain) else {
+            return Err(self.unsupported(&format!("calling {name} in this way")));
+        };
+        let refuse = |error| Err(self.source.point(error, ident.span));
+        let lowered = match (name.as_str(), args.as_slice(), Function::named(&name)) {
+            ("any_match", [list, ast::Expr::Lambda(test)], _) => {
+                self.quantified(Op::AnyMatch, list, test)
+            }
+            ("all_match", [list, ast::Expr::Lambda(test)], _) => {
+                self.quantified(Op::AllMatch, list, test)
+            }
+            ("any_match" | "all_match", ..) => refuse(
+                Error::input(format!("{name} takes a list and a lambda"))
+                    .help(format!("write {name}(list, v -> v > 0)")),
+            ),
+            ("mod", [a, b], _) => {
+                let (a, b) = (self.lower(a)?, self.lower(b)?);
+                self.binary(&BinaryOperator::Modulo, a, b)
+            }
+            ("mod", ..) => refuse(Error::input("mod takes two numbers")),
+            (_, [], Some(function)) => self.placed(Expr::call(function, vec![]), ident.span),
+            (_, _, Some(function)) => self.call(function, &args),
+            (_, _, None) => {
+                let names =
+                    NAMES.iter().map(|(name, _)| *name).chain(["mod", "any_match", "all_match"]);
+                let error = Error::input(format!("no function is named {name}"));
+                refuse(error.among(&name, "functions", &names.collect::<Vec<_>>()))
+            }
+        }?;
+        Ok(Lowered { span: ident.span.union(&lowered.span), ..lowered })
+    }
+
+    fn call(&mut self, function: Function, args: &[&ast::Expr]) -> Result<Lowered> {
+        let mut args: Vec<Lowered> =
+            args.iter().map(|arg| self.lower(arg)).collect::<Result<_>>()?;
+        let float =
+            args.iter().find(|arg| *arg.expr.ty() == Type::Float).map(|arg| arg.expr.clone());
+        if let Some(float) = float {
+            for arg in &mut args {
+                arg.expr = self.beside(arg, &float)?;
+            }
+        }
+        self.combined(args, |args| Expr::call(function, args))
+    }
+
+    fn quantified(
+        &mut self,
+        op: Op,
+        list: &ast::Expr,
+        test: &ast::LambdaFunction,
+    ) -> Result<Lowered> {
+        let list = self.lower(list)?;
+        let element =
+            list.expr.element_type().map_err(|error| self.source.point(error, list.span))?;
+        let [parameter] = &*test.params else {
+            return Err(self.unsupported("a lambda with several parameters"));
+        };
+        self.variables.push((parameter.name.value.clone(), element));
+        let body = self.condition(&test.body)?;
+        self.variables.pop();
+        self.combined(vec![list, body], |args| Ok(Expr::logical(op, args)))
+    }
+
+    fn like(
+        &mut self,
+        text: &ast::Expr,
+        pattern: &ast::Expr,
+        escape: Option<&ast::Expr>,
+        any_case: bool,
+        negated: bool,
+    ) -> Result<Lowered> {
+        let escape = escape.map(|escape| self.escape_character(escape)).transpose()?;
+        let operands = vec![self.lower(text)?, self.lower(pattern)?];
+        self.combined(operands, |args| {
+            let operand = |at: usize| match any_case {
+                true => Expr::call(Function::Lower, vec![args[at].clone()]),
+                false => Ok(args[at].clone()),
+            };
+            Ok(Expr::like(operand(0)?, operand(1)?, escape)?.negated_if(negated))
+        })
+    }
+
+    fn escape_character(&mut self, tree: &ast::Expr) -> Result<char> {
+        let escape = self.lower(tree)?;
+        match escape.expr.as_literal() {
+            Some(Value::String(text)) => text.parse().ok(),
+            _ => None,
+        }
+        .ok_or_else(|| self.source.point(Error::input("ESCAPE takes one character"), escape.span))
+    }
+
+    fn interval(&mut self, interval: &ast::Interval) -> Result<Lowered> {
+        let (ast::Expr::Value(amount), None) = (&*interval.value, &interval.last_field) else {
+            return Err(self.unsupported("this kind of INTERVAL"));
+        };
+        let unit = interval.leading_field.as_ref().map(ToString::to_string).unwrap_or_default();
+        let text = format!("{} {unit}", amount.value.to_string().trim_matches('\''));
+        self.placed(parse_duration(&text.to_lowercase()).map(long), amount.span)
+    }
+}
+
+fn long(value: i64) -> Expr {
+    Expr::literal(Value::Long(value))
+}
+
+fn cast_target(sql: &ast::DataType) -> Result<Type> {
+    Ok(match sql.to_string().to_uppercase().as_str() {
+        "BOOLEAN" | "BOOL" => Type::Boolean,
+        "INT" | "INTEGER" => Type::Int,
+        "BIGINT" | "LONG" => Type::Long,
+        "FLOAT" | "REAL" => Type::Float,
+        "DOUBLE" | "DOUBLE PRECISION" => Type::Double,
+        "STRING" | "VARCHAR" | "TEXT" => Type::String,
+        _ => {
+            return Err(Error::input(format!("cannot cast to {sql}"))
+                .help("the types are BOOLEAN, INT, LONG, FLOAT, DOUBLE and STRING"));
+        }
+    })
+}

@@ -1,0 +1,182 @@
+//! The typed tree that predicates and mappings are lowered to.
+
+mod function;
+mod lower;
+mod lower_call;
+mod print;
+mod syntax;
+mod typing;
+
+use std::sync::Arc;
+
+pub(crate) use function::Function;
+pub(crate) use lower::{Purpose, parse};
+pub(crate) use print::{Precedence, path_text};
+
+use crate::types::Type;
+use crate::value::Value;
+
+/// An attribute, and the fields of nested objects beneath it.
+pub(crate) type Path = Vec<Arc<str>>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Comparison {
+    Less,
+    LessOrEqual,
+    Equal,
+    NotEqual,
+    GreaterOrEqual,
+    Greater,
+}
+
+impl Comparison {
+    /// The comparison that holds when the operands change places.
+    pub(crate) fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Less => Comparison::Greater,
+            Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+            Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+            Comparison::Greater => Comparison::Less,
+            symmetric => symmetric,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
+        match self {
+            Comparison::Less => a < b,
+            Comparison::LessOrEqual => a <= b,
+            Comparison::Equal => a == b,
+            Comparison::NotEqual => a != b,
+            Comparison::GreaterOrEqual => a >= b,
+            Comparison::Greater => a > b,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Literal(Value),
+    Rowtime,
+    Attribute(Path),
+    /// The parameter of an enclosing lambda, 0 being the innermost. Counting outwards lets a
+    /// mapping be substituted into a lambda without renaming.
+    Variable(usize),
+    /// A field of a computed object, or of a string read as JSON.
+    Field(Arc<str>),
+    Index,
+    Not,
+    And,
+    Or,
+    IsNull,
+    Compare(Comparison),
+    In(Arc<[Value]>),
+    Like {
+        escape: Option<char>,
+    },
+    Negate,
+    Arithmetic(Arithmetic),
+    /// To the node's own type.
+    Cast,
+    /// Conditions and results alternate; the last argument is the ELSE.
+    Case,
+    Call(Function),
+    /// A list, and a lambda's body.
+    AnyMatch,
+    AllMatch,
+}
+
+/// Cheap to clone: subtrees are shared.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Expr(Arc<Node>);
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Node {
+    size: usize,
+    depth: usize,
+    op: Op,
+    ty: Type,
+    args: Vec<Expr>,
+}
+
+impl Expr {
+    /// Deeper trees are refused, or widened in translation, so that recursion is always safe.
+    pub(crate) const MAX_DEPTH: usize = 100;
+
+    pub(crate) fn new(op: Op, args: Vec<Expr>, ty: Type) -> Expr {
+        let size = args.iter().fold(1, |size: usize, arg| size.saturating_add(arg.size()));
+        let depth = 1 + args.iter().map(Expr::depth).max().unwrap_or(0);
+        Expr(Arc::new(Node { size, depth, op, ty, args }))
+    }
+
+    pub(crate) fn literal(value: Value) -> Expr {
+        let ty = value.scalar_type();
+        Expr::new(Op::Literal(value), vec![], ty)
+    }
+
+    pub(crate) fn attribute(path: Path, ty: Type) -> Expr {
+        Expr::new(Op::Attribute(path), vec![], ty)
+    }
+
+    pub(crate) fn op(&self) -> &Op {
+        &self.0.op
+    }
+
+    pub(crate) fn args(&self) -> &[Expr] {
+        &self.0.args
+    }
+
+    pub(crate) fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// Nodes, counting a shared subtree each time that it is used.
+    pub(crate) fn size(&self) -> usize {
+        self.0.size
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.0.depth
+    }
+
+    pub(crate) fn as_literal(&self) -> Option<&Value> {
+        match self.op() {
+            Op::Literal(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn find(&self, test: &mut impl FnMut(&Expr) -> bool) -> Option<&Expr> {
+        if test(self) { Some(self) } else { self.args().iter().find_map(|arg| arg.find(test)) }
+    }
+
+    pub(crate) fn any(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
+        self.find(&mut test).is_some()
+    }
+
+    pub(crate) fn is_constant(&self) -> bool {
+        !self.any(|e| matches!(e.op(), Op::Rowtime | Op::Attribute(_) | Op::Variable(_)))
+    }
+
+    /// Replaces `rowtime` and every attribute, or gives the reason why one cannot be replaced.
+    pub(crate) fn substitute<E>(
+        &self,
+        replace: &mut impl FnMut(&Expr) -> Result<Expr, E>,
+    ) -> Result<Expr, E> {
+        if matches!(self.op(), Op::Rowtime | Op::Attribute(_)) {
+            return replace(self);
+        }
+        let args =
+            self.args().iter().map(|arg| arg.substitute(replace)).collect::<Result<_, E>>()?;
+        Ok(Expr::new(self.op().clone(), args, self.ty().clone()))
+    }
+}

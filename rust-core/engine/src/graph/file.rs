@@ -1,0 +1,105 @@
+//! The graph file as it is written. Fields that a later release adds are ignored.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GraphFile {
+    pub version: u32,
+    pub operators: Vec<OperatorFile>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Source,
+    Filter,
+    /// Each output has its input's timestamp.
+    Map,
+    Aggregate,
+    Join,
+    /// Assigns timestamps, and leaves the attributes alone.
+    Timestamps,
+    Opaque,
+    Sink,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Source => "source",
+            Kind::Filter => "filter",
+            Kind::Map => "map",
+            Kind::Aggregate => "aggregate",
+            Kind::Join => "join",
+            Kind::Timestamps => "timestamps",
+            Kind::Opaque => "opaque",
+            Kind::Sink => "sink",
+        }
+    }
+
+    pub(crate) fn preserves_attributes(self) -> bool {
+        matches!(self, Kind::Filter | Kind::Timestamps | Kind::Sink)
+    }
+
+    pub(crate) fn preserves_time(self) -> bool {
+        matches!(self, Kind::Filter | Kind::Map | Kind::Sink)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct OperatorFile {
+    pub name: String,
+    pub kind: Kind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    /// The class of the user's function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// `File.java:88`
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parallelism: Option<u32>,
+    /// Whether its inputs have probes. Those of a map record everything, as results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub watched: Option<bool>,
+    /// What it may drop with no probe seeing it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unseen: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<WindowFile>,
+    /// Allowed lateness.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lateness: Option<i64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<InputFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<Json>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct WindowFile {
+    pub size: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slide: Option<i64>,
+    #[serde(default)]
+    pub offset: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct InputFile {
+    pub from: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<String>,
+    /// Names a side output of `from`, whose attributes are `schema`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Json>,
+    /// The attributes that a join matches on, in the same order on both sides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub key: Vec<String>,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub maps: Map<String, Json>,
+}

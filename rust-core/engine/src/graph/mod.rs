@@ -1,0 +1,124 @@
+//! A job's operators, checked and typed.
+
+mod build;
+mod file;
+mod mapping;
+mod reference;
+
+pub use file::{GraphFile, InputFile, Kind, OperatorFile, WindowFile};
+pub(crate) use mapping::Mappings;
+
+use crate::error::{Error, Result};
+use crate::time::Window;
+use crate::types::Schema;
+
+/// An index into [`Graph::operators`], which is in the file's order.
+pub type OperatorId = usize;
+/// An index into [`Graph::inputs`], where upstream comes before downstream.
+pub type InputId = usize;
+
+#[derive(Debug)]
+pub struct Graph {
+    file: GraphFile,
+    operators: Vec<Operator>,
+    inputs: Vec<Input>,
+}
+
+#[derive(Debug)]
+pub struct Operator {
+    pub name: String,
+    pub kind: Kind,
+    pub window: Option<Window>,
+    pub lateness: i64,
+    pub output: Schema,
+    pub watched: bool,
+    pub inputs: Vec<InputId>,
+}
+
+/// One side of an operator. Several streams that arrive here are a union.
+#[derive(Debug)]
+pub struct Input {
+    /// `F3`, or `J1.left`.
+    pub name: String,
+    pub operator: OperatorId,
+    pub side: Option<String>,
+    pub schema: Schema,
+    /// How far behind the watermark a window upstream may still send a result here.
+    pub upstream_lateness: i64,
+    pub(crate) edges: Vec<Edge>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Edge {
+    pub(crate) from: OperatorId,
+    pub(crate) is_side_output: bool,
+    pub(crate) mappings: Mappings,
+}
+
+impl Graph {
+    pub fn from_json(text: &str) -> Result<Graph> {
+        let json = crate::channel::versioned(text.as_bytes())?;
+        Graph::new(serde_json::from_slice(json).map_err(|error| {
+            Error::input(format!("not a graph: {error}")).help(
+                r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}"#,
+            )
+        })?)
+    }
+
+    pub fn file(&self) -> &GraphFile {
+        &self.file
+    }
+
+    pub fn operators(&self) -> &[Operator] {
+        &self.operators
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    /// What the file says of an operator beyond what translation needs.
+    pub fn details(&self, operator: OperatorId) -> &OperatorFile {
+        &self.file.operators[operator]
+    }
+
+    pub fn operator_at(&self, input: InputId) -> &Operator {
+        &self.operators[self.inputs[input].operator]
+    }
+
+    pub fn watched_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| self.operator_at(*input).watched)
+    }
+
+    /// What an operator may drop with no probe seeing it, if anything.
+    pub fn unseen_at(&self, operator: OperatorId) -> Option<&str> {
+        let Operator { kind, watched, .. } = &self.operators[operator];
+        self.details(operator).unseen.as_deref().or(match kind {
+            Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
+            Kind::Aggregate => Some("late tuples"),
+            _ => None,
+        })
+    }
+
+    /// The one operator whose main output is all that arrives at `input`.
+    pub(crate) fn sole_feeder(&self, input: InputId) -> Option<OperatorId> {
+        match self.inputs[input].edges.as_slice() {
+            [edge] if !edge.is_side_output => Some(edge.from),
+            _ => None,
+        }
+    }
+
+    /// The input of the map that turns structured tuples into the text or bytes at `input`.
+    pub(crate) fn before_serialising(&self, mut input: InputId) -> Option<InputId> {
+        while self.inputs[input].schema.is_serialised() {
+            let feeder = &self.operators[self.sole_feeder(input)?];
+            if !matches!(feeder.kind, Kind::Filter | Kind::Map) {
+                return None;
+            }
+            input = feeder.inputs[0];
+        }
+        let is_bare =
+            matches!(self.inputs[input].schema.fields(), [(name, _)] if &**name == "value");
+        (self.operator_at(input).kind == Kind::Map && !is_bare).then_some(input)
+    }
+}

@@ -1,0 +1,14 @@
+//! Event time: sets of timestamps, windows, and dates as people type them.
+
+mod set;
+mod text;
+mod window;
+
+pub use set::{Span, TimeSet};
+pub use text::{Zone, format_duration, parse_duration};
+pub use window::Window;
+
+/// Flink's timestamp of a record that has none, and its watermark before the first.
+pub const NO_TIME: i64 = i64::MIN;
+/// The watermark that ends a bounded stream.
+pub const END_OF_TIME: i64 = i64::MAX;

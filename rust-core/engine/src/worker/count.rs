@@ -1,0 +1,71 @@
+//! Counts a predicate's matches exactly, and keeps the first few. A probe does this live, and the
+//! command does it over history that was written to the channel.
+
+use std::sync::Arc;
+
+use crate::batch::{Batch, Label};
+use crate::channel::Tally;
+use crate::error::Result;
+use crate::eval::Matches;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Count {
+    pub(crate) tallies: Vec<Tally>,
+    /// Tuples still to keep.
+    room: usize,
+}
+
+impl Count {
+    pub(crate) fn new(limit: Option<u64>) -> Count {
+        Count {
+            tallies: vec![],
+            room: limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX),
+        }
+    }
+
+    /// Returns the tuples to keep.
+    pub(crate) fn add(
+        &mut self,
+        batch: &Arc<Batch>,
+        matches: &Matches,
+    ) -> Result<Option<Arc<Batch>>> {
+        let possibly = matches.possibly.count_set_bits() as u64;
+        if possibly == 0 {
+            return Ok(None);
+        }
+        let Label { epoch, reason, .. } = batch.label;
+        self.include(Tally {
+            epoch,
+            reason,
+            possibly,
+            certainly: matches.certainly.count_set_bits() as u64,
+        });
+        let kept = batch.select(&matches.possibly, self.room)?;
+        self.room -= kept.as_ref().map_or(0, |kept| kept.rows());
+        Ok(kept)
+    }
+
+    fn include(&mut self, more: Tally) {
+        match self
+            .tallies
+            .iter_mut()
+            .rev()
+            .find(|t| (t.epoch, t.reason) == (more.epoch, more.reason))
+        {
+            Some(tally) => {
+                tally.possibly += more.possibly;
+                tally.certainly += more.certainly;
+            }
+            None => self.tallies.push(more),
+        }
+    }
+
+    /// Folds together the epochs that no failover can replay, so tallies do not pile up for ever.
+    pub(super) fn settle(&mut self, settled: u64) {
+        let old = self.tallies.iter().map(|tally| tally.epoch).filter(|epoch| *epoch < settled);
+        let Some(latest_old) = old.max() else { return };
+        for tally in std::mem::take(&mut self.tallies) {
+            self.include(Tally { epoch: tally.epoch.max(latest_old), ..tally });
+        }
+    }
+}

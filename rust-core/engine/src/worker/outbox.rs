@@ -1,0 +1,72 @@
+//! Files waiting for the adapter to write or delete them, in order.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::batch::{self, Batch};
+use crate::channel::{ProbeId, layout, to_json};
+use crate::error::Result;
+
+/// A path within the run's folder, and its content; with no content, the file is to be deleted.
+#[derive(Debug)]
+pub struct Delivery {
+    pub path: String,
+    pub content: Option<Vec<u8>>,
+    /// Memory charged for it, to be released once it is written.
+    pub(super) reserved: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Outbox(pub(super) VecDeque<Arc<Delivery>>);
+
+/// Files that each replace the one before.
+#[derive(Default)]
+pub(super) struct Series {
+    written: u64,
+    /// The one before the newest stays, so that a reader listing the folder always finds one.
+    kept: VecDeque<String>,
+}
+
+impl Outbox {
+    pub(super) fn write(&mut self, path: String, content: Vec<u8>, reserved: usize) {
+        self.0.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
+    }
+
+    pub(super) fn write_tuples(
+        &mut self,
+        folder: &str,
+        probe: ProbeId,
+        number: u64,
+        batches: &[Arc<Batch>],
+        reserved: usize,
+    ) -> Result<()> {
+        let content = batch::encode(batches)?;
+        let path =
+            layout::numbered(folder, &layout::probe_series(probe), number, "arrows", &content);
+        self.write(path, content, reserved);
+        Ok(())
+    }
+
+    pub(super) fn replace(
+        &mut self,
+        folder: &str,
+        name: &str,
+        series: &mut Series,
+        message: &impl Serialize,
+    ) -> Result<()> {
+        let content = to_json(message)?;
+        let path = layout::numbered(folder, name, series.written, "json", &content);
+        self.write(path.clone(), content, 0);
+        series.written += 1;
+        series.kept.push_back(path);
+        if series.kept.len() > 2 {
+            let outdated = series.kept.pop_front();
+            self.0.extend(
+                outdated.map(|path| Arc::new(Delivery { path, content: None, reserved: 0 })),
+            );
+        }
+        Ok(())
+    }
+}

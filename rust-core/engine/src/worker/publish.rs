@@ -1,0 +1,410 @@
+//! The worker's dealings with the channel: taking up expectations, scanning history for them, and
+//! deciding which files to write. A report always follows the tuples that it counts.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use super::history::Use;
+use super::outbox::{Delivery, Outbox, Series};
+use super::probe::{Probe, Watch};
+use super::{Count, Handle, Worker, lock};
+use crate::channel::{
+    EndRecord, Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report,
+    STARTUP_ID, Status, layout, parse, to_json,
+};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, InputId};
+use crate::plan::Plan;
+use crate::predicate::Predicate;
+use crate::question::Question;
+
+const STATUS_PERIOD_MILLIS: i64 = 1000;
+/// Reports of mere progress are spaced out, more so the more expectations there are.
+const REPORT_PERIOD_MILLIS: i64 = 200;
+const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
+const FILE_BYTES: usize = 4 << 20;
+
+type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
+
+/// An expectation, translated once for all probes.
+pub(super) struct Translation {
+    pub(super) id: Arc<str>,
+    predicates: Vec<Arc<Predicate>>,
+    limit: Option<u64>,
+    expires_at: Option<i64>,
+}
+
+impl Translation {
+    fn new(id: &str, expectation: &Expectation, graph: &Graph) -> Result<Arc<Translation>> {
+        let translated = Question::restore(graph, expectation)?.translate(graph);
+        let predicates = translated.into_iter().enumerate().map(|(input, translated)| {
+            Arc::new(if translated.is_answered_at(graph, input) {
+                translated.predicate
+            } else {
+                Predicate::default()
+            })
+        });
+        let Expectation { limit, expires_at, .. } = *expectation;
+        Ok(Arc::new(Translation {
+            id: id.into(),
+            predicates: predicates.collect(),
+            limit,
+            expires_at,
+        }))
+    }
+
+    pub(super) fn watch(&self, input: InputId) -> Watch {
+        Watch {
+            predicate: self.predicates[input].clone(),
+            count: Count::new(self.limit),
+            unscanned: VecDeque::new(),
+            missed: None,
+            heard: false,
+            scanned: vec![],
+            unsent: vec![],
+            tuple_files: 0,
+            dropped: 0,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Standing {
+    /// `None` once it was refused or has expired; it is remembered so as not to be read again.
+    translation: Option<Arc<Translation>>,
+    /// The last word of probes that have ended and gone.
+    retired: Vec<ProbeReport>,
+    published: Vec<ProbeReport>,
+    published_at: i64,
+    series: Series,
+}
+
+pub(super) struct Publisher {
+    name: String,
+    expectations: BTreeMap<Arc<str>, Standing>,
+    outbox: Outbox,
+    status: Series,
+    status_at: i64,
+    /// The newest probe that a status has named.
+    announced: Handle,
+}
+
+impl Publisher {
+    pub(super) fn new(plan: &Plan, graph: &Graph, name: &str) -> Result<Publisher> {
+        let mut outbox = Outbox::default();
+        outbox.write(
+            layout::GRAPH.into(),
+            serde_json::to_vec_pretty(&plan.graph).map_err(Error::internal)?,
+            0,
+        );
+        outbox.write(layout::RUN.into(), to_json(&plan.info)?, 0);
+        let mut expectations = BTreeMap::new();
+        if let Some(startup) = &plan.info.startup {
+            let translation = Some(Translation::new(STARTUP_ID, startup, graph)?);
+            expectations.insert(STARTUP_ID.into(), Standing { translation, ..Standing::default() });
+        }
+        Ok(Publisher {
+            name: name.into(),
+            expectations,
+            outbox,
+            status: Series::default(),
+            status_at: 0,
+            announced: 0,
+        })
+    }
+
+    pub(super) fn startup(&self) -> Option<Arc<Translation>> {
+        self.expectations.get(STARTUP_ID)?.translation.clone()
+    }
+}
+
+impl Worker {
+    fn open_probes(&self) -> Vec<(Handle, Arc<Mutex<Probe>>)> {
+        lock(&self.probes).open.iter().map(|(handle, probe)| (*handle, probe.clone())).collect()
+    }
+
+    /// Given the names in [`layout::ACTIVE`], withdraws the expectations that have gone, and
+    /// returns the names of those to read and [`offer`](Self::offer).
+    pub fn reconcile<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
+        let mut publisher = lock(&self.publisher);
+        publisher.expectations.retain(|id, _| {
+            let stays = match &**id {
+                STARTUP_ID => !names.contains(&layout::STARTUP_WITHDRAWN),
+                id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
+            };
+            if !stays {
+                self.withdraw(id);
+            }
+            stays
+        });
+        let is_new = |id: &str| id != STARTUP_ID && !publisher.expectations.contains_key(id);
+        names
+            .iter()
+            .copied()
+            .filter(|name| layout::expectation_id(name).is_some_and(is_new))
+            .collect()
+    }
+
+    fn withdraw(&self, id: &str) {
+        if id == STARTUP_ID {
+            lock(&self.probes).startup = None;
+        }
+        for (_, probe) in self.open_probes() {
+            if let Some(watch) = lock(&probe).watches.remove(id) {
+                lock(&self.history)
+                    .release(Use::Outgoing, watch.unsent.iter().map(|batch| batch.bytes()).sum());
+            }
+        }
+    }
+
+    /// Takes up an expectation, or reports why not.
+    pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<()> {
+        let Some(id) = layout::expectation_id(name) else { return Ok(()) };
+        let publisher = &mut *lock(&self.publisher);
+        let active = publisher
+            .expectations
+            .values()
+            .filter(|standing| standing.translation.is_some())
+            .count();
+        let translation = match active < MAX_ACTIVE {
+            true => parse(content)
+                .and_then(|expectation| Translation::new(id, &expectation, &self.graph)),
+            false => Err(Error::input(format!("it already evaluates {MAX_ACTIVE} expectations"))),
+        };
+        let standing = publisher.expectations.entry(id.into()).or_default();
+        match translation {
+            Ok(translation) => standing.translation = Some(translation),
+            Err(error) => {
+                log::warn!("Erebus refused the expectation {id}: {error}");
+                let refused = Some(error.message().into());
+                let report =
+                    Report { version: FORMAT_VERSION, written_at: now, refused, probes: vec![] };
+                publisher.outbox.replace(
+                    &layout::reports(id),
+                    &publisher.name,
+                    &mut standing.series,
+                    &report,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does a bounded amount of work and fills the outbox, which must have been emptied since the
+    /// last step. Returns whether more work is waiting.
+    pub fn step(&self, now: i64) -> Result<bool> {
+        let publisher = &mut *lock(&self.publisher);
+        let probes = self.open_probes();
+        for (id, standing) in &mut publisher.expectations {
+            if standing.translation.take_if(|t| t.expires_at.is_some_and(|at| now >= at)).is_some()
+            {
+                self.withdraw(id);
+            }
+        }
+        self.announce(publisher, &probes, now)?;
+        let mut finished = vec![];
+        let mut busy = false;
+        for (handle, probe) in &probes {
+            self.start_watches(publisher, *handle, &mut lock(probe))?;
+            self.scan(probe)?;
+            let probe = lock(probe);
+            busy |= probe.is_scanning();
+            if probe.state.ended && !probe.is_scanning() {
+                finished.push(*handle);
+            }
+        }
+        self.report(publisher, &probes, !finished.is_empty(), now)?;
+        for (handle, probe) in probes.iter().filter(|(handle, _)| finished.contains(handle)) {
+            if !self.flush(publisher, *handle, probe, now)? {
+                return Ok(true);
+            }
+        }
+        Ok(busy)
+    }
+
+    fn announce(&self, publisher: &mut Publisher, probes: &OpenProbes, now: i64) -> Result<()> {
+        let newest = probes.last().map_or(0, |(handle, _)| *handle);
+        if newest <= publisher.announced && (now - publisher.status_at).abs() < STATUS_PERIOD_MILLIS
+        {
+            return Ok(());
+        }
+        (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), now);
+        // Only an end record may say that a probe has ended: its history comes first.
+        let states = probes.iter().map(|(handle, probe)| {
+            let state = lock(probe).state.clone();
+            ProbeState { evicted: lock(&self.history).evicted(*handle), ended: false, ..state }
+        });
+        let status = Status { version: FORMAT_VERSION, written_at: now, probes: states.collect() };
+        publisher.outbox.replace(layout::STATUS, &publisher.name, &mut publisher.status, &status)
+    }
+
+    /// Holding the probe's lock splits past from present between two batches.
+    fn start_watches(
+        &self,
+        publisher: &Publisher,
+        handle: Handle,
+        probe: &mut Probe,
+    ) -> Result<()> {
+        // Part of its history has left already; the command reads it all from the channel instead.
+        if probe.history_files > 0 {
+            return Ok(());
+        }
+        let mut history = lock(&self.history);
+        if !probe.is_scanning() {
+            history.tidy(handle, probe.state.progress.settled)?;
+        }
+        for translation in
+            publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
+        {
+            probe.watches.entry(translation.id.clone()).or_insert_with(|| {
+                let mut watch = translation.watch(probe.state.id.input);
+                watch.missed = history.evicted(handle);
+                watch.unscanned = history.to_scan(handle);
+                watch.unscanned.retain(|(span, _)| watch.predicate.overlaps(*span));
+                watch
+            });
+        }
+        Ok(())
+    }
+
+    /// Evaluates history with the probe unlocked, until a file's worth of tuples has been found.
+    fn scan(&self, probe: &Mutex<Probe>) -> Result<()> {
+        let mut found_bytes = 0;
+        while found_bytes < FILE_BYTES.min(self.retention.memory_bytes / 8).max(1) {
+            let next = lock(probe).watches.iter_mut().find_map(|(id, watch)| {
+                Some((id.clone(), watch.predicate.clone(), watch.unscanned.pop_front()?))
+            });
+            let Some((id, predicate, (span, batch))) = next else { break };
+            let evaluated = batch.upgrade().map(|batch| (predicate.evaluate(&batch), batch));
+            let mut probe = lock(probe);
+            let Some(watch) = probe.watches.get_mut(&id) else { continue };
+            match evaluated {
+                None => watch.missed = Some(watch.missed.map_or(span, |missed| missed.hull(span))),
+                Some((None, _)) => {}
+                Some((Some(matches), batch)) => {
+                    // Not charged to the cap: that would evict the very history being scanned.
+                    let kept = watch.count.add(&batch, &matches)?;
+                    found_bytes += kept.as_ref().map_or(0, |kept| kept.bytes());
+                    watch.scanned.extend(kept);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn report(
+        &self,
+        publisher: &mut Publisher,
+        probes: &OpenProbes,
+        urgent: bool,
+        now: i64,
+    ) -> Result<()> {
+        let Publisher { name, expectations, outbox, .. } = publisher;
+        let period =
+            REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * expectations.len() as i64);
+        let caught_up =
+            |reports: &[ProbeReport]| reports.iter().filter(|report| report.caught_up).count();
+        for (id, standing) in
+            expectations.iter_mut().filter(|(_, standing)| standing.translation.is_some())
+        {
+            let mut reports = standing.retired.clone();
+            for (_, probe) in probes {
+                reports.extend(send_tuples(outbox, id, probe)?);
+            }
+            let due = urgent
+                || caught_up(&reports) != caught_up(&standing.published)
+                || (now - standing.published_at).abs() >= period;
+            if due && reports != standing.published {
+                (standing.published, standing.published_at) = (reports.clone(), now);
+                let report = Report {
+                    version: FORMAT_VERSION,
+                    written_at: now,
+                    refused: None,
+                    probes: reports,
+                };
+                outbox.replace(&layout::reports(id), name, &mut standing.series, &report)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes one file of an ended probe's history, or else its end record. Returns whether it is done.
+    fn flush(
+        &self,
+        publisher: &mut Publisher,
+        handle: Handle,
+        probe: &Mutex<Probe>,
+        now: i64,
+    ) -> Result<bool> {
+        let mut probe = lock(probe);
+        let batches = lock(&self.history).take(handle, FILE_BYTES);
+        if !batches.is_empty() {
+            publisher.outbox.write_tuples(
+                layout::HISTORY,
+                probe.state.id,
+                probe.history_files,
+                &batches,
+                0,
+            )?;
+            probe.history_files += 1;
+            return Ok(false);
+        }
+        for (id, watch) in &probe.watches {
+            if let Some(standing) = publisher.expectations.get_mut(id) {
+                standing.retired.push(watch.report(&probe.state));
+            }
+        }
+        let state =
+            ProbeState { evicted: lock(&self.history).remove(handle), ..probe.state.clone() };
+        let series = layout::probe_series(state.id);
+        let end = EndRecord {
+            version: FORMAT_VERSION,
+            written_at: now,
+            state,
+            history_files: probe.history_files,
+        };
+        drop(probe);
+        lock(&self.probes).open.remove(&handle);
+        publisher.outbox.replace(layout::ENDS, &series, &mut Series::default(), &end)?;
+        Ok(true)
+    }
+
+    /// Whether the probe's end record has yet to reach the outbox.
+    pub fn is_open(&self, handle: Handle) -> bool {
+        lock(&self.probes).open.contains_key(&handle)
+    }
+
+    /// Stays the same until it has been [`delivered`](Self::delivered), so a failed write is retried.
+    pub fn next_delivery(&self) -> Option<Arc<Delivery>> {
+        lock(&self.publisher).outbox.0.front().cloned()
+    }
+
+    pub fn delivered(&self) {
+        if let Some(delivery) = lock(&self.publisher).outbox.0.pop_front() {
+            lock(&self.history).release(Use::Outgoing, delivery.reserved);
+        }
+    }
+}
+
+/// Queues a probe's unsent tuples, and returns the report that goes with them.
+fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Option<ProbeReport>> {
+    let mut locked = lock(probe);
+    let Probe { state, watches, .. } = &mut *locked;
+    let Some(watch) = watches.get_mut(id) else { return Ok(None) };
+    let reserved = watch.unsent.iter().map(|batch| batch.bytes()).sum();
+    let batches: Vec<_> = watch.scanned.drain(..).chain(watch.unsent.drain(..)).collect();
+    watch.tuple_files += u64::from(!batches.is_empty());
+    watch.count.settle(state.progress.settled);
+    let report = watch.report(state);
+    drop(locked);
+    if !batches.is_empty() {
+        outbox.write_tuples(
+            &layout::tuples(id),
+            report.state.id,
+            report.tuple_files - 1,
+            &batches,
+            reserved,
+        )?;
+    }
+    Ok(Some(report))
+}
