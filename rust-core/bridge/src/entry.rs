@@ -1,0 +1,201 @@
+//! The native methods of `dev.erebus.internal.bridge.Native`, where each is documented. Text
+//! crosses as UTF-8 bytes, since JNI's own strings are not quite UTF-8.
+
+// The JVM finds these functions by name, which takes `no_mangle`. No other library uses the names.
+#![allow(unsafe_code)]
+
+use erebus_engine::Error;
+use erebus_engine::batch::Reason;
+use erebus_engine::channel::{Progress, to_json};
+use erebus_engine::graph::Graph;
+use erebus_engine::plan::Plan;
+use erebus_engine::time::{NO_TIME, Span};
+use erebus_engine::worker::{Attempt, Handle, Worker};
+use jni::objects::{JByteArray, JByteBuffer, JClass, JObjectArray};
+use jni::sys::{jboolean, jint, jlong};
+use jni::{Env, EnvUnowned};
+
+use crate::guard::{Outcome, guard, guard_worker};
+use crate::memory::with_buffers;
+use crate::{logging, workers};
+
+macro_rules! natives {
+    ($(fn $name:ident<$local:lifetime>($env:ident $(, $arg:ident: $ty:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
+        #[unsafe(export_name = concat!("Java_dev_erebus_internal_bridge_Native_", stringify!($name)))]
+        #[allow(non_snake_case)]
+        pub extern "system" fn $name<$local>(
+            $env: EnvUnowned<$local>,
+            _class: JClass<$local>,
+            $($arg: $ty),*
+        ) $(-> $result)? $body
+    )*};
+}
+
+fn text(env: &Env, bytes: &JByteArray) -> Outcome<String> {
+    Ok(String::from_utf8_lossy(&env.convert_byte_array(bytes)?).into_owned())
+}
+
+fn json<T: serde::de::DeserializeOwned>(env: &Env, bytes: &JByteArray) -> Outcome<T> {
+    Ok(serde_json::from_slice(&env.convert_byte_array(bytes)?).map_err(Error::internal)?)
+}
+
+/// Java's null stands for `None`.
+fn bytes<'l>(env: &mut Env<'l>, content: Option<impl AsRef<[u8]>>) -> Outcome<JByteArray<'l>> {
+    Ok(content
+        .map(|content| env.byte_array_from_slice(content.as_ref()))
+        .transpose()?
+        .unwrap_or_default())
+}
+
+fn time(millis: jlong) -> Option<i64> {
+    (millis != NO_TIME).then_some(millis)
+}
+
+natives! {
+    fn startLogging<'l>(env, level: jint) {
+        guard(env, |_| {
+            logging::start(level);
+            Ok(())
+        })
+    }
+
+    fn nextLogRecord<'l>(env) -> JByteArray<'l> {
+        guard(env, |env| bytes(env, logging::next_record()))
+    }
+
+    fn plan<'l>(env, draft: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let plan = Plan::new(json(env, &draft)?)?;
+            bytes(env, Some(to_json(&plan)?))
+        })
+    }
+
+    fn watchedOperators<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let graph = Graph::new(json::<Plan>(env, &plan)?.graph)?;
+            let flags: Vec<u8> = graph.operators().iter().map(|operator| operator.watched.into()).collect();
+            bytes(env, Some(flags))
+        })
+    }
+
+    fn openWorker<'l>(env, plan: JByteArray<'l>, name: JByteArray<'l>) -> jlong {
+        guard(env, |env| Ok(workers::open(Worker::new(&json(env, &plan)?, &text(env, &name)?)?)))
+    }
+
+    fn closeWorker<'l>(env, worker: jlong) {
+        guard(env, |_| {
+            workers::close(worker);
+            Ok(())
+        })
+    }
+
+    fn openProbe<'l>(
+        env, worker: jlong, operator: jint, side: jint,
+        subtask: jint, parallelism: jint, attempt: jint, restored_from: jlong, now: jlong,
+    ) -> jlong {
+        let attempt = Attempt {
+            subtask: subtask as u32,
+            parallelism: parallelism as u32,
+            number: attempt as u32,
+            restored_from: restored_from.try_into().ok(),
+            started_at: now,
+        };
+        guard_worker(env, worker, |_, worker| {
+            Ok(worker.open_probe(operator as usize, side as usize, attempt)? as jlong)
+        })
+    }
+
+    fn push<'l>(
+        env, worker: jlong, probe: jlong, reason: jint, rows: jint, buffers: JObjectArray<'l, JByteBuffer<'l>>,
+    ) -> jboolean {
+        guard_worker(env, worker, |env, worker| {
+            let reason = Reason::from_code(reason).ok_or_else(|| Error::internal("an unknown reason"))?;
+            let rows = usize::try_from(rows).map_err(Error::internal)?;
+            with_buffers(env, &buffers, |buffers| Ok(worker.push(probe as Handle, reason, rows, buffers)?))?;
+            Ok(worker.is_congested())
+        })
+    }
+
+    fn isCongested<'l>(env, worker: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.is_congested()))
+    }
+
+    fn advance<'l>(
+        env, worker: jlong, probe: jlong,
+        watermark: jlong, first_watermark: jlong, newest: jlong, lead: jlong, epoch: jlong, settled: jlong, now: jlong,
+    ) {
+        let progress = Progress {
+            watermark: time(watermark),
+            first_watermark: time(first_watermark),
+            newest: time(newest),
+            lead,
+            epoch: epoch as u64,
+            settled: settled as u64,
+        };
+        guard_worker(env, worker, |_, worker| Ok(worker.advance(probe as Handle, progress, now)?))
+    }
+
+    fn lose<'l>(env, worker: jlong, probe: jlong, first: jlong, last: jlong) {
+        let span = Span::new(first, last).unwrap_or(Span::ALL);
+        guard_worker(env, worker, |_, worker| Ok(worker.lose(probe as Handle, span)?))
+    }
+
+    fn endProbe<'l>(env, worker: jlong, probe: jlong) {
+        guard_worker(env, worker, |_, worker| Ok(worker.end_probe(probe as Handle)?))
+    }
+
+    fn isOpen<'l>(env, worker: jlong, probe: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.is_open(probe as Handle)))
+    }
+
+    fn reserve<'l>(env, worker: jlong, size: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.reserve(size as usize)))
+    }
+
+    fn release<'l>(env, worker: jlong, size: jlong) {
+        guard_worker(env, worker, |_, worker| {
+            worker.release(size as usize);
+            Ok(())
+        })
+    }
+
+    fn reconcile<'l>(env, worker: jlong, names: JByteArray<'l>) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| {
+            let names = text(env, &names)?;
+            bytes(env, Some(worker.reconcile(&names.split('/').collect::<Vec<_>>()).join("/")))
+        })
+    }
+
+    fn offer<'l>(env, worker: jlong, name: JByteArray<'l>, content: JByteArray<'l>, now: jlong) {
+        guard_worker(env, worker, |env, worker| {
+            Ok(worker.offer(&text(env, &name)?, &env.convert_byte_array(&content)?, now)?)
+        })
+    }
+
+    fn step<'l>(env, worker: jlong, now: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.step(now)?))
+    }
+
+    fn nextPath<'l>(env, worker: jlong) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| bytes(env, worker.next_delivery().as_ref().map(|d| &d.path)))
+    }
+
+    fn readContent<'l>(env, worker: jlong, offset: jint, chunk: JByteArray<'l>) -> jint {
+        guard_worker(env, worker, |env, worker| {
+            let delivery = worker.next_delivery();
+            let Some(content) = delivery.as_ref().and_then(|d| d.content.as_ref()) else { return Ok(-1) };
+            let rest = content.get(offset as usize..).unwrap_or_default();
+            let part = &rest[..rest.len().min(chunk.len(env)?)];
+            // SAFETY: u8 and i8 have the same size and alignment, and every value is valid in both.
+            chunk.set_region(env, 0, unsafe { std::slice::from_raw_parts(part.as_ptr().cast(), part.len()) })?;
+            Ok(part.len() as jint)
+        })
+    }
+
+    fn delivered<'l>(env, worker: jlong) {
+        guard_worker(env, worker, |_, worker| {
+            worker.delivered();
+            Ok(())
+        })
+    }
+}
