@@ -1,1 +1,59 @@
-fn main(){}
+//! The `erebus` command.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod ask;
+mod channel;
+mod describe;
+mod output;
+mod translate;
+mod watch;
+
+use std::process::ExitCode;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use erebus_engine::answer::Verdict;
+use erebus_engine::{ErrorKind, Result};
+use output::Output;
+
+const EXIT_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut output = Output::new(arguments.common.format);
+    let outcome = run(&arguments, &mut output).and_then(|verdict| output.flush().map(|()| verdict));
+    ExitCode::from(match outcome {
+        Ok(None | Some(Verdict::Met)) => 0,
+        Ok(Some(Verdict::Missing)) => 1,
+        Ok(Some(Verdict::Waiting)) => 3,
+        Ok(Some(Verdict::Unknown)) => 4,
+        Err(error) if error.kind() == ErrorKind::Internal && output.is_closed() => EXIT_ERROR,
+        Err(error) => {
+            // What was printed before the error still counts.
+            let _ = output.flush();
+            eprintln!("error: {error}");
+            EXIT_ERROR
+        }
+    })
+}
+
+fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
+    let common = &arguments.common;
+    match &arguments.command {
+        Command::Ask(ask) => return ask::ask(common, ask, output),
+        Command::Show(show) => return watch::show(common, show, output).map(Some),
+        Command::Cancel { id } => watch::cancel(common, id, output)?,
+        Command::Jobs => describe::jobs(common, output)?,
+        Command::Graph { graph } => describe::graph(common, graph.as_deref(), output)?,
+        Command::Translate(translate) => translate::translate(common, translate, output)?,
+    }
+    Ok(None)
+}
+
+/// The wall clock in epoch milliseconds.
+fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}

@@ -1,0 +1,168 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use erebus_engine::time::parse_duration;
+
+const EXIT_CODES: &str =
+    "Exit codes of ask and show: 0 met, 1 missing, 3 waiting, 4 unknown. Any error: 2.";
+
+/// Tells why a result that you expected of a Flink job is missing.
+#[derive(Parser)]
+#[command(name = "erebus", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The folder that the job names when it starts
+    #[arg(long, global = true, env = "EREBUS_CHANNEL", default_value = ".erebus")]
+    pub channel: String,
+    /// A job's name or a run's id [default: the newest run]
+    #[arg(long, global = true)]
+    pub job: Option<String>,
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// One JSON value
+    Json,
+    /// A line of JSON per tuple, or per item of a list
+    Jsonl,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Ask whether the job gave a result, and what dropped the tuples that could have led to it
+    #[command(after_help = EXIT_CODES)]
+    Ask(Ask),
+    /// Show the answer to an earlier question
+    #[command(after_help = EXIT_CODES)]
+    Show(Show),
+    /// Stop the job from evaluating a question
+    Cancel { id: String },
+    /// List the jobs in the channel
+    Jobs,
+    /// Show a job's operators, attributes and mappings
+    Graph {
+        /// Read this graph file instead of the channel
+        #[arg(long, value_name = "FILE")]
+        graph: Option<PathBuf>,
+    },
+    /// Show what a condition on results means at each operator upstream
+    Translate(Translate),
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
+    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    pub predicate: String,
+    /// The range's first instant: a date, a date and time, or epoch milliseconds
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub from: Option<String>,
+    /// The first instant after the range
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub to: Option<String>,
+    /// The zone of the dates that you give and read: a name, an offset or "local"
+    #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
+    pub tz: String,
+    /// The sink, or other operator, whose results the condition describes
+    #[arg(long, value_name = "OPERATOR")]
+    pub of: Option<String>,
+    /// A condition of your own, applied at each input that has its attributes
+    #[arg(long = "where", value_name = "CONDITION")]
+    pub narrowing: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Ask {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Start this long before the newest event time, such as 1h
+    #[arg(long, value_name = "DURATION", conflicts_with = "from", value_parser = duration)]
+    pub last: Option<i64>,
+    /// Tuples kept per input and subtask; counts are exact regardless
+    #[arg(long, value_name = "N|all", default_value = "1000", value_parser = limit)]
+    pub limit: Limit,
+    /// Leave the question with the job, and print its id
+    #[arg(long, conflicts_with = "follow")]
+    pub detach: bool,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// The question's id [default: the latest]
+    pub id: Option<String>,
+    /// The zone to show dates in [default: the question's]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    pub tz: Option<String>,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Translate {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Read this graph file instead of the channel
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+    /// Only this input, such as F3 or J1.left
+    #[arg(long, value_name = "INPUT")]
+    pub at: Option<String>,
+    /// Print the JSON lines of this file, or of "-", that satisfy the translation --at an input
+    #[arg(long, value_name = "FILE", requires = "at")]
+    pub tuples: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Patience {
+    /// Go on until the job has passed the range
+    #[arg(long)]
+    pub follow: bool,
+    /// How long to wait for a silent subtask
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    pub timeout: i64,
+}
+
+/// `None` keeps all.
+#[derive(Clone, Copy)]
+pub struct Limit(pub Option<u64>);
+
+fn limit(text: &str) -> Result<Limit, &'static str> {
+    match text.trim() {
+        all if all.eq_ignore_ascii_case("all") => Ok(Limit(None)),
+        count => count.parse().map(|count| Limit(Some(count))).map_err(|_| "give a count, or all"),
+    }
+}
+
+fn duration(text: &str) -> Result<i64, &'static str> {
+    parse_duration(text)
+        .map_err(|_| "give a positive number and a unit, such as 500ms, 30s, 10m, 1h or 2d")
+}
+
+fn timeout(text: &str) -> Result<i64, &'static str> {
+    duration(text).or_else(|_| duration(&format!("{text}s")))
+}
+
+/// A condition may start with a minus sign, but a misspelt option must not pass for one.
+fn predicate(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("--") && !text.contains(' ') {
+        Err("there is no such option")
+    } else {
+        Ok(text.into())
+    }
+}

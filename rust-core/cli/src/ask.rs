@@ -1,0 +1,197 @@
+//! `erebus ask`: settles the time range, and puts the question to the job.
+
+use std::hash::{BuildHasher, RandomState};
+
+use erebus_engine::answer::{Answer, Bounds, Clock, Inquiry, Lack, Verdict};
+use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, layout};
+use erebus_engine::graph::Graph;
+use erebus_engine::question::Question;
+use erebus_engine::time::Zone;
+use erebus_engine::{Error, Result};
+use serde_json::json;
+
+use crate::arguments::{Ask, Common, Format, Subject};
+use crate::channel::{Channel, Folder};
+use crate::output::{Output, warn};
+use crate::{now, watch};
+
+/// A plain question that is left `waiting`, or whose asker was killed, is evaluated for this long.
+const LINGER_MILLIS: i64 = 3_600_000;
+const TRIES_AT_HISTORY_START: usize = 3;
+
+impl Subject {
+    pub fn zone(&self) -> Result<Zone> {
+        Zone::named(&self.tz).map_err(|error| error.within("--tz"))
+    }
+
+    pub fn bounds(&self, zone: &Zone) -> Result<Bounds> {
+        let bound = |option: &str, text: &Option<String>| {
+            text.as_ref()
+                .map(|text| zone.parse(text).map_err(|error| error.within(option)))
+                .transpose()
+        };
+        let bounds = Bounds {
+            from: bound("--from", &self.from)?,
+            to: bound("--to", &self.to)?,
+            ..Bounds::default()
+        };
+        bounds.explicit(None, zone).map(|_| bounds)
+    }
+
+    pub fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
+        let mut question = Question::new(graph, &self.predicate, self.of.as_deref(), zone)?;
+        if let Some(text) = &self.narrowing {
+            question.narrow(graph, text, zone).map_err(|error| error.within("--where"))?;
+        }
+        Ok(question)
+    }
+}
+
+/// No verdict for `--detach`.
+pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Verdict>> {
+    let zone = ask.subject.zone()?;
+    let open_ended = ask.detach || ask.patience.follow;
+    let bounds = Bounds { last: ask.last, open_ended, ..ask.subject.bounds(&zone)? };
+    let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
+    let question = ask.subject.question(&run.graph, &zone)?;
+    question.require_some_time()?;
+    let asker = Asker { run: &run, ask, zone, question, bounds };
+
+    let explicit = bounds.explicit(asker.question.time_range(), &asker.zone)?;
+    let mut clock =
+        if bounds.needs_clock(explicit) { asker.read_clock()? } else { Clock::default() };
+    let mut tries_left =
+        if explicit.from().is_none() && ask.last.is_none() { TRIES_AT_HISTORY_START } else { 0 };
+    loop {
+        let expectation = asker.expectation(&clock)?;
+        asker.publish(&expectation)?;
+        if ask.detach {
+            asker.record(&expectation);
+            return print_id(&run, &expectation, output).map(|()| None);
+        }
+        let mut inquiry = Inquiry::new(&run, expectation.clone())?;
+        let answered = watch::until_answered(&mut inquiry, ask.patience.timeout);
+        answered.inspect_err(|_| drop(run.files.discard(&expectation.id)))?;
+        let answer = inquiry.answer(now());
+        if let Some(start) = later_start(&answer).filter(|_| tries_left > 0 && !open_ended) {
+            (clock.history_start, tries_left) = (Some(start), tries_left - 1);
+            run.files.discard(&expectation.id)?;
+            continue;
+        }
+        asker.record(&expectation);
+        if !ask.patience.follow && answer.verdict() != Verdict::Waiting {
+            run.files.withdraw(&expectation.id)?;
+            inquiry.note_withdrawn();
+        }
+        let verdict = watch::print(&mut inquiry, ask.patience, &asker.zone, output);
+        if ask.patience.follow {
+            run.files.withdraw(&expectation.id)?;
+        }
+        return verdict.map(Some);
+    }
+}
+
+/// A busy job evicts more between our reading where its history starts and its scanning it. This
+/// gives a start that leaves it some room.
+fn later_start(answer: &Answer) -> Option<i64> {
+    let evicted =
+        answer.witnesses().flat_map(|witness| &witness.lacks).filter_map(|lack| match lack {
+            Lack::Evicted(span) => span.to(),
+            _ => None,
+        });
+    let (start, end) = (evicted.max()?, answer.expectation.to?);
+    (start < end && answer.verdict() != Verdict::Met).then(|| start + end.saturating_sub(start) / 4)
+}
+
+fn print_id(run: &Run<Folder>, expectation: &Expectation, output: &mut Output) -> Result<()> {
+    let id = &expectation.id;
+    if output.format != Format::Text {
+        return output.json(&json!({"id": id, "job": run.info.job, "run": run.info.run}));
+    }
+    eprintln!(
+        "Left with run {}. Next: erebus show {id}, erebus cancel {id}",
+        run.info.run.escape_debug()
+    );
+    output.line(id)
+}
+
+fn new_id() -> String {
+    format!("{:08x}", RandomState::new().hash_one((now(), std::process::id())) as u32)
+}
+
+struct Asker<'a> {
+    run: &'a Run<Folder>,
+    ask: &'a Ask,
+    zone: Zone,
+    question: Question,
+    bounds: Bounds,
+}
+
+impl Asker<'_> {
+    fn expectation(&self, clock: &Clock) -> Result<Expectation> {
+        let (range, notes) = self.bounds.resolve(self.question.time_range(), clock, &self.zone)?;
+        Ok(Expectation {
+            from: range.from(),
+            to: range.to(),
+            limit: self.ask.limit.0,
+            expires_at: (!self.bounds.open_ended).then(|| now() + LINGER_MILLIS),
+            notes,
+            ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
+        })
+    }
+
+    /// Asks for nothing, only so that every subtask says where it stands at this moment.
+    fn read_clock(&self) -> Result<Clock> {
+        let nothing = Expectation {
+            predicate: "FALSE".into(),
+            narrowing: None,
+            expires_at: Some(now() + LINGER_MILLIS),
+            ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
+        };
+        self.publish(&nothing)?;
+        let mut inquiry = Inquiry::new(self.run, nothing.clone())?;
+        // The question itself will wait for the silent; they are not waited for twice.
+        let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout.min(2_000));
+        self.run.files.discard(&nothing.id)?;
+        answered?;
+        Ok(Clock::read(
+            &self.run.graph,
+            self.question.target(),
+            &inquiry.answer(now()),
+            inquiry.snapshot(),
+            now(),
+        ))
+    }
+
+    fn publish(&self, expectation: &Expectation) -> Result<()> {
+        let run = self.run;
+        if run.snapshot()?.state(&run.graph, now()).has_ended() {
+            return Ok(());
+        }
+        let mut active = 0;
+        for earlier in run.expectations(layout::ACTIVE, &mut vec![])? {
+            // A script that asks until the answer is no longer `waiting` must not pile them up.
+            let is_repeated = earlier.asked_at + self.ask.patience.timeout < expectation.asked_at
+                && (&earlier.predicate, &earlier.of) == (&expectation.predicate, &expectation.of)
+                && (earlier.from, earlier.to) == (expectation.from, expectation.to);
+            match earlier.expires_at {
+                Some(at) if at < now() || is_repeated => run.files.withdraw(&earlier.id)?,
+                _ => active += 1,
+            }
+        }
+        if active + usize::from(run.info.startup.is_some()) >= MAX_ACTIVE {
+            return Err(Error::input(format!(
+                "the job already evaluates {MAX_ACTIVE} questions, which is the limit"
+            ))
+            .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
+        }
+        run.files.put(layout::ACTIVE, expectation)
+    }
+
+    /// Keeps it for `erebus show`. A copy of an ended job's channel may well be read-only.
+    fn record(&self, expectation: &Expectation) {
+        if let Err(error) = self.run.files.put(layout::ASKED, expectation) {
+            warn(format!("erebus show will not find this question: {}", error.message()));
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! `erebus jobs` and `erebus graph`.
+
+use std::path::Path;
+
+use comfy_table::{Table, presets};
+use erebus_engine::channel::{Run, layout};
+use erebus_engine::graph::{Graph, Kind, OperatorId};
+use erebus_engine::terminal::printable;
+use erebus_engine::time::{Zone, format_duration};
+use erebus_engine::{Error, Result};
+use serde_json::{Value as Json, json};
+
+use crate::arguments::{Common, Format};
+use crate::channel::{Channel, Folder};
+use crate::now;
+use crate::output::{Output, warn};
+
+pub fn jobs(common: &Common, output: &mut Output) -> Result<()> {
+    let channel = Channel::open(&common.channel)?;
+    if common.job.is_some() {
+        channel.newest(common.job.as_deref())?;
+    }
+    let runs: Vec<Json> =
+        channel.runs(common.job.as_deref()).map(|run| summary(&run)).collect::<Result<_>>()?;
+    if output.format != Format::Text {
+        return output.json_items(runs, |runs| runs);
+    }
+    if runs.is_empty() {
+        return output.line("No job has written to this channel.");
+    }
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    table.set_header(["JOB", "RUN", "STATE", "SUBMITTED (UTC)", "NEWEST EVENT (UTC)", "WATCHING"]);
+    for run in &runs {
+        let text = |value: &Json| printable(value.as_str().unwrap_or_default());
+        let time = |value: &Json| {
+            value.as_i64().map_or("-".into(), |millis| Zone::default().format(millis))
+        };
+        let active: Vec<String> =
+            run["active"].as_array().into_iter().flatten().map(text).collect();
+        let submitted = json!(run["submitted_at"].as_i64().map(|millis| millis - millis % 1000));
+        table.add_row([
+            text(&run["job"]),
+            text(&run["run"]),
+            text(&run["state"]),
+            time(&submitted),
+            time(&run["newest_event"]),
+            if active.len() > 3 { format!("{} questions", active.len()) } else { active.join(" ") },
+        ]);
+    }
+    table.column_iter_mut().for_each(|column| {
+        column.set_padding((0, 2));
+    });
+    output.lines(&table.to_string())
+}
+
+fn summary(run: &Run<Folder>) -> Result<Json> {
+    let mut snapshot = run.snapshot()?;
+    let state = snapshot.state(&run.graph, now());
+    let mut active = vec![];
+    if !state.has_ended() {
+        let listed = run.expectations(layout::ACTIVE, &mut snapshot.damage)?;
+        for expectation in run.info.startup.iter().chain(&listed) {
+            if run.is_active(expectation, now())? {
+                active.push(expectation.id.clone());
+            }
+        }
+    }
+    for damage in &snapshot.damage {
+        warn(format!("{}/{} was skipped: {}", run.info.run, damage.file, damage.problem));
+    }
+    Ok(json!({
+        "job": run.info.job,
+        "run": run.info.run,
+        "state": state,
+        "submitted_at": run.info.submitted_at,
+        "newest_event": snapshot.probes.values().filter_map(|probe| probe.progress.newest).max(),
+        "active": active,
+    }))
+}
+
+/// From `file` if there is one, and else that of the selected run.
+pub fn load_graph(common: &Common, file: Option<&Path>) -> Result<Graph> {
+    match file {
+        Some(file) => {
+            Graph::from_json(&read_text(file)?).map_err(|error| error.within(file.display()))
+        }
+        None => Ok(Channel::open(&common.channel)?.newest(common.job.as_deref())?.graph),
+    }
+}
+
+/// UTF-8 or, as Windows' redirection writes it, UTF-16. A file named `-` is standard input.
+pub fn read_text(file: &Path) -> Result<String> {
+    let unreadable = |why: &dyn std::fmt::Display| {
+        Error::input(format!("cannot read {}: {why}", file.display()))
+    };
+    let mut bytes = vec![];
+    let read = match file.to_str() {
+        Some("-") => std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes).map(drop),
+        _ => std::fs::read(file).map(|read| bytes = read),
+    };
+    read.map_err(|error| unreadable(&error))?;
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    let text = match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    };
+    text.ok_or_else(|| unreadable(&"it is not text in UTF-8 or UTF-16"))
+}
+
+pub fn graph(common: &Common, file: Option<&Path>, output: &mut Output) -> Result<()> {
+    let graph = load_graph(common, file)?;
+    if output.format != Format::Text {
+        return output.json(&json!(graph.file()));
+    }
+    (0..graph.operators().len())
+        .flat_map(|id| operator_lines(&graph, id))
+        .try_for_each(|line| output.line(line))
+}
+
+fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
+    let (operator, details) = (&graph.operators()[id], graph.details(id));
+    let mut facts = vec![operator.kind.name().to_owned()];
+    if let Some(window) = operator.window {
+        let size = format_duration(window.size);
+        facts.push(match window.slide == window.size {
+            true => format!("tumbling {size}"),
+            false => format!("sliding {size} by {}", format_duration(window.slide)),
+        });
+        facts.extend(
+            (window.offset != 0).then(|| format!("offset {}", format_duration(window.offset))),
+        );
+    }
+    facts.extend(
+        (operator.lateness > 0)
+            .then(|| format!("allowed lateness {}", format_duration(operator.lateness))),
+    );
+    facts.extend(details.location.clone().or(details.function.clone()));
+    facts.extend(details.uid.as_ref().map(|uid| format!("uid {uid}")));
+    facts.extend(operator.watched.then(|| "watched".into()));
+    facts.extend(graph.unseen_at(id).map(|what| format!("unwatched: may drop {what}")));
+
+    let mut lines = vec![format!("{}  {}", operator.name, facts.join(", "))];
+    for input in &details.inputs {
+        let tag = input.tag.as_ref().map(|tag| format!(", side output {tag}")).unwrap_or_default();
+        lines.push(format!(
+            "    {:6} {}{tag}",
+            input.side.as_deref().unwrap_or("from"),
+            input.from
+        ));
+        let mapping = |(attribute, value): (&String, &Json)| {
+            format!(
+                "           {attribute} = {}",
+                value.as_str().map_or(value.to_string(), str::to_owned)
+            )
+        };
+        lines.extend(input.maps.iter().map(mapping));
+    }
+    match operator.kind {
+        Kind::Filter | Kind::Timestamps => {}
+        Kind::Sink => lines.push(format!("    takes  {}", operator.output)),
+        _ => lines.push(format!("    gives  {}", operator.output)),
+    }
+    lines
+}

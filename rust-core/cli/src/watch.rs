@@ -1,0 +1,183 @@
+//! Waiting for an answer and printing it; `erebus show` and `erebus cancel`.
+
+use std::collections::BTreeMap;
+use std::thread::sleep;
+use std::time::Duration;
+
+use erebus_engine::answer::{Answer, Inquiry, Verdict, tuple_json};
+use erebus_engine::channel::{Expectation, Run, layout};
+use erebus_engine::terminal::printable;
+use erebus_engine::time::Zone;
+use erebus_engine::{Error, Result};
+use serde_json::json;
+
+use crate::arguments::{Common, Format, Patience, Show};
+use crate::channel::{Channel, Folder};
+use crate::now;
+use crate::output::{Output, warn};
+
+const ANSWER_POLL: Duration = Duration::from_millis(20);
+const FOLLOW_POLL: Duration = Duration::from_millis(200);
+
+/// Returns once every subtask has answered for the past, or nothing has come for `timeout`.
+pub fn until_answered(inquiry: &mut Inquiry<Folder>, timeout: i64) -> Result<()> {
+    let mut last_news = (None, now());
+    loop {
+        inquiry.refresh(now())?;
+        let news = Some((inquiry.outstanding(), inquiry.headway()));
+        if news != last_news.0 {
+            last_news = (news, now());
+        }
+        // A job that died long ago has been silent for long enough already.
+        let is_long_dead = inquiry.snapshot().has_been_silent(timeout, now());
+        if inquiry.outstanding() == 0
+            || !inquiry.is_active()
+            || is_long_dead
+            || now() - last_news.1 >= timeout
+        {
+            return Ok(());
+        }
+        sleep(ANSWER_POLL);
+    }
+}
+
+pub fn print(
+    inquiry: &mut Inquiry<Folder>,
+    patience: Patience,
+    zone: &Zone,
+    output: &mut Output,
+) -> Result<Verdict> {
+    let mut counts = BTreeMap::new();
+    let answer = loop {
+        if output.format == Format::Jsonl {
+            inquiry.read_tuples(Some(&mut |at, reason, tuple| {
+                output.json(&tuple_json(at, reason, tuple))
+            }))?;
+            output.flush()?;
+        } else {
+            inquiry.read_tuples(None)?;
+        }
+        let answer = inquiry.answer(now());
+        if !(patience.follow && answer.is_active && answer.is_running()) {
+            break answer;
+        }
+        if output.format == Format::Text {
+            print_progress(&answer, &mut counts, zone);
+        }
+        sleep(FOLLOW_POLL);
+        until_answered(inquiry, patience.timeout)?;
+    };
+    match output.format {
+        Format::Text => output.lines(&answer.to_text(zone))?,
+        Format::Json => output.json(&answer.to_json())?,
+        Format::Jsonl => warn_of_omissions(&answer),
+    }
+    Ok(answer.verdict())
+}
+
+/// On standard error, so that standard output still starts with the verdict.
+fn print_progress(answer: &Answer, counts: &mut BTreeMap<String, u64>, zone: &Zone) {
+    if counts.is_empty() {
+        let id = &answer.expectation.id;
+        eprintln!(
+            "Following {id}. After Ctrl-C the job goes on with it: erebus show {id}, erebus cancel {id}"
+        );
+    }
+    for finding in &answer.findings {
+        if counts.insert(finding.at.clone(), finding.count).unwrap_or(0) != finding.count {
+            let what = if finding.is_witness() { "results" } else { "dropped" };
+            let watermark = finding.watermark.map_or("none".into(), |at| zone.format(at));
+            eprintln!(
+                "  {}: {} {what} so far (watermark {watermark})",
+                printable(&finding.at),
+                finding.count
+            );
+        }
+    }
+}
+
+/// Lines of tuples have no room to say that some are absent.
+fn warn_of_omissions(answer: &Answer) {
+    for damage in &answer.damage {
+        warn(format!("{} was skipped: {}", damage.file, damage.problem));
+    }
+    let limit = answer.expectation.limit.unwrap_or(u64::MAX);
+    for finding in &answer.findings {
+        let at = &finding.at;
+        if finding.count > limit {
+            warn(format!(
+                "{at} has {} tuples, of which each subtask kept {limit} at most; ask with --limit all",
+                finding.count
+            ));
+        }
+        if finding.dropped > 0 {
+            warn(format!(
+                "{at} did not send {} of its tuples, as the channel was slow",
+                finding.dropped
+            ));
+        }
+        if !finding.lacks.is_empty() {
+            warn(format!("{at} may lack tuples; erebus show {} says why", answer.expectation.id));
+        }
+    }
+}
+
+fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
+    let mut damage = vec![];
+    let asked = run.expectations(layout::ASKED, &mut damage)?;
+    damage
+        .iter()
+        .for_each(|damage| warn(format!("{} was skipped: {}", damage.file, damage.problem)));
+    Ok(asked)
+}
+
+/// Without an id, the latest question to the newest run. With one, any run may hold it.
+fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)> {
+    let channel = Channel::open(&common.channel)?;
+    let newest = channel.newest(common.job.as_deref())?;
+    let mut known = asked(&newest)?;
+    let Some(id) = id else {
+        let latest = known.pop().ok_or_else(|| {
+            Error::input(format!("nothing has been asked of run {}", newest.info.run))
+                .help("ask with: erebus ask \"house = 14\"")
+        })?;
+        return Ok((newest, latest));
+    };
+    for run in channel.runs(common.job.as_deref()) {
+        if let Some(expectation) =
+            run.expectations(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
+        {
+            return Ok((run, expectation));
+        }
+    }
+    let recent: Vec<&str> =
+        known.iter().rev().take(10).map(|expectation| expectation.id.as_str()).collect();
+    let error = Error::input(format!("no question has the id {id}"));
+    Err(if recent.is_empty() {
+        error
+    } else {
+        error.help(format!("the latest are {}", recent.join(", ")))
+    })
+}
+
+pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict> {
+    let (run, expectation) = find(common, show.id.as_deref())?;
+    let zone = match &show.tz {
+        Some(name) => Zone::named(name)?,
+        None => Zone::named(&expectation.zone).unwrap_or_default(),
+    };
+    let mut inquiry = Inquiry::new(&run, expectation)?;
+    until_answered(&mut inquiry, show.patience.timeout)?;
+    print(&mut inquiry, show.patience, &zone, output)
+}
+
+pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {
+    let (run, expectation) = find(common, Some(id))?;
+    run.files.withdraw(&expectation.id)?;
+    match output.format {
+        Format::Text => {
+            output.line(format!("Withdrew {id}. erebus show {id} still gives its answer so far."))
+        }
+        Format::Json | Format::Jsonl => output.json(&json!({"id": id, "active": false})),
+    }
+}
