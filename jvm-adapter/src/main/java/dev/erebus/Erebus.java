@@ -1,5 +1,6 @@
 package dev.erebus;
 
+import dev.erebus.internal.flink.Attachment;
 import dev.erebus.internal.plan.Declarations;
 import java.util.Objects;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -31,7 +32,7 @@ public final class Erebus {
    */
   public static Erebus attach(StreamExecutionEnvironment env) {
     Objects.requireNonNull(env, "env");
-    return new Erebus(new Declarations());
+    return new Erebus(Attachment.to(env));
   }
 
   /**

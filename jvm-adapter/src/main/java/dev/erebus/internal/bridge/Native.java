@@ -1,0 +1,88 @@
+package dev.erebus.internal.bridge;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
+ * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
+ * IllegalStateException}. A time of {@link Long#MIN_VALUE} is no time.
+ */
+public final class Native {
+  private Native() {}
+
+  static native void startLogging(int level);
+
+  /** Its level, from 1 for an error, and then its text; null if there is none. */
+  static native byte[] nextLogRecord();
+
+  /** Checks what was read from a job, and returns the plan that its workers run by. */
+  public static native byte[] plan(byte[] draft);
+
+  /** For each operator of the draft, 1 if it needs probes. */
+  public static native byte[] watchedOperators(byte[] plan);
+
+  public static native long openWorker(byte[] plan, byte[] name);
+
+  /** Frees a worker and its probes. Closing twice is harmless. */
+  public static native void closeWorker(long worker);
+
+  /** {@code restoredFrom} is a checkpoint's id, or -1. */
+  public static native long openProbe(
+      long worker,
+      int operator,
+      int side,
+      int subtask,
+      int parallelism,
+      int attempt,
+      long restoredFrom,
+      long now);
+
+  /** Copies a batch, so that its buffers can be reused at once. Returns {@link #isCongested}. */
+  public static native boolean push(
+      long worker, long probe, int reason, int rows, ByteBuffer[] buffers);
+
+  /** Whether tasks should wait for the channel. */
+  public static native boolean isCongested(long worker);
+
+  /** Says how far the subtask has come. Every tuple before that must have been pushed. */
+  public static native void advance(
+      long worker,
+      long probe,
+      long watermark,
+      long firstWatermark,
+      long newest,
+      long lead,
+      long epoch,
+      long settled,
+      long now);
+
+  /** Says that tuples with timestamps from first to last may have gone unrecorded. */
+  public static native void lose(long worker, long probe, long first, long last);
+
+  /** Has the probe's history written to the channel. Later calls for it do nothing. */
+  public static native void endProbe(long worker, long probe);
+
+  /** Whether its end record is still to come. */
+  public static native boolean isOpen(long worker, long probe);
+
+  /** Charges Java's own bookkeeping to the memory cap, if there is room. */
+  public static native boolean reserve(long worker, long bytes);
+
+  public static native void release(long worker, long bytes);
+
+  /** Takes the names of the active expectations and returns the new ones, both joined by "/". */
+  public static native byte[] reconcile(long worker, byte[] names);
+
+  public static native void offer(long worker, byte[] name, byte[] content, long now);
+
+  /** Does some work, which may leave files to deliver. Returns whether there is more to do. */
+  public static native boolean step(long worker, long now);
+
+  /** The file to deliver next, or null. It stays the same until {@link #delivered}. */
+  public static native byte[] nextPath(long worker);
+
+  /** Copies that file from offset on. Returns the length copied, or -1 if it is to be deleted. */
+  public static native int readContent(long worker, int offset, byte[] chunk);
+
+  public static native void delivered(long worker);
+}

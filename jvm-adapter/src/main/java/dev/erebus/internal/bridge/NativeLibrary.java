@@ -1,0 +1,70 @@
+package dev.erebus.internal.bridge;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/**
+ * Loads the Rust library, once per class loader. The JVM ties a library's path to one loader, and
+ * each job on a cluster has its own, so each loads a private copy.
+ */
+public final class NativeLibrary {
+  private static boolean loaded;
+
+  private NativeLibrary() {}
+
+  /**
+   * Does nothing after it has succeeded once.
+   *
+   * @param directory where to put the copy, or null for the temporary directory
+   * @throws IllegalStateException if the library cannot be loaded
+   */
+  public static synchronized void load(String directory) {
+    if (loaded) {
+      return;
+    }
+    Path parent = Path.of(directory != null ? directory : System.getProperty("java.io.tmpdir"));
+    String file = System.mapLibraryName("erebus");
+    try (InputStream library =
+        NativeLibrary.class.getResourceAsStream("/dev/erebus/native/" + platform() + "/" + file)) {
+      if (library == null) {
+        throw new IllegalStateException("this jar has no native library for " + platform());
+      }
+      loadCopy(
+          library, Files.createTempDirectory(Files.createDirectories(parent), "erebus-"), file);
+    } catch (IOException | UnsatisfiedLinkError e) {
+      throw new IllegalStateException(
+          "cannot load the native library from "
+              + parent
+              + " ("
+              + e
+              + "); set erebus.native.dir to a writable directory that is not mounted noexec",
+          e);
+    }
+    loaded = true;
+    NativeLog.start();
+  }
+
+  private static void loadCopy(InputStream library, Path directory, String file)
+      throws IOException {
+    Path copy = directory.resolve(file).toAbsolutePath();
+    try {
+      Files.copy(library, copy);
+      System.load(copy.toString());
+    } finally {
+      // A loaded library stays mapped, so nothing is left behind even if the JVM is killed.
+      Files.deleteIfExists(copy);
+      Files.deleteIfExists(directory);
+    }
+  }
+
+  private static String platform() {
+    String os = System.getProperty("os.name").toLowerCase(Locale.ROOT);
+    String arch = System.getProperty("os.arch");
+    return (os.startsWith("mac") ? "macos" : os)
+        + "-"
+        + arch.replace("amd64", "x86_64").replace("arm64", "aarch64");
+  }
+}

@@ -1,0 +1,177 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.record.TupleShape;
+import dev.erebus.internal.runtime.Run;
+import dev.erebus.internal.runtime.Watch;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.graph.StreamEdge;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+
+/**
+ * A job's operators as its author thinks of them: without the maps that Flink adds before a join,
+ * or the committers that it adds after a sink.
+ */
+public final class JobGraph {
+  private final StreamGraph graph;
+  private final Map<Integer, TypeInformation<?>> outputTypes;
+  private final Function<TypeInformation<?>, TupleShape> shapes;
+  private final List<StreamNode> nodes = new ArrayList<>();
+  private final List<Recognition> recognitions = new ArrayList<>();
+  private final Map<Integer, String> names = new HashMap<>();
+  private final Map<Integer, TupleShape> outputs = new HashMap<>();
+
+  public JobGraph(
+      StreamGraph graph,
+      Map<Integer, TypeInformation<?>> outputTypes,
+      Function<TypeInformation<?>, TupleShape> shapes) {
+    this.graph = graph;
+    this.outputTypes = outputTypes;
+    this.shapes = shapes;
+    Set<StreamNode> afterSinks = new HashSet<>();
+    graph.getStreamNodes().stream()
+        .filter(Recognition::isSink)
+        .forEach(sink -> addDownstream(sink, afterSinks));
+    graph.getStreamNodes().stream()
+        .filter(node -> !afterSinks.contains(node) && Recognition.taggedSide(node) < 0)
+        .sorted(Comparator.comparingInt(StreamNode::getId))
+        .forEach(nodes::add);
+    Set<String> taken = new HashSet<>();
+    for (StreamNode node : nodes) {
+      recognitions.add(new Recognition(node, sidesOf(node).size() == 2));
+      String plain = undecorated(node);
+      String name = plain;
+      for (int repeat = 2; !taken.add(name); repeat++) {
+        name = plain + "#" + repeat;
+      }
+      names.put(node.getId(), name);
+    }
+  }
+
+  /** The operators of the graph file. */
+  public List<Map<String, Object>> describe() {
+    List<Map<String, Object>> operators = new ArrayList<>();
+    for (int at = 0; at < nodes.size(); at++) {
+      StreamNode node = nodes.get(at);
+      Map<String, Object> operator = new LinkedHashMap<>(recognitions.get(at).facts);
+      operator.put("name", names.get(node.getId()));
+      operator.put("uid", node.getTransformationUID());
+      operator.put("parallelism", node.getParallelism() > 0 ? node.getParallelism() : null);
+      operator.put("inputs", describeInputs(node));
+      if (!Set.of("filter", "timestamps", "sink").contains(operator.get("kind"))) {
+        operator.put("output", outputOf(node).schema());
+      }
+      operators.add(operator);
+    }
+    return operators;
+  }
+
+  /**
+   * Replaces the factories of the watched operators, all or none, and changes nothing else.
+   *
+   * @return what undoes that
+   */
+  public Runnable instrument(Run run, byte[] watched) {
+    Map<StreamNode, StreamOperatorFactory<?>> originals = new HashMap<>();
+    Map<StreamNode, StreamOperatorFactory<?>> replacements = new HashMap<>();
+    for (int at = 0; at < nodes.size(); at++) {
+      if (watched[at] != 0) {
+        StreamNode node = nodes.get(at);
+        List<TupleShape> inputs = new ArrayList<>();
+        sidesOf(node).values().forEach(edges -> inputs.add(shapeOf(edges.get(0))));
+        originals.put(node, node.getOperatorFactory());
+        replacements.put(node, recognitions.get(at).watcher.apply(new Watch(run, at, inputs)));
+      }
+    }
+    install(replacements);
+    return () -> install(originals);
+  }
+
+  private static void install(Map<StreamNode, StreamOperatorFactory<?>> factories) {
+    factories.forEach((node, factory) -> Reflection.set(node, "operatorFactory", factory));
+  }
+
+  private List<Map<String, Object>> describeInputs(StreamNode node) {
+    List<Map<String, Object>> inputs = new ArrayList<>();
+    SortedMap<Integer, List<StreamEdge>> sides = sidesOf(node);
+    sides.forEach(
+        (side, edges) -> {
+          for (StreamEdge edge : edges) {
+            Map<String, Object> input = new LinkedHashMap<>();
+            input.put("from", names.get(edge.getSourceId()));
+            if (sides.size() > 1) {
+              input.put(
+                  "side", sides.size() > 2 ? "input" + (side + 1) : side == 0 ? "left" : "right");
+            }
+            if (edge.getOutputTag() != null) {
+              input.put("tag", edge.getOutputTag().getId());
+              input.put("schema", shapeOf(edge).schema());
+            }
+            inputs.add(input);
+          }
+        });
+    return inputs;
+  }
+
+  /** The edges into each of a node's inputs, counted from 0. */
+  private SortedMap<Integer, List<StreamEdge>> sidesOf(StreamNode node) {
+    SortedMap<Integer, List<StreamEdge>> sides = new TreeMap<>();
+    for (StreamEdge edge : node.getInEdges()) {
+      StreamNode feeder = graph.getStreamNode(edge.getSourceId());
+      int tagged = Recognition.taggedSide(feeder);
+      int side = tagged >= 0 ? tagged : Math.max(edge.getTypeNumber() - 1, 0);
+      sides
+          .computeIfAbsent(side, unused -> new ArrayList<>())
+          .addAll(tagged >= 0 ? feeder.getInEdges() : List.of(edge));
+    }
+    return sides;
+  }
+
+  private TupleShape shapeOf(StreamEdge edge) {
+    return edge.getOutputTag() != null
+        ? shapes.apply(edge.getOutputTag().getTypeInfo())
+        : outputOf(graph.getStreamNode(edge.getSourceId()));
+  }
+
+  private TupleShape outputOf(StreamNode node) {
+    TupleShape shape = outputs.get(node.getId());
+    if (shape == null) {
+      Object kind = recognitions.get(nodes.indexOf(node)).facts.get("kind");
+      shape =
+          kind.equals("filter") || kind.equals("timestamps")
+              ? shapeOf(node.getInEdges().get(0))
+              : shapes.apply(outputTypes.get(node.getId()));
+      outputs.put(node.getId(), shape);
+    }
+    return shape;
+  }
+
+  private void addDownstream(StreamNode node, Set<StreamNode> found) {
+    for (StreamEdge edge : node.getOutEdges()) {
+      StreamNode next = graph.getStreamNode(edge.getTargetId());
+      if (found.add(next)) {
+        addDownstream(next, found);
+      }
+    }
+  }
+
+  private static String undecorated(StreamNode node) {
+    String name = String.valueOf(node.getOperatorName());
+    if (Recognition.isSink(node)) {
+      return name.replaceFirst("^Sink: ", "").replaceFirst(": Writer$", "");
+    }
+    return node.getInEdges().isEmpty() ? name.replaceFirst("^Source: ", "") : name;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.erebus.internal.flink;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+final class Reflection {
+  private Reflection() {}
+
+  static boolean has(Object owner, String name) {
+    return owner != null && find(owner.getClass(), name) != null;
+  }
+
+  static Object get(Object owner, String name) {
+    try {
+      return accessible(owner, name).get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static void set(Object owner, String name, Object value) {
+    try {
+      accessible(owner, name).set(owner, value);
+    } catch (IllegalAccessException | IllegalArgumentException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Whether it is exactly one of Flink's classes of that simple name, in whichever package. */
+  static boolean isFlinks(Object object, String... simpleNames) {
+    return object != null
+        && object.getClass().getName().startsWith("org.apache.flink.")
+        && Set.of(simpleNames).contains(object.getClass().getSimpleName());
+  }
+
+  /** It has all the public interfaces of the original, since Flink decides things by them. */
+  static Object proxy(Object original, InvocationHandler handler) {
+    Set<Class<?>> interfaces = new LinkedHashSet<>();
+    collectInterfaces(original.getClass(), interfaces);
+    ClassLoader own = original.getClass().getClassLoader();
+    return Proxy.newProxyInstance(own, interfaces.toArray(new Class<?>[0]), handler);
+  }
+
+  /** Throws what the method throws, unwrapped. */
+  static Object forward(Object target, Method method, Object[] arguments) throws Throwable {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
+  }
+
+  private static void collectInterfaces(Class<?> type, Set<Class<?>> found) {
+    if (type != null) {
+      if (type.isInterface() && Modifier.isPublic(type.getModifiers())) {
+        found.add(type);
+      }
+      for (Class<?> inherited : type.getInterfaces()) {
+        collectInterfaces(inherited, found);
+      }
+      collectInterfaces(type.getSuperclass(), found);
+    }
+  }
+
+  private static Field accessible(Object owner, String name) {
+    Field field = find(owner.getClass(), name);
+    if (field == null) {
+      throw new IllegalStateException(owner.getClass().getName() + " has no field " + name);
+    }
+    field.setAccessible(true);
+    return field;
+  }
+
+  /** Looks only at Flink's own classes: a user's subclass may have a field of the same name. */
+  private static Field find(Class<?> type, String name) {
+    for (Class<?> at = type; at != null; at = at.getSuperclass()) {
+      if (at.getName().startsWith("org.apache.flink.")) {
+        for (Field field : at.getDeclaredFields()) {
+          if (field.getName().equals(name)) {
+            return field;
+          }
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.erebus.internal.flink;
+
+import java.io.Serializable;
+import java.util.Map;
+import org.apache.flink.streaming.api.windowing.assigners.WindowStagger;
+
+/** Tumbling or sliding event-time windows, in milliseconds. */
+public final class WindowFacts implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  public final long size;
+  public final long slide;
+  public final long offset;
+  public final long lateness;
+
+  private WindowFacts(Object size, Object slide, Object offset, long lateness) {
+    this.size = (Long) size;
+    this.slide = (Long) slide;
+    this.offset = (Long) offset;
+    this.lateness = lateness;
+  }
+
+  /** Null for any other kind of window, and for staggered ones, whose bounds are random. */
+  static WindowFacts of(Object windowOperator) {
+    Object assigner = Reflection.get(windowOperator, "windowAssigner");
+    long lateness = latenessOf(windowOperator);
+    if (Reflection.isFlinks(assigner, "SlidingEventTimeWindows")) {
+      Object size = Reflection.get(assigner, "size");
+      return new WindowFacts(
+          size, Reflection.get(assigner, "slide"), Reflection.get(assigner, "offset"), lateness);
+    }
+    if (Reflection.isFlinks(assigner, "TumblingEventTimeWindows")
+        && Reflection.get(assigner, "windowStagger") == WindowStagger.ALIGNED) {
+      Object size = Reflection.get(assigner, "size");
+      return new WindowFacts(size, size, Reflection.get(assigner, "globalOffset"), lateness);
+    }
+    return null;
+  }
+
+  static long latenessOf(Object operator) {
+    return Reflection.has(operator, "allowedLateness")
+        ? (Long) Reflection.get(operator, "allowedLateness")
+        : 0;
+  }
+
+  Map<String, Long> describe() {
+    return Map.of("size", size, "slide", slide, "offset", offset);
+  }
+}

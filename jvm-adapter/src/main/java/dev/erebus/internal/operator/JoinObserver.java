@@ -1,0 +1,111 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.TaggedUnions;
+import dev.erebus.internal.flink.WindowFacts;
+import dev.erebus.internal.operator.JoinLedger.Pane;
+import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Tap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+
+/** Finds the tuples of a window join that came too late, or left every window with no partner. */
+final class JoinObserver {
+  private final Recorder recorder;
+  private final WindowFacts windows;
+  private final JoinLedger ledger;
+  private final Tap[] unmatched = new Tap[2];
+  private final Tap[] late = new Tap[2];
+
+  JoinObserver(Recorder recorder, WindowFacts windows) {
+    this.recorder = recorder;
+    this.windows = windows;
+    ledger = new JoinLedger(recorder::reserve);
+    for (int side = 0; side < 2; side++) {
+      unmatched[side] = recorder.tap(side, Reason.UNMATCHED);
+      late[side] = recorder.tap(side, Reason.LATE);
+    }
+  }
+
+  void arrived(Object key, Object tagged, long timestamp, long watermark) {
+    int side = TaggedUnions.side(tagged);
+    int keyHash = key.hashCode();
+    long lastStart = TimeWindow.getWindowStartWithOffset(timestamp, windows.offset, windows.slide);
+    for (long start = lastStart; start > timestamp - windows.size; start -= windows.slide) {
+      if (start + windows.size - 1 + windows.lateness <= watermark) {
+        if (start == lastStart) {
+          late[side].record(TaggedUnions.value(tagged), timestamp);
+        }
+        return;
+      }
+      ledger.add(key, keyHash, start, side, timestamp, start == lastStart);
+    }
+  }
+
+  /** {@code state} reads the window's tuples, which Flink is about to discard. */
+  void closing(Object key, TimeWindow window, Callable<Iterable<?>> state) throws Exception {
+    Pane pane = ledger.find(key, window.getStart());
+    boolean isMatched = pane != null && pane.isMatched();
+    if (!isMatched) {
+      // The state has the last word: it also holds tuples from before a restore.
+      List<?> tuples = asList(state.call());
+      isMatched = hasBothSides(tuples);
+      if (!isMatched && !tuples.isEmpty()) {
+        recordUnmatched(pane, tuples, window.getStart());
+      }
+    }
+    if (isMatched) {
+      matchInLaterWindows(key, window);
+    }
+    if (pane != null) {
+      ledger.remove(pane);
+    }
+  }
+
+  private void recordUnmatched(Pane pane, List<?> tuples, long start) {
+    int side = TaggedUnions.side(tuples.get(0));
+    int unaccounted = tuples.size() - (pane == null ? 0 : pane.tuples);
+    if (unaccounted != 0 || pane.hasForgotten) {
+      recorder.lose(side, start, start + Math.min(windows.size, windows.slide) - 1);
+    }
+    if (pane != null && unaccounted >= 0) {
+      ledger.forEachUnmatched(
+          pane,
+          (position, timestamp) ->
+              unmatched[side].record(
+                  TaggedUnions.value(tuples.get(unaccounted + position)), timestamp));
+    }
+  }
+
+  private void matchInLaterWindows(Object key, TimeWindow window) {
+    long start = window.getStart() + windows.slide;
+    for (; start < window.getEnd(); start += windows.slide) {
+      Pane later = ledger.find(key, start);
+      if (later != null) {
+        ledger.matchBefore(later, window.getEnd());
+      }
+    }
+  }
+
+  private static List<?> asList(Iterable<?> tuples) {
+    if (tuples instanceof ArrayList) {
+      return (List<?>) tuples;
+    }
+    List<Object> list = new ArrayList<>();
+    if (tuples != null) {
+      tuples.forEach(list::add);
+    }
+    return list;
+  }
+
+  private static boolean hasBothSides(List<?> tuples) {
+    for (int at = 1; at < tuples.size(); at++) {
+      if (TaggedUnions.side(tuples.get(at)) != TaggedUnions.side(tuples.get(0))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

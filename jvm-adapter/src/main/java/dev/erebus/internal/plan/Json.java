@@ -1,0 +1,37 @@
+package dev.erebus.internal.plan;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Writes the one JSON document that Java produces, so that the jar needs no library. */
+final class Json {
+  private Json() {}
+
+  /** Takes maps, collections, strings, whole numbers, booleans and null. */
+  static String of(Object value) {
+    if (value instanceof Map) {
+      return ((Map<?, ?>) value)
+          .entrySet().stream()
+              .map(entry -> of(entry.getKey()) + ":" + of(entry.getValue()))
+              .collect(Collectors.joining(",", "{", "}"));
+    }
+    if (value instanceof Collection) {
+      return ((Collection<?>) value)
+          .stream().map(Json::of).collect(Collectors.joining(",", "[", "]"));
+    }
+    return value instanceof String ? quoted((String) value) : String.valueOf(value);
+  }
+
+  private static String quoted(String text) {
+    StringBuilder quoted = new StringBuilder("\"");
+    for (char c : text.toCharArray()) {
+      if (c < ' ' || c == '"' || c == '\\') {
+        quoted.append(String.format("\\u%04x", (int) c));
+      } else {
+        quoted.append(c);
+      }
+    }
+    return quoted.append('"').toString();
+  }
+}

@@ -1,0 +1,10 @@
+package dev.erebus.internal.plan;
+
+/** A fault in the user's settings or declarations: the only thing that stops a submission. */
+final class Refusal extends IllegalArgumentException {
+  private static final long serialVersionUID = 1L;
+
+  Refusal(String message) {
+    super("Erebus: " + message);
+  }
+}

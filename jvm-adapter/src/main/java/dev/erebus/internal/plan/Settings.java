@@ -1,0 +1,161 @@
+package dev.erebus.internal.plan;
+
+import java.io.File;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.TimeUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The {@code erebus.*} keys of Flink's configuration, or else of the system properties. */
+final class Settings {
+  private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
+  private static final String PREFIX = "erebus.";
+  private static final List<String> KEYS =
+      List.of(
+          "enabled",
+          "channel",
+          "ask",
+          "ask.of",
+          "ask.limit",
+          "history",
+          "history.memory",
+          "overflow",
+          "redact",
+          "native.dir");
+  private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
+  private static final long LEAST_MEMORY_BYTES = 1024;
+
+  private final Configuration configuration;
+
+  Settings(Configuration configuration) {
+    this.configuration = configuration;
+  }
+
+  boolean isEnabled() {
+    return read("enabled", "true", "true or false", text -> isFirstOf(text, "true", "false"));
+  }
+
+  /** An absolute path or a URI. */
+  String channel() {
+    boolean isLocal = LOCAL_TARGETS.contains(configuration.getString("execution.target", ""));
+    String channel =
+        read(
+            "channel",
+            isLocal ? ".erebus" : null,
+            "a path or a file system URI",
+            Settings::location);
+    if (channel == null) {
+      throw new Refusal(
+          "erebus.channel is required on a cluster: set it to a folder that every TaskManager and"
+              + " the erebus command can reach, or set erebus.enabled to false");
+    }
+    return channel;
+  }
+
+  String nativeDirectory() {
+    return text("native.dir");
+  }
+
+  List<String> redacted() {
+    // A YAML list arrives as "[a, b]".
+    String[] names = read("redact", "", "names", text -> text.split("[\\s,;\\[\\]'\"]+"));
+    return Arrays.stream(names).filter(name -> !name.isEmpty()).collect(Collectors.toList());
+  }
+
+  /** Whether Flink was told to start from a savepoint, under the key of either version. */
+  boolean restoresSavepoint() {
+    return !configuration.getString("execution.state-recovery.path", "").isBlank()
+        || !configuration.getString("execution.savepoint.path", "").isBlank();
+  }
+
+  /** Those that the engine needs, as entries of its draft. */
+  Map<String, Object> describe() {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("ask", text("ask"));
+    json.put("ask_of", text("ask.of"));
+    json.put("ask_limit", read("ask.limit", "1000", "a count, or all", Settings::limit));
+    json.put(
+        "history_millis",
+        read("history", "unlimited", "a duration such as 1h, or unlimited", Settings::millis));
+    json.put(
+        "memory_bytes",
+        read("history.memory", "64mb", "a size of 1kb or more, such as 64mb", Settings::bytes));
+    json.put(
+        "block",
+        read("overflow", "drop", "drop or block", text -> isFirstOf(text, "block", "drop")));
+    return json;
+  }
+
+  void warnOfUnknownKeys() {
+    Set<String> given = configuration.keySet();
+    given.addAll(System.getProperties().stringPropertyNames());
+    for (String key : given) {
+      if (key.startsWith(PREFIX) && !KEYS.contains(key.substring(PREFIX.length()))) {
+        LOG.warn("Erebus has no setting {}. Its settings, after \"{}\", are {}", key, PREFIX, KEYS);
+      }
+    }
+  }
+
+  private String text(String key) {
+    String value = configuration.getString(PREFIX + key, System.getProperty(PREFIX + key));
+    return value == null || value.isBlank() ? null : value.strip();
+  }
+
+  private <T> T read(String key, String fallback, String accepted, Function<String, T> parse) {
+    String text = text(key) != null ? text(key) : fallback;
+    try {
+      return text == null ? null : parse.apply(text);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new Refusal(PREFIX + key + " is '" + text + "', but takes " + accepted);
+    }
+  }
+
+  private static void require(boolean holds) {
+    if (!holds) {
+      throw new IllegalArgumentException();
+    }
+  }
+
+  private static boolean isFirstOf(String text, String first, String second) {
+    require(text.equalsIgnoreCase(first) || text.equalsIgnoreCase(second));
+    return text.equalsIgnoreCase(first);
+  }
+
+  private static String location(String text) {
+    String scheme = new Path(text).toUri().getScheme();
+    require(scheme == null || !scheme.toLowerCase(Locale.ROOT).equals("kafka"));
+    if (scheme != null && !scheme.equals("file")) {
+      return text;
+    }
+    File folder = new File(scheme == null ? text : new Path(text).getPath());
+    return folder.toPath().toAbsolutePath().normalize().toString();
+  }
+
+  private static Long limit(String text) {
+    Long limit = text.equalsIgnoreCase("all") ? null : Long.valueOf(text);
+    require(limit == null || limit >= 0);
+    return limit;
+  }
+
+  private static Long millis(String text) {
+    return text.equalsIgnoreCase("unlimited")
+        ? null
+        : Long.valueOf(TimeUtils.parseDuration(text).toMillis());
+  }
+
+  private static Long bytes(String text) {
+    long bytes = MemorySize.parseBytes(text);
+    require(bytes >= LEAST_MEMORY_BYTES);
+    return bytes;
+  }
+}

@@ -1,0 +1,140 @@
+package dev.erebus.internal.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.bridge.NativeLibrary;
+import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.flink.JobGraph;
+import dev.erebus.internal.record.TupleShape;
+import dev.erebus.internal.runtime.Run;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Has the engine check a job that is about to be submitted, and puts the probes in. */
+public final class Submission {
+  private static final Logger LOG = LoggerFactory.getLogger(Submission.class);
+
+  /** Run ids sort by time. */
+  private static final DateTimeFormatter RUN_TIME =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private final Settings settings;
+  private final List<String> redacted;
+  private final Set<String> redactedAndFound = new HashSet<>();
+  private final Set<String> attributes = new TreeSet<>();
+
+  private Submission(Settings settings) {
+    this.settings = settings;
+    redacted = settings.redacted();
+  }
+
+  /**
+   * A fault of ours leaves the graph as it was, and the job runs without Erebus.
+   *
+   * @return what takes the probes out again
+   * @throws IllegalArgumentException if a setting or declaration is wrong
+   */
+  public static Runnable instrument(
+      StreamGraph graph,
+      Supplier<Map<Integer, TypeInformation<?>>> outputTypes,
+      Configuration configuration,
+      Declarations declarations) {
+    try {
+      Settings settings = new Settings(configuration);
+      if (settings.isEnabled()) {
+        return new Submission(settings).instrument(graph, outputTypes.get(), declarations);
+      }
+    } catch (Refusal e) {
+      throw e;
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      reportOff(e);
+    }
+    return () -> {};
+  }
+
+  public static void reportOff(Throwable cause) {
+    LOG.error("Erebus is off for this job", cause);
+    System.err.println("Erebus is off for this job: " + cause);
+  }
+
+  private Runnable instrument(
+      StreamGraph graph, Map<Integer, TypeInformation<?>> outputTypes, Declarations declarations) {
+    settings.warnOfUnknownKeys();
+    String channel = settings.channel();
+    Instant now = Instant.now();
+    String id = RUN_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 4);
+    JobGraph job = new JobGraph(graph, outputTypes, this::shapeOf);
+
+    Map<String, Object> draft = settings.describe();
+    draft.putAll(declarations.describe());
+    draft.put("run", id);
+    draft.put("job", String.valueOf(graph.getJobName()));
+    draft.put("submitted_at", now.toEpochMilli());
+    draft.put(
+        "restored",
+        settings.restoresSavepoint() || graph.getSavepointRestoreSettings().restoreSavepoint());
+    draft.put("operators", job.describe());
+    requireRedactedToExist();
+
+    byte[] plan = plan(Json.of(draft));
+    Run run = new Run(id, channel, settings.nativeDirectory(), plan);
+    Runnable undo = job.instrument(run, Native.watchedOperators(plan));
+    announce(channel, id);
+    return undo;
+  }
+
+  private TupleShape shapeOf(TypeInformation<?> type) {
+    TupleShape shape = TupleShape.of(type);
+    attributes.addAll(shape.paths());
+    return shape.redact(redacted, redactedAndFound);
+  }
+
+  /** A misspelt name would let the real attribute be recorded. */
+  private void requireRedactedToExist() {
+    for (String name : redacted) {
+      if (!redactedAndFound.contains(name)) {
+        throw new Refusal(
+            "erebus.redact names "
+                + name
+                + ", but the job's attributes are "
+                + String.join(", ", attributes));
+      }
+    }
+  }
+
+  private byte[] plan(String draft) {
+    NativeLibrary.load(settings.nativeDirectory());
+    try {
+      return Native.plan(draft.getBytes(UTF_8));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(e.getMessage());
+    } finally {
+      NativeLog.drain();
+    }
+  }
+
+  /** On standard error, since standard output may be the job's sink. */
+  private static void announce(String channel, String run) {
+    String quoted =
+        channel.matches("[\\w/.:@%+=,-]+") ? channel : "'" + channel.replace("'", "'\\''") + "'";
+    String command = "erebus ask --channel " + quoted + " --job " + run + " \"TRUE\"";
+    LOG.info("Erebus is watching. Ask with: {}", command);
+    System.err.println("Erebus is watching. Put a condition on a missing result in place of TRUE:");
+    System.err.println("  " + command);
+  }
+}

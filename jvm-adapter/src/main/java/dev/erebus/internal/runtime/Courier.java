@@ -1,0 +1,67 @@
+package dev.erebus.internal.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.erebus.internal.bridge.Native;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.TimeUnit;
+
+/** Carries opaque files between the engine's worker and the channel. */
+final class Courier {
+  private static final String ACTIVE = "active";
+  private static final int CHUNK_BYTES = 256 * 1024;
+
+  private final long worker;
+  private final DirectoryChannel channel;
+  private final byte[] chunk = new byte[CHUNK_BYTES];
+  private volatile long succeededAt = System.nanoTime();
+
+  Courier(long worker, DirectoryChannel channel) {
+    this.worker = worker;
+    this.channel = channel;
+  }
+
+  /** One round of reading and writing. Returns the milliseconds to wait before the next. */
+  long exchange() throws IOException {
+    deliver();
+    byte[] names = String.join("/", channel.list(ACTIVE)).getBytes(UTF_8);
+    for (String name : new String(Native.reconcile(worker, names), UTF_8).split("/")) {
+      byte[] content = name.isEmpty() ? null : channel.read(ACTIVE + "/" + name);
+      if (content != null) {
+        Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
+      }
+    }
+    boolean hasMoreWork = Native.step(worker, System.currentTimeMillis());
+    deliver();
+    succeededAt = System.nanoTime();
+    return hasMoreWork ? 0 : channel.pollMillis();
+  }
+
+  boolean isStuck(long millis) {
+    return System.nanoTime() - succeededAt > TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  private void deliver() throws IOException {
+    for (byte[] next = Native.nextPath(worker); next != null; next = Native.nextPath(worker)) {
+      String path = new String(next, UTF_8);
+      if (Native.readContent(worker, Integer.MAX_VALUE, chunk) < 0) {
+        channel.delete(path);
+      } else {
+        channel.write(path, this::copyContent);
+      }
+      Native.delivered(worker);
+      succeededAt = System.nanoTime();
+    }
+  }
+
+  private void copyContent(OutputStream out) throws IOException {
+    int offset = 0;
+    int length;
+    do {
+      length = Native.readContent(worker, offset, chunk);
+      out.write(chunk, 0, length);
+      offset += length;
+    } while (length == chunk.length);
+  }
+}

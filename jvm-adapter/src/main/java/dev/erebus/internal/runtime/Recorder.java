@@ -1,0 +1,275 @@
+package dev.erebus.internal.runtime;
+
+import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.record.BatchWriter;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The probes of one operator subtask. It runs on the task's thread and never throws: a fault
+ * switches it off, and the job goes on.
+ */
+public final class Recorder {
+  private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+  private static final long TICK_MILLIS = 100;
+  private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+  private final Watch watch;
+  private final List<Tap> taps = new CopyOnWriteArrayList<>();
+  private String task = "a task";
+  private Worker worker;
+  private long[] probes = {};
+  private Future<?> ticks;
+  private volatile boolean isOn;
+  private volatile boolean isEndRequested;
+
+  private long watermark = Long.MIN_VALUE;
+  private long firstWatermark = Long.MIN_VALUE;
+  private long newest = Long.MIN_VALUE;
+  private long lead;
+  private boolean sawFinalWatermark;
+  private long epoch;
+  private long settled;
+  private long reservedBytes;
+
+  public Recorder(Watch watch) {
+    this.watch = watch;
+  }
+
+  public Tap tap(int side, Reason reason) {
+    Tap tap = new Tap(this, side, reason);
+    taps.add(tap);
+    return tap;
+  }
+
+  public void open(Environment environment, ProcessingTimeService timers) {
+    try {
+      TaskInfo info = environment.getTaskInfo();
+      task = info.getTaskNameWithSubtasks();
+      long restoredFrom = environment.getTaskStateManager().getRestoreCheckpointId().orElse(-1L);
+      epoch = Math.max(restoredFrom, 0);
+      worker = Worker.join(watch.run, this);
+      long[] opened = new long[watch.inputs.length];
+      for (int side = 0; side < opened.length; side++) {
+        opened[side] =
+            Native.openProbe(
+                worker.handle,
+                watch.operator,
+                side,
+                info.getIndexOfThisSubtask(),
+                info.getNumberOfParallelSubtasks(),
+                info.getAttemptNumber(),
+                restoredFrom,
+                System.currentTimeMillis());
+      }
+      probes = opened;
+      isOn = true;
+      ticks = timers.scheduleWithFixedDelay(now -> tick(), TICK_MILLIS, TICK_MILLIS);
+    } catch (RuntimeException | Error e) {
+      report(e);
+      switchOff(e);
+    }
+  }
+
+  public boolean isOn() {
+    return isOn;
+  }
+
+  /** Called for every tuple that arrives, recorded or not. */
+  public void saw(long timestamp) {
+    if (timestamp > newest) {
+      newest = timestamp;
+    }
+  }
+
+  /** Called once the operator has recorded all that this watermark makes it drop. */
+  public void watermark(long timestamp) {
+    if (timestamp == Long.MAX_VALUE) {
+      // Held back until the input has ended, as operators upstream may still emit when it does.
+      sawFinalWatermark = true;
+      return;
+    }
+    watermark = timestamp;
+    if (firstWatermark == Long.MIN_VALUE) {
+      firstWatermark = timestamp;
+    }
+    // Some generators say "nothing yet" with a watermark just above the minimum.
+    if (newest > timestamp && timestamp > Long.MIN_VALUE / 2) {
+      lead = Math.max(lead, newest - timestamp);
+    }
+  }
+
+  public void checkpointBegins(long checkpoint) {
+    sync();
+    epoch = checkpoint;
+    sync();
+  }
+
+  public void checkpointCompleted(long checkpoint) {
+    settled = Math.max(settled, checkpoint);
+  }
+
+  /** Says that tuples with timestamps from first to last may have gone unrecorded. */
+  public void lose(int side, long first, long last) {
+    guarded(() -> Native.lose(worker.handle, probes[side], first, last));
+  }
+
+  /** Asks for memory for bookkeeping, under the same cap as history, until the probes end. */
+  public boolean reserve(long bytes) {
+    boolean isGranted = isOn && Native.reserve(worker.handle, bytes);
+    reservedBytes += isGranted ? bytes : 0;
+    return isGranted;
+  }
+
+  /** The input has ended. Flink stops our ticks from here on, so history is written now. */
+  public void finish() {
+    sync();
+    if (sawFinalWatermark) {
+      watermark = Long.MAX_VALUE;
+    }
+    end();
+  }
+
+  /** Waits, within bounds, for history to reach the channel. */
+  public void close() {
+    if (ticks != null) {
+      ticks.cancel(false);
+    }
+    end();
+    if (worker != null) {
+      worker.leave(this);
+      worker = null;
+    }
+  }
+
+  private void tick() {
+    if (isEndRequested) {
+      end();
+    } else {
+      sync();
+    }
+  }
+
+  private void end() {
+    sync();
+    guarded(this::endProbes);
+    isOn = false;
+    taps.forEach(tap -> tap.writer = null);
+  }
+
+  private void endProbes() {
+    for (long probe : probes) {
+      Native.endProbe(worker.handle, probe);
+    }
+    Native.release(worker.handle, reservedBytes);
+    worker.wake();
+  }
+
+  /** Seals every batch, and only then says how far the subtask has come. */
+  private void sync() {
+    guarded(
+        () -> {
+          taps.forEach(this::seal);
+          long now = System.currentTimeMillis();
+          for (long probe : probes) {
+            Native.advance(
+                worker.handle, probe, watermark, firstWatermark, newest, lead, epoch, settled, now);
+          }
+        });
+  }
+
+  boolean equip(Tap tap) {
+    if (isOn) {
+      tap.writer = new BatchWriter(watch.inputs[tap.side]);
+    }
+    return tap.writer != null;
+  }
+
+  void sealFull(Tap tap) {
+    boolean isCongested = seal(tap);
+    while (isCongested && !isEndRequested && !Thread.currentThread().isInterrupted()) {
+      worker.wake();
+      LockSupport.parkNanos(CONGESTION_PAUSE_NANOS);
+      isCongested = Native.isCongested(worker.handle);
+    }
+  }
+
+  private boolean seal(Tap tap) {
+    BatchWriter writer = tap.writer;
+    if (writer == null || writer.rows() == 0) {
+      return false;
+    }
+    boolean isCongested =
+        Native.push(
+            worker.handle, probes[tap.side], tap.reason.ordinal(), writer.rows(), writer.buffers());
+    writer.clear();
+    return isCongested;
+  }
+
+  private void guarded(Runnable action) {
+    try {
+      if (isOn) {
+        action.run();
+      }
+    } catch (RuntimeException | Error e) {
+      switchOff(e);
+    }
+  }
+
+  /** Stops recording for good, and has every answer say so. */
+  public void switchOff(Throwable cause) {
+    taps.forEach(tap -> tap.writer = null);
+    if (isOn) {
+      report(cause);
+      abandon(worker, true);
+    }
+  }
+
+  private void report(Throwable cause) {
+    LOG.error("Erebus has stopped recording in {}, and the job goes on: {}", task, cause, cause);
+  }
+
+  // What follows is called by other threads.
+
+  /** Asks the task to end its probes at its next tick. */
+  void requestEnd() {
+    isEndRequested = true;
+  }
+
+  /** Whether a batch holds tuples. It may be out of date, unless the task is stuck. */
+  boolean hasUnsealedTuples() {
+    return taps.stream().map(tap -> tap.writer).anyMatch(w -> w != null && w.rows() > 0);
+  }
+
+  /** Ends the probes without the task's help. */
+  void abandon(Worker owner, boolean tuplesAreLost) {
+    isOn = false;
+    try {
+      for (long probe : probes) {
+        if (tuplesAreLost) {
+          Native.lose(owner.handle, probe, Long.MIN_VALUE, Long.MAX_VALUE);
+        }
+        Native.endProbe(owner.handle, probe);
+      }
+    } catch (IllegalStateException e) {
+      LOG.debug("The worker has gone too, so its probes will count as silent", e);
+    }
+  }
+
+  boolean isFlushed(Worker owner) {
+    for (long probe : probes) {
+      if (Native.isOpen(owner.handle, probe)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

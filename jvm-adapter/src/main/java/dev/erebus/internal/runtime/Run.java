@@ -1,0 +1,21 @@
+package dev.erebus.internal.runtime;
+
+import java.io.Serializable;
+
+/** One submission of a job. It is made on the client, and travels in the watched operators. */
+public final class Run implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final String id;
+  final String channel;
+  final String nativeDirectory;
+  final byte[] plan;
+
+  /** {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
+  public Run(String id, String channel, String nativeDirectory, byte[] plan) {
+    this.id = id;
+    this.channel = channel;
+    this.nativeDirectory = nativeDirectory;
+    this.plan = plan.clone();
+  }
+}

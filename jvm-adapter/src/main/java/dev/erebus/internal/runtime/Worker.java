@@ -1,0 +1,160 @@
+package dev.erebus.internal.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.bridge.NativeLibrary;
+import dev.erebus.internal.bridge.NativeLog;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A run's presence in one JVM: the engine's worker, and the one thread that does its I/O. */
+final class Worker {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long LONGEST_FLUSH_MILLIS = 30_000;
+  private static final long STUCK_CHANNEL_MILLIS = 5_000;
+  private static final long LAST_TICK_MILLIS = 1_000;
+  private static final long RETRY_MILLIS = 1_000;
+
+  /** By run id. It also guards each worker's start and stop. */
+  private static final Map<String, Worker> RUNNING = new HashMap<>();
+
+  final long handle;
+  private final Run run;
+  private final Courier courier;
+  private final Thread thread = new Thread(this::serve, "erebus-channel");
+  private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
+  private final Set<Recorder> recorders = ConcurrentHashMap.newKeySet();
+  private final Set<Recorder> awaitingFlush = ConcurrentHashMap.newKeySet();
+  private volatile boolean isStopped;
+
+  private Worker(Run run) {
+    this.run = run;
+    NativeLibrary.load(run.nativeDirectory);
+    String name = UUID.randomUUID().toString().substring(0, 13);
+    handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
+    courier = new Courier(handle, new DirectoryChannel(run.channel, run.id));
+    thread.setDaemon(true);
+    thread.start();
+    changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
+  }
+
+  static Worker join(Run run, Recorder recorder) {
+    synchronized (RUNNING) {
+      Worker worker = RUNNING.get(run.id);
+      if (worker == null || worker.isStopped) {
+        worker = new Worker(run);
+        RUNNING.put(run.id, worker);
+      }
+      worker.recorders.add(recorder);
+      return worker;
+    }
+  }
+
+  /** Waits for the recorder's history to be written. The last one to leave stops the worker. */
+  void leave(Recorder recorder) {
+    awaitFlush(List.of(recorder));
+    synchronized (RUNNING) {
+      recorders.remove(recorder);
+      if (recorders.isEmpty()) {
+        RUNNING.remove(run.id, this);
+        isStopped = true;
+        thread.interrupt();
+        changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
+      }
+    }
+  }
+
+  void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  private static void changeHook(Runnable change) {
+    try {
+      change.run();
+    } catch (IllegalStateException e) {
+      LOG.debug("The JVM is shutting down already", e);
+    }
+  }
+
+  /** Ctrl-C stops the JVM without closing any task. */
+  private void flushAll() {
+    List<Recorder> all = List.copyOf(recorders);
+    all.forEach(Recorder::requestEnd);
+    await(() -> all.stream().noneMatch(Recorder::isOn), LAST_TICK_MILLIS);
+    for (Recorder stuck : all) {
+      if (stuck.isOn()) {
+        stuck.abandon(this, stuck.hasUnsealedTuples());
+      }
+    }
+    awaitFlush(all);
+  }
+
+  private void awaitFlush(List<Recorder> ended) {
+    awaitingFlush.addAll(ended);
+    wake();
+    BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
+    await(
+        () -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(STUCK_CHANNEL_MILLIS),
+        LONGEST_FLUSH_MILLIS);
+    if (!isFlushed.getAsBoolean() && !isStopped) {
+      LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
+    }
+  }
+
+  /** Cancelling a job interrupts its tasks, and that is just when their history must be written. */
+  private static void await(BooleanSupplier condition, long millis) {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    boolean wasInterrupted = false;
+    while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
+      wasInterrupted |= Thread.interrupted();
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+    if (wasInterrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void serve() {
+    try {
+      boolean isFailing = false;
+      while (!isStopped) {
+        long pauseMillis = RETRY_MILLIS;
+        try {
+          pauseMillis = courier.exchange();
+          awaitingFlush.removeIf(recorder -> recorder.isFlushed(this));
+          if (isFailing) {
+            LOG.info("Erebus can use the channel {} again", run.channel);
+          }
+          isFailing = false;
+        } catch (IOException e) {
+          if (!isFailing && !isStopped) {
+            LOG.warn(
+                "Erebus cannot use the channel {}, and will keep trying: {}",
+                run.channel,
+                e.toString());
+          }
+          isFailing = true;
+        }
+        NativeLog.drain();
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
+      }
+    } catch (RuntimeException | Error e) {
+      LOG.error("Erebus has stopped answering, and the job goes on: {}", e, e);
+    } finally {
+      isStopped = true;
+      Native.closeWorker(handle);
+      NativeLog.drain();
+    }
+  }
+}
