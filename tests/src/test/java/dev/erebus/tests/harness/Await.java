@@ -1,0 +1,48 @@
+package dev.erebus.tests.harness;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Polls for conditions. The deadline only turns a hang into a failure. */
+public final class Await {
+  private static final long DEADLINE_SECONDS = 60;
+
+  private Await() {}
+
+  public static void until(String what, BooleanSupplier condition) {
+    value(() -> what, unused -> condition.getAsBoolean());
+  }
+
+  /** The first value that is accepted. */
+  public static <T> T value(Supplier<T> poll, Predicate<T> isAccepted) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(DEADLINE_SECONDS);
+    T value = poll.get();
+    while (!isAccepted.test(value)) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new AssertionError("Gave up waiting: " + value);
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+      value = poll.get();
+    }
+    return value;
+  }
+
+  static <T> T result(Future<T> future) {
+    return unchecked(() -> future.get(DEADLINE_SECONDS, TimeUnit.SECONDS));
+  }
+
+  static <T> T unchecked(Callable<T> action) {
+    try {
+      return action.call();
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

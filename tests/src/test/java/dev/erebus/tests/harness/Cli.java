@@ -1,0 +1,87 @@
+package dev.erebus.tests.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The real erebus command, pointed at one channel. */
+public final class Cli {
+  public final Path channel;
+
+  public Cli(Path channel) {
+    this.channel = channel;
+  }
+
+  public Command start(String format, String command, String... arguments) {
+    List<String> words = new ArrayList<>(List.of(System.getProperty("test.cli"), command));
+    words.addAll(List.of("--channel", channel.toString(), "--format", format));
+    words.addAll(List.of(arguments));
+    return new Command(words);
+  }
+
+  public Command.Result run(String format, String command, String... arguments) {
+    try (Command started = start(format, command, arguments)) {
+      return started.await();
+    }
+  }
+
+  public Answer ask(String... arguments) {
+    return new Answer(run("json", "ask", arguments));
+  }
+
+  public Answer ask(String predicate, long from, long to) {
+    return ask(predicate, "--from", "" + from, "--to", "" + to);
+  }
+
+  public Answer show(String... id) {
+    return new Answer(run("json", "show", id));
+  }
+
+  /** Returns the question's id. */
+  public String detach(String... arguments) {
+    String[] all =
+        Stream.concat(Stream.of(arguments), Stream.of("--detach")).toArray(String[]::new);
+    return run("json", "ask", all).succeeded().json().required("id").asText();
+  }
+
+  /** The tuples of an earlier question, each with its input, reason and rowtime. */
+  public List<JsonNode> rows(String id) {
+    return run("jsonl", "show", id).jsonLines();
+  }
+
+  /** The ids of the {@link Event}s that an earlier question found at one input. */
+  public List<Integer> ids(String id, String input) {
+    return rows(id).stream()
+        .filter(row -> row.required("at").asText().equals(input))
+        .map(row -> row.requiredAt("/tuple/id").asInt())
+        .sorted()
+        .toList();
+  }
+
+  public JsonNode newestJob() {
+    return run("json", "jobs").succeeded().json().required(0);
+  }
+
+  public JsonNode graph() {
+    return run("json", "graph").succeeded().json();
+  }
+
+  /** Waits until every input on the way to K has reported this watermark. */
+  public void awaitWatermark(long watermark) {
+    String id = detach("TRUE", "--of", "K", "--limit", "0");
+    Await.value(() -> show(id), answer -> answer.hasReached(watermark));
+    run("json", "cancel", id).succeeded();
+  }
+
+  public int countRuns() {
+    Command.Result jobs = run("json", "jobs");
+    return jobs.exit() == 0 ? jobs.json().size() : 0;
+  }
+
+  /** The folder of the newest run. */
+  public Path runFolder() {
+    return channel.resolve(newestJob().required("run").asText());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.erebus.tests.harness;
+
+import dev.erebus.Erebus;
+import java.nio.file.Path;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A job with Erebus attached, on the shared cluster. Closing it cancels it if it still runs. */
+public final class Job implements AutoCloseable {
+  public final StreamExecutionEnvironment env;
+  public final Erebus erebus;
+  public final Cli cli;
+  private final Path folder;
+  private JobID id;
+
+  /** Its channel is in {@code folder}. Each setting is {@code key=value}. */
+  public Job(Path folder, String... settings) {
+    this.folder = folder;
+    cli = new Cli(folder.resolve("channel"));
+    Configuration configuration = Cluster.clientConfiguration();
+    configuration.setString("parallelism.default", "1");
+    configuration.setString("execution.buffer-timeout.interval", "5ms");
+    configuration.setString("pipeline.auto-watermark-interval", "10ms");
+    configuration.setString("erebus.channel", cli.channel.toString());
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      configuration.setString(parts[0], parts[1]);
+    }
+    env = new StreamExecutionEnvironment(configuration);
+    erebus = Erebus.attach(env);
+  }
+
+  /** The source S. */
+  public <T> DataStream<T> source(Script<T> script) {
+    return env.fromSource(
+            new ScriptedSource<>(script), WatermarkStrategy.noWatermarks(), "S", script.type)
+        .setParallelism(1);
+  }
+
+  /** The sink K. Returns its tuples as text, as they arrive. */
+  public Queue<String> sink(DataStream<?> results) {
+    return sink(results, "K");
+  }
+
+  @SuppressWarnings("deprecation") // 1.20 deprecates the parameter type of Sink's one method.
+  public <T> Queue<String> sink(DataStream<T> results, String name) {
+    Shared<Queue<String>> lines = new Shared<>(new ConcurrentLinkedQueue<>());
+    Sink<T> sink = context -> new QueueWriter<>(lines.get());
+    results.sinkTo(sink).name(name);
+    return lines.get();
+  }
+
+  /** The job S, F, K that most tests need. */
+  public Queue<String> filter(Script<Event> events) {
+    return sink(Event.keepPositive(source(events)));
+  }
+
+  /** Returns once the job can be asked. */
+  public void start() {
+    int earlierRuns = cli.countRuns();
+    submit();
+    Await.until("the run is in the channel", () -> cli.countRuns() > earlierRuns);
+  }
+
+  public void submit() {
+    id = Await.unchecked(() -> env.executeAsync("test").getJobID());
+  }
+
+  public void run() {
+    submit();
+    awaitEnd();
+  }
+
+  /** Throws if the job fails. */
+  public void awaitEnd() {
+    Await.unchecked(() -> result().toJobExecutionResult(getClass().getClassLoader()));
+  }
+
+  public void cancel() {
+    Await.result(Cluster.get().cancelJob(id));
+    result();
+  }
+
+  public void checkpoint() {
+    awaitTasks();
+    Await.result(Cluster.get().triggerCheckpoint(id));
+  }
+
+  /** Returns the setting that starts another job from the savepoint. */
+  public String stopWithSavepoint() {
+    awaitTasks();
+    String target = folder.resolve("savepoints").toUri().toString();
+    String savepoint =
+        Await.result(
+            Cluster.get().stopWithSavepoint(id, target, false, SavepointFormatType.CANONICAL));
+    awaitEnd();
+    return "execution.state-recovery.path=" + savepoint;
+  }
+
+  private void awaitTasks() {
+    Await.until(
+        "every task runs",
+        () ->
+            Await.result(Cluster.get().getExecutionGraph(id)).getAllVertices().values().stream()
+                .flatMap(vertex -> Stream.of(vertex.getTaskVertices()))
+                .allMatch(task -> task.getExecutionState() == ExecutionState.RUNNING));
+  }
+
+  private JobResult result() {
+    return Await.result(Cluster.get().requestJobResult(id));
+  }
+
+  @Override
+  public void close() {
+    if (id != null && !Await.result(Cluster.get().getJobStatus(id)).isGloballyTerminalState()) {
+      cancel();
+    }
+  }
+
+  private record QueueWriter<T>(Queue<String> lines) implements SinkWriter<T> {
+    @Override
+    public void write(T tuple, SinkWriter.Context context) {
+      lines.add(String.valueOf(tuple));
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,45 @@
+package dev.erebus.tests.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/** A metric reporter that keeps the latest numRecordsOut counter of each operator name. */
+public final class RecordsOut implements MetricReporterFactory, MetricReporter {
+  private static final Map<String, Counter> COUNTERS = new ConcurrentHashMap<>();
+
+  public static long of(String operator) {
+    assertThat(COUNTERS).containsKey(operator);
+    return COUNTERS.remove(operator).getCount();
+  }
+
+  @Override
+  public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+    String operator = group.getAllVariables().get("<operator_name>");
+    if (operator != null && name.equals("numRecordsOut")) {
+      COUNTERS.put(operator, (Counter) metric);
+    }
+  }
+
+  @Override
+  public MetricReporter createMetricReporter(Properties properties) {
+    return this;
+  }
+
+  @Override
+  public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+
+  @Override
+  public void open(MetricConfig config) {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,72 @@
+package dev.erebus.tests.harness;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.ReaderOutput;
+
+/** What a source emits. A test may add to it while the job runs, and a restored job resumes it. */
+public class Script<T> {
+  final TypeInformation<T> type;
+  private final List<Consumer<ReaderOutput<T>>> steps = new ArrayList<>();
+  private CompletableFuture<Void> grown = new CompletableFuture<>();
+  private boolean hasEnded;
+
+  public Script(TypeInformation<T> type) {
+    this.type = type;
+  }
+
+  public Script<T> emit(T tuple, long timestamp) {
+    return append(output -> output.collect(tuple, timestamp));
+  }
+
+  public Script<T> watermark(long timestamp) {
+    return append(output -> output.emitWatermark(new Watermark(timestamp)));
+  }
+
+  /** Fails the task, but not again when it replays this step. */
+  public Script<T> failOnce() {
+    AtomicBoolean hasFailed = new AtomicBoolean();
+    return append(
+        output -> {
+          if (!hasFailed.getAndSet(true)) {
+            throw new IllegalStateException("a scripted failure");
+          }
+        });
+  }
+
+  public synchronized Script<T> end() {
+    hasEnded = true;
+    grown.complete(null);
+    return this;
+  }
+
+  private synchronized Script<T> append(Consumer<ReaderOutput<T>> step) {
+    steps.add(step);
+    grown.complete(null);
+    return this;
+  }
+
+  /** Null if there is no such step yet. */
+  synchronized Consumer<ReaderOutput<T>> step(int position) {
+    return position < steps.size() ? steps.get(position) : null;
+  }
+
+  synchronized boolean endsAt(int position) {
+    return hasEnded && position == steps.size();
+  }
+
+  synchronized CompletableFuture<Void> availableAt(int position) {
+    if (hasEnded || position < steps.size()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    if (grown.isDone()) {
+      grown = new CompletableFuture<>();
+    }
+    return grown;
+  }
+}
