@@ -122,11 +122,11 @@ natives! {
 
     fn advance<'l>(
         env, worker: jlong, probe: jlong,
-        watermark: jlong, first_watermark: jlong, newest: jlong, lead: jlong, epoch: jlong, settled: jlong, now: jlong,
+        watermark: jlong, began_at: jlong, newest: jlong, lead: jlong, epoch: jlong, settled: jlong, now: jlong,
     ) {
         let progress = Progress {
             watermark: time(watermark),
-            first_watermark: time(first_watermark),
+            began_at: time(began_at),
             newest: time(newest),
             lead,
             epoch: epoch as u64,

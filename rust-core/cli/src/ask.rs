@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use erebus_engine::answer::{Answer, Bounds, Clock, Inquiry, Lack, Verdict};
-use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, layout};
+use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, RunState, layout};
 use erebus_engine::graph::Graph;
 use erebus_engine::question::Question;
 use erebus_engine::time::Zone;
@@ -84,7 +84,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
             inquiry.note_withdrawn();
         }
         let verdict = watch::print(&mut inquiry, ask.patience, &asker.zone, output);
-        if ask.patience.follow {
+        if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
             run.files.withdraw(&expectation.id)?;
         }
         return verdict.map(Some);
@@ -165,9 +165,16 @@ impl Asker<'_> {
 
     fn publish(&self, expectation: &Expectation) -> Result<()> {
         let run = self.run;
-        if run.snapshot()?.state(&run.graph, now()).has_ended() {
-            return Ok(());
+        match run.snapshot()?.state(&run.graph, now()) {
+            RunState::Finished => Ok(()),
+            // It may be about to restart. If not, history answers, even from a read-only channel.
+            RunState::Stopped => self.activate(expectation).or(Ok(())),
+            RunState::Running | RunState::Silent => self.activate(expectation),
         }
+    }
+
+    fn activate(&self, expectation: &Expectation) -> Result<()> {
+        let run = self.run;
         let mut active = 0;
         for earlier in run.expectations(layout::ACTIVE, &mut vec![])? {
             // A script that asks until the answer is no longer `waiting` must not pile them up.

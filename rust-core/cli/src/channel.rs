@@ -122,10 +122,26 @@ impl Channel {
         self.runs.iter().filter(fits).map(|(name, _)| name.as_str())
     }
 
+    /// Tells a restored run what the runs of the same job before it saw.
+    pub fn with_ancestry(&self, mut run: Run<Folder>) -> Result<Run<Folder>> {
+        let (job, id) = (run.info.job.clone(), run.info.run.clone());
+        let mut ancestors = self
+            .matching(Some(&job))
+            .filter(|name| **name < *id)
+            .flat_map(|name| self.run_in(name));
+        let mut was_restored = run.was_restored(&run.snapshot()?);
+        while was_restored && let Some(earlier) = ancestors.next() {
+            let snapshot = earlier.snapshot()?;
+            run.inherit(&earlier.graph, &snapshot);
+            was_restored = earlier.was_restored(&snapshot);
+        }
+        Ok(run)
+    }
+
     /// The newest run that `--job` selects. If it is damaged, an older one is no substitute.
     pub fn newest(&self, job: Option<&str>) -> Result<Run<Folder>> {
         if let Some(name) = self.matching(job).next() {
-            return self.run_in(name);
+            return self.with_ancestry(self.run_in(name)?);
         }
         let mut jobs: Vec<&str> =
             self.runs.iter().flat_map(|(_, info)| info).map(|info| info.job.as_str()).collect();

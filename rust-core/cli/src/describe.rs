@@ -4,7 +4,7 @@ use std::path::Path;
 
 use comfy_table::{Table, presets};
 use erebus_engine::channel::{Run, layout};
-use erebus_engine::graph::{Graph, Kind, OperatorId};
+use erebus_engine::graph::{Graph, Kind, OperatorId, likely_misspellings};
 use erebus_engine::terminal::printable;
 use erebus_engine::time::{Zone, format_duration};
 use erebus_engine::{Error, Result};
@@ -83,7 +83,9 @@ fn summary(run: &Run<Folder>) -> Result<Json> {
 pub fn load_graph(common: &Common, file: Option<&Path>) -> Result<Graph> {
     match file {
         Some(file) => {
-            Graph::from_json(&read_text(file)?).map_err(|error| error.within(file.display()))
+            let text = read_text(file)?;
+            likely_misspellings(&text).into_iter().for_each(warn);
+            Graph::from_json(&text).map_err(|error| error.within(file.display()))
         }
         None => Ok(Channel::open(&common.channel)?.newest(common.job.as_deref())?.graph),
     }

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use erebus_engine::answer::{Answer, Inquiry, Verdict, tuple_json};
-use erebus_engine::channel::{Expectation, Run, layout};
+use erebus_engine::channel::{Expectation, Run, RunState, layout};
 use erebus_engine::terminal::printable;
 use erebus_engine::time::Zone;
 use erebus_engine::{Error, Result};
@@ -17,24 +17,25 @@ use crate::now;
 use crate::output::{Output, warn};
 
 const ANSWER_POLL: Duration = Duration::from_millis(20);
+const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
 /// Returns once every subtask has answered for the past, or nothing has come for `timeout`.
 pub fn until_answered(inquiry: &mut Inquiry<Folder>, timeout: i64) -> Result<()> {
-    let mut last_news = (None, now());
+    let started_at = now();
+    let (mut least, mut news_at) = ((usize::MAX, usize::MAX), started_at);
     loop {
         inquiry.refresh(now())?;
-        let news = Some((inquiry.outstanding(), inquiry.headway()));
-        if news != last_news.0 {
-            last_news = (news, now());
+        let left = (inquiry.outstanding(), inquiry.backlog());
+        if left.0 != least.0 || left.1 < least.1 || least.1 == 0 && left.1 > 0 {
+            (least, news_at) = (left, now());
         }
-        // A job that died long ago has been silent for long enough already.
-        let is_long_dead = inquiry.snapshot().has_been_silent(timeout, now());
-        if inquiry.outstanding() == 0
-            || !inquiry.is_active()
-            || is_long_dead
-            || now() - last_news.1 >= timeout
-        {
+        let is_done = match inquiry.state(now()) {
+            // It may only have a clock that is behind ours, and then its next status will show it.
+            RunState::Silent => now() - started_at >= SIGN_OF_LIFE_MILLIS,
+            _ => left.0 == 0,
+        };
+        if is_done || !inquiry.is_active() || now() - news_at >= timeout {
             return Ok(());
         }
         sleep(ANSWER_POLL);
@@ -58,7 +59,10 @@ pub fn print(
             inquiry.read_tuples(None)?;
         }
         let answer = inquiry.answer(now());
-        if !(patience.follow && answer.is_active && answer.is_running()) {
+        if !(patience.follow
+            && answer.is_active
+            && (answer.is_running() || answer.is_interrupted()))
+        {
             break answer;
         }
         if output.format == Format::Text {
@@ -147,7 +151,7 @@ fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)>
         if let Some(expectation) =
             run.expectations(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
         {
-            return Ok((run, expectation));
+            return Ok((channel.with_ancestry(run)?, expectation));
         }
     }
     let recent: Vec<&str> =

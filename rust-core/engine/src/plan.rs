@@ -64,9 +64,8 @@ impl Plan {
             watch_only(&mut file, &as_read, references)
                 .map_err(|error| error.within("watchOnly"))?;
         }
-        let sinks =
-            as_read.watched_inputs().filter(|input| as_read.operator_at(*input).kind == Kind::Sink);
-        for input in sinks.filter_map(|sink| as_read.before_serialising(sink)) {
+        for (input, _) in as_read.sink_inputs().filter_map(|sink| as_read.before_serialising(sink))
+        {
             file.operators[as_read.inputs()[input].operator].watched = Some(true);
         }
         let graph = Graph::new(file.clone())?;
@@ -86,6 +85,7 @@ impl Plan {
             job: draft.job,
             submitted_at: draft.submitted_at,
             restored: draft.restored,
+            graph_checksum: crc32fast::hash(&file.to_bytes()?),
             startup: startup.transpose().map_err(|error: Error| error.within("erebus.ask"))?,
         };
         Ok(Plan { info, graph: file, retention: draft.retention })

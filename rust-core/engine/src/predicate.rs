@@ -9,6 +9,8 @@ use crate::time::{Span, TimeSet, Zone};
 use crate::types::Type;
 use crate::value::Value;
 
+const MAX_EXPANDED_LEAVES: usize = 20_000;
+
 /// Holds when `expr` comes out as `wanted`. The flag stays a flag because `NOT x < 1` is not
 /// `x >= 1` for NaN.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -22,6 +24,12 @@ pub(crate) struct Leaf {
 impl Leaf {
     /// The timestamps that satisfy it, if it compares `rowtime` with a constant.
     fn time_set(&self) -> Option<TimeSet> {
+        if let (Op::In(items), Op::Rowtime) = (self.expr.op(), self.expr.args().first()?.op()) {
+            let instants =
+                items.iter().map(|item| item.as_integer().and_then(|time| Span::new(time, time)));
+            let listed = TimeSet::of(instants.collect::<Option<Vec<_>>>()?);
+            return Some(if self.wanted { listed } else { listed.complement() });
+        }
         let (Op::Compare(comparison), [a, b]) = (self.expr.op(), self.expr.args()) else {
             return None;
         };
@@ -124,6 +132,23 @@ impl Formula {
         }
     }
 
+    /// The timestamps that satisfy it, if it only compares `rowtime` with constants.
+    fn time_set(&self) -> Option<TimeSet> {
+        let union = |sets: Vec<TimeSet>| {
+            TimeSet::of(sets.iter().flat_map(|set| set.spans().iter().copied()))
+        };
+        let sets =
+            |parts: &[Formula]| parts.iter().map(Formula::time_set).collect::<Option<Vec<_>>>();
+        match self {
+            Formula::Constant(holds) => Some(TimeSet::of(holds.then_some(Span::ALL))),
+            Formula::Leaf(leaf) => leaf.time_set(),
+            Formula::Or(parts) => sets(parts).map(union),
+            Formula::And(parts) => {
+                Some(union(sets(parts)?.iter().map(TimeSet::complement).collect()).complement())
+            }
+        }
+    }
+
     pub(crate) fn leaves(&self) -> Vec<&Leaf> {
         match self {
             Formula::Constant(_) => vec![],
@@ -166,13 +191,8 @@ impl Predicate {
         Predicate { terms: terms.into_iter().filter(possible).collect() }
     }
 
-    /// Cuts time wherever a `rowtime` comparison changes its outcome. That is exact and, unlike a
-    /// normal form, grows only with the number of such comparisons.
     pub(crate) fn of(formula: &Formula) -> Predicate {
-        match formula {
-            Formula::Or(alternatives) => Predicate::new(alternatives.iter().flat_map(cut_by_time)),
-            single => Predicate::new(cut_by_time(single)),
-        }
+        Predicate::new(terms_of(formula))
     }
 
     pub(crate) fn limited_to(&self, span: Span) -> Predicate {
@@ -207,11 +227,68 @@ impl Predicate {
     }
 }
 
+fn terms_of(formula: &Formula) -> Vec<Term> {
+    let is_timed = |leaf: &Leaf| leaf.time_set().is_some();
+    let is_mixed = |part: &Formula| {
+        part.leaves().into_iter().any(is_timed) && !part.leaves().into_iter().all(is_timed)
+    };
+    match formula {
+        Formula::Or(parts) if is_mixed(formula) => parts.iter().flat_map(terms_of).collect(),
+        // Repeating the other conditions beside each alternative is cheaper than cutting time.
+        Formula::And(parts) if parts.iter().filter(|part| is_mixed(part)).count() == 1 => {
+            let (mixed, plain): (Vec<Formula>, Vec<Formula>) =
+                parts.iter().cloned().partition(is_mixed);
+            let (alternatives, plain) = (terms_of(&mixed[0]), Formula::and(plain));
+            if alternatives.len() * plain.leaves().len() > MAX_EXPANDED_LEAVES {
+                return cut_by_time(formula);
+            }
+            let common =
+                cut_by_time(&plain).into_iter().filter(|term| term.formula != Formula::FALSE);
+            let both = |a: &Term, b: &Term| Term {
+                time: TimeSet::of(
+                    a.time.spans().iter().flat_map(|span| b.time.spans_within(*span)),
+                ),
+                formula: Formula::and([a.formula.clone(), b.formula.clone()]),
+            };
+            common
+                .flat_map(|common| alternatives.iter().map(move |own| both(own, &common)))
+                .collect()
+        }
+        _ => cut_by_time(formula),
+    }
+}
+
+/// Cuts time wherever a `rowtime` comparison changes its outcome. That is exact and, unlike a
+/// normal form, not exponential. If it is still too large, the comparisons stay ordinary leaves,
+/// which a window widens.
 fn cut_by_time(formula: &Formula) -> Vec<Term> {
+    let untouched = || vec![Term { time: TimeSet::all(), formula: formula.clone() }];
+    if let Some(time) = formula.time_set() {
+        return vec![Term { time, formula: Formula::TRUE }];
+    }
+    if let Formula::And(parts) = formula {
+        let (times, rest): (Vec<Formula>, Vec<Formula>) =
+            parts.iter().cloned().partition(|part| part.time_set().is_some());
+        if let Some(time) = Formula::and(times).time_set()
+            && rest.iter().flat_map(Formula::leaves).all(|leaf| leaf.time_set().is_none())
+        {
+            return vec![Term { time, formula: Formula::and(rest) }];
+        }
+    }
     let sets = formula.leaves().into_iter().filter_map(Leaf::time_set);
     let mut cuts = BTreeSet::from([i64::MIN]);
     for span in sets.flat_map(|set| set.spans().to_vec()) {
         cuts.extend([Some(span.first), span.to()].into_iter().flatten());
+    }
+    if cuts.len()
+        * formula
+            .leaves()
+            .iter()
+            .map(|leaf| leaf.time_set().map_or(1, |set| set.spans().len()))
+            .sum::<usize>()
+        > MAX_EXPANDED_LEAVES
+    {
+        return untouched();
     }
     let ends = cuts.iter().skip(1).map(|cut| cut - 1).chain([i64::MAX]);
     let mut groups: Vec<(Formula, Vec<Span>)> = vec![];

@@ -65,8 +65,10 @@ impl Question {
             return Question::at(graph, Target::Output(operator), text, zone);
         }
         let sink = described.inputs[0];
-        let structured =
-            graph.before_serialising(sink).filter(|input| graph.operator_at(*input).watched);
+        let structured = graph
+            .before_serialising(sink)
+            .map(|(input, _)| input)
+            .filter(|input| graph.operator_at(*input).watched);
         match (Question::at(graph, Target::Input(sink), text, zone), structured) {
             (Err(_), Some(input)) => Question::at(graph, Target::Input(input), text, zone),
             (at_sink, _) => at_sink,

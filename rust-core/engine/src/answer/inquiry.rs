@@ -9,7 +9,7 @@ use super::marker::{Standing, mark};
 use super::{Answer, Finding, Lack, Unwatched};
 use crate::batch::{Batch, Reason};
 use crate::channel::{
-    Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, Run, Snapshot, layout,
+    Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot, layout,
 };
 use crate::error::{Error, Result};
 use crate::graph::InputId;
@@ -57,6 +57,8 @@ pub struct Inquiry<'a, F> {
     parts: BTreeMap<ProbeId, Part>,
     damage: BTreeSet<Damage>,
     is_active: bool,
+    /// How far the job's wall clock is behind ours, once it has been seen to move.
+    clock_lag: i64,
 }
 
 impl<'a, F: Files> Inquiry<'a, F> {
@@ -71,6 +73,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             parts: BTreeMap::new(),
             damage: BTreeSet::new(),
             is_active: false,
+            clock_lag: 0,
         })
     }
 
@@ -81,6 +84,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
     /// Whether workers are meant to be evaluating it.
     pub fn is_active(&self) -> bool {
         self.is_active
+    }
+
+    pub fn state(&self, now: i64) -> RunState {
+        self.snapshot.state(&self.run.graph, now - self.clock_lag)
     }
 
     pub fn note_withdrawn(&mut self) {
@@ -95,7 +102,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
     /// Reads what has been written since the last time.
     pub fn refresh(&mut self, now: i64) -> Result<()> {
         // End records first: a probe's last report is written before its end record.
-        self.snapshot = self.run.snapshot()?;
+        let heard_before = std::mem::replace(&mut self.snapshot, self.run.snapshot()?).heard_at;
         self.is_active = self.run.is_active(&self.expectation, now)?;
         let inputs: BTreeSet<InputId> = self.inputs().collect();
         for report in self.run.reports(&self.expectation.id, &mut self.snapshot.damage)? {
@@ -114,6 +121,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     }
                 }
             }
+        }
+        if heard_before != 0 && self.snapshot.heard_at > heard_before {
+            self.clock_lag = now.saturating_sub(self.snapshot.heard_at).clamp(0, now);
         }
         let unanswered = |end: &&EndRecord| {
             inputs.contains(&end.state.id.input) && !self.parts.contains_key(&end.state.id)
@@ -157,6 +167,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
         let report = ProbeReport {
             state: end.state.clone(),
             caught_up: true,
+            backlog: 0,
             tallies: count.tallies,
             tuple_files: 0,
             dropped: 0,
@@ -168,11 +179,19 @@ impl<'a, F: Files> Inquiry<'a, F> {
         let subtasks = self.snapshot.subtasks(&self.run.graph, input);
         let standings = subtasks.into_iter().map(|probe| {
             match probe.and_then(|probe| self.parts.get(&probe.id)) {
-                Some(Part { report, .. }) if report.caught_up => Standing::Answered {
-                    state: &report.state,
-                    is_gone: !self.snapshot.ends.contains_key(&report.state.id)
-                        && self.snapshot.is_gone(report.state.id, now),
-                },
+                Some(Part { report: ProbeReport { state, caught_up: true, .. }, .. }) => {
+                    let cut_off = match state.ended {
+                        true => Some(Lack::Stopped { watermark: state.progress.watermark }),
+                        false if self.snapshot.ends.contains_key(&state.id) => {
+                            Some(Lack::Withdrawn)
+                        }
+                        false => self
+                            .snapshot
+                            .is_gone(state.id, now - self.clock_lag)
+                            .then_some(Lack::Silent { subtask: state.id.subtask }),
+                    };
+                    Standing::Answered { state, cut_off }
+                }
                 _ => Standing::Silent,
             }
         });
@@ -185,10 +204,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
         standings.filter(|standing| matches!(standing, Standing::Silent)).count()
     }
 
-    /// Grows whenever a subtask gets further with its scan of the past.
-    pub fn headway(&self) -> u64 {
+    /// Batches that have yet to be evaluated before every subtask has answered for the past.
+    pub fn backlog(&self) -> usize {
         let scanning = self.parts.values().filter(|part| !part.report.caught_up);
-        scanning.map(|part| part.report.tuple_files).sum()
+        scanning.map(|part| part.report.backlog).sum()
     }
 
     /// Hands each tuple that has not been read before to `each`, and keeps samples.
@@ -229,7 +248,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
 
     pub fn answer(&self, now: i64) -> Answer {
         let graph = &self.run.graph;
-        let run_state = self.snapshot.state(graph, now);
+        let run_state = self.state(now);
+        // Tasks that have just stopped may be about to restart.
+        let is_over = run_state == RunState::Finished
+            || self.snapshot.has_been_silent(0, now - self.clock_lag);
         let on_the_way = |inputs: &[InputId]| {
             let translated = inputs.iter().map(|input| &self.translated[*input]);
             translated
@@ -244,13 +266,21 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 may_drop: graph.unseen_at(id)?.into(),
             })
         });
+        let hurdles = self.question.target().last_hurdles(graph).into_iter().map(|id| {
+            let operator = &graph.operators()[id];
+            Unwatched {
+                name: operator.name.clone(),
+                kind: operator.kind,
+                may_drop: "a result on its way to the sink".into(),
+            }
+        });
         Answer {
             run: self.run.info.clone(),
             run_state,
             expectation: self.expectation.clone(),
-            is_active: self.is_active && !run_state.has_ended(),
+            is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
-            unwatched: unwatched.collect(),
+            unwatched: unwatched.chain(hurdles).collect(),
             damage: self.damage.iter().chain(&self.snapshot.damage).cloned().collect(),
             is_unsatisfiable: self.question.time_range().is_none(),
         }
@@ -275,6 +305,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
         samples.sort_by_key(|tuple| tuple.rowtime);
         samples.truncate(SAMPLES);
 
+        let is_short_of_sink = !self.question.target().last_hurdles(graph).is_empty();
         let count = reasons.values().sum();
         let holes = self.holes(&parts);
         let standings = self.standings(input, now);
@@ -306,7 +337,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             marker,
             lacks,
             count,
-            certain,
+            certain: if is_short_of_sink { 0 } else { certain },
             reasons,
             samples,
         }
@@ -325,8 +356,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             holes.extend(state.evicted.map(Lack::Evicted));
             holes.extend(state.lost.iter().copied().map(Lack::Unrecorded));
             holes.extend(
-                before_restore(state, &answered, &self.run.info, &self.snapshot)
-                    .map(Lack::BeforeRestore),
+                before_restore(state, &answered, self.run, &self.snapshot).map(Lack::BeforeRestore),
             );
         }
         // There is no telling whose a damaged status or report was.

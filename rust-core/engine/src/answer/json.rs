@@ -93,6 +93,7 @@ fn lack_json(lack: &Lack) -> Json {
         Lack::Unrecorded(span) => timed("unrecorded", span),
         Lack::Silent { subtask } => json!({"cause": "silent", "subtask": subtask}),
         Lack::Stopped { watermark } => json!({"cause": "stopped", "watermark": watermark}),
+        Lack::Withdrawn => json!({"cause": "withdrawn"}),
         Lack::Damaged => json!({"cause": "damaged"}),
     }
 }

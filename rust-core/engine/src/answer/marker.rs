@@ -9,10 +9,10 @@ use crate::time::Span;
 /// How a subtask's latest attempt stands towards one expectation.
 pub(super) enum Standing<'a> {
     Silent,
-    /// `is_gone` if its worker has since stopped giving signs of life.
+    /// `cut_off` says why no more will come, if none will.
     Answered {
         state: &'a ProbeState,
-        is_gone: bool,
+        cut_off: Option<Lack>,
     },
 }
 
@@ -57,11 +57,9 @@ pub(super) fn mark(
     for (subtask, standing) in (0..).zip(subtasks) {
         match standing {
             Standing::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {}
-            Standing::Answered { state, .. } if state.ended => {
-                lacks.push(Lack::Stopped { watermark: state.progress.watermark });
-            }
-            Standing::Answered { is_gone: false, .. } => is_running = true,
-            _ => lacks.push(Lack::Silent { subtask }),
+            Standing::Answered { cut_off: Some(lack), .. } => lacks.push(*lack),
+            Standing::Answered { .. } => is_running = true,
+            Standing::Silent => lacks.push(Lack::Silent { subtask }),
         }
     }
     lacks.sort_unstable();

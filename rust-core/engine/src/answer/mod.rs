@@ -83,6 +83,8 @@ pub enum Lack {
     Stopped {
         watermark: Option<i64>,
     },
+    /// The question was withdrawn before that, and the job has ended since.
+    Withdrawn,
     Damaged,
 }
 
@@ -158,6 +160,14 @@ impl Answer {
         } else {
             Verdict::Missing
         }
+    }
+
+    /// Whether tasks stopped short of the range, as they also do when the job fails over.
+    pub fn is_interrupted(&self) -> bool {
+        self.findings
+            .iter()
+            .flat_map(|finding| &finding.lacks)
+            .any(|lack| matches!(lack, Lack::Stopped { .. }))
     }
 
     pub fn is_running(&self) -> bool {

@@ -68,7 +68,11 @@ impl Page<'_> {
             Some(witness) if witness.at == asked.of => format!("at {}", asked.of),
             _ => format!("from {}", asked.of),
         };
-        let condition = asked.asked_as.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        let mut condition = asked.asked_as.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        if let Some(narrowing) = answer.witnesses().find_map(|witness| witness.narrowed_by.as_ref())
+        {
+            condition = format!("{condition}, where {narrowing}");
+        }
         let certain = answer.witnesses().map(|witness| witness.certain).sum();
         let possible = answer.witnesses().map(|witness| witness.count).sum();
         let verdict = answer.verdict();
@@ -117,7 +121,7 @@ impl Page<'_> {
                     Some(ignored) => {
                         format!("{} cannot be checked: {}", ignored.condition, ignored.why)
                     }
-                    None => "they have no timestamp, or a value that could not be read or computed"
+                    None => "they have no timestamp or an unknown value, or may have been dropped before the sink"
                         .into(),
                 })
             }
@@ -271,7 +275,7 @@ impl Page<'_> {
                 )
             }
             Lack::BeforeRestore(span) => format!(
-                "the job was restored, and what came before is not recorded ({})",
+                "the job was restored, and what came before is not recorded ({}, as estimated)",
                 during(span)
             ),
             Lack::Unrecorded(span) => {
@@ -285,6 +289,9 @@ impl Page<'_> {
                 )
             }
             Lack::Stopped { watermark: None } => "the job stopped before any watermark came".into(),
+            Lack::Withdrawn => {
+                "the question was withdrawn before the range had passed; ask again".into()
+            }
             Lack::Damaged => "a file in the channel is damaged".into(),
         }
     }

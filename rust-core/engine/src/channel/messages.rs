@@ -21,6 +21,8 @@ pub struct RunInfo {
     pub submitted_at: i64,
     /// Whether it was submitted with a savepoint to start from.
     pub restored: bool,
+    /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
+    pub graph_checksum: u32,
     pub startup: Option<Expectation>,
 }
 
@@ -69,8 +71,8 @@ pub struct ProbeId {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub watermark: Option<i64>,
-    /// The first watermark of this attempt.
-    pub first_watermark: Option<i64>,
+    /// How far event time had come at the first watermark that followed a tuple.
+    pub began_at: Option<i64>,
     /// The largest timestamp that arrived, whether or not its tuple was recorded.
     pub newest: Option<i64>,
     /// The furthest that a timestamp has been ahead of a new watermark.
@@ -131,6 +133,8 @@ pub struct ProbeReport {
     pub state: ProbeState,
     /// Whether it has evaluated everything that came before the expectation did.
     pub caught_up: bool,
+    /// Batches that it has yet to evaluate.
+    pub backlog: usize,
     pub tallies: Vec<Tally>,
     pub tuple_files: u64,
     /// Tuples within the limit that were counted but not sent, because the channel was slow.

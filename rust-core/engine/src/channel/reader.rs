@@ -35,6 +35,8 @@ pub struct Run<F> {
     pub files: F,
     pub info: RunInfo,
     pub graph: Graph,
+    /// By input, the newest timestamp that earlier runs of the job saw.
+    pub(crate) inherited: BTreeMap<usize, i64>,
 }
 
 /// What the probes of a run last said of themselves.
@@ -138,10 +140,18 @@ impl<F: Files> Run<F> {
         let read = |path: &str| files.read(path)?.ok_or_else(|| Error::input("it is missing"));
         let damaged =
             |path: &'static str| move |error: Error| error.within(format!("cannot use {path}"));
-        let info = read(layout::RUN).and_then(|json| parse(&json)).map_err(damaged(layout::RUN))?;
-        let graph =
-            read(layout::GRAPH).and_then(|json| Graph::from_json(&String::from_utf8_lossy(&json)));
-        Ok(Run { info, graph: graph.map_err(damaged(layout::GRAPH))?, files })
+        let info: RunInfo =
+            read(layout::RUN).and_then(|json| parse(&json)).map_err(damaged(layout::RUN))?;
+        let graph = read(layout::GRAPH).and_then(|json| {
+            verify(&json, Some(info.graph_checksum))?;
+            Graph::from_json(&String::from_utf8_lossy(&json))
+        });
+        Ok(Run {
+            info,
+            graph: graph.map_err(damaged(layout::GRAPH))?,
+            files,
+            inherited: BTreeMap::new(),
+        })
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
@@ -258,13 +268,16 @@ impl<F: Files> Run<F> {
     ) -> Option<std::result::Result<T, Damage>> {
         let file = format!("{folder}/{name}");
         let decoded = self.files.read(&file).transpose()?.and_then(|bytes| {
-            match NumberedName::parse(name)
-                .is_some_and(|name| name.checksum == crc32fast::hash(&bytes))
-            {
-                true => decode(&bytes),
-                false => Err(Error::input("its content does not match its checksum")),
-            }
+            verify(&bytes, NumberedName::parse(name).map(|name| name.checksum))?;
+            decode(&bytes)
         });
         Some(decoded.map_err(|error| Damage { file, problem: error.message().into() }))
+    }
+}
+
+fn verify(content: &[u8], checksum: Option<u32>) -> Result<()> {
+    match checksum == Some(crc32fast::hash(content)) {
+        true => Ok(()),
+        false => Err(Error::input("its content does not match its checksum")),
     }
 }

@@ -10,7 +10,7 @@ use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
 use super::kernels::{self, Operand, uniform};
 use super::number::{Number, round_half_up, with_number};
 use super::row::{Outcome, constant};
-use super::scalar::{LikePattern, compare_text};
+use super::scalar::{LikePattern, cast, compare_text};
 use crate::batch::Batch;
 use crate::expr::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::predicate::{Formula, Leaf, Predicate};
@@ -197,6 +197,22 @@ impl<'a> Columns<'a> {
             return Some(
                 values.test(self.batch.rows(), |value| wanted.binary_search(&value).is_ok()),
             );
+        }
+        if operand.ty().is_number() {
+            // An item of a wider type would have the operand promoted, which is left to the rows.
+            let same = |item: &Value| {
+                item.scalar_type().common(operand.ty()).as_ref() == Some(operand.ty())
+                    && *item != Value::Null
+            };
+            let wanted = items
+                .iter()
+                .map(|item| same(item).then(|| cast(item.clone(), operand.ty()).as_double())?);
+            let mut wanted: Vec<f64> = wanted.collect::<Option<_>>()?;
+            wanted.retain(|item| !item.is_nan());
+            wanted.sort_unstable_by(f64::total_cmp);
+            let is_wanted =
+                |value| wanted.get(wanted.partition_point(|item| *item < value)) == Some(&value);
+            return Some(self.numbers::<f64>(operand)?.test(self.batch.rows(), is_wanted));
         }
         let texts = items
             .iter()

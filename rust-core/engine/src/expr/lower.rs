@@ -253,6 +253,11 @@ impl Lowering<'_> {
 
     /// A literal as it is meant next to `other`: a date beside `rowtime`, a float beside a float.
     pub(super) fn beside(&self, operand: &Lowered, other: &Expr) -> Result<Expr> {
+        if *other.op() == Op::Rowtime && is_unquoted_date(&operand.expr) {
+            let error = Error::input("this is a subtraction, not a date")
+                .help("put a date in quotes, as in '2013-08-31'");
+            return Err(self.source.point(error, operand.span));
+        }
         match operand.expr.as_literal() {
             Some(Value::String(text))
                 if *other.ty() == Type::Long && other.any(|e| *e.op() == Op::Rowtime) =>
@@ -327,11 +332,8 @@ impl Lowering<'_> {
         self.combined(tests, |tests| {
             let fixed: Option<_> = tests.iter().map(|test| constant(&test.args()[1])).collect();
             let test = match fixed {
-                // As equalities, timestamps become a time range that windows can translate.
-                Some(values) if *value.expr.op() != Op::Rowtime => {
-                    Expr::logical(Op::In(values), vec![value.expr])
-                }
-                _ => Expr::logical(Op::Or, tests),
+                Some(values) => Expr::logical(Op::In(values), vec![value.expr]),
+                None => Expr::logical(Op::Or, tests),
             };
             Ok(test.negated_if(negated))
         })
@@ -361,6 +363,13 @@ impl Lowering<'_> {
         });
         self.combined(parts, Expr::case)
     }
+}
+
+fn is_unquoted_date(expr: &Expr) -> bool {
+    let is_difference = |expr: &Expr| *expr.op() == Op::Arithmetic(Arithmetic::Subtract);
+    let within = |expr: &Expr, low, high| matches!(expr.as_literal(), Some(Value::Int(v)) if (low..=high).contains(v));
+    matches!(expr.args(), [year_month, day] if is_difference(expr) && is_difference(year_month)
+        && within(&year_month.args()[0], 1900, 2999) && within(&year_month.args()[1], 1, 12) && within(day, 1, 31))
 }
 
 fn is_null(expr: Expr) -> Expr {

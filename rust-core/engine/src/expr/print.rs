@@ -90,7 +90,7 @@ impl Printer<'_> {
                 return (text, own);
             }
             Op::Or => return (self.list(args, And, " OR "), Or),
-            Op::And => return (self.list(args, Not, " AND "), And),
+            Op::And => return self.conjunction(args),
             Op::Not => return self.negation(&args[0]),
             Op::IsNull | Op::In(_) | Op::Like { .. } => return (self.test(expr, ""), Comparison),
             Op::Compare(comparison) => return (self.comparison(*comparison, args), Comparison),
@@ -116,6 +116,22 @@ impl Printer<'_> {
             Op::AllMatch => self.quantified("all_match", args),
         };
         (atom, Atom)
+    }
+
+    /// BETWEEN goes back to its own form, or a question within the limits might print beyond them.
+    fn conjunction(&mut self, args: &[Expr]) -> (String, Precedence) {
+        match args {
+            [low, high]
+                if *low.op() == Op::Compare(Comparison::GreaterOrEqual)
+                    && *high.op() == Op::Compare(Comparison::LessOrEqual)
+                    && low.args()[0] == high.args()[0] =>
+            {
+                let [value, low, high] = [&low.args()[0], &low.args()[1], &high.args()[1]]
+                    .map(|e| self.operand(e, Precedence::Sum));
+                (format!("{value} BETWEEN {low} AND {high}"), Precedence::Comparison)
+            }
+            _ => (self.list(args, Precedence::Not, " AND "), Precedence::And),
+        }
     }
 
     fn negation(&mut self, inner: &Expr) -> (String, Precedence) {

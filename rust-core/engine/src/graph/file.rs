@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use crate::error::{Error, Result};
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct GraphFile {
     pub version: u32,
@@ -102,4 +104,40 @@ pub struct InputFile {
     pub key: Vec<String>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub maps: Map<String, Json>,
+}
+
+impl GraphFile {
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+        serde_json::to_vec_pretty(self).map_err(Error::internal)
+    }
+}
+
+/// Fields that are ignored although they look like known ones misspelt, each as a sentence.
+pub fn likely_misspellings(text: &str) -> Vec<String> {
+    const OPERATOR: &[&str] =
+        &["uid", "function", "location", "watched", "window", "lateness", "inputs", "output"];
+    let json: Json = serde_json::from_str(text).unwrap_or_default();
+    let mut found = vec![];
+    for operator in json["operators"].as_array().into_iter().flatten() {
+        let inputs = operator["inputs"].as_array().into_iter().flatten();
+        let parts = inputs.map(|input| (input, &["side", "tag", "schema", "key", "maps"][..]));
+        for (part, known) in
+            parts.chain([(operator, OPERATOR), (&operator["window"], &["size", "slide", "offset"])])
+        {
+            for key in part
+                .as_object()
+                .into_iter()
+                .flat_map(Map::keys)
+                .filter(|key| !known.contains(&key.as_str()))
+            {
+                let meant = known
+                    .iter()
+                    .find(|known| strsim::damerau_levenshtein(&key.to_lowercase(), known) <= 1);
+                found.extend(meant.map(|meant| {
+                    format!("{}: {key} is ignored; did you mean {meant}?", operator["name"])
+                }));
+            }
+        }
+    }
+    found
 }

@@ -5,7 +5,7 @@ mod file;
 mod mapping;
 mod reference;
 
-pub use file::{GraphFile, InputFile, Kind, OperatorFile, WindowFile};
+pub use file::{GraphFile, InputFile, Kind, OperatorFile, WindowFile, likely_misspellings};
 pub(crate) use mapping::Mappings;
 
 use crate::error::{Error, Result};
@@ -108,17 +108,28 @@ impl Graph {
         }
     }
 
-    /// The input of the map that turns structured tuples into the text or bytes at `input`.
-    pub(crate) fn before_serialising(&self, mut input: InputId) -> Option<InputId> {
+    /// The input of the map that turns structured tuples into the text or bytes at `input`, and
+    /// the operators from that map on that may drop one.
+    pub(crate) fn before_serialising(
+        &self,
+        mut input: InputId,
+    ) -> Option<(InputId, Vec<OperatorId>)> {
+        let mut may_drop = vec![];
         while self.inputs[input].schema.is_serialised() {
-            let feeder = &self.operators[self.sole_feeder(input)?];
-            if !matches!(feeder.kind, Kind::Filter | Kind::Map) {
-                return None;
+            let feeder = self.sole_feeder(input)?;
+            match self.operators[feeder].kind {
+                Kind::Map if self.unseen_at(feeder).is_none() => {}
+                Kind::Map | Kind::Filter => may_drop.push(feeder),
+                _ => return None,
             }
-            input = feeder.inputs[0];
+            input = self.operators[feeder].inputs[0];
         }
         let is_bare =
             matches!(self.inputs[input].schema.fields(), [(name, _)] if &**name == "value");
-        (self.operator_at(input).kind == Kind::Map && !is_bare).then_some(input)
+        (self.operator_at(input).kind == Kind::Map && !is_bare).then_some((input, may_drop))
+    }
+
+    pub(crate) fn sink_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| self.operator_at(*input).kind == Kind::Sink)
     }
 }

@@ -121,6 +121,13 @@ impl TimeSet {
         self.spans[start..].iter().map_while(move |own| own.intersect(span))
     }
 
+    /// Of a set with no symbolic gaps.
+    pub(crate) fn complement(&self) -> TimeSet {
+        let starts = [Some(i64::MIN)].into_iter().chain(self.spans.iter().map(|span| span.to()));
+        let ends = self.spans.iter().map(|span| span.first.checked_sub(1)).chain([Some(i64::MAX)]);
+        TimeSet::of(starts.zip(ends).filter_map(|(first, last)| Span::new(first?, last?)))
+    }
+
     pub(crate) fn limited_to(&self, span: Span) -> TimeSet {
         TimeSet { spans: self.spans_within(span).collect(), windows: self.windows.clone() }
     }

@@ -62,7 +62,13 @@ impl Zone {
             (Some(offset), ..) => TimeZone::fixed(offset),
             (None, Ok(Some(zone)), _) => zone,
             (None, Err(error), _) => return Err(unreadable(format!(": {error}"))),
-            (None, _, Some(name)) => Zone::named(name)?.zone,
+            (None, _, Some(name)) => {
+                Zone::named(name)
+                    .map_err(|_| {
+                        unreadable(format!(": {name} is no time zone, and hours go up to 23"))
+                    })?
+                    .zone
+            }
             (None, _, None) => self.zone.clone(),
         };
         let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());

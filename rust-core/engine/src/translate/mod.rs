@@ -8,6 +8,8 @@
 mod demand;
 mod step;
 
+use std::collections::{BTreeSet, VecDeque};
+
 use demand::{Budget, Demand};
 use serde::Serialize;
 
@@ -38,6 +40,15 @@ impl Target {
         }
     }
 
+    /// The operators that may still drop a result between where it is recorded and its sink.
+    pub(crate) fn last_hurdles(self, graph: &Graph) -> BTreeSet<OperatorId> {
+        let serialisers = graph.sink_inputs().filter_map(|sink| graph.before_serialising(sink));
+        serialisers
+            .filter(|(input, _)| self == Target::Input(*input))
+            .flat_map(|(_, may_drop)| may_drop)
+            .collect()
+    }
+
     /// Inputs whose probes, between them, record the whole stream; none if it is not recorded.
     pub fn witnesses(self, graph: &Graph) -> Vec<InputId> {
         match self {
@@ -49,7 +60,7 @@ impl Target {
 
 /// A stream is recorded by a sink that reads it, or by a filter together with what that passes.
 fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
-    let mut open = std::collections::VecDeque::from([(operator, vec![])]);
+    let mut open = VecDeque::from([(operator, vec![])]);
     while let Some((feeder, filters)) = open.pop_front() {
         for input in
             graph.watched_inputs().filter(|input| graph.sole_feeder(*input) == Some(feeder))

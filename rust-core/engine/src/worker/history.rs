@@ -1,7 +1,7 @@
 //! The recorded tuples of every probe of a worker, under one memory cap.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use arrow_buffer::BooleanBuffer;
 
@@ -157,10 +157,8 @@ impl History {
         self.shelves.get(&probe)?.evicted
     }
 
-    /// The references are weak so that a slow scan cannot hold memory past the cap.
-    pub(super) fn to_scan(&self, probe: Handle) -> VecDeque<(Span, Weak<Batch>)> {
-        let batches = self.shelves.get(&probe).into_iter().flat_map(|shelf| &shelf.batches);
-        batches.map(|batch| (batch.span(), Arc::downgrade(batch))).collect()
+    pub(super) fn batches(&self, probe: Handle) -> impl Iterator<Item = &Arc<Batch>> {
+        self.shelves.get(&probe).into_iter().flat_map(|shelf| &shelf.batches)
     }
 
     /// Removes the oldest batches, about `bytes` of them, for writing.

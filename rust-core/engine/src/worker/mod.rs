@@ -9,6 +9,7 @@ mod history;
 mod outbox;
 mod probe;
 mod publish;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,7 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub(crate) use count::Count;
 use history::{History, Use};
 pub use outbox::Delivery;
-use probe::Probe;
+use probe::{Allowance, Probe};
 use publish::Publisher;
 
 use crate::batch::{Batch, Label, Reason};
@@ -95,11 +96,16 @@ impl Worker {
             lost: vec![],
             ended: false,
         };
-        let mut probe =
-            Probe { state, batches_sealed: 0, history_files: 0, watches: BTreeMap::new() };
+        let mut probe = Probe {
+            state,
+            batches_sealed: 0,
+            history_files: 0,
+            allowance: Allowance::new(),
+            watches: BTreeMap::new(),
+        };
         let mut probes = lock(&self.probes);
         if let Some(startup) = &probes.startup {
-            probe.watches.insert(startup.id.clone(), startup.watch(input));
+            probe.watches.insert(startup.id.clone(), startup.watch(input, None));
         }
         probes.opened += 1;
         let handle = probes.opened;
@@ -129,7 +135,17 @@ impl Worker {
             let schema = &self.graph.inputs()[probe.state.id.input].schema;
             let batch = Arc::new(Batch::import(schema, label, rows, buffers)?);
             for watch in probe.watches.values_mut() {
-                let Some(matches) = watch.predicate.evaluate(&batch) else { continue };
+                let evaluate = || watch.predicate.evaluate(&batch);
+                let evaluated = if self.retention.block {
+                    Some(evaluate())
+                } else {
+                    probe.allowance.spend(evaluate)
+                };
+                let Some(evaluated) = evaluated else {
+                    watch.defer(&batch);
+                    continue;
+                };
+                let Some(matches) = evaluated else { continue };
                 let Some(kept) = watch.count.add(&batch, &matches)? else { continue };
                 let mut history = lock(&self.history);
                 if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
@@ -156,7 +172,7 @@ impl Worker {
                 probe.state.watermark_moved_at = now;
             }
             probe.state.progress = progress;
-            probe.watches.values_mut().for_each(|watch| watch.heard = true);
+            probe.watches.values_mut().for_each(|watch| watch.advance(progress));
             if let (Some(kept), Some(watermark)) =
                 (self.retention.history_millis, progress.watermark)
                 && watermark != END_OF_TIME

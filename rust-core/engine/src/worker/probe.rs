@@ -1,12 +1,11 @@
-//! One input of one subtask, and what each expectation has found there.
+//! One input of one subtask.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Weak};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::Count;
-use crate::batch::Batch;
-use crate::channel::{ProbeReport, ProbeState};
-use crate::predicate::Predicate;
+use super::watch::Watch;
+use crate::channel::ProbeState;
 use crate::time::{Span, TimeSet};
 
 /// More spans of lost time than this are covered by one.
@@ -16,25 +15,9 @@ pub(super) struct Probe {
     pub(super) state: ProbeState,
     pub(super) batches_sealed: u64,
     pub(super) history_files: u64,
+    pub(super) allowance: Allowance,
     /// By expectation id.
     pub(super) watches: BTreeMap<Arc<str>, Watch>,
-}
-
-pub(super) struct Watch {
-    pub(super) predicate: Arc<Predicate>,
-    pub(super) count: Count,
-    /// History as it was when the expectation arrived; later batches are evaluated as they come.
-    pub(super) unscanned: VecDeque<(Span, Weak<Batch>)>,
-    /// Covers what left history before it was scanned.
-    pub(super) missed: Option<Span>,
-    /// Whether the subtask has sealed its batch since the expectation arrived.
-    pub(super) heard: bool,
-    /// Tuples found in history during this step.
-    pub(super) scanned: Vec<Arc<Batch>>,
-    /// Tuples found live, which are charged to the memory cap until they are written.
-    pub(super) unsent: Vec<Arc<Batch>>,
-    pub(super) tuple_files: u64,
-    pub(super) dropped: u64,
 }
 
 impl Probe {
@@ -46,19 +29,35 @@ impl Probe {
         };
     }
 
-    pub(super) fn is_scanning(&self) -> bool {
-        self.watches.values().any(|watch| !watch.unscanned.is_empty())
+    pub(super) fn has_backlog(&self) -> bool {
+        self.watches.values().any(Watch::has_backlog)
     }
 }
 
-impl Watch {
-    pub(super) fn report(&self, state: &ProbeState) -> ProbeReport {
-        ProbeReport {
-            state: ProbeState { evicted: self.missed, ..state.clone() },
-            caught_up: (self.heard || state.ended) && self.unscanned.is_empty(),
-            tallies: self.count.tallies.clone(),
-            tuple_files: self.tuple_files,
-            dropped: self.dropped,
-        }
+/// The time that a task may spend evaluating. Past it, batches wait for the channel's thread, so
+/// costly questions cannot slow the job.
+pub(super) struct Allowance {
+    /// When the time spent so far will have been earned.
+    earned_at: Instant,
+}
+
+impl Allowance {
+    /// A task gives at most one part in this many.
+    const SHARE: u32 = 20;
+    /// How far ahead of its earnings it may be.
+    const CREDIT: Duration = Duration::from_secs(4);
+
+    pub(super) fn new() -> Allowance {
+        Allowance { earned_at: Instant::now() }
+    }
+
+    /// Does the work and charges for it, unless the allowance is used up.
+    pub(super) fn spend<T>(&mut self, work: impl FnOnce() -> T) -> Option<T> {
+        let start = Instant::now();
+        (self.earned_at < start + Self::CREDIT).then(|| {
+            let done = work();
+            self.earned_at = self.earned_at.max(start) + start.elapsed() * Self::SHARE;
+            done
+        })
     }
 }

@@ -1,13 +1,15 @@
 //! The worker's dealings with the channel: taking up expectations, scanning history for them, and
 //! deciding which files to write. A report always follows the tuples that it counts.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::history::Use;
 use super::outbox::{Delivery, Outbox, Series};
-use super::probe::{Probe, Watch};
-use super::{Count, Handle, Worker, lock};
+use super::probe::Probe;
+use super::watch::Watch;
+use super::{Handle, Worker, lock};
 use crate::channel::{
     EndRecord, Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report,
     STARTUP_ID, Status, layout, parse, to_json,
@@ -17,11 +19,14 @@ use crate::graph::{Graph, InputId};
 use crate::plan::Plan;
 use crate::predicate::Predicate;
 use crate::question::Question;
+use crate::time::Span;
 
 const STATUS_PERIOD_MILLIS: i64 = 1000;
 /// Reports of mere progress are spaced out, more so the more expectations there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
 const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
+/// How long one probe's backlog may keep the channel's thread from everything else.
+const SCAN_SLICE: Duration = Duration::from_millis(50);
 const FILE_BYTES: usize = 4 << 20;
 
 type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
@@ -53,18 +58,8 @@ impl Translation {
         }))
     }
 
-    pub(super) fn watch(&self, input: InputId) -> Watch {
-        Watch {
-            predicate: self.predicates[input].clone(),
-            count: Count::new(self.limit),
-            unscanned: VecDeque::new(),
-            missed: None,
-            heard: false,
-            scanned: vec![],
-            unsent: vec![],
-            tuple_files: 0,
-            dropped: 0,
-        }
+    pub(super) fn watch(&self, input: InputId, evicted: Option<Span>) -> Watch {
+        Watch::new(self.predicates[input].clone(), self.limit, evicted)
     }
 }
 
@@ -92,11 +87,7 @@ pub(super) struct Publisher {
 impl Publisher {
     pub(super) fn new(plan: &Plan, graph: &Graph, name: &str) -> Result<Publisher> {
         let mut outbox = Outbox::default();
-        outbox.write(
-            layout::GRAPH.into(),
-            serde_json::to_vec_pretty(&plan.graph).map_err(Error::internal)?,
-            0,
-        );
+        outbox.write(layout::GRAPH.into(), plan.graph.to_bytes()?, 0);
         outbox.write(layout::RUN.into(), to_json(&plan.info)?, 0);
         let mut expectations = BTreeMap::new();
         if let Some(startup) = &plan.info.startup {
@@ -205,11 +196,11 @@ impl Worker {
         let mut finished = vec![];
         let mut busy = false;
         for (handle, probe) in &probes {
-            self.start_watches(publisher, *handle, &mut lock(probe))?;
             self.scan(probe)?;
+            self.start_watches(publisher, *handle, &mut lock(probe))?;
             let probe = lock(probe);
-            busy |= probe.is_scanning();
-            if probe.state.ended && !probe.is_scanning() {
+            busy |= probe.has_backlog();
+            if probe.state.ended && !probe.has_backlog() {
                 finished.push(*handle);
             }
         }
@@ -250,43 +241,47 @@ impl Worker {
             return Ok(());
         }
         let mut history = lock(&self.history);
-        if !probe.is_scanning() {
+        if !probe.has_backlog() {
             history.tidy(handle, probe.state.progress.settled)?;
         }
         for translation in
             publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
         {
             probe.watches.entry(translation.id.clone()).or_insert_with(|| {
-                let mut watch = translation.watch(probe.state.id.input);
-                watch.missed = history.evicted(handle);
-                watch.unscanned = history.to_scan(handle);
-                watch.unscanned.retain(|(span, _)| watch.predicate.overlaps(*span));
+                let mut watch = translation.watch(probe.state.id.input, history.evicted(handle));
+                history.batches(handle).for_each(|batch| watch.defer(batch));
                 watch
             });
         }
         Ok(())
     }
 
-    /// Evaluates history with the probe unlocked, until a file's worth of tuples has been found.
+    /// Works off the backlog with the probe unlocked, a batch per expectation in turn.
     fn scan(&self, probe: &Mutex<Probe>) -> Result<()> {
-        let mut found_bytes = 0;
-        while found_bytes < FILE_BYTES.min(self.retention.memory_bytes / 8).max(1) {
-            let next = lock(probe).watches.iter_mut().find_map(|(id, watch)| {
-                Some((id.clone(), watch.predicate.clone(), watch.unscanned.pop_front()?))
-            });
-            let Some((id, predicate, (span, batch))) = next else { break };
-            let evaluated = batch.upgrade().map(|batch| (predicate.evaluate(&batch), batch));
-            let mut probe = lock(probe);
-            let Some(watch) = probe.watches.get_mut(&id) else { continue };
-            match evaluated {
-                None => watch.missed = Some(watch.missed.map_or(span, |missed| missed.hull(span))),
-                Some((None, _)) => {}
-                Some((Some(matches), batch)) => {
-                    // Not charged to the cap: that would evict the very history being scanned.
-                    let kept = watch.count.add(&batch, &matches)?;
-                    found_bytes += kept.as_ref().map_or(0, |kept| kept.bytes());
-                    watch.scanned.extend(kept);
+        let (start, mut found_bytes) = (Instant::now(), 0);
+        let mut waiting: Vec<Arc<str>> = lock(probe).watches.keys().cloned().collect();
+        while !waiting.is_empty()
+            && found_bytes < FILE_BYTES.min(self.retention.memory_bytes / 8)
+            && start.elapsed() < SCAN_SLICE
+        {
+            for id in std::mem::take(&mut waiting) {
+                let next = lock(probe)
+                    .watches
+                    .get_mut(&id)
+                    .and_then(|watch| Some((watch.next_pending()?, watch.predicate.clone())));
+                let Some((batch, predicate)) = next else { continue };
+                let matches = predicate.evaluate(&batch);
+                let mut probe = lock(probe);
+                let Some(watch) = probe.watches.get_mut(&id) else { continue };
+                watch.done_with_next();
+                // Not charged to the cap: that would evict the very history being scanned.
+                if let Some(kept) =
+                    matches.map(|matches| watch.count.add(&batch, &matches)).transpose()?.flatten()
+                {
+                    found_bytes += kept.bytes();
+                    watch.scanned.push(kept);
                 }
+                waiting.push(id);
             }
         }
         Ok(())

@@ -1,0 +1,304 @@
+//! History, markers and verdicts, from a worker's batches to a reader's answer.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use super::rig::{FILTER, Rig, SINK};
+use crate::answer::{Answer, Marker, Verdict};
+use crate::batch::Reason::{Filtered, Result as AtSink};
+use crate::channel::{Progress, layout};
+use crate::time::{END_OF_TIME, Zone};
+use crate::worker::Handle;
+
+fn at(watermark: i64) -> Progress {
+    Progress { watermark: Some(watermark), began_at: Some(watermark), ..Progress::default() }
+}
+
+/// Asks, and has each probe tick at `progress`.
+fn answer(rig: &Rig, probes: &[Handle], progress: Progress, text: &str) -> (Answer, Vec<i64>) {
+    let expectation = rig.ask(text, None);
+    probes.iter().for_each(|probe| rig.advance(*probe, progress));
+    rig.exchange();
+    rig.answer(&expectation)
+}
+
+fn finish(rig: &Rig, probes: &[Handle], progress: Progress) {
+    for probe in probes {
+        rig.advance(*probe, progress);
+        rig.worker.end_probe(*probe).unwrap();
+    }
+    rig.exchange();
+}
+
+#[test]
+fn figure_2_gives_each_marker_live_and_from_written_history() {
+    let rig = Rig::new(json!({"history_millis": 50}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[0], Filtered, 0..100);
+    rig.push(probes[1], AtSink, [5, 45]);
+    probes.iter().for_each(|probe| rig.advance(*probe, at(100)));
+    let check = |from: i64, to: i64, marker, count, verdict| {
+        let (answer, _) =
+            answer(&rig, &probes, at(100), &format!("rowtime >= {from} AND rowtime < {to}"));
+        assert_eq!(
+            (answer.findings[0].marker, answer.findings[0].count, answer.verdict()),
+            (marker, count, verdict)
+        );
+    };
+    let check_the_past = || {
+        check(60, 80, Marker::Complete, 20, Verdict::Missing);
+        check(40, 60, Marker::Incomplete, 10, Verdict::Unknown);
+        check(0, 40, Marker::BeforeHistory, 0, Verdict::Unknown);
+    };
+    check_the_past();
+    check(90, 120, Marker::Running, 10, Verdict::Waiting);
+
+    finish(&rig, &probes, at(END_OF_TIME));
+    check_the_past();
+    check(90, 120, Marker::Complete, 10, Verdict::Missing);
+}
+
+#[test]
+fn past_and_present_meet_with_no_tuple_twice_and_the_limit_spares_the_count() {
+    let rig = Rig::new(json!({}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[0], Filtered, 0..10);
+    let (all, few) = (rig.ask("n % 2 = 0", None), rig.ask("n % 2 = 0", Some(7)));
+    rig.push(probes[0], Filtered, 10..20);
+    finish(&rig, &probes, at(END_OF_TIME));
+
+    assert_eq!(rig.answer(&all).1, (0..20).step_by(2).collect::<Vec<_>>());
+    let (answer, kept) = rig.answer(&few);
+    assert_eq!((answer.findings[0].count, kept.len()), (10, 7));
+}
+
+#[test]
+fn a_question_asked_in_time_keeps_what_history_has_since_lost() {
+    let rig = Rig::new(json!({"history_millis": 0, "ask": "n < 5"}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[0], Filtered, 0..10);
+    probes.iter().for_each(|probe| rig.advance(*probe, at(100)));
+    finish(&rig, &probes, at(END_OF_TIME));
+
+    let startup = crate::channel::Run::open(&rig).unwrap().info.startup.unwrap();
+    let (answer, times) = rig.answer(&startup);
+    assert_eq!((answer.findings[0].marker, times), (Marker::Complete, vec![0, 1, 2, 3, 4]));
+}
+
+#[test]
+fn a_busy_probe_stays_under_the_cap_and_spares_a_quiet_one() {
+    const CAP: usize = 100_000;
+    let rig = Rig::new(json!({"memory_bytes": CAP}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[1], AtSink, [1]);
+    for start in (0..20_000).step_by(500) {
+        rig.push(probes[0], Filtered, start..start + 500);
+        assert!(rig.worker.memory_used() <= CAP);
+    }
+    let (answer, _) = answer(&rig, &probes, at(20_000), "rowtime < 20000");
+    assert_eq!(
+        (answer.findings[0].marker, answer.findings[1].marker),
+        (Marker::Incomplete, Marker::Complete)
+    );
+    assert_eq!(answer.verdict(), Verdict::Met);
+}
+
+#[test]
+fn a_trickle_is_merged_rather_than_evicted() {
+    let rig = Rig::new(json!({"memory_bytes": 100_000}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    for time in 0..1000 {
+        rig.push(probes[0], Filtered, [time]);
+        rig.exchange();
+    }
+    assert_eq!(answer(&rig, &probes, at(1000), "rowtime < 1000").1, (0..1000).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_slow_channel_costs_tuples_or_pace_but_never_the_count() {
+    for block in [false, true] {
+        let rig = Rig::new(json!({"memory_bytes": 100_000, "block": block}));
+        let probes = [rig.open(FILTER), rig.open(SINK)];
+        let expectation = rig.ask("TRUE", None);
+        (0..4000).step_by(500).for_each(|start| rig.push(probes[0], Filtered, start..start + 500));
+        assert_eq!(rig.worker.is_congested(), block);
+        finish(&rig, &probes, at(END_OF_TIME));
+        assert!(!rig.worker.is_congested());
+
+        let (answer, times) = rig.answer(&expectation);
+        let finding = &answer.findings[0];
+        assert_eq!(
+            (finding.count, times.len() as u64 + finding.dropped, finding.dropped == 0),
+            (4000, 4000, block)
+        );
+    }
+}
+
+#[test]
+fn a_redacted_attribute_can_make_a_result_possible_but_not_certain() {
+    let rig = Rig::new(json!({}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[1], AtSink, [1]);
+    let verdict = |text: &str| {
+        answer(&rig, &probes, at(10), &format!("rowtime < 5 AND ({text})")).0.verdict()
+    };
+    assert_eq!(verdict("secret = 'x'"), Verdict::Unknown);
+    assert_eq!(verdict("NOT secret = 'x'"), Verdict::Unknown);
+    assert_eq!(verdict("secret = 'x' OR n = 1"), Verdict::Met);
+    assert_eq!(verdict("secret = 'x' AND n = 2"), Verdict::Missing);
+}
+
+#[test]
+fn a_subtask_that_has_not_answered_or_has_died_leaves_the_verdict_unknown() {
+    let rig = Rig::new(json!({}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.advance(probes[1], at(10));
+    assert_eq!(answer(&rig, &probes[..1], at(10), "rowtime < 5").0.verdict(), Verdict::Unknown);
+
+    let (waiting, _) = answer(&rig, &probes, at(10), "rowtime < 50");
+    assert_eq!(waiting.verdict(), Verdict::Waiting);
+    rig.now.set(rig.now.get() + 60_000);
+    assert_eq!(rig.answer(&waiting.expectation).0.verdict(), Verdict::Unknown);
+}
+
+/// The first attempt takes checkpoint 1 after time 9 and fails after time 14.
+fn failed_over(told_of_checkpoint: bool) -> Rig {
+    let rig = Rig::new(json!({}));
+    let first = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(first[0], Filtered, 0..10);
+    let checkpointed = Progress { epoch: 1, settled: 1, ..at(9) };
+    first.iter().for_each(|probe| rig.advance(*probe, checkpointed));
+    rig.push(first[0], Filtered, 10..15);
+    finish(&rig, &first, checkpointed);
+
+    let second =
+        [FILTER, SINK].map(|operator| rig.reopen(operator, 1, told_of_checkpoint.then_some(1)));
+    rig.push(second[0], Filtered, 10..20);
+    finish(&rig, &second, Progress { watermark: Some(END_OF_TIME), ..at(10) });
+    rig
+}
+
+#[test]
+fn replayed_tuples_count_once() {
+    for (told_of_checkpoint, marker) in [(true, Marker::Complete), (false, Marker::Incomplete)] {
+        let (answer, times) = answer(&failed_over(told_of_checkpoint), &[], at(0), "TRUE");
+        assert_eq!(
+            (answer.findings[0].count, answer.findings[0].marker, times),
+            (20, marker, (0..20).collect())
+        );
+    }
+}
+
+#[test]
+fn time_before_a_restore_is_lost_as_far_as_tuples_run_ahead_of_the_watermark() {
+    let rig = Rig::new(json!({"restored": true}));
+    let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
+    let progress = Progress { watermark: Some(500), lead: 20, ..at(100) };
+    let verdict = |text: &str| answer(&rig, &probes, progress, text).0.verdict();
+    assert_eq!(verdict("rowtime < 50"), Verdict::Unknown);
+    assert_eq!(verdict("rowtime BETWEEN 140 AND 200"), Verdict::Unknown);
+    assert_eq!(verdict("rowtime BETWEEN 141 AND 200"), Verdict::Missing);
+}
+
+#[test]
+fn any_damaged_or_missing_file_keeps_the_answer_from_being_complete() {
+    let rig = Rig::new(json!({}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[0], Filtered, 0..10);
+    rig.push(probes[1], AtSink, [10]);
+    finish(&rig, &probes, at(END_OF_TIME));
+    let expectation = rig.ask("n < 10", None);
+    let is_complete =
+        |answer: &Answer| answer.findings.iter().all(|finding| finding.marker == Marker::Complete);
+    assert!(is_complete(&rig.answer(&expectation).0));
+
+    let whole = rig.files.borrow().clone();
+    let needed: Vec<_> = whole
+        .keys()
+        .filter(|path| path.starts_with(layout::HISTORY) || path.starts_with(layout::ENDS))
+        .collect();
+    assert_eq!(needed.len(), 4);
+    for path in needed {
+        rig.files.borrow_mut().get_mut(path).unwrap()[20] ^= 1;
+        let (answer, _) = rig.answer(&expectation);
+        assert!(!is_complete(&answer) && answer.damage[0].file == *path, "{path}");
+        rig.files.borrow_mut().remove(path);
+        assert!(!is_complete(&rig.answer(&expectation).0), "{path}");
+        rig.files.replace(whole.clone());
+    }
+}
+
+#[test]
+fn the_text_puts_the_verdict_first_and_owns_up_to_gaps() {
+    let rig = Rig::new(json!({"history_millis": 50, "job": "evil\u{1b}[2J"}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    rig.push(probes[0], Filtered, 0..1500);
+    probes.iter().for_each(|probe| rig.advance(*probe, at(100)));
+    let (answer, _) = answer(&rig, &probes, at(1500), "rowtime < 1400 AND n > 1 AND secret = 'x'");
+    assert_snapshot!(answer.to_text(&Zone::default()), @r"
+    MISSING  no result at K with rowtime < 1400 AND n > 1 AND secret = 'x'
+             from the start to 1400 UTC
+
+    F  filter   dropped 1,350 tuples that could have led to it   incomplete
+        50  n=50 secret=?
+        51  n=51 secret=?
+        52  n=52 secret=?
+        not checked here: secret = 'x' (secret is redacted)
+
+    Gaps        F: tuples have left history (0 to 50); see erebus.history and erebus.history.memory
+    Coverage    all 2 subtasks answered; history reaches back to 50
+    Job         evil\u{1b}[2J, run run (running); question q0
+    ");
+}
+
+#[test]
+fn a_watermark_from_before_any_tuple_does_not_end_the_time_lost_to_a_restore() {
+    let rig = Rig::new(json!({"restored": true}));
+    let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
+    let no_tuple_yet = Progress { began_at: None, ..at(500) };
+    assert_eq!(
+        answer(&rig, &probes, no_tuple_yet, "rowtime BETWEEN 300 AND 400").0.verdict(),
+        Verdict::Unknown
+    );
+
+    // The sink has had no result, but the filter before it has seen where time resumed.
+    rig.advance(probes[0], Progress { began_at: Some(100), ..at(500) });
+    assert_eq!(
+        answer(&rig, &probes[1..], no_tuple_yet, "rowtime BETWEEN 300 AND 400").0.verdict(),
+        Verdict::Missing
+    );
+}
+
+#[test]
+fn a_result_that_the_serialising_step_may_drop_is_not_certain() {
+    for (unseen, verdict) in [(None, Verdict::Met), (Some("anything"), Verdict::Unknown)] {
+        let rig = Rig::new(json!({"operators": [
+            {"name": "S", "kind": "source", "output": {"n": "long"}},
+            {"name": "M", "kind": "map", "unseen": unseen, "inputs": [{"from": "S"}], "output": {"value": "string"}},
+            {"name": "K", "kind": "sink", "inputs": [{"from": "M"}]}]}));
+        let probes = [rig.open(1), rig.open(SINK)];
+        rig.push(probes[0], AtSink, [1]);
+        let (answer, _) = answer(&rig, &probes, at(10), "n = 1");
+        assert_eq!((answer.verdict(), answer.unwatched.len()), (verdict, unseen.iter().len()));
+    }
+}
+
+#[test]
+fn a_question_withdrawn_early_does_not_wait_for_a_job_that_has_ended() {
+    let rig = Rig::new(json!({}));
+    let probes = [rig.open(FILTER), rig.open(SINK)];
+    let (waiting, _) = answer(&rig, &probes, at(10), "n = 20");
+    rig.files.borrow_mut().remove(&layout::expectation(layout::ACTIVE, &waiting.expectation.id));
+    rig.push(probes[1], AtSink, [20]);
+    finish(&rig, &probes, at(END_OF_TIME));
+    assert_eq!(rig.answer(&waiting.expectation).0.verdict(), Verdict::Unknown);
+}
+
+#[test]
+fn a_graph_that_has_changed_is_not_trusted() {
+    let rig = Rig::new(json!({}));
+    rig.exchange();
+    rig.files.borrow_mut().get_mut(layout::GRAPH).unwrap().push(b' ');
+    let refusal = crate::channel::Run::open(&rig).err().unwrap();
+    assert_eq!(refusal.message(), "cannot use graph.json: its content does not match its checksum");
+}

@@ -1,0 +1,150 @@
+//! A worker and a reader joined by a folder in memory, as the adapter and the command join them.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use serde_json::{Value as Json, json};
+
+use super::support::{buffers, tuple};
+use crate::Result;
+use crate::answer::{Answer, Inquiry};
+use crate::batch::Reason;
+use crate::channel::{Expectation, Files, Progress, Run, layout, to_json};
+use crate::graph::Graph;
+use crate::plan::Plan;
+use crate::question::Question;
+use crate::time::Zone;
+use crate::worker::{Attempt, Handle, Worker};
+
+pub const FILTER: usize = 1;
+pub const SINK: usize = 2;
+
+pub struct Rig {
+    pub worker: Worker,
+    pub files: RefCell<BTreeMap<String, Vec<u8>>>,
+    pub now: std::cell::Cell<i64>,
+    graph: Graph,
+}
+
+impl Files for &Rig {
+    fn list(&self, folder: &str) -> Result<Vec<String>> {
+        let files = self.files.borrow();
+        Ok(files
+            .keys()
+            .filter_map(|path| Some(path.strip_prefix(folder)?.strip_prefix('/')?.to_owned()))
+            .collect())
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.files.borrow().get(path).cloned())
+    }
+}
+
+impl Rig {
+    /// A source, the filter F and the sink K. `settings` are entries of the draft.
+    pub fn new(settings: Json) -> Rig {
+        let mut draft = json!({
+            "run": "run", "job": "job", "submitted_at": 0, "memory_bytes": 1 << 26, "block": false,
+            "operators": [
+                {"name": "S", "kind": "source", "output": {"n": "long", "secret": "redacted"}},
+                {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
+                {"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}],
+        });
+        draft.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
+        let plan = Plan::new(serde_json::from_value(draft).unwrap()).unwrap();
+        let worker = Worker::new(&plan, "w").unwrap();
+        Rig {
+            worker,
+            files: RefCell::default(),
+            now: 0.into(),
+            graph: Graph::new(plan.graph).unwrap(),
+        }
+    }
+
+    pub fn open(&self, operator: usize) -> Handle {
+        self.reopen(operator, 0, None)
+    }
+
+    pub fn reopen(&self, operator: usize, number: u32, restored_from: Option<u64>) -> Handle {
+        let attempt = Attempt {
+            subtask: 0,
+            parallelism: 1,
+            number,
+            restored_from,
+            started_at: number.into(),
+        };
+        self.worker.open_probe(operator, 0, attempt).unwrap()
+    }
+
+    /// One batch, in which `n` equals the timestamp.
+    pub fn push(&self, probe: Handle, reason: Reason, times: impl IntoIterator<Item = i64>) {
+        let schema = &self.graph.operators()[0].output;
+        let tuples: Vec<_> =
+            times.into_iter().map(|t| tuple(json!({"rowtime": t, "n": t}), schema)).collect();
+        let buffers = buffers(schema, &tuples);
+        self.worker
+            .push(
+                probe,
+                reason,
+                tuples.len(),
+                &buffers.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+            )
+            .unwrap();
+    }
+
+    pub fn advance(&self, probe: Handle, progress: Progress) {
+        self.worker.advance(probe, progress, self.now.get()).unwrap();
+    }
+
+    /// Lets the channel's thread catch up.
+    pub fn exchange(&self) {
+        self.now.set(self.now.get() + 1000);
+        let names = self.list(layout::ACTIVE).unwrap();
+        for name in self.worker.reconcile(&names.iter().map(String::as_str).collect::<Vec<_>>()) {
+            let content = self.read(&format!("{}/{name}", layout::ACTIVE)).unwrap().unwrap();
+            self.worker.offer(name, &content, self.now.get()).unwrap();
+        }
+        let mut is_busy = true;
+        while is_busy {
+            is_busy = self.worker.step(self.now.get()).unwrap();
+            while let Some(delivery) = self.worker.next_delivery() {
+                match delivery.content.clone() {
+                    Some(content) => self.files.borrow_mut().insert(delivery.path.clone(), content),
+                    None => self.files.borrow_mut().remove(&delivery.path),
+                };
+                self.worker.delivered();
+            }
+        }
+    }
+
+    /// Publishes a question, and lets the worker take it up.
+    pub fn ask(&self, text: &str, limit: Option<u64>) -> Expectation {
+        let question = Question::new(&self.graph, text, None, &Zone::default()).unwrap();
+        let id = format!("q{}", self.now.get());
+        let expectation = Expectation {
+            limit,
+            ..question.expectation(&self.graph, id.clone(), 0, &Zone::default())
+        };
+        self.files
+            .borrow_mut()
+            .insert(layout::expectation(layout::ACTIVE, &id), to_json(&expectation).unwrap());
+        self.exchange();
+        expectation
+    }
+
+    /// The answer, and the timestamps of its tuples in order.
+    pub fn answer(&self, expectation: &Expectation) -> (Answer, Vec<i64>) {
+        let run = Run::open(self).unwrap();
+        let mut inquiry = Inquiry::new(&run, expectation.clone()).unwrap();
+        inquiry.refresh(self.now.get()).unwrap();
+        let mut times = vec![];
+        inquiry
+            .read_tuples(Some(&mut |_, _, tuple| {
+                times.extend(tuple.rowtime);
+                Ok(())
+            }))
+            .unwrap();
+        times.sort_unstable();
+        (inquiry.answer(self.now.get()), times)
+    }
+}

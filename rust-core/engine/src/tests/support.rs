@@ -1,0 +1,140 @@
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value as Json;
+
+use crate::Result;
+use crate::batch::{Batch, Label, Reason};
+use crate::expr::{self, Purpose};
+use crate::graph::Graph;
+use crate::predicate::{Formula, Predicate};
+use crate::question::Question;
+use crate::time::{NO_TIME, Zone};
+use crate::translate::Translated;
+use crate::types::{Schema, Type};
+use crate::value::{Tuple, Value};
+
+/// `PROPTEST_RNG_SEED` chooses another seed.
+pub fn seeded(cases: u32) -> Config {
+    let seed = std::env::var("PROPTEST_RNG_SEED").map_or(2013, |seed| seed.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+}
+
+pub fn schema(json: Json) -> Schema {
+    Schema::from_json(&json).unwrap()
+}
+
+pub fn graph(operators: Json) -> Result<Graph> {
+    Graph::from_json(&serde_json::json!({"version": 1, "operators": operators}).to_string())
+}
+
+pub fn predicate(text: &str, schema: &Schema) -> Result<Predicate> {
+    let expr = expr::parse(text, schema, &Zone::default(), Purpose::Question)?;
+    Ok(Predicate::of(&Formula::of(&expr, true, &mut vec![])))
+}
+
+pub fn tuple(json: Json, schema: &Schema) -> Tuple {
+    Tuple::from_json(&json, schema, &Zone::default()).unwrap()
+}
+
+pub fn translated(graph: &Graph, text: &str, at: &str) -> Translated {
+    let question = Question::new(graph, text, None, &Zone::default()).unwrap();
+    question.translate(graph).swap_remove(graph.find_input(at).unwrap())
+}
+
+pub fn batch(schema: &Schema, tuples: &[Tuple]) -> Batch {
+    let buffers = buffers(schema, tuples);
+    let slices: Vec<&[u8]> = buffers.iter().map(Vec::as_slice).collect();
+    let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0 };
+    Batch::import(schema, label, tuples.len(), &slices).unwrap()
+}
+
+/// Lays tuples out as the adapter does.
+pub fn buffers(schema: &Schema, tuples: &[Tuple]) -> Vec<Vec<u8>> {
+    let mut out =
+        vec![tuples.iter().flat_map(|t| t.rowtime.unwrap_or(NO_TIME).to_ne_bytes()).collect()];
+    let objects: Vec<Value> = tuples.iter().map(|tuple| tuple.attributes.clone()).collect();
+    for (at, (_, ty)) in
+        schema.fields().iter().enumerate().filter(|(_, (_, ty))| !ty.is_unrecorded())
+    {
+        let values = fields(&objects, at);
+        out.push(bits(&values, |value| *value == Value::Unknown));
+        write(&values, ty, &mut out);
+    }
+    out
+}
+
+fn fields(objects: &[Value], at: usize) -> Vec<Value> {
+    let field = |object: &Value| {
+        if let Value::Struct(fields) = object { fields[at].1.clone() } else { Value::Null }
+    };
+    objects.iter().map(field).collect()
+}
+
+fn bits(values: &[Value], is_set: impl Fn(&Value) -> bool) -> Vec<u8> {
+    values
+        .chunks(8)
+        .map(|chunk| chunk.iter().rev().fold(0, |byte, v| byte << 1 | u8::from(is_set(v))))
+        .collect()
+}
+
+/// Pushes the offsets of each value's items, and returns all the items.
+fn flattened<T>(
+    values: &[Value],
+    out: &mut Vec<Vec<u8>>,
+    items: impl Fn(&Value) -> Vec<T>,
+) -> Vec<T> {
+    let (mut all, mut offsets) = (vec![], vec![0; 4]);
+    for value in values {
+        all.extend(items(value));
+        offsets.extend((all.len() as i32).to_ne_bytes());
+    }
+    out.push(offsets);
+    all
+}
+
+fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>) {
+    if ty.is_unrecorded() {
+        return;
+    }
+    out.push(bits(values, |value| !matches!(value, Value::Null | Value::Unknown)));
+    // The adapter leaves stale bytes under a NULL.
+    let (integers, reals) = (
+        values.iter().map(|v| v.as_integer().unwrap_or(3)),
+        values.iter().map(|v| v.as_double().unwrap_or(3.0)),
+    );
+    match ty {
+        Type::Boolean => out.push(bits(values, |value| *value != Value::Boolean(false))),
+        Type::Int => out.push(integers.flat_map(|v| (v as i32).to_ne_bytes()).collect()),
+        Type::Long => out.push(integers.flat_map(i64::to_ne_bytes).collect()),
+        Type::Float => out.push(reals.flat_map(|v| (v as f32).to_ne_bytes()).collect()),
+        Type::Double => out.push(reals.flat_map(f64::to_ne_bytes).collect()),
+        Type::String => {
+            let bytes = flattened(values, out, |v| {
+                if let Value::String(s) = v { s.as_bytes().to_vec() } else { vec![] }
+            });
+            out.push(bytes);
+        }
+        Type::List(element) => {
+            let items = flattened(values, out, |v| {
+                if let Value::List(items) = v { items.to_vec() } else { vec![] }
+            });
+            write(&items, element, out);
+        }
+        Type::Map(key, value) => {
+            let entries =
+                flattened(
+                    values,
+                    out,
+                    |v| if let Value::Map(all) = v { all.to_vec() } else { vec![] },
+                );
+            let (keys, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+            write(&keys, key, out);
+            write(&values, value, out);
+        }
+        Type::Struct(schema) => {
+            for (at, (_, ty)) in schema.fields().iter().enumerate() {
+                write(&fields(values, at), ty, out);
+            }
+        }
+        _ => unreachable!(),
+    }
+}
