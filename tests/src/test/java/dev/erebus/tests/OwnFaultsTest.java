@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Captured;
+import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
@@ -12,6 +13,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Queue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +44,35 @@ class OwnFaultsTest {
       assertThat(results).containsExactly("1,a,1", "3,a,1");
       assertThat(log.text()).contains("Erebus cannot use the channel");
     }
+  }
+
+  /** These few tuples fill no batch, yet they are more than the cap leaves for the channel. */
+  @Test
+  void aQuietJobThatIsToldToBlockWaitsUntilTheChannelIsBack() throws IOException {
+    Path channel = beneathAFile();
+    try (Job job =
+        new Job(
+            folder,
+            "erebus.channel=" + channel,
+            "erebus.overflow=block",
+            "erebus.history.memory=1kb",
+            "erebus.ask=TRUE")) {
+      Events events = new Events().dropped(IntStream.range(0, 50).toArray());
+      job.filter(events);
+      job.submit();
+      Await.until("the task waits for the channel", OwnFaultsTest::isATaskBlocked);
+
+      Files.delete(channel.getParent());
+      events.end();
+      job.awaitEnd();
+      assertThat(new Cli(channel).ids("startup", "F")).hasSize(50);
+    }
+  }
+
+  private static boolean isATaskBlocked() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Stream::of)
+        .anyMatch(frame -> frame.getMethodName().equals("awaitChannel"));
   }
 
   @Test

@@ -60,6 +60,27 @@ class RestoreTest {
     }
   }
 
+  /** The savepoint comes from a run without Erebus, so only this run can tell where it began. */
+  @Test
+  void aWatermarkBeforeAnyTupleDoesNotShowWhereARestoreBegan() {
+    String savepoint;
+    try (Job job = new Job(folder, "erebus.enabled=false")) {
+      Queue<String> results = job.filter(events.kept(1000));
+      job.submit();
+      Await.until("the result has come", () -> !results.isEmpty());
+      savepoint = job.stopWithSavepoint();
+    }
+
+    try (Job job = new Job(folder, savepoint)) {
+      job.filter(events);
+      events.watermark(-3501).kept(1100).watermark(1199).dropped(1510).end();
+      job.run();
+
+      job.cli.ask("id = 1000", 1000, 1001).hasVerdict("unknown").hasGap("K", "restored");
+      job.cli.ask("id = 1510", 1500, 1600).hasVerdict("missing").has("F", "complete", 1);
+    }
+  }
+
   /** Nothing after the restore hints at how far ahead it was. */
   @Test
   void aLoneTupleFarAheadAtASavepointIsNotRuledOut() {
@@ -87,10 +108,10 @@ class RestoreTest {
 
     try (Job job = new Job(folder, savepoint)) {
       join.accept(job);
-      events.watermark(19);
+      events.add("paired", 1, 30).add("early", -1, 40).watermark(999);
       job.start();
-      job.cli.awaitWatermark(19);
-      events.add("paired", 1, 30).add("later", -1, 5500).end();
+      job.cli.awaitWatermark(999);
+      events.add("later", -1, 5500).end();
       job.awaitEnd();
 
       job.cli.ask("f0 = 20 AND f1 = 30", 0, 1000).hasVerdict("met");

@@ -49,7 +49,7 @@ public final class Native {
       long worker,
       long probe,
       long watermark,
-      long firstWatermark,
+      long beganAt,
       long newest,
       long lead,
       long epoch,

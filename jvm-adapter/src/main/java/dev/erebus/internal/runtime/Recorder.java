@@ -32,9 +32,10 @@ public final class Recorder {
   private volatile boolean isEndRequested;
 
   private long watermark = Long.MIN_VALUE;
-  private long firstWatermark = Long.MIN_VALUE;
+  private long beganAt = Long.MIN_VALUE;
   private long newest = Long.MIN_VALUE;
   private long lead;
+  private long watermarksSeen;
   private boolean sawFinalWatermark;
   private long epoch;
   private long settled;
@@ -98,12 +99,17 @@ public final class Recorder {
       return;
     }
     watermark = timestamp;
-    if (firstWatermark == Long.MIN_VALUE) {
-      firstWatermark = timestamp;
+    // A generator that has seen no tuple yet may emit any watermark, so the first proves nothing.
+    if (beganAt == Long.MIN_VALUE && newest != Long.MIN_VALUE) {
+      beganAt = Math.max(newest, timestamp);
     }
-    // Some generators say "nothing yet" with a watermark just above the minimum.
-    if (newest > timestamp && timestamp > Long.MIN_VALUE / 2) {
-      lead = Math.max(lead, newest - timestamp);
+    if (++watermarksSeen == 2) {
+      lead = 0;
+    }
+    if (newest > timestamp) {
+      long ahead = newest - timestamp;
+      boolean hasOverflowed = ahead < 0;
+      lead = Math.max(lead, hasOverflowed ? Long.MAX_VALUE : ahead);
     }
   }
 
@@ -155,6 +161,8 @@ public final class Recorder {
       end();
     } else {
       sync();
+      // A quiet stream fills no batch, so this is its only place to wait.
+      guarded(() -> awaitChannel(Native.isCongested(worker.handle)));
     }
   }
 
@@ -181,7 +189,7 @@ public final class Recorder {
           long now = System.currentTimeMillis();
           for (long probe : probes) {
             Native.advance(
-                worker.handle, probe, watermark, firstWatermark, newest, lead, epoch, settled, now);
+                worker.handle, probe, watermark, beganAt, newest, lead, epoch, settled, now);
           }
         });
   }
@@ -194,7 +202,11 @@ public final class Recorder {
   }
 
   void sealFull(Tap tap) {
-    boolean isCongested = seal(tap);
+    awaitChannel(seal(tap));
+  }
+
+  private void awaitChannel(boolean wasCongested) {
+    boolean isCongested = wasCongested;
     while (isCongested && !isEndRequested && !Thread.currentThread().isInterrupted()) {
       worker.wake();
       LockSupport.parkNanos(CONGESTION_PAUSE_NANOS);

@@ -26,6 +26,13 @@ final class Worker {
   private static final long LAST_TICK_MILLIS = 1_000;
   private static final long RETRY_MILLIS = 1_000;
 
+  /**
+   * A task closes its chained operators one after another on its own thread. They share a deadline,
+   * since Flink kills the TaskManager of a task that is slow to cancel.
+   */
+  private static final ThreadLocal<Long> FLUSH_DEADLINE =
+      ThreadLocal.withInitial(() -> deadlineIn(LONGEST_FLUSH_MILLIS));
+
   /** By run id. It also guards each worker's start and stop. */
   private static final Map<String, Worker> RUNNING = new HashMap<>();
 
@@ -91,7 +98,7 @@ final class Worker {
   private void flushAll() {
     List<Recorder> all = List.copyOf(recorders);
     all.forEach(Recorder::requestEnd);
-    await(() -> all.stream().noneMatch(Recorder::isOn), LAST_TICK_MILLIS);
+    await(() -> all.stream().noneMatch(Recorder::isOn), deadlineIn(LAST_TICK_MILLIS));
     for (Recorder stuck : all) {
       if (stuck.isOn()) {
         stuck.abandon(this, stuck.hasUnsealedTuples());
@@ -106,15 +113,18 @@ final class Worker {
     BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
     await(
         () -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(STUCK_CHANNEL_MILLIS),
-        LONGEST_FLUSH_MILLIS);
+        FLUSH_DEADLINE.get());
     if (!isFlushed.getAsBoolean() && !isStopped) {
       LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
     }
   }
 
+  private static long deadlineIn(long millis) {
+    return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
   /** Cancelling a job interrupts its tasks, and that is just when their history must be written. */
-  private static void await(BooleanSupplier condition, long millis) {
-    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+  private static void await(BooleanSupplier condition, long deadline) {
     boolean wasInterrupted = false;
     while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
       wasInterrupted |= Thread.interrupted();
