@@ -76,6 +76,9 @@ fn summary(run: &Run<Folder>) -> Result<Json> {
         "submitted_at": run.info.submitted_at,
         "newest_event": snapshot.probes.values().filter_map(|probe| probe.progress.newest).max(),
         "active": active,
+        "recorded": snapshot.probes.values().map(|probe| probe.recorded).sum::<u64>(),
+        "history_tuples": snapshot.history.tuples,
+        "history_bytes": snapshot.history.bytes,
     }))
 }
 

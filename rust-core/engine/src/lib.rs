@@ -21,7 +21,7 @@ pub mod value;
 pub mod worker;
 
 pub use error::{Error, ErrorKind, Result};
-pub use eval::Outcome;
+pub use eval::{Evaluator, Matches, Outcome};
 pub use predicate::Predicate;
 
 #[cfg(test)]

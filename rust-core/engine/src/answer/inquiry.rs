@@ -12,6 +12,7 @@ use crate::channel::{
     Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot, layout,
 };
 use crate::error::{Error, Result};
+use crate::eval::Evaluator;
 use crate::graph::InputId;
 use crate::question::Question;
 use crate::translate::{Role, Translated};
@@ -147,6 +148,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
     ) -> Result<Part> {
         let predicate = &self.translated[end.state.id.input].predicate;
         let replayed = replayed_from(&end.state, &self.snapshot);
+        let evaluator = Evaluator::new(predicate);
         let mut count = Count::new(self.expectation.limit);
         let (mut unread, mut is_damaged) = (vec![], false);
         for number in (0..end.history_files).filter(|_| !predicate.is_unsatisfiable()) {
@@ -159,7 +161,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     vec![]
                 });
             for batch in batches.iter().filter(|batch| batch.label.epoch < replayed) {
-                if let Some(matches) = predicate.evaluate(batch) {
+                if let Some(matches) = evaluator.evaluate(batch) {
                     unread.extend(count.add(batch, &matches)?);
                 }
             }

@@ -98,6 +98,14 @@ pub struct ProbeState {
     /// Covers the timestamps of tuples that may never have been recorded.
     pub lost: Vec<Span>,
     pub ended: bool,
+    /// Tuples recorded in all.
+    pub recorded: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Size {
+    pub tuples: u64,
+    pub bytes: u64,
 }
 
 /// A worker's sign of life.
@@ -106,6 +114,7 @@ pub struct Status {
     pub version: u32,
     pub written_at: i64,
     pub probes: Vec<ProbeState>,
+    pub history: Size,
 }
 
 /// Written after a probe's history, so that a reader can tell whether it has all of it.

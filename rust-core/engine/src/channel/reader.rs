@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::layout::{self, NumberedName};
 use super::{
-    EndRecord, Expectation, ProbeId, ProbeState, Report, RunInfo, STARTUP_ID, Status, parse,
+    EndRecord, Expectation, ProbeId, ProbeState, Report, RunInfo, STARTUP_ID, Size, Status, parse,
 };
 use crate::batch::{self, Batch};
 use crate::error::{Error, Result};
@@ -46,6 +46,8 @@ pub struct Snapshot {
     pub ends: BTreeMap<ProbeId, EndRecord>,
     /// The wall clock of the last sign of life.
     pub heard_at: i64,
+    /// What the workers held in memory at their last status.
+    pub history: Size,
     /// The same for the worker of each probe.
     probe_heard_at: BTreeMap<ProbeId, i64>,
     pub damage: Vec<Damage>,
@@ -126,8 +128,9 @@ impl Snapshot {
         self.heard_at = self.heard_at.max(written_at);
         let heard_at = self.probe_heard_at.entry(state.id).or_insert(written_at);
         *heard_at = written_at.max(*heard_at);
-        let progress =
-            |s: &ProbeState| (s.ended, s.progress.watermark, s.progress.newest, s.progress.epoch);
+        let progress = |s: &ProbeState| {
+            (s.ended, s.progress.watermark, s.progress.newest, s.progress.epoch, s.recorded)
+        };
         let known = self.probes.entry(state.id).or_insert_with(|| state.clone());
         if progress(state) > progress(known) {
             *known = state.clone();
@@ -157,6 +160,8 @@ impl<F: Files> Run<F> {
     pub fn snapshot(&self) -> Result<Snapshot> {
         let mut snapshot = Snapshot { heard_at: self.info.submitted_at, ..Snapshot::default() };
         for status in self.latest::<Status>(layout::STATUS, &mut snapshot.damage)? {
+            snapshot.history.tuples += status.history.tuples;
+            snapshot.history.bytes += status.history.bytes;
             status.probes.iter().for_each(|probe| snapshot.note(probe, status.written_at));
         }
         for end in self.latest::<EndRecord>(layout::ENDS, &mut snapshot.damage)? {

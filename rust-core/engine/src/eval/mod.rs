@@ -1,5 +1,6 @@
 //! Evaluation. `row` is the plain definition; `vector` is what runs, and is tested against it.
 
+mod evaluator;
 mod function;
 mod kernels;
 mod number;
@@ -7,6 +8,7 @@ mod row;
 mod scalar;
 mod vector;
 
+pub use evaluator::Evaluator;
 pub use row::Outcome;
 pub(crate) use row::{Row, constant};
-pub(crate) use vector::Matches;
+pub use vector::Matches;

@@ -1,4 +1,4 @@
-//! Evaluates a predicate on a batch, column by column.
+//! Evaluates one condition on a batch, column by column.
 //!
 //! A leaf with no columnar form (CASE, lambdas, JSON paths, string functions) goes to the row
 //! evaluator, and only for the rows that the other conditions have left open.
@@ -13,7 +13,7 @@ use super::row::{Outcome, constant};
 use super::scalar::{LikePattern, cast, compare_text};
 use crate::batch::Batch;
 use crate::expr::{Arithmetic, Comparison, Expr, Function, Op};
-use crate::predicate::{Formula, Leaf, Predicate};
+use crate::predicate::Leaf;
 use crate::time::{NO_TIME, TimeSet};
 use crate::types::Type;
 use crate::value::Value;
@@ -21,48 +21,49 @@ use crate::value::Value;
 /// Past this many spans in one batch's time, a search per row beats a pass per span.
 const MAX_SPAN_PASSES: usize = 8;
 
+/// The rows of a batch that satisfy a condition.
 #[derive(Debug, Clone)]
-pub(crate) struct Matches {
+pub struct Matches {
     pub(crate) possibly: BooleanBuffer,
-    pub(crate) certainly: BooleanBuffer,
+    /// `None` when it is the same, as it nearly always is.
+    certainly: Option<BooleanBuffer>,
 }
 
 impl Matches {
-    fn exactly(rows: BooleanBuffer) -> Matches {
-        Matches { possibly: rows.clone(), certainly: rows }
+    pub(super) fn exactly(rows: BooleanBuffer) -> Matches {
+        Matches { possibly: rows, certainly: None }
     }
 
-    fn and(&self, other: &Matches) -> Matches {
-        Matches {
-            possibly: &self.possibly & &other.possibly,
-            certainly: &self.certainly & &other.certainly,
-        }
+    pub fn count(&self) -> usize {
+        self.possibly.count_set_bits()
     }
 
-    fn or(&self, other: &Matches) -> Matches {
+    pub(crate) fn certainly(&self) -> &BooleanBuffer {
+        self.certainly.as_ref().unwrap_or(&self.possibly)
+    }
+
+    pub(super) fn and(&self, other: &Matches) -> Matches {
+        self.combined(other, |a, b| a & b)
+    }
+
+    pub(super) fn or(&self, other: &Matches) -> Matches {
+        self.combined(other, |a, b| a | b)
+    }
+
+    fn combined(
+        &self,
+        other: &Matches,
+        combine: fn(&BooleanBuffer, &BooleanBuffer) -> BooleanBuffer,
+    ) -> Matches {
+        let differs = self.certainly.is_some() || other.certainly.is_some();
         Matches {
-            possibly: &self.possibly | &other.possibly,
-            certainly: &self.certainly | &other.certainly,
+            possibly: combine(&self.possibly, &other.possibly),
+            certainly: differs.then(|| combine(self.certainly(), other.certainly())),
         }
     }
 }
 
-impl Predicate {
-    /// `None` when the batch's time rules it out unread.
-    pub(crate) fn evaluate(&self, batch: &Batch) -> Option<Matches> {
-        let relevant = self.terms.iter().filter(|term| term.time.overlaps(batch.span()));
-        let matches = relevant.map(|term| {
-            let in_time = time_matches(&term.time, batch);
-            match &term.formula {
-                Formula::Constant(true) => in_time,
-                formula => formula_matches(formula, batch, &in_time.possibly).and(&in_time),
-            }
-        });
-        matches.reduce(|a, b| a.or(&b))
-    }
-}
-
-fn time_matches(time: &TimeSet, batch: &Batch) -> Matches {
+pub(super) fn time_matches(time: &TimeSet, batch: &Batch) -> Matches {
     let rows = batch.rows();
     if time.covers(batch.span()) {
         return Matches::exactly(uniform(rows, true));
@@ -77,7 +78,9 @@ fn time_matches(time: &TimeSet, batch: &Batch) -> Matches {
         passes.reduce(|a, b| &a | &b).unwrap_or_else(|| uniform(rows, false))
     };
     match untimed(batch) {
-        Some(untimed) => Matches { possibly: &inside | &untimed, certainly: &inside & &!&untimed },
+        Some(untimed) => {
+            Matches { possibly: &inside | &untimed, certainly: Some(&inside & &!&untimed) }
+        }
         None => Matches::exactly(inside),
     }
 }
@@ -88,32 +91,14 @@ fn untimed(batch: &Batch) -> Option<BooleanBuffer> {
 }
 
 /// Right for the rows in `open`; the caller discards the others.
-fn formula_matches(formula: &Formula, batch: &Batch, open: &BooleanBuffer) -> Matches {
-    let (parts, is_and) = match formula {
-        Formula::Constant(value) => return Matches::exactly(uniform(batch.rows(), *value)),
-        Formula::Leaf(leaf) => return leaf_matches(leaf, batch, open),
-        Formula::And(parts) => (parts, true),
-        Formula::Or(parts) => (parts, false),
-    };
-    let mut so_far = Matches::exactly(uniform(batch.rows(), is_and));
-    let mut open = open.clone();
-    for part in parts {
-        if open.count_set_bits() == 0 {
-            break;
-        }
-        let next = formula_matches(part, batch, &open);
-        so_far = if is_and { so_far.and(&next) } else { so_far.or(&next) };
-        open = if is_and { &open & &so_far.possibly } else { &open & &!&so_far.certainly };
-    }
-    so_far
-}
-
-fn leaf_matches(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
-    let mut columns = Columns { batch, nulls: None, unknown: None };
+pub(super) fn leaf_matches(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
+    let mut columns = Columns { batch, open, nulls: None, unknown: None };
     let Some(truth) = columns.truth(&leaf.expr) else { return row_by_row(leaf, batch, open) };
     let holds = if leaf.wanted { truth } else { !&truth };
     let matches = match &columns.unknown {
-        Some(unknown) => Matches { possibly: &holds | unknown, certainly: &holds & &!unknown },
+        Some(unknown) => {
+            Matches { possibly: &holds | unknown, certainly: Some(&holds & &!unknown) }
+        }
         None => Matches::exactly(holds),
     };
     match &columns.nulls {
@@ -133,13 +118,14 @@ fn row_by_row(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
         possibly.set_bit(row, outcome >= Outcome::Possibly);
         certainly.set_bit(row, outcome == Outcome::Certainly);
     }
-    Matches { possibly: possibly.finish(), certainly: certainly.finish() }
+    Matches { possibly: possibly.finish(), certainly: Some(certainly.finish()) }
 }
 
 /// Computes one leaf. Every operation here is strict, so the leaf is NULL wherever an operand is,
 /// and otherwise unknown wherever an operand is: one pair of bitmaps serves the whole tree.
 struct Columns<'a> {
     batch: &'a Batch,
+    open: &'a BooleanBuffer,
     nulls: Option<BooleanBuffer>,
     unknown: Option<BooleanBuffer>,
 }
@@ -224,7 +210,9 @@ impl<'a> Columns<'a> {
 
     fn test_strings(&mut self, expr: &Expr, holds: impl Fn(&str) -> bool) -> Option<BooleanBuffer> {
         let strings: &StringArray = self.column(expr)?.as_string_opt()?;
-        Some(BooleanBuffer::collect_bool(strings.len(), |row| holds(strings.value(row))))
+        Some(BooleanBuffer::collect_bool(strings.len(), |row| {
+            self.open.value(row) && holds(strings.value(row))
+        }))
     }
 
     /// The expression's values, computed in its own type and then cast to `T`.

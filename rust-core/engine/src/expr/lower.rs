@@ -3,8 +3,9 @@
 use sqlparser::ast::{self, BinaryOperator, UnaryOperator};
 use sqlparser::tokenizer::Span;
 
+use super::lower_call::relation_of;
 use super::syntax::Source;
-use super::{Arithmetic, Comparison, Expr, Function, Op};
+use super::{Arithmetic, Comparison, Expr, Function, Op, Relation};
 use crate::error::{Error, Result};
 use crate::eval::constant;
 use crate::time::Zone;
@@ -24,14 +25,20 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) fn parse(text: &str, schema: &Schema, zone: &Zone, purpose: Purpose) -> Result<Expr> {
-    let source = Source::new(text)?;
-    let tree = source.parse(schema)?;
-    let mut lowering = Lowering { source, schema, zone, purpose, variables: vec![], depth: 0 };
+    let (mut lowering, tree) = Lowering::start(text, schema, zone, purpose)?;
     match purpose {
         Purpose::Mapping => lowering.lower(&tree),
         Purpose::Question | Purpose::Narrowing => lowering.condition(&tree),
     }
     .map(|lowered| lowered.expr)
+}
+
+/// An expression, perhaps inside `at_most`, `at_least` or `contains`.
+pub(crate) fn parse_mapping(text: &str, schema: &Schema) -> Result<(Relation, Expr)> {
+    let zone = Zone::default();
+    let (mut lowering, tree) = Lowering::start(text, schema, &zone, Purpose::Mapping)?;
+    let (relation, tree) = relation_of(&tree).unwrap_or((Relation::Equals, &tree));
+    Ok((relation, lowering.lower(tree)?.expr))
 }
 
 /// An expression, and where its text stands.
@@ -50,7 +57,18 @@ pub(super) struct Lowering<'a> {
     depth: usize,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn start(
+        text: &'a str,
+        schema: &'a Schema,
+        zone: &'a Zone,
+        purpose: Purpose,
+    ) -> Result<(Self, ast::Expr)> {
+        let source = Source::new(text)?;
+        let tree = source.parse(schema)?;
+        Ok((Lowering { source, schema, zone, purpose, variables: vec![], depth: 0 }, tree))
+    }
+
     pub(super) fn lower(&mut self, tree: &ast::Expr) -> Result<Lowered> {
         let too_large = || {
             Error::input("this condition is too large or nests too deeply")

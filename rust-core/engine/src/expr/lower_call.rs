@@ -4,7 +4,7 @@ use sqlparser::ast::{self, BinaryOperator};
 
 use super::function::NAMES;
 use super::lower::{Lowered, Lowering};
-use super::{Expr, Function, Op};
+use super::{Expr, Function, Op, Relation};
 use crate::error::{Error, Result};
 use crate::time::parse_duration;
 use crate::types::Type;
@@ -51,23 +51,10 @@ impl Lowering<'_> {
     }
 
     fn function(&mut self, call: &ast::Function) -> Result<Lowered> {
-        let (ast::FunctionArguments::List(list), [ast::ObjectNamePart::Identifier(ident)]) =
-            (&call.args, call.name.0.as_slice())
-        else {
+        let Some((ident, args)) = plain_call(call) else {
             return Err(self.unsupported(&format!("calling {} in this way", call.name)));
         };
         let name = ident.value.to_lowercase();
-        let args: Option<Vec<&ast::Expr>> = (list.args.iter())
-            .map(|arg| match arg {
-                ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(arg)) => Some(arg),
-                _ => None,
-            })
-            .collect();
-        let is_plain =
-            list.duplicate_treatment.is_none() && list.clauses.is_empty() && call.over.is_none();
-        let Some(args) = args.filter(|_| is_plain) else {
-            return Err(self.unsupported(&format!("calling {name} in this way")));
-        };
         let refuse = |error| Err(self.source.point(error, ident.span));
         let lowered = match (name.as_str(), args.as_slice(), Function::named(&name)) {
             ("any_match", [list, ast::Expr::Lambda(test)], _) => {
@@ -80,6 +67,14 @@ impl Lowering<'_> {
                 Error::input(format!("{name} takes a list and a lambda"))
                     .help(format!("write {name}(list, v -> v > 0)")),
             ),
+            ("contains" | "array_contains", [list, item], _) => self.contains(list, item),
+            ("contains" | "array_contains", ..) => {
+                refuse(Error::input(format!("{name} takes a list and a value")))
+            }
+            ("at_most" | "at_least", ..) => refuse(
+                Error::input(format!("{name} can only be the whole of a mapping"))
+                    .help("in a condition, write <= or >="),
+            ),
             ("mod", [a, b], _) => {
                 let (a, b) = (self.lower(a)?, self.lower(b)?);
                 self.binary(&BinaryOperator::Modulo, a, b)
@@ -88,8 +83,12 @@ impl Lowering<'_> {
             (_, [], Some(function)) => self.placed(Expr::call(function, vec![]), ident.span),
             (_, _, Some(function)) => self.call(function, &args),
             (_, _, None) => {
-                let names =
-                    NAMES.iter().map(|(name, _)| *name).chain(["mod", "any_match", "all_match"]);
+                let names = NAMES.iter().map(|(name, _)| *name).chain([
+                    "mod",
+                    "contains",
+                    "any_match",
+                    "all_match",
+                ]);
                 let error = Error::input(format!("no function is named {name}"));
                 refuse(error.among(&name, "functions", &names.collect::<Vec<_>>()))
             }
@@ -128,6 +127,21 @@ impl Lowering<'_> {
         self.combined(vec![list, body], |args| Ok(Expr::logical(op, args)))
     }
 
+    fn contains(&mut self, list: &ast::Expr, item: &ast::Expr) -> Result<Lowered> {
+        let list = self.lower(list)?;
+        let element = list.expr.element_type().map_err(|error| {
+            self.source.point(error.help("to look inside a string, use LIKE '%text%'"), list.span)
+        })?;
+        // No name can refer to this variable, but the item's own must count past it.
+        self.variables.push((String::new(), element.clone()));
+        let item = self.lower(item)?;
+        self.variables.pop();
+        let element =
+            Lowered { expr: Expr::new(Op::Variable(0), vec![], element), span: list.span };
+        let test = self.binary(&BinaryOperator::Eq, element, item)?;
+        self.combined(vec![list, test], |args| Ok(Expr::logical(Op::AnyMatch, args)))
+    }
+
     fn like(
         &mut self,
         text: &ast::Expr,
@@ -163,6 +177,33 @@ impl Lowering<'_> {
         let unit = interval.leading_field.as_ref().map(ToString::to_string).unwrap_or_default();
         let text = format!("{} {unit}", amount.value.to_string().trim_matches('\''));
         self.placed(parse_duration(&text.to_lowercase()).map(long), amount.span)
+    }
+}
+
+/// The name and arguments of a call that has none of SQL's trimmings.
+fn plain_call(call: &ast::Function) -> Option<(&ast::Ident, Vec<&ast::Expr>)> {
+    let (ast::FunctionArguments::List(list), [ast::ObjectNamePart::Identifier(name)]) =
+        (&call.args, call.name.0.as_slice())
+    else {
+        return None;
+    };
+    let args = list.args.iter().map(|arg| match arg {
+        ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(arg)) => Some(arg),
+        _ => None,
+    });
+    let is_plain =
+        list.duplicate_treatment.is_none() && list.clauses.is_empty() && call.over.is_none();
+    is_plain.then_some((name, args.collect::<Option<_>>()?))
+}
+
+pub(super) fn relation_of(tree: &ast::Expr) -> Option<(Relation, &ast::Expr)> {
+    let ast::Expr::Function(call) = tree else { return None };
+    let (name, args) = plain_call(call)?;
+    match (name.value.to_lowercase().as_str(), args.as_slice()) {
+        ("at_most", [inner]) => Some((Relation::AtMost, inner)),
+        ("at_least", [inner]) => Some((Relation::AtLeast, inner)),
+        ("contains", [inner]) => Some((Relation::Contains, inner)),
+        _ => None,
     }
 }
 

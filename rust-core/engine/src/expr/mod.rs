@@ -10,7 +10,7 @@ mod typing;
 use std::sync::Arc;
 
 pub(crate) use function::Function;
-pub(crate) use lower::{Purpose, parse};
+pub(crate) use lower::{Purpose, parse, parse_mapping};
 pub(crate) use print::{Precedence, path_text};
 
 use crate::types::Type;
@@ -41,6 +41,18 @@ impl Comparison {
         }
     }
 
+    /// The comparison that holds when this one does not, NaN aside.
+    pub(crate) fn opposite(self) -> Comparison {
+        match self {
+            Comparison::Less => Comparison::GreaterOrEqual,
+            Comparison::LessOrEqual => Comparison::Greater,
+            Comparison::Equal => Comparison::NotEqual,
+            Comparison::NotEqual => Comparison::Equal,
+            Comparison::GreaterOrEqual => Comparison::Less,
+            Comparison::Greater => Comparison::LessOrEqual,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
         match self {
@@ -61,6 +73,25 @@ pub(crate) enum Arithmetic {
     Multiply,
     Divide,
     Remainder,
+}
+
+/// How an output attribute stands to a mapping's expression over each input that went into it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Equals,
+    AtMost,
+    AtLeast,
+    Contains,
+}
+
+impl Relation {
+    pub(crate) fn reversed(self) -> Relation {
+        match self {
+            Relation::AtMost => Relation::AtLeast,
+            Relation::AtLeast => Relation::AtMost,
+            other => other,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -4,12 +4,19 @@ use serde_json::{Map, Value as Json};
 
 use super::{Input, Kind};
 use crate::error::{Error, Result};
-use crate::expr::{self, Expr, Op, Path, Purpose};
+use crate::expr::{self, Expr, Op, Path, Purpose, Relation};
 use crate::time::Zone;
 use crate::types::{Schema, Type};
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Mappings(Vec<(Path, Expr)>);
+pub(crate) struct Mappings(Vec<Mapping>);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Mapping {
+    attribute: Path,
+    relation: Relation,
+    source: Expr,
+}
 
 impl Mappings {
     pub(super) fn parse(
@@ -31,10 +38,24 @@ impl Mappings {
         maps.iter().map(parse_one).collect::<Result<_>>().map(Mappings)
     }
 
+    /// What an output attribute is at most, is at least or contains, if that is recorded.
+    pub(crate) fn related(&self, path: &Path, relation: Relation) -> Option<&Expr> {
+        let mapping = self.0.iter().find(|m| m.relation == relation && m.attribute == *path)?;
+        (!mapping.source.any(|part| part.ty().is_unrecorded())).then_some(&mapping.source)
+    }
+
+    pub(crate) fn has(&self, path: &Path) -> bool {
+        self.0.iter().any(|mapping| mapping.attribute == *path)
+    }
+
     /// An output attribute of type `ty` in terms of the input, if it is mapped.
     pub(crate) fn source_of(&self, path: &Path, ty: &Type) -> Option<Expr> {
-        let covering = self.0.iter().filter(|(mapped, _)| path.starts_with(mapped));
-        let (mapped, expr) = covering.max_by_key(|(mapped, _)| mapped.len())?;
+        let covering = self
+            .0
+            .iter()
+            .filter(|m| m.relation == Relation::Equals && path.starts_with(&m.attribute));
+        let Mapping { attribute: mapped, source: expr, .. } =
+            covering.max_by_key(|m| m.attribute.len())?;
         let source =
             path[mapped.len()..].iter().try_fold(expr.clone(), |e, name| e.field(name)).ok()?;
         (source.ty() == ty || source.ty().is_open()).then_some(source)
@@ -60,11 +81,25 @@ fn mapping(
     kind: Kind,
     input: &Schema,
     output: &Schema,
-) -> Result<(Path, Expr)> {
+) -> Result<Mapping> {
     let (path, ty) =
         attribute_path(attribute, output).map_err(|error| error.within("in the output"))?;
     let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
-    let expr = expr::parse(&text, input, &Zone::default(), Purpose::Mapping)?;
+    let (relation, expr) = expr::parse_mapping(&text, input)?;
+    let ty = match (relation, ty) {
+        (Relation::Contains, Type::List(element)) => Type::clone(&element),
+        (Relation::Equals, ty) => ty,
+        (_, ty) if ty.is_unrecorded() => ty,
+        (Relation::AtMost | Relation::AtLeast, ty) if ty.is_number() || ty == Type::String => ty,
+        (_, ty) => {
+            return Err(Error::input(format!(
+                "{attribute} is of type {ty}, so it cannot be {text}"
+            ))
+            .help(
+                "at_most and at_least describe numbers and strings, and contains describes lists",
+            ));
+        }
+    };
     if !kind.preserves_time() && expr.any(|e| *e.op() == Op::Rowtime) {
         return Err(Error::input("rowtime is ambiguous at an operator that changes timestamps")
             .help("use an attribute that holds the time, or leave this one unmapped"));
@@ -76,9 +111,9 @@ fn mapping(
         || *given == ty
         || (!ty.is_scalar() && (given.is_open() || !given.is_scalar()))
     {
-        Ok((path, expr))
+        Ok(Mapping { attribute: path, relation, source: expr })
     } else if converts {
-        Ok((path, expr.cast(&ty)?))
+        Ok(Mapping { attribute: path, relation, source: expr.cast(&ty)? })
     } else {
         Err(Error::input(format!("{attribute} is of type {ty}, but {text} is of type {given}"))
             .help("convert it as the function does, with round or CAST"))
@@ -108,9 +143,9 @@ pub(super) fn share_across_key(
 
 fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr]) {
     let holds_for_all =
-        |entry: &&(Path, Expr)| from.edges.iter().all(|edge| edge.mappings.0.contains(entry));
-    for (path, expr) in from.edges[0].mappings.0.iter().filter(holds_for_all) {
-        let carried = expr.substitute(&mut |attribute| {
+        |entry: &&Mapping| from.edges.iter().all(|edge| edge.mappings.0.contains(entry));
+    for mapping in from.edges[0].mappings.0.iter().filter(holds_for_all) {
+        let carried = mapping.source.substitute(&mut |attribute| {
             let partner = from_key.iter().zip(to_key).find(|(own, _)| *own == attribute);
             partner
                 .filter(|(own, other)| own.ty() == other.ty())
@@ -119,8 +154,8 @@ fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr]) {
         });
         let Ok(carried) = carried else { continue };
         for edge in &mut to.edges {
-            if !edge.mappings.0.iter().any(|(mapped, _)| mapped == path) {
-                edge.mappings.0.push((path.clone(), carried.clone()));
+            if !edge.mappings.has(&mapping.attribute) {
+                edge.mappings.0.push(Mapping { source: carried.clone(), ..mapping.clone() });
             }
         }
     }

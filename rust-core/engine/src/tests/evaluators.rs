@@ -7,12 +7,12 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::support::{batch, predicate, schema, seeded};
-use crate::Outcome;
 use crate::batch::{Batch, decode, encode};
 use crate::expr::{self, Purpose};
 use crate::time::Zone;
 use crate::types::{Schema, Type};
 use crate::value::{Tuple, Value};
+use crate::{Evaluator, Outcome};
 
 fn attributes() -> Schema {
     schema(json!({
@@ -159,9 +159,9 @@ proptest! {
     #[test]
     fn vectorised_equals_row_by_row(text in conditions(), tuples in tuples()) {
         let predicate = predicate(&text, &attributes()).unwrap();
-        let matches = predicate.evaluate(&batch(&attributes(), &tuples));
+        let matches = Evaluator::new(&predicate).evaluate(&batch(&attributes(), &tuples));
         for (row, tuple) in tuples.iter().enumerate() {
-            let bits = matches.as_ref().map_or((false, false), |m| (m.possibly.value(row), m.certainly.value(row)));
+            let bits = matches.as_ref().map_or((false, false), |m| (m.possibly.value(row), m.certainly().value(row)));
             let expected = predicate.test(tuple);
             prop_assert_eq!(bits, (expected >= Outcome::Possibly, expected == Outcome::Certainly), "{:?}", tuple);
         }

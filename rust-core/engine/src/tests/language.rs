@@ -121,6 +121,8 @@ fn strings_collections_and_paths() {
             "tags['k'] = 'v'",
             "tags.k = 'v'",
             "vids[1] = 2",
+            "contains(vids, 4)",
+            "any_match(vids, a -> contains(vids, 2 * a) AND NOT contains(vids, a + 1))",
             "all_match(vids, v -> v % 2 = 0)",
             "cardinality(vids) = 2",
             "any_match(vids, a -> any_match(vids, b -> b = 2 * a))",
@@ -215,7 +217,7 @@ fn an_error_has_its_position_and_what_would_be_accepted() {
     no function is named rond (column 1)
         rond(house) = 1
         ^^^^
-      help: did you mean round? The functions are abs, sign, round, floor, ceil, ceiling, sqrt, exp, ln, log10, power, pow, least, greatest, coalesce, ifnull, nullif, lower, upper, trim, length, char_length, substring, concat, replace, locate, starts_with, ends_with, cardinality, mod, any_match, all_match
+      help: did you mean round? The functions are abs, sign, round, floor, ceil, ceiling, sqrt, exp, ln, log10, power, pow, least, greatest, coalesce, ifnull, nullif, lower, upper, trim, length, char_length, substring, concat, replace, locate, starts_with, ends_with, cardinality, mod, contains, any_match, all_match
     ");
     assert_snapshot!(refusal("abs(name) = 1"), @"
     abs takes one number, but was given name (string) (column 5)

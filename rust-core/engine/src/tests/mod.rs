@@ -1,5 +1,6 @@
 //! Tests that span modules: text in, text out, and seeded properties.
 
+mod aggregates;
 mod evaluators;
 mod graphs;
 mod language;

@@ -5,6 +5,7 @@
 //! ignored. Operators are visited once each, from the results backwards, so paths are never
 //! enumerated.
 
+mod bounds;
 mod demand;
 mod step;
 

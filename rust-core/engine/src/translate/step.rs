@@ -1,5 +1,6 @@
 //! Carries a demand backwards through one operator.
 
+use super::bounds;
 use super::demand::{Branch, Demand, Lost};
 use crate::expr::{Expr, Op, path_text};
 use crate::graph::{Mappings, Operator};
@@ -21,6 +22,19 @@ pub(super) fn back_through(
 ) -> Demand {
     let kind = operator.kind;
     let time_changes = || format!("{} sets new timestamps", operator.name);
+    let exactly = |expr: &Expr| {
+        substituted(expr, &|expr: &Expr| match expr.op() {
+            Op::Attribute(_) if kind.preserves_attributes() => Ok(expr.clone()),
+            Op::Attribute(path) => {
+                mappings.source_of(path, expr.ty()).ok_or_else(|| match mappings.has(path) {
+                    true => format!("at {input}, other tuples may decide {}", path_text(path)),
+                    false => format!("{input} has no mapping for {}", path_text(path)),
+                })
+            }
+            _ if kind.preserves_time() => Ok(expr.clone()),
+            _ => Err(time_changes()),
+        })
+    };
     let mut upstream = rewrite(
         demand,
         |time| match operator.window {
@@ -28,13 +42,15 @@ pub(super) fn back_through(
             None if kind.preserves_time() => Ok(time.clone()),
             None => Err(time_changes()),
         },
-        |expr| match expr.op() {
-            Op::Attribute(_) if kind.preserves_attributes() => Ok(expr.clone()),
-            Op::Attribute(path) => mappings
-                .source_of(path, expr.ty())
-                .ok_or_else(|| format!("{input} has no mapping for {}", path_text(path))),
-            _ if kind.preserves_time() => Ok(expr.clone()),
-            _ => Err(time_changes()),
+        |leaf| match exactly(&leaf.expr) {
+            Ok(expr) => Ok(Formula::leaf(Leaf { expr, ..*leaf })),
+            Err(why) => {
+                let implied = bounds::implied(leaf, mappings, &|expr| exactly(expr).ok());
+                let is_small = |formula: &Formula| {
+                    formula.leaves().iter().all(|new| fits(&new.expr, &leaf.expr))
+                };
+                implied.filter(|formula| *formula != Formula::TRUE && is_small(formula)).ok_or(why)
+            }
         },
     );
     upstream.distance += 1;
@@ -48,13 +64,17 @@ pub(super) fn erased(demand: &Demand, operator: &str) -> Demand {
 }
 
 pub(super) fn recorded_only(demand: &Demand) -> Demand {
-    rewrite(demand, |time| Ok(time.clone()), |expr| Ok(expr.clone()))
+    rewrite(
+        demand,
+        |time| Ok(time.clone()),
+        |leaf| require_recorded(&leaf.expr).map(|()| Formula::Leaf(leaf.clone())),
+    )
 }
 
 fn rewrite(
     demand: &Demand,
     time: impl Fn(&TimeSet) -> Result<TimeSet, Unknowable>,
-    attribute: impl Fn(&Expr) -> Result<Expr, Unknowable>,
+    condition: impl Fn(&Leaf) -> Result<Formula, Unknowable>,
 ) -> Demand {
     let branches = demand.branches.iter().filter_map(|Branch { term, lost }| {
         let mut lost = lost.clone();
@@ -64,14 +84,12 @@ fn rewrite(
             }
             TimeSet::all()
         });
-        let formula =
-            term.formula.map_leaves(&mut |leaf| match substituted(&leaf.expr, &attribute) {
-                Ok(expr) => Formula::leaf(Leaf { expr, ..*leaf }),
-                Err(why) => {
-                    lost.entry(Lost::Condition(leaf.origin)).or_insert(why);
-                    Formula::TRUE
-                }
-            });
+        let formula = term.formula.map_leaves(&mut |leaf| {
+            condition(leaf).unwrap_or_else(|why| {
+                lost.entry(Lost::Condition(leaf.origin)).or_insert(why);
+                Formula::TRUE
+            })
+        });
         (!time.is_empty() && formula != Formula::FALSE)
             .then_some(Branch { term: Term { time, formula }, lost })
     });
@@ -84,11 +102,15 @@ fn substituted(
 ) -> Result<Expr, Unknowable> {
     require_recorded(expr)?;
     let upstream = expr.substitute(&mut |expr| attribute(expr))?;
-    if upstream.depth() > Expr::MAX_DEPTH || upstream.size() > expr.size().max(MAX_LEAF_GROWTH) {
+    if !fits(&upstream, expr) {
         return Err("its translation would be too large".into());
     }
     require_recorded(&upstream)?;
     Ok(upstream)
+}
+
+fn fits(upstream: &Expr, original: &Expr) -> bool {
+    upstream.depth() <= Expr::MAX_DEPTH && upstream.size() <= original.size().max(MAX_LEAF_GROWTH)
 }
 
 fn require_recorded(expr: &Expr) -> Result<(), Unknowable> {

@@ -29,7 +29,7 @@ impl Count {
         batch: &Arc<Batch>,
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
-        let possibly = matches.possibly.count_set_bits() as u64;
+        let possibly = matches.count() as u64;
         if possibly == 0 {
             return Ok(None);
         }
@@ -38,7 +38,7 @@ impl Count {
             epoch,
             reason,
             possibly,
-            certainly: matches.certainly.count_set_bits() as u64,
+            certainly: matches.certainly().count_set_bits() as u64,
         });
         let kept = batch.select(&matches.possibly, self.room)?;
         self.room -= kept.as_ref().map_or(0, |kept| kept.rows());

@@ -7,6 +7,7 @@ use arrow_buffer::BooleanBuffer;
 
 use super::Handle;
 use crate::batch::Batch;
+use crate::channel::Size;
 use crate::error::Result;
 use crate::time::Span;
 
@@ -99,6 +100,14 @@ impl History {
 
     pub(super) fn used(&self) -> usize {
         self.used
+    }
+
+    pub(super) fn size(&self) -> Size {
+        let batches = self.shelves.values().flat_map(|shelf| &shelf.batches);
+        Size {
+            tuples: batches.map(|batch| batch.rows() as u64).sum(),
+            bytes: self.shelves.values().map(|shelf| shelf.bytes as u64).sum(),
+        }
     }
 
     pub(super) fn append(&mut self, probe: Handle, batch: Arc<Batch>) {

@@ -95,6 +95,7 @@ impl Worker {
             evicted: None,
             lost: vec![],
             ended: false,
+            recorded: 0,
         };
         let mut probe = Probe {
             state,
@@ -132,6 +133,7 @@ impl Worker {
             let label =
                 Label { reason, epoch: probe.state.progress.epoch, sequence: probe.batches_sealed };
             probe.batches_sealed += 1;
+            probe.state.recorded += rows as u64;
             let schema = &self.graph.inputs()[probe.state.id.input].schema;
             let batch = Arc::new(Batch::import(schema, label, rows, buffers)?);
             for watch in probe.watches.values_mut() {

@@ -15,9 +15,9 @@ use crate::channel::{
     STARTUP_ID, Status, layout, parse, to_json,
 };
 use crate::error::{Error, Result};
+use crate::eval::Evaluator;
 use crate::graph::{Graph, InputId};
 use crate::plan::Plan;
-use crate::predicate::Predicate;
 use crate::question::Question;
 use crate::time::Span;
 
@@ -34,7 +34,7 @@ type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 /// An expectation, translated once for all probes.
 pub(super) struct Translation {
     pub(super) id: Arc<str>,
-    predicates: Vec<Arc<Predicate>>,
+    predicates: Vec<Arc<Evaluator>>,
     limit: Option<u64>,
     expires_at: Option<i64>,
 }
@@ -44,9 +44,9 @@ impl Translation {
         let translated = Question::restore(graph, expectation)?.translate(graph);
         let predicates = translated.into_iter().enumerate().map(|(input, translated)| {
             Arc::new(if translated.is_answered_at(graph, input) {
-                translated.predicate
+                Evaluator::new(&translated.predicate)
             } else {
-                Predicate::default()
+                Evaluator::default()
             })
         });
         let Expectation { limit, expires_at, .. } = *expectation;
@@ -225,7 +225,13 @@ impl Worker {
             let state = lock(probe).state.clone();
             ProbeState { evicted: lock(&self.history).evicted(*handle), ended: false, ..state }
         });
-        let status = Status { version: FORMAT_VERSION, written_at: now, probes: states.collect() };
+        let probes = states.collect();
+        let status = Status {
+            version: FORMAT_VERSION,
+            written_at: now,
+            probes,
+            history: lock(&self.history).size(),
+        };
         publisher.outbox.replace(layout::STATUS, &publisher.name, &mut publisher.status, &status)
     }
 

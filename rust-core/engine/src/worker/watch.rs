@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use super::Count;
 use crate::batch::Batch;
 use crate::channel::{ProbeReport, ProbeState, Progress};
-use crate::predicate::Predicate;
+use crate::eval::Evaluator;
 use crate::time::Span;
 
 /// A batch of history. The reference is weak so that a slow scan cannot hold memory past the cap.
@@ -18,7 +18,7 @@ struct Pending {
 }
 
 pub(super) struct Watch {
-    pub(super) predicate: Arc<Predicate>,
+    pub(super) predicate: Arc<Evaluator>,
     pub(super) count: Count,
     backlog: VecDeque<Pending>,
     /// Covers what left history before it was evaluated.
@@ -35,7 +35,7 @@ pub(super) struct Watch {
 
 impl Watch {
     pub(super) fn new(
-        predicate: Arc<Predicate>,
+        predicate: Arc<Evaluator>,
         limit: Option<u64>,
         evicted: Option<Span>,
     ) -> Watch {
@@ -131,7 +131,8 @@ mod tests {
         let batch_at =
             |time: i64| Arc::new(batch(&schema, &[tuple(json!({"rowtime": time}), &schema)]));
         let at = |watermark| Progress { watermark: Some(watermark), ..Progress::default() };
-        let mut watch = Watch::new(Arc::new(predicate("TRUE", &schema).unwrap()), None, None);
+        let mut watch =
+            Watch::new(Arc::new(Evaluator::new(&predicate("TRUE", &schema).unwrap())), None, None);
         let (evicted, kept) = (batch_at(5), batch_at(15));
         for (batch, watermark) in [(&evicted, 10), (&kept, 20)] {
             watch.defer(batch);
