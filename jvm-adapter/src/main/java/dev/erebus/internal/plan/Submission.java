@@ -2,6 +2,7 @@ package dev.erebus.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;

@@ -1,15 +1,15 @@
-package dev.erebus.internal.plan;
+package dev.erebus.internal.bridge;
 
 import java.util.Collection;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Writes the one JSON document that Java produces, so that the jar needs no library. */
-final class Json {
+/** Writes the JSON that Java gives the engine, so that the jar needs no library. */
+public final class Json {
   private Json() {}
 
   /** Takes maps, collections, strings, whole numbers, booleans and null. */
-  static String of(Object value) {
+  public static String of(Object value) {
     if (value instanceof Map) {
       return ((Map<?, ?>) value)
           .entrySet().stream()
