@@ -1,5 +1,5 @@
-//! The native methods of `dev.erebus.internal.bridge.Native`, where each is documented. Text
-//! crosses as UTF-8 bytes, since JNI's own strings are not quite UTF-8.
+//! The native methods of the classes in `dev.erebus.internal.bridge`, where each is documented.
+//! Text crosses as UTF-8 bytes, since JNI's own strings are not quite UTF-8.
 
 // The JVM finds these functions by name, which takes `no_mangle`. No other library uses the names.
 #![allow(unsafe_code)]
@@ -17,11 +17,12 @@ use jni::{Env, EnvUnowned};
 
 use crate::guard::{Outcome, guard, guard_worker};
 use crate::memory::with_buffers;
+use crate::translation::{Translation, open, wire};
 use crate::{logging, workers};
 
 macro_rules! natives {
-    ($(fn $name:ident<$local:lifetime>($env:ident $(, $arg:ident: $ty:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
-        #[unsafe(export_name = concat!("Java_dev_erebus_internal_bridge_Native_", stringify!($name)))]
+    (class $class:ident; $(fn $name:ident<$local:lifetime>($env:ident $(, $arg:ident: $ty:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
+        #[unsafe(export_name = concat!("Java_dev_erebus_internal_bridge_", stringify!($class), "_", stringify!($name)))]
         #[allow(non_snake_case)]
         pub extern "system" fn $name<$local>(
             $env: EnvUnowned<$local>,
@@ -52,6 +53,8 @@ fn time(millis: jlong) -> Option<i64> {
 }
 
 natives! {
+    class Native;
+
     fn startLogging<'l>(env, level: jint) {
         guard(env, |_| {
             logging::start(level);
@@ -195,6 +198,50 @@ natives! {
     fn delivered<'l>(env, worker: jlong) {
         guard_worker(env, worker, |_, worker| {
             worker.delivered();
+            Ok(())
+        })
+    }
+}
+
+natives! {
+    class NativeTranslation;
+
+    fn openGraph<'l>(env, json: JByteArray<'l>) -> jlong {
+        guard(env, |env| Ok(open::GRAPHS.open(Graph::from_json(&text(env, &json)?)?)))
+    }
+
+    fn inputNames<'l>(env, graph: jlong) -> JByteArray<'l> {
+        guard(env, |env| bytes(env, Some(wire::input_names(&*open::graph(graph)?))))
+    }
+
+    fn openTranslation<'l>(env, graph: jlong, predicate: JByteArray<'l>, of: JByteArray<'l>) -> jlong {
+        guard(env, |env| {
+            let of = (!of.is_null()).then(|| text(env, &of)).transpose()?;
+            let translation = Translation::new(open::graph(graph)?, &text(env, &predicate)?, of.as_deref())?;
+            Ok(open::TRANSLATIONS.open(translation))
+        })
+    }
+
+    fn findInput<'l>(env, translation: jlong, reference: JByteArray<'l>) -> jint {
+        guard(env, |env| Ok(open::translation(translation)?.find(&text(env, &reference)?)? as jint))
+    }
+
+    fn describeInput<'l>(env, translation: jlong, input: jint) -> JByteArray<'l> {
+        guard(env, |env| bytes(env, Some(wire::description(open::translation(translation)?.at(input as usize)))))
+    }
+
+    fn testTuple<'l>(env, translation: jlong, input: jint, rowtime: jlong, attributes: JByteArray<'l>) -> jboolean {
+        guard(env, |env| {
+            let translation = open::translation(translation)?;
+            let at = translation.at(input as usize);
+            let tuple = wire::tuple(time(rowtime), &env.convert_byte_array(&attributes)?, &at.input.schema)?;
+            Ok(at.may_match(&tuple))
+        })
+    }
+
+    fn close<'l>(env, handle: jlong) {
+        guard(env, |_| {
+            open::close(handle);
             Ok(())
         })
     }

@@ -1,4 +1,4 @@
-//! The one guard around every entry point: errors and panics become Java exceptions.
+//! The one guard around every JNI entry point: errors and panics become Java exceptions.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -47,19 +47,16 @@ fn with_worker<T>(handle: i64, call: impl FnOnce(&Worker) -> Outcome<T>) -> Outc
     let worker = workers::get(handle)?;
     catch_unwind(AssertUnwindSafe(|| call(&worker))).unwrap_or_else(|payload| {
         workers::close(handle);
-        Err(panicked(&*payload))
+        Err(panicked(&*payload).into())
     })
 }
 
-fn panicked(payload: &(dyn Any + Send)) -> Failure {
+pub(crate) fn panicked(payload: &(dyn Any + Send)) -> Error {
     let message = payload
         .downcast_ref::<String>()
         .map(String::as_str)
         .or(payload.downcast_ref::<&str>().copied());
-    Failure(Error::internal(format!(
-        "the native library panicked: {}",
-        message.unwrap_or("no message")
-    )))
+    Error::internal(format!("the native library panicked: {}", message.unwrap_or("no message")))
 }
 
 struct Throw;
@@ -89,7 +86,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
         captures: &mut (),
         payload: Box<dyn Any + Send>,
     ) -> jni::errors::Result<T> {
-        Self::on_error(env, captures, panicked(&*payload))
+        Self::on_error(env, captures, panicked(&*payload).into())
     }
 }
 

@@ -1,8 +1,12 @@
-//! The shared library that Flink jobs load. It starts no thread and keeps no reference to a Java
-//! class, so a job's class loader can be collected, and this copy of the library with it.
+//! The shared library that Flink jobs, plain Java and C programs load. It starts no thread and
+//! keeps no reference to a Java class, so a job's class loader can be collected, and this copy of
+//! the library with it.
 
+mod c;
 mod entry;
 mod guard;
+mod handles;
 mod logging;
 mod memory;
+mod translation;
 mod workers;
