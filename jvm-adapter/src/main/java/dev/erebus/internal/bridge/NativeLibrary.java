@@ -15,13 +15,19 @@ public final class NativeLibrary {
 
   private NativeLibrary() {}
 
+  /** As {@link #loadWithoutLogging}, and passes the library's log records to SLF4J. */
+  public static void load(String directory) {
+    loadWithoutLogging(directory);
+    NativeLog.start();
+  }
+
   /**
-   * Does nothing after it has succeeded once.
+   * Needs nothing but the JDK. Does nothing after it has succeeded once.
    *
    * @param directory where to put the copy, or null for the temporary directory
    * @throws IllegalStateException if the library cannot be loaded
    */
-  public static synchronized void load(String directory) {
+  public static synchronized void loadWithoutLogging(String directory) {
     if (loaded) {
       return;
     }
@@ -44,7 +50,6 @@ public final class NativeLibrary {
           e);
     }
     loaded = true;
-    NativeLog.start();
   }
 
   private static void loadCopy(InputStream library, Path directory, String file)

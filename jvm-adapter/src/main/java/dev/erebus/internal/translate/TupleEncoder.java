@@ -1,0 +1,165 @@
+package dev.erebus.internal.translate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.erebus.internal.translate.ValueType.Kind;
+import java.lang.reflect.Array;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Reads an object by an input's schema, into the bytes that {@code translation/wire.rs} takes. */
+public final class TupleEncoder {
+  private static final byte NULL = 0;
+  private static final byte UNKNOWN = 1;
+  private static final byte PRESENT = 2;
+
+  private ByteBuffer bytes = ByteBuffer.allocate(128);
+
+  private TupleEncoder() {}
+
+  /** Throws {@link IllegalArgumentException} if the object does not fit the type. */
+  public static byte[] encode(ValueType type, Object tuple) {
+    TupleEncoder encoder = new TupleEncoder();
+    if (isBareValue(type, tuple)) {
+      encoder.value(type.parts.get(0), tuple);
+    } else {
+      encoder.fields(type, Objects.requireNonNull(tuple, "tuple"));
+    }
+    return encoder.bytes.array();
+  }
+
+  /** Whether the tuple is itself the attribute {@code value}, rather than the holder of it. */
+  private static boolean isBareValue(ValueType type, Object tuple) {
+    if (type.parts.size() != 1 || !type.parts.get(0).name.equals("value")) {
+      return false;
+    }
+    if (tuple instanceof Map) {
+      return type.parts.get(0).kind == Kind.MAP
+          && !(entry((Map<?, ?>) tuple, "value") instanceof Map);
+    }
+    return tuple == null
+        || tuple instanceof Enum
+        || ClassSchema.isFromJdk(tuple.getClass())
+        || Getter.find(tuple.getClass(), "value").isEmpty();
+  }
+
+  private void fields(ValueType type, Object owner) {
+    if (owner instanceof Map) {
+      type.parts.forEach(field -> value(field, entry((Map<?, ?>) owner, field.name)));
+      return;
+    }
+    List<Getter> getters = type.gettersOf(owner.getClass());
+    for (int i = 0; i < getters.size(); i++) {
+      value(type.parts.get(i), getters.get(i).readOrUnknown(owner));
+    }
+  }
+
+  private void value(ValueType type, Object value) {
+    if (type.kind == Kind.UNREAD || value == Getter.UNKNOWN) {
+      room(1).put(UNKNOWN);
+    } else if (value == null) {
+      room(1).put(NULL);
+    } else if (type.kind == Kind.OBJECT) {
+      room(1).put(PRESENT);
+      fields(type, value);
+    } else if (type.kind == Kind.LIST && value.getClass().isArray()) {
+      elements(type, value);
+    } else if (type.kind == Kind.LIST && value instanceof Collection) {
+      elements(type, orUnknown(() -> ((Collection<?>) value).toArray()));
+    } else if (type.kind == Kind.MAP && value instanceof Map) {
+      elements(type, orUnknown(() -> keysAndValues((Map<?, ?>) value)));
+    } else {
+      scalar(type, value);
+    }
+  }
+
+  /** The array holds a list's elements, or a map's keys and values in turn. */
+  private void elements(ValueType type, Object array) {
+    if (array == Getter.UNKNOWN) {
+      value(type, array);
+      return;
+    }
+    int length = Array.getLength(array);
+    present(Integer.BYTES).putInt(length / type.parts.size());
+    for (int i = 0; i < length; i++) {
+      value(type.parts.get(i % type.parts.size()), Array.get(array, i));
+    }
+  }
+
+  private void scalar(ValueType type, Object value) {
+    if (type.kind == Kind.BOOLEAN && value instanceof Boolean) {
+      present(1).put((byte) ((Boolean) value ? 1 : 0));
+    } else if (type.kind == Kind.INT && isWhole(value, Integer.SIZE)) {
+      present(Integer.BYTES).putInt(((Number) value).intValue());
+    } else if (type.kind == Kind.LONG && isWhole(value, Long.SIZE)) {
+      present(Long.BYTES).putLong(((Number) value).longValue());
+    } else if (type.kind == Kind.FLOAT && value instanceof Number) {
+      present(Float.BYTES).putFloat(((Number) value).floatValue());
+    } else if (type.kind == Kind.DOUBLE && value instanceof Number) {
+      present(Double.BYTES).putDouble(((Number) value).doubleValue());
+    } else if (type.kind == Kind.STRING && value instanceof Enum) {
+      text(type, ((Enum<?>) value).name());
+    } else if (type.kind == Kind.STRING
+        && (value instanceof CharSequence || value instanceof Character)) {
+      text(type, value.toString());
+    } else {
+      throw type.mismatch(value);
+    }
+  }
+
+  private void text(ValueType type, String text) {
+    // Half a surrogate pair has no UTF-8 form, and a stand-in for it could compare wrongly.
+    if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+      value(type, Getter.UNKNOWN);
+      return;
+    }
+    byte[] utf8 = text.getBytes(UTF_8);
+    present(Integer.BYTES + utf8.length).putInt(utf8.length).put(utf8);
+  }
+
+  private static boolean isWhole(Object value, int bits) {
+    if (value instanceof Long) {
+      return bits == Long.SIZE || (Long) value == ((Long) value).intValue();
+    }
+    if (value instanceof BigInteger) {
+      return ((BigInteger) value).bitLength() < bits;
+    }
+    return value instanceof Integer || value instanceof Short || value instanceof Byte;
+  }
+
+  private static Object entry(Map<?, ?> map, String key) {
+    return orUnknown(() -> map.get(key));
+  }
+
+  private static Object[] keysAndValues(Map<?, ?> map) {
+    return map.entrySet().stream()
+        .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+        .toArray();
+  }
+
+  /** A collection can be lazy, or be changed by another thread. */
+  private static Object orUnknown(Supplier<Object> read) {
+    try {
+      return read.get();
+    } catch (RuntimeException e) {
+      return Getter.UNKNOWN;
+    }
+  }
+
+  private ByteBuffer present(int size) {
+    return room(1 + size).put(PRESENT);
+  }
+
+  private ByteBuffer room(int size) {
+    if (bytes.remaining() < size) {
+      bytes = ByteBuffer.allocate(2 * bytes.capacity() + size).put(bytes.flip());
+    }
+    return bytes;
+  }
+}
