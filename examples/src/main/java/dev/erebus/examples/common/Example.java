@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.IllegalConfigurationException;
@@ -24,6 +25,16 @@ public abstract class Example<T> {
   private static final int BAD_INPUT_STATUS = 2;
   private static final int MAX_PARALLELISM = 1 << 15;
 
+  private static final String ASK = "erebus.ask";
+
+  protected static final Option TUPLES =
+      Option.withValue("--tuples", "N", "generate exactly so many source tuples");
+
+  private static final Option SEED = Option.withValue("--seed", "N", "generator seed (default 1)");
+  private static final Option PREDICATE =
+      Option.withValue("--predicate", "F|P1|P2|T", "ask FALSE, a predicate of the paper, or TRUE");
+  private static final Option LATENCY =
+      Option.withValue("--latency", "FILE", "with --rate, write the results' latency there");
   private static final Option PARALLELISM =
       Option.withValue("--parallelism", "N", "subtasks per operator (default 1)");
   private static final Option RATE =
@@ -42,7 +53,8 @@ public abstract class Example<T> {
     this.name = name;
     this.summary = summary;
     options.addAll(List.of(ownOptions));
-    options.addAll(List.of(PARALLELISM, RATE, OUTPUT, OBJECT_REUSE, HELP));
+    options.addAll(
+        List.of(SEED, TUPLES, PREDICATE, PARALLELISM, RATE, LATENCY, OUTPUT, OBJECT_REUSE, HELP));
   }
 
   /** Chooses the input. */
@@ -50,6 +62,58 @@ public abstract class Example<T> {
 
   /** Adds the operators between S and K. */
   public abstract DataStream<?> query(DataStream<T> source);
+
+  /** The query's first predicate in Table 1 of the paper. */
+  protected abstract String p1(TimeRanges ranges, Arguments arguments);
+
+  protected abstract String p2(TimeRanges ranges, Arguments arguments);
+
+  /** Whether results wait for a watermark. If not, no two tuples may share a timestamp. */
+  protected boolean isWindowed() {
+    return true;
+  }
+
+  protected static long seed(Arguments arguments) {
+    return arguments.wholeNumber(SEED, Long.MIN_VALUE, Long.MAX_VALUE, 1);
+  }
+
+  protected static long tuples(Arguments arguments, long fallback) {
+    return arguments.wholeNumber(TUPLES, 0, Long.MAX_VALUE, fallback);
+  }
+
+  /** Whether the input option is given, in which case no generator's option may be. */
+  protected static boolean readsFile(Arguments arguments, Option input, Option... ofGenerator) {
+    List<Option> excluded = new ArrayList<>(List.of(SEED, TUPLES));
+    excluded.addAll(List.of(ofGenerator));
+    for (Option option : excluded) {
+      if (arguments.has(input) && arguments.has(option)) {
+        throw new BadInputException(option + " is for generated input; drop it or " + input);
+      }
+    }
+    return arguments.has(input);
+  }
+
+  /** What {@code --predicate} asks on this command line. */
+  public final String predicate(String... commandLine) {
+    return predicate(Arguments.parse(options, commandLine));
+  }
+
+  private String predicate(Arguments arguments) {
+    TimeRanges ranges = arguments.has(TUPLES) ? TimeRanges.STRETCHED : TimeRanges.AS_IN_PAPER;
+    String chosen = arguments.text(PREDICATE).orElse("");
+    switch (chosen) {
+      case "F":
+        return "FALSE";
+      case "P1":
+        return p1(ranges, arguments);
+      case "P2":
+        return p2(ranges, arguments);
+      case "T":
+        return "TRUE";
+      default:
+        throw new BadInputException(PREDICATE + " takes F, P1, P2 or T, not '" + chosen + "'");
+    }
+  }
 
   /**
    * Builds the job that this command line describes, ready for {@code execute()}.
@@ -63,13 +127,18 @@ public abstract class Example<T> {
     double rate = arguments.positiveNumber(RATE).orElse(FeedSource.UNTHROTTLED);
     Feed<T> feed = feed(arguments);
     feed.checkStart();
+    Optional<LatencyProbe> probe = latencyProbe(arguments);
+    if (probe.isPresent()) {
+      env.registerJobListener(probe.get());
+      feed = probe.get().timed(feed, isWindowed());
+    }
 
     // The source stamps its records and emits its own watermarks.
     DataStream<T> source =
         env.fromSource(
                 new FeedSource<>(feed, rate), WatermarkStrategy.noWatermarks(), "S", feed.type())
             .setParallelism(1);
-    addSink(query(source), arguments.text(OUTPUT));
+    addSink(query(source), arguments.text(OUTPUT), probe);
     return env;
   }
 
@@ -101,12 +170,25 @@ public abstract class Example<T> {
     }
   }
 
-  private static Configuration configuration(Arguments arguments) {
+  private static Optional<LatencyProbe> latencyProbe(Arguments arguments) {
+    if (arguments.has(LATENCY) && !arguments.has(RATE)) {
+      throw new BadInputException(LATENCY + " needs " + RATE + ": at full speed it times queues");
+    }
+    return arguments.text(LATENCY).map(LatencyProbe::new);
+  }
+
+  private Configuration configuration(Arguments arguments) {
     Configuration configuration = new Configuration();
     // A tuple type that would fall back to Kryo fails at once instead of running slowly.
     configuration.set(PipelineOptions.GENERIC_TYPES, false);
     configuration.set(CoreOptions.DEFAULT_PARALLELISM, 1);
     configuration.addAll(arguments.settings());
+    if (arguments.has(PREDICATE)) {
+      if (configuration.containsKey(ASK)) {
+        throw new BadInputException(PREDICATE + " sets " + ASK + "; give only one of them");
+      }
+      configuration.setString(ASK, predicate(arguments));
+    }
     if (arguments.has(PARALLELISM)) {
       int parallelism = (int) arguments.wholeNumber(PARALLELISM, 1, MAX_PARALLELISM, 1);
       configuration.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
@@ -117,8 +199,11 @@ public abstract class Example<T> {
     return configuration;
   }
 
-  private static <R> void addSink(DataStream<R> results, Optional<String> output) {
-    results.sinkTo(ResultSinks.<R>of(output)).name("K");
+  private static <R> void addSink(
+      DataStream<R> results, Optional<String> output, Optional<LatencyProbe> probe) {
+    Sink<R> sink =
+        probe.isPresent() ? ResultSinks.timed(output, probe.get()) : ResultSinks.of(output);
+    results.sinkTo(sink).name("K");
   }
 
   private void printHelp(PrintStream out) {

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 /**
@@ -27,6 +28,26 @@ final class ResultSinks {
       return context -> new LineWriter<>(System.out, System.out::flush);
     }
     return output.get().equals("none") ? new DiscardingSink<>() : toFolder(Path.of(output.get()));
+  }
+
+  static <T> Sink<T> timed(Optional<String> output, LatencyProbe probe) {
+    if (output.equals(Optional.of("none"))) {
+      // Flink 1.20's DiscardingSink is not made to take the context that a lambda is given.
+      return context -> probe.timed(new NoWriter<T>());
+    }
+    Sink<T> sink = of(output);
+    return context -> probe.timed(sink.createWriter(context));
+  }
+
+  private static final class NoWriter<T> implements SinkWriter<T> {
+    @Override
+    public void write(T result, Context context) {}
+
+    @Override
+    public void flush(boolean endOfInput) {}
+
+    @Override
+    public void close() {}
   }
 
   private static <T> Sink<T> toFolder(Path folder) {

@@ -21,7 +21,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** The ratings of a MovieLens folder. They are published by user, so they are sorted in memory. */
 public final class MovieLensRatings implements Feed<Rating> {
-  static final String EXPECTED_FOLDER =
+  private static final String EXPECTED_FOLDER =
       "expected a MovieLens folder with ratings.csv and movies.csv, each plain or .gz";
 
   private static final long serialVersionUID = 1L;

@@ -2,9 +2,9 @@ package dev.erebus.examples.mov;
 
 import dev.erebus.Erebus;
 import dev.erebus.examples.common.Arguments;
-import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.common.Example;
 import dev.erebus.examples.common.Option;
+import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,8 +14,10 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
 
 /** MOV: the ratings of movies from 1940 to 2005 that beat an active user's mean for the day. */
 public final class Movies extends Example<Rating> {
+  private static final long DEFAULT_TUPLES = 1_000_000;
+
   private static final Option INPUT =
-      Option.withValue("--input", "FOLDER", "a MovieLens folder, as published (required)");
+      Option.withValue("--input", "FOLDER", "a MovieLens folder (default: generate ratings)");
 
   public Movies() {
     super("MOV", "finds the movies that users rated above their mean for the day", INPUT);
@@ -69,10 +71,22 @@ public final class Movies extends Example<Rating> {
   }
 
   @Override
+  protected String p1(TimeRanges ranges, Arguments arguments) {
+    return ranges.of("rowtime >= '1996-01-09' AND rowtime < '2002-01-07'")
+        + " AND year > 1900 AND year < 1990 AND rating > 1.5";
+  }
+
+  @Override
+  protected String p2(TimeRanges ranges, Arguments arguments) {
+    return ranges.of("rowtime >= '1995-01-09' AND rowtime < '2012-01-05'")
+        + " AND nRatings * rating > 33 AND nRatings > 12 AND movieId < 5000";
+  }
+
+  @Override
   protected Feed<Rating> feed(Arguments arguments) {
-    if (!arguments.has(INPUT)) {
-      throw new BadInputException("--input is required; " + MovieLensRatings.EXPECTED_FOLDER);
+    if (readsFile(arguments, INPUT)) {
+      return new MovieLensRatings(Path.of(arguments.text(INPUT).orElseThrow()));
     }
-    return new MovieLensRatings(Path.of(arguments.text(INPUT).orElseThrow()));
+    return new GeneratedRatings(seed(arguments)).first(tuples(arguments, DEFAULT_TUPLES));
   }
 }

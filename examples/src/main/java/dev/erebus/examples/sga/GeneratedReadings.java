@@ -1,13 +1,16 @@
 package dev.erebus.examples.sga;
 
 import dev.erebus.examples.source.Cursor;
-import dev.erebus.examples.source.Feed;
+import dev.erebus.examples.source.Generator;
 import java.time.Duration;
 import java.time.Instant;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** A {@link Neighbourhood}'s readings: every plug's load each 15 s, and its work each minute. */
-public final class GeneratedReadings implements Feed<Reading> {
+public final class GeneratedReadings implements Generator<Reading> {
+  /** More minutes than any run gets through. */
+  static final long ENDLESS = 1L << 46;
+
   private static final long serialVersionUID = 1L;
 
   private static final long START = Instant.parse("2013-08-31T21:00:00Z").toEpochMilli();
@@ -19,7 +22,7 @@ public final class GeneratedReadings implements Feed<Reading> {
   private final int firstHouse;
   private final int lastHouse;
 
-  public GeneratedReadings(long seed, int minutes, int houses) {
+  public GeneratedReadings(long seed, long minutes, int houses) {
     this.seed = seed;
     this.end = START + Duration.ofMinutes(minutes).toMillis();
     // However few the houses, the one with the broken plug is among them.
@@ -41,10 +44,6 @@ public final class GeneratedReadings implements Feed<Reading> {
   public Cursor<Reading> open() {
     return new Rounds();
   }
-
-  /** Nothing generated is malformed. */
-  @Override
-  public void checkStart() {}
 
   /** Visits every plug in turn, then moves time on. */
   private final class Rounds implements Cursor<Reading> {

@@ -1,5 +1,7 @@
 package dev.erebus.examples.sga;
 
+import static dev.erebus.examples.source.SplitMix.mix;
+
 import java.time.Instant;
 
 /**
@@ -101,13 +103,5 @@ final class Neighbourhood {
   /** A number in [0, 1). */
   private double draw(Draw purpose, long id, long period) {
     return (mix(mix(seed + (id << 8) + purpose.ordinal()) + period) >>> 11) * 0x1p-53;
-  }
-
-  /** One step of SplitMix64. */
-  private static long mix(long state) {
-    long bits = state + 0x9e3779b97f4a7c15L;
-    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
-    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
-    return bits ^ (bits >>> 31);
   }
 }

@@ -5,11 +5,10 @@ import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.common.Example;
 import dev.erebus.examples.common.Option;
+import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
@@ -18,7 +17,6 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
 public final class SmartGrid extends Example<Reading> {
   private static final Option INPUT =
       Option.withValue("--input", "FILE", "DEBS 2014 readings (default: generate them)");
-  private static final Option SEED = Option.withValue("--seed", "N", "generator seed (default 1)");
   private static final Option MINUTES =
       Option.withValue("--minutes", "N", "minutes to generate from 21:00 (default 210)");
   private static final Option HOUSES =
@@ -26,12 +24,7 @@ public final class SmartGrid extends Example<Reading> {
 
   public SmartGrid() {
     super(
-        "SGA",
-        "finds smart plugs whose load is unlike their household's",
-        INPUT,
-        SEED,
-        MINUTES,
-        HOUSES);
+        "SGA", "finds smart plugs whose load is unlike their household's", INPUT, MINUTES, HOUSES);
   }
 
   public static void main(String[] args) throws Exception {
@@ -98,19 +91,33 @@ public final class SmartGrid extends Example<Reading> {
   }
 
   @Override
+  protected String p1(TimeRanges ranges, Arguments arguments) {
+    return ranges.of("rowtime BETWEEN '2013-08-31 22:00' AND '2013-09-01 00:20'")
+        + " AND diff > 4 AND plugUsage < 30";
+  }
+
+  @Override
+  protected String p2(TimeRanges ranges, Arguments arguments) {
+    return ("(" + ranges.of("rowtime BETWEEN '2013-08-31 22:10' AND '2013-09-01 02:40'"))
+        + " AND diff > 1 AND household % 2 = 0)"
+        + (" OR (" + ranges.of("rowtime BETWEEN '2013-08-31 22:05' AND '2013-08-31 23:40'"))
+        + " AND diff > 1 AND plug > 0 AND plug < 8)";
+  }
+
+  @Override
   protected Feed<Reading> feed(Arguments arguments) {
-    Optional<String> input = arguments.text(INPUT);
-    if (input.isEmpty()) {
-      return new GeneratedReadings(
-          arguments.wholeNumber(SEED, Long.MIN_VALUE, Long.MAX_VALUE, 1),
-          (int) arguments.wholeNumber(MINUTES, 1, Integer.MAX_VALUE, 210),
-          (int) arguments.wholeNumber(HOUSES, 1, Integer.MAX_VALUE, 20));
+    if (readsFile(arguments, INPUT, MINUTES, HOUSES)) {
+      return new DebsReadings(Path.of(arguments.text(INPUT).orElseThrow()));
     }
-    for (Option option : List.of(SEED, MINUTES, HOUSES)) {
-      if (arguments.has(option)) {
-        throw new BadInputException(option + " is for generated readings; drop it or " + INPUT);
-      }
+    int houses = (int) arguments.wholeNumber(HOUSES, 1, Integer.MAX_VALUE, 20);
+    if (!arguments.has(TUPLES)) {
+      long minutes = arguments.wholeNumber(MINUTES, 1, Integer.MAX_VALUE, 210);
+      return new GeneratedReadings(seed(arguments), minutes, houses);
     }
-    return new DebsReadings(Path.of(input.get()));
+    if (arguments.has(MINUTES)) {
+      throw new BadInputException(MINUTES + " and " + TUPLES + " both set the length; drop one");
+    }
+    return new GeneratedReadings(seed(arguments), GeneratedReadings.ENDLESS, houses)
+        .first(tuples(arguments, 0));
   }
 }

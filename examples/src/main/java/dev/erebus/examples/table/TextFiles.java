@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 
 /** Opens text by its content, not its name: plain or gzip, UTF-8 or (with a BOM) UTF-16. */
-final class TextFiles {
+public final class TextFiles {
   private static final int BUFFER_BYTES = 1 << 16;
   private static final int GZIP_MAGIC = 0x1f8b;
   private static final int BOM = 0xfeff;
@@ -22,7 +22,7 @@ final class TextFiles {
 
   private TextFiles() {}
 
-  static BufferedReader open(Path file) throws IOException {
+  public static BufferedReader open(Path file) throws IOException {
     if (!Files.isRegularFile(file)) {
       String fault = Files.exists(file) ? " is not a regular file" : " does not exist";
       throw new BadInputException(file + fault + "; expected a text file, plain or gzip");

@@ -69,7 +69,7 @@ class SmartGridTest {
           --object-reuse=no | --object-reuse takes no value
           -Dkey | write -Dkey=value
           --input nowhere.csv | nowhere.csv does not exist
-          --input a.csv --seed 2 | --seed is for generated readings
+          --input a.csv --seed 2 | --seed is for generated input
           """)
   void refusesABadCommandLineInOneLine(String commandLine, String message) throws Exception {
     assertThat(run(commandLine.split(" "))).isEqualTo(2);

@@ -1,0 +1,79 @@
+package dev.erebus.examples.lr;
+
+import dev.erebus.Erebus;
+import dev.erebus.examples.common.Arguments;
+import dev.erebus.examples.common.Example;
+import dev.erebus.examples.common.Option;
+import dev.erebus.examples.common.TimeRanges;
+import dev.erebus.examples.source.Feed;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+
+/** LR: accidents, which are places where two or more vehicles have stood for four reports. */
+public final class LinearRoad extends Example<Report> {
+  /** Three hours, as in the Linear Road benchmark. */
+  private static final long DEFAULT_TUPLES = 3L * 3600 * GeneratedReports.PER_SECOND;
+
+  private static final Option INPUT =
+      Option.withValue("--input", "FILE", "Linear Road reports (default: generate them)");
+
+  public LinearRoad() {
+    super("LR", "finds accidents on expressways", INPUT);
+  }
+
+  public static void main(String[] args) throws Exception {
+    new LinearRoad().runAsMain(args);
+  }
+
+  @Override
+  public DataStream<Standstill> query(DataStream<Report> reports) {
+    // AG1's lastPos has no mapping: a window's earlier reports may come from elsewhere.
+    Erebus.attach(reports.getExecutionEnvironment())
+        .mapping("AG1", "vid", "vid")
+        .mapping("AG2", "pos", "lastPos")
+        .mapping("AG2", "vids", "contains(vid)");
+
+    // F1 and F2 stay chained to the source. That saves a shuffle, and keeps the reports in order.
+    int chained = reports.getParallelism();
+    return reports
+        .filter(report -> report.type == 0)
+        .name("F1")
+        .setParallelism(chained)
+        .filter(report -> report.speed == 0)
+        .name("F2")
+        .setParallelism(chained)
+        .keyBy(report -> report.vid)
+        .window(SlidingEventTimeWindows.of(Duration.ofSeconds(120), Duration.ofSeconds(30)))
+        .aggregate(new SummariseStop())
+        .name("AG1")
+        .filter(stop -> stop.nReports == 4 && stop.samePos)
+        .name("F3")
+        .keyBy(stop -> stop.lastPos)
+        .window(TumblingEventTimeWindows.of(Duration.ofSeconds(30)))
+        .aggregate(new GatherVehicles())
+        .name("AG2")
+        .filter(standstill -> standstill.count > 1)
+        .name("F4");
+  }
+
+  @Override
+  protected String p1(TimeRanges ranges, Arguments arguments) {
+    return ranges.minutes(10, 240) + " AND pos.lane IN (0, 4) AND pos.seg > 30 AND count > 1";
+  }
+
+  @Override
+  protected String p2(TimeRanges ranges, Arguments arguments) {
+    return ranges.minutes(0, 100) + " AND all_match(vids, v -> v % 2 = 0)";
+  }
+
+  @Override
+  protected Feed<Report> feed(Arguments arguments) {
+    if (readsFile(arguments, INPUT)) {
+      return new RecordedReports(Path.of(arguments.text(INPUT).orElseThrow()));
+    }
+    return new GeneratedReports(seed(arguments)).first(tuples(arguments, DEFAULT_TUPLES));
+  }
+}
