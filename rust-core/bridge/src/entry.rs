@@ -115,7 +115,7 @@ natives! {
             let reason = Reason::from_code(reason).ok_or_else(|| Error::internal("an unknown reason"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
             with_buffers(env, &buffers, |buffers| Ok(worker.push(probe as Handle, reason, rows, buffers)?))?;
-            Ok(worker.is_congested())
+            Ok(worker.has_much_to_send())
         })
     }
 

@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::time::Zone;
 use crate::types::{Schema, Type};
 
+const UNKNOWN_KEY: &str = "$unknown";
+
 #[derive(Debug, Clone)]
 pub enum Value {
     /// SQL's NULL: known to be absent.
@@ -89,7 +91,7 @@ impl Value {
         };
         let real = || json.as_f64().or(json.as_str().and_then(parse_non_finite));
         let value = match (json, ty) {
-            (_, ty) if ty.is_unrecorded() => Some(Value::Unknown),
+            _ if ty.is_unrecorded() || json[UNKNOWN_KEY] == true => Some(Value::Unknown),
             (Json::Null, _) => Some(Value::Null),
             (Json::Bool(v), Type::Boolean) => Some(Value::Boolean(*v)),
             (Json::String(text), Type::String) => Some(Value::text(text)),
@@ -113,7 +115,7 @@ impl Value {
                 };
                 Some(Value::Struct(schema.fields().iter().map(field).collect::<Result<_>>()?))
             }
-            _ if *json == unknown_json() => Some(Value::Unknown),
+
             (_, Type::Int) => integer().and_then(|v| v.try_into().ok()).map(Value::Int),
             (_, Type::Long) => integer().map(Value::Long),
             (_, Type::Float) => real().map(|v| Value::Float(v as f32)),
@@ -126,7 +128,7 @@ impl Value {
     pub fn to_json(&self) -> Json {
         match self {
             Value::Null => Json::Null,
-            Value::Unknown => unknown_json(),
+            Value::Unknown => json!({UNKNOWN_KEY: true}),
             Value::Boolean(v) => json!(v),
             Value::Int(v) => json!(v),
             Value::Long(v) => json!(v),
@@ -147,10 +149,6 @@ impl Value {
             }
         }
     }
-}
-
-fn unknown_json() -> Json {
-    json!({"$unknown": true})
 }
 
 fn real_json(value: f64) -> Json {

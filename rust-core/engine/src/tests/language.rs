@@ -312,3 +312,15 @@ fn many_time_conditions_stay_small_and_print_within_the_limits() {
         assert!(predicate(&sent, &attributes()).unwrap().to_string().len() < 8 * text.len());
     }
 }
+
+#[test]
+fn a_value_of_any_type_can_be_given_as_unknown() {
+    let unknown = json!({"$unknown": true});
+    let row = tuple(
+        json!({"house": unknown, "pos": unknown, "tags": unknown, "vids": unknown}),
+        &attributes(),
+    );
+    for text in ["house = 1", "pos.lane = 1", "tags['k'] = 'v'", "vids[1] = 1"] {
+        assert_eq!(predicate(text, &attributes()).unwrap().test(&row), Outcome::Possibly, "{text}");
+    }
+}

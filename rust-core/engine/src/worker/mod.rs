@@ -162,6 +162,11 @@ impl Worker {
         })
     }
 
+    /// Whether enough tuples are waiting that the channel's thread should not sleep on.
+    pub fn has_much_to_send(&self) -> bool {
+        !lock(&self.history).has_room(Use::Outgoing, self.retention.memory_bytes / 32 * 7)
+    }
+
     /// Whether tasks should wait for the channel before they go on.
     pub fn is_congested(&self) -> bool {
         self.retention.block && !lock(&self.history).has_room(Use::Outgoing, 0)

@@ -37,7 +37,7 @@ public final class Native {
       long restoredFrom,
       long now);
 
-  /** Copies a batch, so that its buffers can be reused at once. Returns {@link #isCongested}. */
+  /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
   public static native boolean push(
       long worker, long probe, int reason, int rows, ByteBuffer[] buffers);
 

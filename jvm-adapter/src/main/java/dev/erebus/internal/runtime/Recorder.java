@@ -162,7 +162,7 @@ public final class Recorder {
     } else {
       sync();
       // A quiet stream fills no batch, so this is its only place to wait.
-      guarded(() -> awaitChannel(Native.isCongested(worker.handle)));
+      guarded(this::awaitChannel);
     }
   }
 
@@ -202,15 +202,18 @@ public final class Recorder {
   }
 
   void sealFull(Tap tap) {
-    awaitChannel(seal(tap));
+    if (seal(tap)) {
+      worker.wake();
+      awaitChannel();
+    }
   }
 
-  private void awaitChannel(boolean wasCongested) {
-    boolean isCongested = wasCongested;
-    while (isCongested && !isEndRequested && !Thread.currentThread().isInterrupted()) {
+  private void awaitChannel() {
+    while (Native.isCongested(worker.handle)
+        && !isEndRequested
+        && !Thread.currentThread().isInterrupted()) {
       worker.wake();
       LockSupport.parkNanos(CONGESTION_PAUSE_NANOS);
-      isCongested = Native.isCongested(worker.handle);
     }
   }
 
@@ -219,11 +222,11 @@ public final class Recorder {
     if (writer == null || writer.rows() == 0) {
       return false;
     }
-    boolean isCongested =
+    boolean hasMuchToSend =
         Native.push(
             worker.handle, probes[tap.side], tap.reason.ordinal(), writer.rows(), writer.buffers());
     writer.clear();
-    return isCongested;
+    return hasMuchToSend;
   }
 
   private void guarded(Runnable action) {
