@@ -61,7 +61,7 @@ class SmartGridTest {
       quoteCharacter = '`',
       textBlock =
           """
-          --paralelism 2 | unknown option '--paralelism'; accepted: --input, --seed
+          --paralelism 2 | unknown option '--paralelism'; accepted: --input, --minutes
           --parallelism 0 | --parallelism takes a whole number from 1 to 32768, not '0'
           --rate fast | --rate takes a number above 0, not 'fast'
           --minutes | a value is missing; write --minutes N

@@ -1,0 +1,46 @@
+package dev.erebus.examples.car;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.erebus.examples.common.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArgoverseSweepsTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', is not a whole Feather 2 file",
+    "ARROW1 cut short, is not a whole Feather 2 file",
+    "ARROW1 damaged ARROW1, cannot read"
+  })
+  void refusesWhatIsNotFeather(String content, String message) throws IOException {
+    Path file = Files.writeString(folder.resolve("annotations.feather"), content);
+    assertThatThrownBy(new ArgoverseSweeps(file)::open)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void showsAnObjectNearTheAxisToBothCameras() {
+    Sweep sweep =
+        new Sweep(
+            Stream.of(5.0, 0.5, -5.0)
+                .map(y -> new Sighting(Sensor.LIDAR, "k", "DOG", 0, y, 0))
+                .toArray(Sighting[]::new));
+    assertThat(sweep.left)
+        .extracting(s -> s.sensor + " " + s.y)
+        .containsExactly("LEFT 5.0", "LEFT 0.5");
+    assertThat(sweep.right)
+        .extracting(s -> s.sensor + " " + s.y)
+        .containsExactly("RIGHT 0.5", "RIGHT -5.0");
+  }
+}
