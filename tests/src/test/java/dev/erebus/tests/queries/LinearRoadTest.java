@@ -24,14 +24,14 @@ class LinearRoadTest {
   @Test
   void explainsGeneratedTraffic() {
     Run<Report> run =
-        Run.ofStretch(folder, new LinearRoad(), new GeneratedReports(1), 390_000, 540_000);
+        Run.ofStretch(folder, new LinearRoad(), new GeneratedReports(1), 300_000, 520_000);
     Batch batch = batch(run.input);
 
     assertThat(run.check(batch, "P1", o -> o.inMinutes(10, 240) && onFarRamp(o)))
         .contains("F1", "F2");
     assertThat(run.check(batch, "P2", o -> o.inMinutes(0, 100) && allEven(o)))
         .contains("F1", "F2", "F3", "K");
-    assertThat(run.check(batch, "T", o -> true)).contains("F1", "F2", "F3", "K");
+    assertThat(run.check(batch, "T", o -> true)).contains("F1", "F2", "F3", "F4", "K");
   }
 
   @Test
