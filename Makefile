@@ -1,7 +1,7 @@
 GRADLE := scripts/gradle --console=plain $(QUIET)
 CONFORMANCE := ../shared/conformance/translation.py
 
-.PHONY: dist test lint format demo clean
+.PHONY: dist test lint format demo bench bench-quick clean
 .NOTPARALLEL:
 
 dist:
@@ -11,6 +11,7 @@ dist:
 test: dist
 	cargo test --workspace --locked
 	$(GRADLE) test --continue
+	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)
 	python3 $(CONFORMANCE) dist/bin/erebus
 else
@@ -30,6 +31,18 @@ demo:
 	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
 	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet
 	@scripts/demo.sh
+
+BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(QUERY),--query $(QUERY)) \
+	$(if $(PREDICATE),--predicate $(PREDICATE)) $(if $(REUSE),--reuse $(REUSE)) \
+	$(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(SECONDS),--seconds $(SECONDS)) \
+	$(if $(WARM_UP),--warm-up $(WARM_UP))
+
+bench: dist
+	$(GRADLE) :benches:jmhClassPath
+	benches/run $(strip $(BENCH_OPTIONS))
+
+bench-quick: dist
+	benches/run --only quick
 
 clean:
 	cargo clean

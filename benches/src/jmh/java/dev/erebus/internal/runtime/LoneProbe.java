@@ -1,0 +1,37 @@
+package dev.erebus.internal.runtime;
+
+import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.record.BatchWriter;
+
+/** A watched filter's probe and its worker, with no task. It is here to reach {@link Worker}. */
+public final class LoneProbe {
+  private final Recorder recorder;
+  private final Worker worker;
+  private final BatchWriter writer;
+  private final long probe;
+
+  public LoneProbe(Watch watch) {
+    recorder = new Recorder(watch);
+    worker = Worker.join(watch.run, recorder);
+    writer = new BatchWriter(watch.inputs[0]);
+    probe =
+        Native.openProbe(worker.handle, watch.operator, 0, 0, 1, 0, -1, System.currentTimeMillis());
+  }
+
+  public void record(Object tuple, long timestamp) {
+    if (writer.append(tuple, timestamp)) {
+      Native.push(worker.handle, probe, Reason.FILTERED.ordinal(), writer.rows(), writer.buffers());
+      writer.clear();
+    }
+  }
+
+  /** Returns once the counts are in the channel. */
+  public void close() throws InterruptedException {
+    Native.endProbe(worker.handle, probe);
+    while (Native.isOpen(worker.handle, probe)) {
+      worker.wake();
+      Thread.sleep(10);
+    }
+    worker.leave(recorder);
+  }
+}

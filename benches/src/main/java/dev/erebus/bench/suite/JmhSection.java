@@ -1,0 +1,70 @@
+package dev.erebus.bench.suite;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.erebus.bench.report.Figure;
+import dev.erebus.bench.report.Plot;
+import dev.erebus.bench.report.Table;
+import dev.erebus.bench.run.BenchException;
+import dev.erebus.bench.run.Dist;
+import dev.erebus.bench.run.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Figure 11 from Java: the cost of a pruned tuple, copy included. */
+final class JmhSection implements Section {
+  @Override
+  public double expectedSeconds(Suite suite) {
+    return 45;
+  }
+
+  @Override
+  public void run(Suite suite) throws IOException, InterruptedException {
+    Path classPath = Dist.CHECKOUT.resolve("build/classpath/jmh");
+    if (!Files.exists(classPath)) {
+      throw new BenchException("run scripts/gradle :benches:jmhClassPath first");
+    }
+    Path file = suite.results().folder().resolve("jmh.json");
+    Tools.run(
+        Dist.JAVA.toString(),
+        "@" + Dist.FLINK_JVM_OPTIONS,
+        "-Dcompare.dist=" + Dist.CHECKOUT.resolve("dist"),
+        "-cp",
+        Files.readString(classPath),
+        "org.openjdk.jmh.Main",
+        "-foe",
+        "true",
+        "-v",
+        "SILENT",
+        "-prof",
+        "gc",
+        "-i",
+        String.valueOf(Math.max(5, Math.round(2 * suite.timing().seconds()))),
+        "-rf",
+        "json",
+        "-rff",
+        file.toString());
+
+    Table table = Table.headed("case", "ns/pruned tuple", "error (99.9%)", "bytes allocated/tuple");
+    Plot plot = Plot.of("ns per pruned tuple", "");
+    for (JsonNode result : Json.MAPPER.readTree(file.toFile())) {
+      String name = result.at("/params/workload").asText();
+      double nanos = result.at("/primaryMetric/score").asDouble();
+      double error = result.at("/primaryMetric/scoreError").asDouble();
+      table.add(
+          name,
+          nanos,
+          error,
+          result.requiredAt("/secondaryMetrics/gc.alloc.rate.norm/score").asDouble());
+      plot.add("JMH", name, nanos, nanos - error, nanos + error);
+    }
+    Figure figure =
+        Figure.titled(
+            "A pruned tuple from Java (Figure 11)",
+            "Copied, kept in history and evaluated on the task's thread. Every tuple meets every"
+                + " condition; matches are counted, and the first 1,000 written.");
+    figure.tables().add(table);
+    figure.plots().add(plot);
+    suite.results().save("9-micro-1-jmh", figure);
+  }
+}
