@@ -31,8 +31,8 @@ final class JobErrors {
     }
     return errors.contains("ClassNotFoundException")
         ? "\n"
-              + "--classpath must hold the job and Flink, with flink-clients; --flink 1.20 or 2.3"
-              + " adds a Flink."
+            + "--classpath must hold the job and Flink, with flink-clients; --flink 1.20 or 2.3"
+            + " adds a Flink."
         : "";
   }
 }

@@ -10,6 +10,7 @@ import dev.erebus.bench.run.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.math3.stat.StatUtils;
 
 /** Figure 11 from Java: the cost of a pruned tuple, copy included. */
 final class JmhSection implements Section {
@@ -51,11 +52,7 @@ final class JmhSection implements Section {
       String name = result.at("/params/workload").asText();
       double nanos = result.at("/primaryMetric/score").asDouble();
       double error = result.at("/primaryMetric/scoreError").asDouble();
-      table.add(
-          name,
-          nanos,
-          error,
-          result.requiredAt("/secondaryMetrics/gc.alloc.rate.norm/score").asDouble());
+      table.add(name, nanos, error, allocatedBytes(result));
       plot.add("JMH", name, nanos, nanos - error, nanos + error);
     }
     Figure figure =
@@ -66,5 +63,12 @@ final class JmhSection implements Section {
     figure.tables().add(table);
     figure.plots().add(plot);
     suite.results().save("9-micro-1-jmh", figure);
+  }
+
+  /** The median iteration's, since JMH adds what the tear-down allocates to the last. */
+  private static double allocatedBytes(JsonNode result) {
+    JsonNode iterations = result.requiredAt("/secondaryMetrics/gc.alloc.rate.norm/rawData/0");
+    return StatUtils.percentile(
+        iterations.valueStream().mapToDouble(JsonNode::asDouble).toArray(), 50);
   }
 }
