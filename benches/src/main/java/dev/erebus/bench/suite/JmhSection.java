@@ -16,7 +16,7 @@ import org.apache.commons.math3.stat.StatUtils;
 final class JmhSection implements Section {
   @Override
   public double expectedSeconds(Suite suite) {
-    return 45;
+    return 80;
   }
 
   @Override
