@@ -47,7 +47,7 @@ final class Recognition {
     } else if (Reflection.isFlinks(operator, "StreamMap", "StreamProject")) {
       recogniseMap(null);
     } else if (Reflection.isFlinks(operator, "StreamFlatMap", "ProcessOperator")) {
-      recogniseMap("tuples for which it emits nothing");
+      recogniseMap("tuples that give no output");
     } else if (Reflection.isFlinks(
         operator, "TimestampsAndWatermarksOperator", "TimestampsAndWatermarksOperatorFactory")) {
       facts.put("kind", "timestamps");
@@ -121,7 +121,7 @@ final class Recognition {
     // With endless lateness Flink never discards a window, which is when a tuple is known
     // unmatched.
     if (pairsBothSides && keepsEveryTuple && windows.lateness < Long.MAX_VALUE / 2) {
-      facts.put("unseen", isFlat ? "pairs for which its function emits nothing" : null);
+      facts.put("unseen", isFlat ? "pairs that give no output" : null);
       watcher = watch -> factoryOf(watchedJoin(windows, watch));
     } else if (isJoin) {
       facts.put("watched", false);
