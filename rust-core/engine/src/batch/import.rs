@@ -68,6 +68,19 @@ fn struct_fields(schema: &Schema) -> Fields {
     schema.fields().iter().map(|(name, ty)| Field::new(&**name, arrow_type(ty), true)).collect()
 }
 
+/// Aligned for any of our types, but not to a cache line as Arrow's own allocations are: glibc
+/// cannot reuse an evicted batch's block for such a request, and its heap fragments.
+fn copied(bytes: &[u8]) -> Buffer {
+    let (whole, rest) = bytes.as_chunks();
+    let mut words = Vec::with_capacity(bytes.len().div_ceil(8));
+    words.extend(whole.iter().map(|word| u64::from_ne_bytes(*word)));
+    if !rest.is_empty() {
+        words
+            .push(u64::from_ne_bytes(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))));
+    }
+    Buffer::from_vec(words).slice_with_length(0, bytes.len())
+}
+
 struct Buffers<'a>(std::slice::Iter<'a, &'a [u8]>);
 
 impl<'a> Buffers<'a> {
@@ -77,11 +90,11 @@ impl<'a> Buffers<'a> {
     }
 
     fn values<T: ArrowNativeType>(&mut self, count: usize) -> Result<ScalarBuffer<T>> {
-        Ok(ScalarBuffer::new(Buffer::from(self.take(count * size_of::<T>())?), 0, count))
+        Ok(ScalarBuffer::new(copied(self.take(count * size_of::<T>())?), 0, count))
     }
 
     fn bits(&mut self, count: usize) -> Result<BooleanBuffer> {
-        Ok(BooleanBuffer::new(Buffer::from(self.take(count.div_ceil(8))?), 0, count))
+        Ok(BooleanBuffer::new(copied(self.take(count.div_ceil(8))?), 0, count))
     }
 
     /// Most bitmaps are as the adapter preset them, and are not worth keeping.
@@ -89,7 +102,7 @@ impl<'a> Buffers<'a> {
         let bytes = self.take(count.div_ceil(8))?;
         let untouched = if preset { u8::MAX } else { 0 };
         let touched = bytes.iter().fold(0, |touched, byte| touched | (byte ^ untouched));
-        Ok((touched != 0).then(|| BooleanBuffer::new(Buffer::from(bytes), 0, count)))
+        Ok((touched != 0).then(|| BooleanBuffer::new(copied(bytes), 0, count)))
     }
 
     /// The offsets, and the number of items that they span.
@@ -125,7 +138,7 @@ impl<'a> Buffers<'a> {
             Type::Double => self.primitive::<Float64Type>(count, nulls)?,
             Type::String => {
                 let (offsets, bytes) = self.offsets(count)?;
-                Arc::new(StringArray::try_new(offsets, Buffer::from(self.take(bytes)?), nulls)?)
+                Arc::new(StringArray::try_new(offsets, copied(self.take(bytes)?), nulls)?)
             }
             Type::List(element) => {
                 let (offsets, items) = self.offsets(count)?;

@@ -163,7 +163,11 @@ impl Batch {
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn span_of(rowtimes: &[i64]) -> Span {
-    let (first, last) =
-        rowtimes.iter().fold((i64::MAX, i64::MIN), |(first, last), &t| (first.min(t), last.max(t)));
+    // A plain loop, since an iterator's `fold` is not compiled for the wider target.
+    let (mut first, mut last) = (i64::MAX, i64::MIN);
+    for &time in rowtimes {
+        first = first.min(time);
+        last = last.max(time);
+    }
     if first == NO_TIME { Span::ALL } else { Span { first, last } }
 }

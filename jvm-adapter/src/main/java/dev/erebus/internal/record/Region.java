@@ -8,6 +8,9 @@ import java.nio.ByteOrder;
 
 /** One of a batch's off-heap buffers, which a larger one replaces when it has to grow. */
 final class Region {
+  /** Columns a power of two apart would all compete for one set of the processor's cache. */
+  private static final int STAGGER_BYTES = 192;
+
   private final int initialCapacity;
   private final boolean growable;
   private final byte fill;
@@ -56,7 +59,11 @@ final class Region {
   }
 
   private ByteBuffer allocate(int capacity) {
-    ByteBuffer fresh = ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
+    ByteBuffer fresh =
+        ByteBuffer.allocateDirect(capacity + STAGGER_BYTES)
+            .limit(capacity)
+            .slice()
+            .order(ByteOrder.nativeOrder());
     if (fill != 0) {
       for (int i = 0; i < capacity; i++) {
         fresh.put(i, fill);
