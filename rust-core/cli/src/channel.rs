@@ -62,7 +62,9 @@ impl Folder {
             return self.write(&format!("{}/{}", layout::ACTIVE, layout::STARTUP_WITHDRAWN), &[]);
         }
         let path = self.0.join(layout::expectation(layout::ACTIVE, id));
-        if_present("delete", &path, fs::remove_file(&path)).map(drop)
+        // A read-only file system refuses to delete even what is not there.
+        let deleted = if path.exists() { fs::remove_file(&path) } else { Ok(()) };
+        if_present("delete", &path, deleted).map(drop)
     }
 
     /// Withdraws a question that nobody will want to see again, and removes its answer.
