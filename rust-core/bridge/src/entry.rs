@@ -11,13 +11,13 @@ use erebus_engine::graph::Graph;
 use erebus_engine::plan::Plan;
 use erebus_engine::time::{NO_TIME, Span};
 use erebus_engine::worker::{Attempt, Handle, Worker};
-use jni::objects::{JByteArray, JByteBuffer, JClass, JObjectArray};
+use jni::objects::{JByteArray, JCharArray, JClass, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned};
 
+use crate::arrays::{JavaArrays, fill};
 use crate::guard::{Outcome, guard, guard_worker};
-use crate::memory::with_buffers;
-use crate::translation::{Translation, open, wire};
+use crate::translation::{Translation, open, read_graph, wire};
 use crate::{logging, workers};
 
 macro_rules! natives {
@@ -109,12 +109,12 @@ natives! {
     }
 
     fn push<'l>(
-        env, worker: jlong, probe: jlong, reason: jint, rows: jint, buffers: JObjectArray<'l, JByteBuffer<'l>>,
+        env, worker: jlong, probe: jlong, reason: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) -> jboolean {
         guard_worker(env, worker, |env, worker| {
             let reason = Reason::from_code(reason).ok_or_else(|| Error::internal("an unknown reason"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
-            with_buffers(env, &buffers, |buffers| Ok(worker.push(probe as Handle, reason, rows, buffers)?))?;
+            worker.push(probe as Handle, reason, rows, &mut JavaArrays::new(env, &buffers, &texts))?;
             Ok(worker.has_much_to_send())
         })
     }
@@ -187,11 +187,7 @@ natives! {
         guard_worker(env, worker, |env, worker| {
             let delivery = worker.next_delivery();
             let Some(content) = delivery.as_ref().and_then(|d| d.content.as_ref()) else { return Ok(-1) };
-            let rest = content.get(offset as usize..).unwrap_or_default();
-            let part = &rest[..rest.len().min(chunk.len(env)?)];
-            // SAFETY: u8 and i8 have the same size and alignment, and every value is valid in both.
-            chunk.set_region(env, 0, unsafe { std::slice::from_raw_parts(part.as_ptr().cast(), part.len()) })?;
-            Ok(part.len() as jint)
+            Ok(fill(env, &chunk, content.iter().map(|part| &part[..]), offset as usize)? as jint)
         })
     }
 
@@ -207,7 +203,7 @@ natives! {
     class NativeTranslation;
 
     fn openGraph<'l>(env, json: JByteArray<'l>) -> jlong {
-        guard(env, |env| Ok(open::GRAPHS.open(Graph::from_json(&text(env, &json)?)?)))
+        guard(env, |env| Ok(open::GRAPHS.open(read_graph(&text(env, &json)?)?)))
     }
 
     fn inputNames<'l>(env, graph: jlong) -> JByteArray<'l> {

@@ -2,11 +2,11 @@
 //! keeps no reference to a Java class, so a job's class loader can be collected, and this copy of
 //! the library with it.
 
+mod arrays;
 mod c;
 mod entry;
 mod guard;
 mod handles;
 mod logging;
-mod memory;
 mod translation;
 mod workers;

@@ -89,8 +89,10 @@ fn print_matching(
                 .help(r#"each line is one object, such as {"rowtime": 1000, "house": 14}"#)
         })?;
         let tuple = Tuple::from_json(&json, schema, zone).map_err(|error| error.within(place()))?;
-        let is_known =
-            |name: &str| name == "rowtime" || schema.fields().iter().any(|(own, _)| **own == *name);
+        let is_known = |name: &str| {
+            let head = name.split('.').next().unwrap_or(name);
+            name == "rowtime" || schema.resolve(name).or_else(|_| schema.resolve(head)).is_ok()
+        };
         let stray = json
             .as_object()
             .into_iter()

@@ -26,12 +26,14 @@ fn graph() -> Graph {
 fn evaluation(criterion: &mut Criterion) {
     let graph = graph();
     let values: Vec<u8> = (0..ROWS as i64).flat_map(i64::to_ne_bytes).collect();
-    let mut buffers = vec![&values[..]];
+    let mut buffers = vec![values.clone()];
     for _ in 0..ATTRIBUTES {
-        buffers.extend([&[0; ROWS / 8][..], &[u8::MAX; ROWS / 8], &values]);
+        buffers.extend([vec![0; ROWS / 8], vec![u8::MAX; ROWS / 8], values.clone()]);
     }
     let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0 };
-    let batch = Batch::import(&graph.inputs()[0].schema, label, ROWS, &buffers).unwrap();
+    let batch =
+        Batch::import(&graph.inputs()[0].schema, label, ROWS, &mut (buffers.iter(), [].iter()))
+            .unwrap();
 
     // In the second case the condition that rejects every tuple is written last.
     for (name, last) in [("all conditions needed", ">= 0"), ("last condition decides", "< 0")] {

@@ -154,7 +154,7 @@ impl Schema {
     }
 
     /// Finds a field as a person spelt it: exactly, or in another case if that is unambiguous.
-    pub(crate) fn resolve(&self, name: &str) -> Result<&(Arc<str>, Type)> {
+    pub fn resolve(&self, name: &str) -> Result<&(Arc<str>, Type)> {
         if let Some(at) = self.position(name) {
             return Ok(&self.0[at]);
         }

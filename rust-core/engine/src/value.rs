@@ -1,9 +1,10 @@
 //! One value of one tuple, and its JSON form.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
 use crate::error::{Error, Result};
 use crate::time::Zone;
@@ -99,18 +100,18 @@ impl Value {
                 items.iter().map(|item| Value::from_json(item, element)).collect::<Result<_>>()?,
             )),
             (Json::Object(entries), Type::Map(key_type, value_type)) => {
-                let entry = |(key, value): (&String, &Json)| {
+                let pair = |(key, value): (&String, &Json)| {
                     let key = match **key_type {
                         Type::String => Value::text(key),
                         _ => Value::from_json(&key.parse().unwrap_or(json!(key)), key_type)?,
                     };
                     Ok((key, Value::from_json(value, value_type)?))
                 };
-                Some(Value::Map(entries.iter().map(entry).collect::<Result<_>>()?))
+                Some(Value::Map(entries.iter().map(pair).collect::<Result<_>>()?))
             }
             (Json::Object(given), Type::Struct(schema)) => {
                 let field = |(name, ty): &(Arc<str>, Type)| {
-                    let value = Value::from_json(given.get(&**name).unwrap_or(&Json::Null), ty);
+                    let value = Value::from_json(&entry(given, name, schema), ty);
                     Ok((name.clone(), value.map_err(|error| error.within(name))?))
                 };
                 Some(Value::Struct(schema.fields().iter().map(field).collect::<Result<_>>()?))
@@ -149,6 +150,23 @@ impl Value {
             }
         }
     }
+}
+
+/// A field as people write it: in another case, or flattened into keys such as `pos.lane`.
+fn entry<'a>(given: &'a Map<String, Json>, name: &str, schema: &Schema) -> Cow<'a, Json> {
+    if let Some(exact) = given.get(name) {
+        return Cow::Borrowed(exact);
+    }
+    let means_it = |key: &str| schema.resolve(key).is_ok_and(|(found, _)| **found == *name);
+    if let Some((_, value)) = given.iter().find(|(key, _)| means_it(key)) {
+        return Cow::Borrowed(value);
+    }
+    let parts = given.iter().filter_map(|(key, value)| {
+        let (head, rest) = key.split_once('.').filter(|_| schema.position(key).is_none())?;
+        means_it(head).then(|| (rest.to_owned(), value.clone()))
+    });
+    let parts: Map<String, Json> = parts.collect();
+    Cow::Owned(if parts.is_empty() { Json::Null } else { Json::Object(parts) })
 }
 
 fn real_json(value: f64) -> Json {

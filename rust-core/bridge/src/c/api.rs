@@ -14,7 +14,7 @@ use erebus_engine::translate::Precision;
 use erebus_engine::value::Tuple;
 
 use super::boundary::{c_string, free, guard, read, required, text};
-use crate::translation::{AtInput, Translation};
+use crate::translation::{AtInput, Translation, read_graph};
 
 /// Why a call failed.
 pub struct ErebusError {
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn erebus_translator_new(
 ) -> Option<Box<ErebusTranslator>> {
     guard(error, None, || {
         // SAFETY: the header asks for NUL-terminated strings that last for the call.
-        let graph = Arc::new(Graph::from_json(unsafe { text(graph_json, "graph_json") }?)?);
+        let graph = Arc::new(read_graph(unsafe { text(graph_json, "graph_json") }?)?);
         let input_names = graph.inputs().iter().map(|input| c_string(&input.name)).collect();
         Ok(Some(Box::new(ErebusTranslator { graph, input_names })))
     })

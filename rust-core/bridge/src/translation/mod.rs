@@ -5,12 +5,20 @@ pub(crate) mod wire;
 
 use std::sync::Arc;
 
-use erebus_engine::graph::{Graph, Input, InputId, Kind};
+use erebus_engine::graph::{Graph, Input, InputId, Kind, likely_misspellings};
 use erebus_engine::question::Question;
 use erebus_engine::time::Zone;
 use erebus_engine::translate::Translated;
 use erebus_engine::value::Tuple;
-use erebus_engine::{Outcome, Result};
+use erebus_engine::{Error, Outcome, Result};
+
+/// The command warns of a misspelt field. A library has nowhere to warn, so it refuses.
+pub(crate) fn read_graph(json: &str) -> Result<Graph> {
+    match likely_misspellings(json).first() {
+        Some(sentence) => Err(Error::input(sentence.replace(" is ignored;", " is not a field;"))),
+        None => Graph::from_json(json),
+    }
+}
 
 /// One predicate, translated for every input of a graph.
 pub(crate) struct Translation {

@@ -6,23 +6,65 @@ use std::sync::Arc;
 
 use arrow_array::types::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, ListArray, NullArray, PrimitiveArray, StringArray, StructArray,
+    Array, ArrayRef, BooleanArray, Int32Array, Int32DictionaryArray, ListArray, NullArray,
+    PrimitiveArray, StringArray, StructArray,
 };
 use arrow_buffer::{
-    ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer,
+    ArrowNativeType, BooleanBuffer, Buffer, MutableBuffer, NullBuffer, OffsetBuffer, ScalarBuffer,
 };
 use arrow_schema::{DataType, Field, FieldRef, Fields};
 
-use super::{Batch, Column, Label};
+use super::{Batch, Column, Label, utf8};
 use crate::error::{Error, Result};
 use crate::types::{Schema, Type};
 
+/// The adapter's arrays for one batch. Each call takes the next of its kind, and fails if that is
+/// too short.
+pub trait Arrays {
+    /// Whether the next buffer is a bitmap that was left out, since all its bits are as preset.
+    /// If so, it is taken.
+    fn skip_preset(&mut self) -> Result<bool>;
+    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()>;
+    fn copy_text(&mut self, into: &mut [u16]) -> Result<()>;
+    fn is_used_up(&self) -> bool;
+}
+
+/// Buffers and texts that are already in our memory.
+impl Arrays for (std::slice::Iter<'_, Vec<u8>>, std::slice::Iter<'_, Vec<u16>>) {
+    fn skip_preset(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()> {
+        copy_start(self.0.next(), into)
+    }
+
+    fn copy_text(&mut self, into: &mut [u16]) -> Result<()> {
+        copy_start(self.1.next(), into)
+    }
+
+    fn is_used_up(&self) -> bool {
+        self.0.len() + self.1.len() == 0
+    }
+}
+
+fn copy_start<T: Copy>(array: Option<&Vec<T>>, into: &mut [T]) -> Result<()> {
+    let start = array.and_then(|array| array.get(..into.len()));
+    into.copy_from_slice(start.ok_or_else(|| Error::internal("a batch's arrays are too short"))?);
+    Ok(())
+}
+
 impl Batch {
-    pub fn import(schema: &Schema, label: Label, rows: usize, buffers: &[&[u8]]) -> Result<Batch> {
+    pub fn import(
+        schema: &Schema,
+        label: Label,
+        rows: usize,
+        arrays: &mut dyn Arrays,
+    ) -> Result<Batch> {
         if rows == 0 {
             return Err(Error::internal("a batch has no rows"));
         }
-        let mut buffers = Buffers(buffers.iter());
+        let mut buffers = Buffers(arrays);
         let rowtimes = buffers.values(rows)?;
         let columns = schema.fields().iter().map(|(_, ty)| {
             let unknown =
@@ -30,9 +72,9 @@ impl Batch {
             Ok(Column { values: buffers.array(ty, rows)?, unknown })
         });
         let columns = columns.collect::<Result<_>>()?;
-        match buffers.0.len() {
-            0 => Ok(Batch::new(label, schema.clone(), rowtimes, columns)),
-            extra => Err(Error::internal(format!("a batch has {extra} buffers too many"))),
+        match buffers.0.is_used_up() {
+            true => Ok(Batch::new(label, schema.clone(), rowtimes, columns)),
+            false => Err(Error::internal("a batch has too many buffers")),
         }
     }
 }
@@ -45,7 +87,7 @@ pub(super) fn arrow_type(ty: &Type) -> DataType {
         Type::Long => DataType::Int64,
         Type::Float => DataType::Float32,
         Type::Double => DataType::Float64,
-        Type::String => DataType::Utf8,
+        Type::String => DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into()),
         Type::List(element) => DataType::List(item(arrow_type(element))),
         Type::Map(key, value) => DataType::List(item(DataType::Struct(entry_fields(key, value)))),
         Type::Struct(schema) => DataType::Struct(struct_fields(schema)),
@@ -68,47 +110,40 @@ fn struct_fields(schema: &Schema) -> Fields {
     schema.fields().iter().map(|(name, ty)| Field::new(&**name, arrow_type(ty), true)).collect()
 }
 
-/// Aligned for any of our types, but not to a cache line as Arrow's own allocations are: glibc
-/// cannot reuse an evicted batch's block for such a request, and its heap fragments.
-fn copied(bytes: &[u8]) -> Buffer {
-    let (whole, rest) = bytes.as_chunks();
-    let mut words = Vec::with_capacity(bytes.len().div_ceil(8));
-    words.extend(whole.iter().map(|word| u64::from_ne_bytes(*word)));
-    if !rest.is_empty() {
-        words
-            .push(u64::from_ne_bytes(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))));
-    }
-    Buffer::from_vec(words).slice_with_length(0, bytes.len())
-}
+struct Buffers<'a>(&'a mut dyn Arrays);
 
-struct Buffers<'a>(std::slice::Iter<'a, &'a [u8]>);
-
-impl<'a> Buffers<'a> {
-    fn take(&mut self, bytes: usize) -> Result<&'a [u8]> {
-        let buffer = self.0.next().and_then(|buffer| buffer.get(..bytes));
-        buffer.ok_or_else(|| Error::internal("a batch's buffers are too few or too short"))
+impl Buffers<'_> {
+    /// Aligned for any of our types, but not to a cache line as Arrow's own allocations are: glibc
+    /// cannot reuse an evicted batch's block for such a request, and its heap fragments.
+    fn take(&mut self, bytes: usize) -> Result<Buffer> {
+        let mut buffer = MutableBuffer::from(vec![0_u64; bytes.div_ceil(8)]);
+        buffer.truncate(bytes);
+        self.0.copy_bytes(&mut buffer)?;
+        Ok(buffer.into())
     }
 
     fn values<T: ArrowNativeType>(&mut self, count: usize) -> Result<ScalarBuffer<T>> {
-        Ok(ScalarBuffer::new(copied(self.take(count * size_of::<T>())?), 0, count))
+        Ok(ScalarBuffer::new(self.take(count * size_of::<T>())?, 0, count))
     }
 
     fn bits(&mut self, count: usize) -> Result<BooleanBuffer> {
-        Ok(BooleanBuffer::new(copied(self.take(count.div_ceil(8))?), 0, count))
+        Ok(BooleanBuffer::new(self.take(count.div_ceil(8))?, 0, count))
     }
 
-    /// Most bitmaps are as the adapter preset them, and are not worth keeping.
     fn bits_unless_all(&mut self, preset: bool, count: usize) -> Result<Option<BooleanBuffer>> {
-        let bytes = self.take(count.div_ceil(8))?;
-        let untouched = if preset { u8::MAX } else { 0 };
-        let touched = bytes.iter().fold(0, |touched, byte| touched | (byte ^ untouched));
-        Ok((touched != 0).then(|| BooleanBuffer::new(copied(bytes), 0, count)))
+        if self.0.skip_preset()? {
+            return Ok(None);
+        }
+        let set_if_untouched = if preset { count } else { 0 };
+        Ok(Some(self.bits(count)?).filter(|bits| bits.count_set_bits() != set_if_untouched))
     }
 
     /// The offsets, and the number of items that they span.
     fn offsets(&mut self, count: usize) -> Result<(OffsetBuffer<i32>, usize)> {
         let offsets = self.values::<i32>(count + 1)?;
-        if offsets[0] != 0 || !offsets.is_sorted() {
+        // With no early exit, the loop is vectorised.
+        let pairs = offsets.iter().zip(&offsets[1..]);
+        if pairs.fold(offsets[0] != 0, |is_faulty, (start, end)| is_faulty | (start > end)) {
             return Err(Error::internal("a batch's offsets are out of order"));
         }
         let items = offsets[count] as usize;
@@ -137,8 +172,18 @@ impl<'a> Buffers<'a> {
             Type::Float => self.primitive::<Float32Type>(count, nulls)?,
             Type::Double => self.primitive::<Float64Type>(count, nulls)?,
             Type::String => {
-                let (offsets, bytes) = self.offsets(count)?;
-                Arc::new(StringArray::try_new(offsets, copied(self.take(bytes)?), nulls)?)
+                let codes = self.values::<i32>(count)?;
+                let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
+                let (offsets, length) = self.offsets(highest as usize + 1)?;
+                let mut units = vec![0; length];
+                self.0.copy_text(&mut units)?;
+                let (offsets, bytes) = utf8::transcode(offsets, &units);
+                let entries =
+                    Arc::new(StringArray::try_new(offsets, Buffer::from_vec(bytes), None)?);
+                Arc::new(Int32DictionaryArray::try_new(
+                    Int32Array::try_new(codes, nulls)?,
+                    entries,
+                )?)
             }
             Type::List(element) => {
                 let (offsets, items) = self.offsets(count)?;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
-use arrow_buffer::BooleanBuffer;
+use arrow_buffer::{BooleanBuffer, Buffer};
 use arrow_ipc::reader::StreamReader;
-use arrow_ipc::writer::StreamWriter;
+use arrow_ipc::writer::StreamEncoder;
 use arrow_schema::{DataType, Field};
 
 use super::import::arrow_type;
@@ -25,8 +25,9 @@ fn unknown_column(attribute: &str) -> String {
     format!("{attribute}$unknown")
 }
 
-/// `batches` are of one probe, and there is at least one.
-pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<u8>> {
+/// `batches` are of one probe, and there is at least one. The file comes in parts, which share the
+/// batches' memory.
+pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
     let attributes = batches[0].schema.fields();
     let with_unknowns: Vec<usize> = (0..attributes.len())
         .filter(|at| batches.iter().any(|batch| batch.columns[*at].unknown.is_some()))
@@ -44,8 +45,7 @@ pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<u8>> {
         (LABELS_KEY.to_owned(), serde_json::to_string(&labels).map_err(Error::internal)?),
     ]);
     let schema = Arc::new(arrow_schema::Schema::new_with_metadata(fields, metadata));
-    let size = batches.iter().map(|batch| batch.bytes + batch.bytes / 16).sum();
-    let mut writer = StreamWriter::try_new(Vec::with_capacity(size), &schema)?;
+    let (mut encoder, mut parts) = (StreamEncoder::try_new(&schema)?, vec![]);
     for batch in batches {
         let mut arrays: Vec<ArrayRef> =
             vec![Arc::new(Int64Array::new(batch.rowtimes.clone(), None))];
@@ -55,9 +55,10 @@ pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<u8>> {
             let bits = bits.unwrap_or_else(|| BooleanBuffer::new_unset(batch.rows()));
             arrays.push(Arc::new(BooleanArray::new(bits, None)));
         }
-        writer.write(&RecordBatch::try_new(schema.clone(), arrays)?)?;
+        parts.extend(encoder.encode(&RecordBatch::try_new(schema.clone(), arrays)?)?);
     }
-    Ok(writer.into_inner()?)
+    parts.extend(encoder.finish()?);
+    Ok(parts)
 }
 
 pub(crate) fn decode(bytes: &[u8], schema: &Schema) -> Result<Vec<Arc<Batch>>> {

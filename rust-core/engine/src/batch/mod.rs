@@ -3,14 +3,18 @@
 mod import;
 mod ipc;
 mod read;
+mod utf8;
 
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
-use arrow_array::{Array, ArrayRef, BooleanArray, Int64Array};
+use arrow_array::{Array, ArrayRef, BooleanArray, Int64Array, ListArray, StructArray};
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
+use arrow_schema::DataType;
+use arrow_select::dictionary::garbage_collect_any_dictionary;
 use arrow_select::filter::FilterBuilder;
+pub use import::Arrays;
 pub(crate) use ipc::{decode, encode};
 use serde::{Deserialize, Serialize};
 
@@ -123,8 +127,10 @@ impl Batch {
         let columns = self.columns.iter().map(|column| {
             let unknown =
                 column.unknown.clone().map(|bits| filter.filter(&BooleanArray::new(bits, None)));
+            let values = filter.filter(&column.values)?;
+            let is_sparse = values.len() < self.rows() / 2;
             Ok(Column {
-                values: filter.filter(&column.values)?,
+                values: if is_sparse { without_unused_strings(values)? } else { values },
                 unknown: unknown.transpose()?.map(|bits| bits.as_boolean().values().clone()),
             })
         });
@@ -159,6 +165,23 @@ impl Batch {
             columns.collect::<Result<_>>()?,
         ))
     }
+}
+
+/// Filtering leaves a column's whole dictionary behind it.
+fn without_unused_strings(array: ArrayRef) -> Result<ArrayRef> {
+    Ok(match array.data_type() {
+        DataType::Dictionary(..) => garbage_collect_any_dictionary(array.as_any_dictionary())?,
+        DataType::List(_) => {
+            let (field, offsets, items, nulls) = array.as_list::<i32>().clone().into_parts();
+            Arc::new(ListArray::try_new(field, offsets, without_unused_strings(items)?, nulls)?)
+        }
+        DataType::Struct(_) => {
+            let (fields, parts, nulls) = array.as_struct().clone().into_parts();
+            let parts = parts.into_iter().map(without_unused_strings).collect::<Result<_>>()?;
+            Arc::new(StructArray::try_new_with_length(fields, parts, nulls, array.len())?)
+        }
+        _ => array,
+    })
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]

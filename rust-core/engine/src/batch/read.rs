@@ -61,7 +61,12 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
         Type::Long => Value::Long(array.as_primitive::<Int64Type>().value(row)),
         Type::Float => Value::Float(array.as_primitive::<Float32Type>().value(row)),
         Type::Double => Value::Double(array.as_primitive::<Float64Type>().value(row)),
-        Type::String => Value::text(array.as_string::<i32>().value(row)),
+        Type::String => {
+            let strings = array.as_dictionary::<Int32Type>();
+            Value::text(
+                strings.values().as_string::<i32>().value(strings.keys().value(row) as usize),
+            )
+        }
         Type::List(element) => {
             let (values, range) = items();
             Value::List(range.map(|at| read(values, element, at)).collect())

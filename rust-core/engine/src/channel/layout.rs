@@ -3,6 +3,8 @@
 //! A worker writes each file once, as `SERIES.NUMBER.CHECKSUM.EXTENSION`. Nothing is appended to or
 //! overwritten, and a file that has changed since no longer matches its name.
 
+use arrow_buffer::Buffer;
+
 use super::ProbeId;
 
 pub const RUN: &str = "run.json";
@@ -51,9 +53,11 @@ pub(crate) fn numbered(
     series: &str,
     number: u64,
     extension: &str,
-    content: &[u8],
+    content: &[Buffer],
 ) -> String {
-    format!("{folder}/{series}.{number}.{:08x}.{extension}", crc32fast::hash(content))
+    let mut checksum = crc32fast::Hasher::new();
+    content.iter().for_each(|part| checksum.update(part));
+    format!("{folder}/{series}.{number}.{:08x}.{extension}", checksum.finalize())
 }
 
 pub(crate) struct NumberedName<'a> {

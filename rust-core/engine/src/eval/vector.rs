@@ -3,8 +3,9 @@
 //! A leaf with no columnar form (CASE, lambdas, JSON paths, string functions) goes to the row
 //! evaluator, and only for the rows that the other conditions have left open.
 
+use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, StringArray};
+use arrow_array::types::Int32Type;
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
 
 use super::kernels::{self, Operand, uniform};
@@ -209,10 +210,15 @@ impl<'a> Columns<'a> {
     }
 
     fn test_strings(&mut self, expr: &Expr, holds: impl Fn(&str) -> bool) -> Option<BooleanBuffer> {
-        let strings: &StringArray = self.column(expr)?.as_string_opt()?;
-        Some(BooleanBuffer::collect_bool(strings.len(), |row| {
-            self.open.value(row) && holds(strings.value(row))
-        }))
+        let strings = self.column(expr)?.as_dictionary_opt::<Int32Type>()?;
+        let (codes, entries) = (strings.keys().values(), strings.values().as_string_opt::<i32>()?);
+        if entries.len() > self.open.count_set_bits() {
+            let test = |row| self.open.value(row) && holds(entries.value(codes[row] as usize));
+            return Some(BooleanBuffer::collect_bool(codes.len(), test));
+        }
+        let by_code: Vec<bool> =
+            (0..entries.len()).map(|code| holds(entries.value(code))).collect();
+        Some(Operand::Column(codes.clone()).test(codes.len(), |code| by_code[code as usize]))
     }
 
     /// The expression's values, computed in its own type and then cast to `T`.

@@ -116,7 +116,7 @@ impl GraphFile {
 pub fn likely_misspellings(text: &str) -> Vec<String> {
     const OPERATOR: &[&str] =
         &["uid", "function", "location", "watched", "window", "lateness", "inputs", "output"];
-    let json: Json = serde_json::from_str(text).unwrap_or_default();
+    let json: Json = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     let mut found = vec![];
     for operator in json["operators"].as_array().into_iter().flatten() {
         let inputs = operator["inputs"].as_array().into_iter().flatten();

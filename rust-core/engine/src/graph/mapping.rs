@@ -105,6 +105,14 @@ fn mapping(
             .help("use an attribute that holds the time, or leave this one unmapped"));
     }
     let given = expr.ty();
+    if matches!(relation, Relation::AtMost | Relation::AtLeast)
+        && (given, &ty) == (&Type::Long, &Type::Int)
+    {
+        return Err(Error::input(format!(
+            "{attribute} is an int, and {text} is a long that may not fit"
+        ))
+        .help("if every value fits, say so with CAST(... AS INT)"));
+    }
     let converts = given.is_open()
         || (given.is_number() && ty.is_number() && (given.is_integer() || !ty.is_integer()));
     if ty.is_unrecorded()

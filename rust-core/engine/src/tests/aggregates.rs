@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::support::{graph, predicate, seeded, translated, tuple};
 use crate::Outcome;
 use crate::graph::Graph;
+use crate::translate::Precision;
 
 fn aggregating(maps: Json) -> crate::Result<Graph> {
     graph(json!([
@@ -53,6 +54,34 @@ fn a_relation_must_suit_its_attribute() {
         (json!({"minZ": "1 + at_most(z)"}), "whole of a mapping"),
     ] {
         assert!(aggregating(maps).unwrap_err().to_string().contains(complaint));
+    }
+}
+
+#[test]
+fn an_equality_with_a_bound_is_only_half_checked() {
+    for asked in ["minZ = 1", "minN IN (1, NULL)", "NOT minN <> 1"] {
+        assert_eq!(translated(&job(), asked, "F").precision, Precision::Partial, "{asked}");
+    }
+    assert_eq!(translated(&job(), "minZ >= 1", "F").precision, Precision::Exact);
+}
+
+#[test]
+fn nothing_follows_across_a_change_of_width() {
+    let job = |maps: Json| {
+        graph(json!([
+            {"name": "S", "kind": "source", "output": {"l": "long", "xs": ["int"]}},
+            {"name": "A", "kind": "aggregate", "window": {"size": 10},
+             "inputs": [{"from": "S", "maps": maps}], "output": {"m": "int", "ll": [["long"]], "ls": ["long"]}},
+            {"name": "K", "kind": "sink", "inputs": [{"from": "A"}]},
+        ]))
+    };
+    assert!(job(json!({"m": "at_most(l)"})).unwrap_err().to_string().contains("may not fit"));
+    let job = job(json!({"ll": "contains(xs)", "ls": "xs"})).unwrap();
+    for asked in [
+        "all_match(ll, v -> all_match(v, w -> w * 2000000000 > 0))",
+        "all_match(ls, w -> w * 2000000000 > 0)",
+    ] {
+        assert_eq!(translated(&job, asked, "A").predicate.to_string(), "TRUE");
     }
 }
 

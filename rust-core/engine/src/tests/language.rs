@@ -324,3 +324,12 @@ fn a_value_of_any_type_can_be_given_as_unknown() {
         assert_eq!(predicate(text, &attributes()).unwrap().test(&row), Outcome::Possibly, "{text}");
     }
 }
+
+#[test]
+fn a_tuple_may_be_written_flat_and_in_another_case() {
+    let schema = schema(json!({"house": "int", "pos": {"lane": "int", "seg": "int"}}));
+    assert_eq!(
+        tuple(json!({"House": 1, "pos.lane": 4, "POS.seg": 2}), &schema),
+        tuple(json!({"house": 1, "pos": {"lane": 4, "seg": 2}}), &schema)
+    );
+}

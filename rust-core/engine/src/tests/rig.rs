@@ -81,15 +81,8 @@ impl Rig {
         let schema = &self.graph.operators()[0].output;
         let tuples: Vec<_> =
             times.into_iter().map(|t| tuple(json!({"rowtime": t, "n": t}), schema)).collect();
-        let buffers = buffers(schema, &tuples);
-        self.worker
-            .push(
-                probe,
-                reason,
-                tuples.len(),
-                &buffers.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-            )
-            .unwrap();
+        let (buffers, texts) = buffers(schema, &tuples);
+        self.worker.push(probe, reason, tuples.len(), &mut (buffers.iter(), texts.iter())).unwrap();
     }
 
     pub fn advance(&self, probe: Handle, progress: Progress) {
@@ -108,7 +101,11 @@ impl Rig {
         while is_busy {
             is_busy = self.worker.step(self.now.get()).unwrap();
             while let Some(delivery) = self.worker.next_delivery() {
-                match delivery.content.clone() {
+                match delivery
+                    .content
+                    .as_ref()
+                    .map(|parts| parts.iter().flat_map(|part| part.to_vec()).collect())
+                {
                     Some(content) => self.files.borrow_mut().insert(delivery.path.clone(), content),
                     None => self.files.borrow_mut().remove(&delivery.path),
                 };

@@ -41,14 +41,14 @@ pub fn translated(graph: &Graph, text: &str, at: &str) -> Translated {
 }
 
 pub fn batch(schema: &Schema, tuples: &[Tuple]) -> Batch {
-    let buffers = buffers(schema, tuples);
-    let slices: Vec<&[u8]> = buffers.iter().map(Vec::as_slice).collect();
+    let (buffers, texts) = buffers(schema, tuples);
     let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0 };
-    Batch::import(schema, label, tuples.len(), &slices).unwrap()
+    Batch::import(schema, label, tuples.len(), &mut (buffers.iter(), texts.iter())).unwrap()
 }
 
 /// Lays tuples out as the adapter does.
-pub fn buffers(schema: &Schema, tuples: &[Tuple]) -> Vec<Vec<u8>> {
+pub fn buffers(schema: &Schema, tuples: &[Tuple]) -> (Vec<Vec<u8>>, Vec<Vec<u16>>) {
+    let mut texts = vec![];
     let mut out =
         vec![tuples.iter().flat_map(|t| t.rowtime.unwrap_or(NO_TIME).to_ne_bytes()).collect()];
     let objects: Vec<Value> = tuples.iter().map(|tuple| tuple.attributes.clone()).collect();
@@ -57,9 +57,9 @@ pub fn buffers(schema: &Schema, tuples: &[Tuple]) -> Vec<Vec<u8>> {
     {
         let values = fields(&objects, at);
         out.push(bits(&values, |value| *value == Value::Unknown));
-        write(&values, ty, &mut out);
+        write(&values, ty, &mut out, &mut texts);
     }
-    out
+    (out, texts)
 }
 
 fn fields(objects: &[Value], at: usize) -> Vec<Value> {
@@ -91,7 +91,7 @@ fn flattened<T>(
     all
 }
 
-fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>) {
+fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>, texts: &mut Vec<Vec<u16>>) {
     if ty.is_unrecorded() {
         return;
     }
@@ -108,16 +108,26 @@ fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>) {
         Type::Float => out.push(reals.flat_map(|v| (v as f32).to_ne_bytes()).collect()),
         Type::Double => out.push(reals.flat_map(f64::to_ne_bytes).collect()),
         Type::String => {
-            let bytes = flattened(values, out, |v| {
-                if let Value::String(s) = v { s.as_bytes().to_vec() } else { vec![] }
+            let mut entries = vec![Value::text("")];
+            let codes = values.iter().map(|value| match value {
+                Value::String(_) => {
+                    entries.iter().position(|entry| entry == value).unwrap_or_else(|| {
+                        entries.push(value.clone());
+                        entries.len() - 1
+                    })
+                }
+                _ => 0,
             });
-            out.push(bytes);
+            out.push(codes.flat_map(|code| (code as i32).to_ne_bytes()).collect());
+            texts.push(flattened(&entries, out, |v| {
+                if let Value::String(s) = v { s.encode_utf16().collect() } else { vec![] }
+            }));
         }
         Type::List(element) => {
             let items = flattened(values, out, |v| {
                 if let Value::List(items) = v { items.to_vec() } else { vec![] }
             });
-            write(&items, element, out);
+            write(&items, element, out, texts);
         }
         Type::Map(key, value) => {
             let entries =
@@ -127,12 +137,12 @@ fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>) {
                     |v| if let Value::Map(all) = v { all.to_vec() } else { vec![] },
                 );
             let (keys, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-            write(&keys, key, out);
-            write(&values, value, out);
+            write(&keys, key, out, texts);
+            write(&values, value, out, texts);
         }
         Type::Struct(schema) => {
             for (at, (_, ty)) in schema.fields().iter().enumerate() {
-                write(&fields(values, at), ty, out);
+                write(&fields(values, at), ty, out, texts);
             }
         }
         _ => unreachable!(),

@@ -36,6 +36,11 @@ pub(super) fn implied(leaf: &Leaf, mappings: &Mappings, exactly: Exactly) -> Opt
     }
 }
 
+/// Whether [`implied`] checks only one side of it: `minZ = 1` bounds `z` from below alone.
+pub(super) fn is_halved(leaf: &Leaf) -> bool {
+    matches!(leaf.expr.op(), Op::Compare(Comparison::Equal | Comparison::NotEqual) | Op::In(_))
+}
+
 struct Inference<'a> {
     mappings: &'a Mappings,
     exactly: Exactly<'a>,
@@ -156,7 +161,7 @@ fn with_variable(expr: &Expr, depth: usize, value: &Expr) -> Option<Expr> {
         args.map(|(at, arg)| with_variable(arg, depth + usize::from(is_lambda && at == 1), value));
     let mut args: Vec<Expr> = args.collect::<Option<_>>()?;
     match expr.op() {
-        Op::Variable(at) if *at == depth => Some(value.clone()),
+        Op::Variable(at) if *at == depth => (value.ty() == expr.ty()).then(|| value.clone()),
         Op::Field(name) => args.pop()?.field(name).ok().filter(|field| field.ty() == expr.ty()),
         op => Some(Expr::new(op.clone(), args, expr.ty().clone())),
     }

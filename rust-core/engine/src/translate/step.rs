@@ -43,13 +43,16 @@ pub(super) fn back_through(
             None => Err(time_changes()),
         },
         |leaf| match exactly(&leaf.expr) {
-            Ok(expr) => Ok(Formula::leaf(Leaf { expr, ..*leaf })),
+            Ok(expr) => (Formula::leaf(Leaf { expr, ..*leaf }), None),
             Err(why) => {
                 let implied = bounds::implied(leaf, mappings, &|expr| exactly(expr).ok());
                 let is_small = |formula: &Formula| {
                     formula.leaves().iter().all(|new| fits(&new.expr, &leaf.expr))
                 };
-                implied.filter(|formula| *formula != Formula::TRUE && is_small(formula)).ok_or(why)
+                match implied.filter(|formula| *formula != Formula::TRUE && is_small(formula)) {
+                    Some(formula) => (formula, bounds::is_halved(leaf).then_some(why)),
+                    None => (Formula::TRUE, Some(why)),
+                }
             }
         },
     );
@@ -60,21 +63,25 @@ pub(super) fn back_through(
 /// An operator's mappings and window describe its main output only.
 pub(super) fn erased(demand: &Demand, operator: &str) -> Demand {
     let why = || format!("it passes through a side output of {operator}");
-    rewrite(demand, |_| Err(why()), |_| Err(why()))
+    rewrite(demand, |_| Err(why()), |_| (Formula::TRUE, Some(why())))
 }
 
 pub(super) fn recorded_only(demand: &Demand) -> Demand {
     rewrite(
         demand,
         |time| Ok(time.clone()),
-        |leaf| require_recorded(&leaf.expr).map(|()| Formula::Leaf(leaf.clone())),
+        |leaf| match require_recorded(&leaf.expr) {
+            Ok(()) => (Formula::Leaf(leaf.clone()), None),
+            Err(why) => (Formula::TRUE, Some(why)),
+        },
     )
 }
 
+/// `condition` gives what is left of a leaf and, if that is not all of it, why.
 fn rewrite(
     demand: &Demand,
     time: impl Fn(&TimeSet) -> Result<TimeSet, Unknowable>,
-    condition: impl Fn(&Leaf) -> Result<Formula, Unknowable>,
+    condition: impl Fn(&Leaf) -> (Formula, Option<Unknowable>),
 ) -> Demand {
     let branches = demand.branches.iter().filter_map(|Branch { term, lost }| {
         let mut lost = lost.clone();
@@ -85,10 +92,11 @@ fn rewrite(
             TimeSet::all()
         });
         let formula = term.formula.map_leaves(&mut |leaf| {
-            condition(leaf).unwrap_or_else(|why| {
+            let (left, why) = condition(leaf);
+            if let Some(why) = why {
                 lost.entry(Lost::Condition(leaf.origin)).or_insert(why);
-                Formula::TRUE
-            })
+            }
+            left
         });
         (!time.is_empty() && formula != Formula::FALSE)
             .then_some(Branch { term: Term { time, formula }, lost })

@@ -98,6 +98,7 @@ impl History {
         History { cap, shelves: BTreeMap::new(), used: 0, reserved: [0; 2] }
     }
 
+    #[cfg(test)]
     pub(super) fn used(&self) -> usize {
         self.used
     }

@@ -20,7 +20,7 @@ pub use outbox::Delivery;
 use probe::{Allowance, Probe};
 use publish::Publisher;
 
-use crate::batch::{Batch, Label, Reason};
+use crate::batch::{Arrays, Batch, Label, Reason};
 use crate::channel::{ProbeId, ProbeState, Progress};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, OperatorId};
@@ -127,7 +127,7 @@ impl Worker {
         handle: Handle,
         reason: Reason,
         rows: usize,
-        buffers: &[&[u8]],
+        arrays: &mut dyn Arrays,
     ) -> Result<()> {
         self.with_probe(handle, |probe| {
             let label =
@@ -135,7 +135,7 @@ impl Worker {
             probe.batches_sealed += 1;
             probe.state.recorded += rows as u64;
             let schema = &self.graph.inputs()[probe.state.id.input].schema;
-            let batch = Arc::new(Batch::import(schema, label, rows, buffers)?);
+            let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
             for watch in probe.watches.values_mut() {
                 let evaluate = || watch.predicate.evaluate(&batch);
                 let evaluated = if self.retention.block {
@@ -221,7 +221,8 @@ impl Worker {
     }
 
     /// Bytes charged to the memory cap.
-    pub fn memory_used(&self) -> usize {
+    #[cfg(test)]
+    pub(crate) fn memory_used(&self) -> usize {
         lock(&self.history).used()
     }
 }

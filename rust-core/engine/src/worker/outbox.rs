@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use arrow_buffer::Buffer;
 use serde::Serialize;
 
 use crate::batch::{self, Batch};
 use crate::channel::{ProbeId, layout, to_json};
 use crate::error::Result;
 
-/// A path within the run's folder, and its content; with no content, the file is to be deleted.
+/// A path within the run's folder, and its content in parts; with no content, the file is to be deleted.
 #[derive(Debug)]
 pub struct Delivery {
     pub path: String,
-    pub content: Option<Vec<u8>>,
+    pub content: Option<Vec<Buffer>>,
     /// Memory charged for it, to be released once it is written.
     pub(super) reserved: usize,
 }
@@ -30,7 +31,7 @@ pub(super) struct Series {
 }
 
 impl Outbox {
-    pub(super) fn write(&mut self, path: String, content: Vec<u8>, reserved: usize) {
+    pub(super) fn write(&mut self, path: String, content: Vec<Buffer>, reserved: usize) {
         self.0.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
     }
 
@@ -56,7 +57,7 @@ impl Outbox {
         series: &mut Series,
         message: &impl Serialize,
     ) -> Result<()> {
-        let content = to_json(message)?;
+        let content = vec![Buffer::from_vec(to_json(message)?)];
         let path = layout::numbered(folder, name, series.written, "json", &content);
         self.write(path.clone(), content, 0);
         series.written += 1;

@@ -87,8 +87,8 @@ pub(super) struct Publisher {
 impl Publisher {
     pub(super) fn new(plan: &Plan, graph: &Graph, name: &str) -> Result<Publisher> {
         let mut outbox = Outbox::default();
-        outbox.write(layout::GRAPH.into(), plan.graph.to_bytes()?, 0);
-        outbox.write(layout::RUN.into(), to_json(&plan.info)?, 0);
+        outbox.write(layout::GRAPH.into(), vec![plan.graph.to_bytes()?.into()], 0);
+        outbox.write(layout::RUN.into(), vec![to_json(&plan.info)?.into()], 0);
         let mut expectations = BTreeMap::new();
         if let Some(startup) = &plan.info.startup {
             let translation = Some(Translation::new(STARTUP_ID, startup, graph)?);

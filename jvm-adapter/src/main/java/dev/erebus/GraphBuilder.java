@@ -37,6 +37,8 @@ public final class GraphBuilder {
   private final Map<String, List<String>> operatorsByStream = new HashMap<>();
   private final Map<String, Map<String, String>> mappingsByInput = new LinkedHashMap<>();
 
+  private OperatorDraft last;
+
   /** Starts with no operators. */
   public GraphBuilder() {}
 
@@ -96,6 +98,7 @@ public final class GraphBuilder {
       all.addAll(feeders(other));
     }
     nameStream(name, all);
+    last = null;
     return this;
   }
 
@@ -187,6 +190,7 @@ public final class GraphBuilder {
   private GraphBuilder add(String name, OperatorDraft operator) {
     nameStream(name, List.of(requireNonNull(name, "name")));
     operators.add(operator);
+    last = operator;
     mappingsByInput.putAll(operator.mappings());
     return this;
   }
@@ -207,9 +211,10 @@ public final class GraphBuilder {
   }
 
   private OperatorDraft last() {
-    if (operators.isEmpty()) {
-      throw new IllegalArgumentException("add an operator before describing it");
+    if (last == null) {
+      throw new IllegalArgumentException(
+          "add an operator before describing it; a union has nothing of its own");
     }
-    return operators.get(operators.size() - 1);
+    return last;
   }
 }

@@ -3,7 +3,9 @@ package dev.erebus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -94,6 +96,45 @@ class TranslatedPredicateTest {
     assertThat(json.test("{\"id\": 8}")).isFalse();
     assertThat(json.test(new Box("{\"id\": 8}"))).isFalse();
     assertThat(on(double.class, "value < 1 OR value >= 1").test(Double.NaN)).isFalse();
+  }
+
+  @Test
+  void aMapMayBeFlatOrInAnotherCaseOrTheBareValue() {
+    record Wrapped(Position value) {}
+    record Tags(Map<String, Integer> value) {}
+    for (int lane : List.of(3, 4)) {
+      for (Object tuple :
+          List.of(Map.of("pos.lane", lane), Map.of("Pos", Map.of("LANE", (double) lane)))) {
+        assertThat(on(Located.class, "pos.lane = 4").test(tuple)).isEqualTo(lane == 4);
+      }
+      assertThat(on(Wrapped.class, "value.lane = 4").test(Map.of("lane", lane)))
+          .isEqualTo(lane == 4);
+    }
+    assertThat(on(Tags.class, "value IS NULL").test(Collections.singletonMap("value", null)))
+        .isTrue();
+  }
+
+  @Test
+  void aMisspeltFieldOfAGraphIsRefused() {
+    String graph =
+        new GraphBuilder()
+            .source("S")
+            .output(int.class)
+            .aggregate("A", "S")
+            .window(Duration.ofSeconds(1))
+            .output(int.class)
+            .toJson();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Translator.of(graph.replace("slide", "slyde")))
+        .withMessageContaining("slyde is not a field; did you mean slide?");
+  }
+
+  @Test
+  void aUnionCannotBeDescribed() {
+    GraphBuilder graph = new GraphBuilder().source("S").source("T").union("U", "S", "T");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> graph.output(int.class))
+        .withMessageContaining("a union has nothing of its own");
   }
 
   @Test

@@ -20,7 +20,13 @@ public final class LoneProbe {
 
   public void record(Object tuple, long timestamp) {
     if (writer.append(tuple, timestamp)) {
-      Native.push(worker.handle, probe, Reason.FILTERED.ordinal(), writer.rows(), writer.buffers());
+      Native.push(
+          worker.handle,
+          probe,
+          Reason.FILTERED.ordinal(),
+          writer.rows(),
+          writer.buffers(),
+          writer.texts());
       writer.clear();
     }
   }

@@ -1,7 +1,5 @@
 package dev.erebus.internal.bridge;
 
-import java.nio.ByteBuffer;
-
 /**
  * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
  * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
@@ -39,7 +37,7 @@ public final class Native {
 
   /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
   public static native boolean push(
-      long worker, long probe, int reason, int rows, ByteBuffer[] buffers);
+      long worker, long probe, int reason, int rows, byte[][] buffers, char[][] texts);
 
   /** Whether tasks should wait for the channel. */
   public static native boolean isCongested(long worker);

@@ -1,6 +1,5 @@
 package dev.erebus.internal.operator;
 
-import java.util.Arrays;
 import java.util.function.LongPredicate;
 
 /**
@@ -9,21 +8,19 @@ import java.util.function.LongPredicate;
  * entries are pooled, so a steady job allocates nothing.
  */
 final class JoinLedger {
-  private static final int NONE = -1;
+
   private static final int FIRST_CAPACITY = 32;
-  private static final int ENTRY_BYTES = Long.BYTES + 2 * Integer.BYTES;
-  private static final int PANE_BYTES = 64;
+
+  private static final int PANE_BYTES = 72;
   private static final int BOTH_SIDES = 0b11;
 
   /** One key's tuples in one window. */
-  static final class Pane {
+  static final class Pane extends Stamps.Chain {
     private Object key;
     private long start;
     private int hash;
     private Pane next;
     private int sides;
-    private int firstEntry;
-    private int lastEntry;
 
     /** How many of the last tuples in the window's state were added here. */
     int tuples;
@@ -36,11 +33,6 @@ final class JoinLedger {
     }
   }
 
-  interface EntryVisitor {
-    /** {@code position} counts among the pane's tuples. */
-    void visit(int position, long timestamp);
-  }
-
   private final LongPredicate reserve;
   private boolean wasRefused;
 
@@ -49,10 +41,10 @@ final class JoinLedger {
   private int panesInUse;
   private Pane freePanes;
 
-  private long[] timestamps = {};
-  private int[] positions = {};
-  private int[] nextEntries = {};
-  private int freeEntries = NONE;
+  private final Stamps stamps = new Stamps(this::take);
+
+  /** Tuples of one key often come in a run. */
+  private Pane latest = new Pane();
 
   /** {@code reserve} grants or refuses so many more bytes. */
   JoinLedger(LongPredicate reserve) {
@@ -60,18 +52,20 @@ final class JoinLedger {
   }
 
   /** Notes a tuple that Flink is about to append to the state of this key and window. */
-  void add(Object key, int keyHash, long start, int side, long timestamp, boolean isLastWindow) {
-    int hash = hash(keyHash, start);
-    Pane pane = find(key, hash, start);
-    if (pane == null) {
-      pane = open(key, hash, start);
+  void add(Object key, long start, int side, long timestamp, boolean isLastWindow) {
+    Pane pane = latest;
+    if (pane.start != start || !key.equals(pane.key)) {
+      int hash = hash(key.hashCode(), start);
+      pane = find(key, hash, start);
+      pane = pane != null ? pane : open(key, hash, start);
       if (pane == null) {
         return;
       }
+      latest = pane;
     }
     pane.sides |= 1 << side;
     if (pane.isMatched()) {
-      freeEntriesOf(pane);
+      stamps.clear(pane);
     } else if (isLastWindow) {
       append(pane, timestamp);
     }
@@ -82,29 +76,9 @@ final class JoinLedger {
     return find(key, hash(key.hashCode(), start), start);
   }
 
-  /** In the order of their arrival. */
-  void forEachUnmatched(Pane pane, EntryVisitor visitor) {
-    for (int entry = pane.firstEntry; entry != NONE; entry = nextEntries[entry]) {
-      visitor.visit(positions[entry], timestamps[entry]);
-    }
-  }
-
-  /**
-   * Drops the entries of tuples stamped before {@code end}, which an earlier window has matched.
-   */
-  void matchBefore(Pane pane, long end) {
-    int entry = pane.firstEntry;
-    pane.firstEntry = NONE;
-    while (entry != NONE) {
-      int following = nextEntries[entry];
-      if (timestamps[entry] < end) {
-        nextEntries[entry] = freeEntries;
-        freeEntries = entry;
-      } else {
-        link(pane, entry);
-      }
-      entry = following;
-    }
+  /** Visits the entries by their position among the pane's tuples. A blanked one is matched. */
+  void rewriteUnmatched(Pane pane, Stamps.Rewriter rewriter) {
+    stamps.rewrite(pane, rewriter);
   }
 
   void remove(Pane pane) {
@@ -118,7 +92,7 @@ final class JoinLedger {
       }
       before.next = pane.next;
     }
-    freeEntriesOf(pane);
+    stamps.clear(pane);
     pane.key = null;
     pane.next = freePanes;
     freePanes = pane;
@@ -150,7 +124,6 @@ final class JoinLedger {
     pane.sides = 0;
     pane.tuples = 0;
     pane.hasForgotten = false;
-    pane.firstEntry = NONE;
     insert(pane);
     panesInUse++;
     return pane;
@@ -162,33 +135,13 @@ final class JoinLedger {
     buckets[bucket] = pane;
   }
 
+  /** Blanks keep the places of tuples whose entries are in later windows. */
   private void append(Pane pane, long timestamp) {
-    if (freeEntries == NONE && !growEntries()) {
-      pane.hasForgotten = true;
-      return;
-    }
-    int entry = freeEntries;
-    freeEntries = nextEntries[entry];
-    timestamps[entry] = timestamp;
-    positions[entry] = pane.tuples;
-    link(pane, entry);
-  }
-
-  private void link(Pane pane, int entry) {
-    nextEntries[entry] = NONE;
-    if (pane.firstEntry == NONE) {
-      pane.firstEntry = entry;
-    } else {
-      nextEntries[pane.lastEntry] = entry;
-    }
-    pane.lastEntry = entry;
-  }
-
-  private void freeEntriesOf(Pane pane) {
-    if (pane.firstEntry != NONE) {
-      nextEntries[pane.lastEntry] = freeEntries;
-      freeEntries = pane.firstEntry;
-      pane.firstEntry = NONE;
+    while (pane.length() <= pane.tuples) {
+      if (!stamps.append(pane, pane.length() < pane.tuples ? Stamps.BLANK : timestamp)) {
+        pane.hasForgotten = true;
+        return;
+      }
     }
   }
 
@@ -206,22 +159,6 @@ final class JoinLedger {
         insert(pane);
         pane = following;
       }
-    }
-    return true;
-  }
-
-  private boolean growEntries() {
-    int size = timestamps.length;
-    int grown = size + Math.max(FIRST_CAPACITY, size / 2);
-    if (!take((long) (grown - size) * ENTRY_BYTES)) {
-      return false;
-    }
-    timestamps = Arrays.copyOf(timestamps, grown);
-    positions = Arrays.copyOf(positions, grown);
-    nextEntries = Arrays.copyOf(nextEntries, grown);
-    for (int entry = grown - 1; entry >= size; entry--) {
-      nextEntries[entry] = freeEntries;
-      freeEntries = entry;
     }
     return true;
   }

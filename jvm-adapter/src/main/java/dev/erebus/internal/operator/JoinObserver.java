@@ -19,9 +19,13 @@ final class JoinObserver {
   private final Tap[] unmatched = new Tap[2];
   private final Tap[] late = new Tap[2];
 
+  /** Of the last window that holds the latest tuple. The next is likely to need no division. */
+  private long lastStart;
+
   JoinObserver(Recorder recorder, WindowFacts windows) {
     this.recorder = recorder;
     this.windows = windows;
+    lastStart = windows.offset;
     ledger = new JoinLedger(recorder::reserve);
     for (int side = 0; side < 2; side++) {
       unmatched[side] = recorder.tap(side, Reason.UNMATCHED);
@@ -31,8 +35,10 @@ final class JoinObserver {
 
   void arrived(Object key, Object tagged, long timestamp, long watermark) {
     int side = TaggedUnions.side(tagged);
-    int keyHash = key.hashCode();
-    long lastStart = TimeWindow.getWindowStartWithOffset(timestamp, windows.offset, windows.slide);
+
+    if (timestamp < lastStart || timestamp >= lastStart + windows.slide) {
+      lastStart = TimeWindow.getWindowStartWithOffset(timestamp, windows.offset, windows.slide);
+    }
     for (long start = lastStart; start > timestamp - windows.size; start -= windows.slide) {
       if (start + windows.size - 1 + windows.lateness <= watermark) {
         if (start == lastStart) {
@@ -40,7 +46,7 @@ final class JoinObserver {
         }
         return;
       }
-      ledger.add(key, keyHash, start, side, timestamp, start == lastStart);
+      ledger.add(key, start, side, timestamp, start == lastStart);
     }
   }
 
@@ -71,11 +77,13 @@ final class JoinObserver {
       recorder.lose(side, start, start + Math.min(windows.size, windows.slide) - 1);
     }
     if (pane != null && unaccounted >= 0) {
-      ledger.forEachUnmatched(
+      ledger.rewriteUnmatched(
           pane,
-          (position, timestamp) ->
-              unmatched[side].record(
-                  TaggedUnions.value(tuples.get(unaccounted + position)), timestamp));
+          (position, timestamp) -> {
+            unmatched[side].record(
+                TaggedUnions.value(tuples.get(unaccounted + position)), timestamp);
+            return timestamp;
+          });
     }
   }
 
@@ -84,7 +92,8 @@ final class JoinObserver {
     for (; start < window.getEnd(); start += windows.slide) {
       Pane later = ledger.find(key, start);
       if (later != null) {
-        ledger.matchBefore(later, window.getEnd());
+        ledger.rewriteUnmatched(
+            later, (position, timestamp) -> timestamp < window.getEnd() ? Stamps.BLANK : timestamp);
       }
     }
   }

@@ -43,7 +43,7 @@ final class AttributeWriter {
 
   void abandon(Throwable cause, int row) {
     if (cause instanceof OutOfMemoryError) {
-      // Retrying for every tuple would stall the job: a failed direct allocation waits for a GC.
+      // Retrying for every tuple would stall the job: a failed allocation waits for a GC.
       throw (OutOfMemoryError) cause;
     }
     budget.refundAttribute();

@@ -1,12 +1,12 @@
 package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * Copies tuples into reused off-heap buffers in Arrow layout. For one thread only.
+ * Copies tuples into reused arrays in Arrow layout. For one thread only.
  *
  * <p>Buffer 0 holds the timestamps, as int64. Each top-level attribute follows in schema order, as
  * a bitmap of the rows in which it could not be read (it is null there), and then its node. A node
@@ -15,7 +15,8 @@ import java.util.List;
  * <ul>
  *   <li>boolean: a bitmap of values
  *   <li>int, long, float, double: the values
- *   <li>string: int32 offsets, then UTF-8 bytes
+ *   <li>string: an int32 code each, 0 for a null; then by code, int32 offsets into the next of the
+ *       {@link #texts()}
  *   <li>list: int32 offsets, then the element's node
  *   <li>map: int32 offsets, then the key's node and the value's node
  *   <li>object: each field's node, which is null wherever the object is
@@ -29,13 +30,14 @@ public final class BatchWriter {
   private final Class<?> tupleType;
   private final int maxRows;
   private final int maxVariableBytes;
-  private final ByteBuffer timestamps;
+  private final byte[] timestamps;
   private final AttributeWriter[] attributes;
   private final Region[] regions;
-  private final ByteBuffer[] buffers;
+  private final byte[][] buffers;
+  private final Dictionary[] dictionaries;
+  private final char[][] characters;
 
-  /** Has the type {@code (Object tuple, int row) void}. The JVM compiles it as one method. */
-  private final MethodHandle writeTuple;
+  private final TupleWriter tupleWriter;
 
   private int rows;
 
@@ -54,9 +56,11 @@ public final class BatchWriter {
       attributes[i] = new AttributeWriter(layout, recorded.get(i));
       steps.add(attributes[i].handle());
     }
-    this.writeTuple = Handles.sequence(steps);
+    this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
     this.regions = layout.regions();
-    this.buffers = new ByteBuffer[regions.length];
+    this.buffers = new byte[regions.length][];
+    this.dictionaries = layout.dictionaries();
+    this.characters = new char[dictionaries.length][];
   }
 
   /**
@@ -68,8 +72,9 @@ public final class BatchWriter {
    */
   public boolean append(Object tuple, long timestamp) {
     int row = rows;
-    timestamps.putLong(row * Long.BYTES, timestamp);
-    if (tupleType.isInstance(tuple)) {
+    Bytes.LONGS.set(timestamps, row * Long.BYTES, timestamp);
+    // Comparing classes is cheaper than the test for a subclass.
+    if (tuple != null && (tuple.getClass() == tupleType || tupleType.isInstance(tuple))) {
       budget.beginTuple();
       write(tuple, row);
     } else {
@@ -83,12 +88,23 @@ public final class BatchWriter {
     return rows;
   }
 
-  /** The buffers: direct, in native byte order, and valid until the next append or clear. */
-  public ByteBuffer[] buffers() {
+  /**
+   * The buffers, in native byte order and valid until the next append or clear. Null stands for a
+   * validity bitmap with every bit set, or a bitmap of unknown rows with none.
+   */
+  public byte[][] buffers() {
     for (int i = 0; i < regions.length; i++) {
-      buffers[i] = regions[i].bytes();
+      buffers[i] = regions[i].isPreset ? null : regions[i].bytes();
     }
     return buffers;
+  }
+
+  /** The characters of each string node, valid as long as the buffers. */
+  public char[][] texts() {
+    for (int i = 0; i < dictionaries.length; i++) {
+      characters[i] = dictionaries[i].chars();
+    }
+    return characters;
   }
 
   /** Empties the batch, keeping its buffers for the next one. */
@@ -103,7 +119,7 @@ public final class BatchWriter {
 
   private void write(Object tuple, int row) {
     try {
-      writeTuple.invokeExact(tuple, row);
+      tupleWriter.write(tuple, row);
     } catch (RuntimeException | Error e) {
       throw e;
     } catch (Throwable e) {
@@ -127,11 +143,14 @@ public final class BatchWriter {
     for (Region region : regions) {
       grown += region.grownBytes();
     }
+    for (Dictionary dictionary : dictionaries) {
+      grown += dictionary.grownBytes();
+    }
     if (grown > Limits.RETAINED_BYTES) {
-      for (int i = 0; i < regions.length; i++) {
-        regions[i].shrink();
-        buffers[i] = regions[i].bytes();
-      }
+      Arrays.stream(regions).forEach(Region::shrink);
+      Arrays.stream(dictionaries).forEach(Dictionary::shrink);
+      Arrays.fill(buffers, null);
+      Arrays.fill(characters, null);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.erebus.internal.record;
 
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** A bitmap, LSB first, that is preset to the usual case and written only for the exceptions. */
 final class Bitmap {
@@ -15,6 +15,7 @@ final class Bitmap {
   Bitmap(Layout layout, boolean presetBit) {
     this.preset = (byte) (presetBit ? 0xff : 0);
     this.region = layout.addBits(preset);
+    region.isPreset = true;
   }
 
   static int bytesFor(int slots) {
@@ -27,8 +28,8 @@ final class Bitmap {
 
   /** Makes a bit the opposite of the preset. Each slot is flipped at most once, and in order. */
   void flip(int slot) {
-    ByteBuffer bytes = region.bytes();
-    bytes.put(slot >>> 3, (byte) (bytes.get(slot >>> 3) ^ (1 << (slot & 7))));
+    region.bytes()[slot >>> 3] ^= (byte) (1 << (slot & 7));
+    region.isPreset = false;
     flippedEnd = slot + 1;
   }
 
@@ -37,13 +38,12 @@ final class Bitmap {
     if (slot >= flippedEnd) {
       return;
     }
-    ByteBuffer bytes = region.bytes();
+    byte[] bytes = region.bytes();
     int first = slot >>> 3;
     int kept = (1 << (slot & 7)) - 1;
-    bytes.put(first, (byte) ((bytes.get(first) & kept) | (preset & ~kept)));
-    for (int i = first + 1; i < bytesFor(flippedEnd); i++) {
-      bytes.put(i, preset);
-    }
+    bytes[first] = (byte) ((bytes[first] & kept) | (preset & ~kept));
+    Arrays.fill(bytes, first + 1, bytesFor(flippedEnd), preset);
+    region.isPreset = slot == 0;
     flippedEnd = slot;
   }
 }

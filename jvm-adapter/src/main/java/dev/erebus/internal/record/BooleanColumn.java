@@ -2,7 +2,6 @@ package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.nio.ByteBuffer;
 
 /** Booleans, one bit each. */
 final class BooleanColumn extends NullableColumn {
@@ -19,7 +18,7 @@ final class BooleanColumn extends NullableColumn {
         Handles.findStatic(
             BooleanColumn.class,
             "write",
-            Handles.writerType(boolean.class).insertParameterTypes(0, ByteBuffer.class));
+            Handles.writerType(boolean.class).insertParameterTypes(0, byte[].class));
     return MethodHandles.foldArguments(write, values.bytesHandle());
   }
 
@@ -29,8 +28,8 @@ final class BooleanColumn extends NullableColumn {
     values.reserve(Bitmap.bytesFor(slots));
   }
 
-  static void write(ByteBuffer values, boolean value, int slot) {
-    int others = values.get(slot >>> 3) & ~(1 << (slot & 7));
-    values.put(slot >>> 3, (byte) (others | ((value ? 1 : 0) << (slot & 7))));
+  static void write(byte[] values, boolean value, int slot) {
+    int others = values[slot >>> 3] & ~(1 << (slot & 7));
+    values[slot >>> 3] = (byte) (others | ((value ? 1 : 0) << (slot & 7)));
   }
 }

@@ -6,8 +6,8 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 
 /**
- * Builds the method handles that write columns. None is kept in a static field, where its caches
- * could pin a job's class loader.
+ * Builds the method handles that write columns. None is kept in a static field of a shared class,
+ * where its caches could pin a job's class loader.
  */
 final class Handles {
   /** The JIT stops inlining in a very large method, so wide objects are compiled in parts. */

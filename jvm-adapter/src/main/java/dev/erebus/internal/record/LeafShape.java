@@ -24,7 +24,7 @@ enum LeafShape implements Shape {
     LONG("long", Long.SIZE),
     FLOAT("float", Float.SIZE),
     DOUBLE("double", Double.SIZE),
-    STRING("string", Offsets.SLOT_BITS);
+    STRING("string", Integer.SIZE);
 
     final String schemaName;
     final int bits;

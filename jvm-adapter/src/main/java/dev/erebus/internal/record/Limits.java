@@ -8,8 +8,8 @@ final class Limits {
   /** Fields of a type, counted over all levels. */
   static final int ATTRIBUTES = 1_000;
 
-  /** One string, as UTF-8. */
-  static final int STRING_BYTES = 64 << 10;
+  /** One string, as Java counts. In the limits below, a character counts as one byte. */
+  static final int STRING_CHARS = 64 << 10;
 
   /** List elements and map entries in one top-level attribute of one tuple, over all levels. */
   static final int ATTRIBUTE_ELEMENTS = 10_000;

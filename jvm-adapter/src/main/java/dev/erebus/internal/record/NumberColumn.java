@@ -2,7 +2,6 @@ package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.nio.ByteBuffer;
 
 /** Numbers of a fixed width. The Java type picks the overload of {@code write}. */
 final class NumberColumn extends NullableColumn {
@@ -23,7 +22,7 @@ final class NumberColumn extends NullableColumn {
         Handles.findStatic(
             NumberColumn.class,
             "write",
-            Handles.writerType(javaType).insertParameterTypes(0, ByteBuffer.class));
+            Handles.writerType(javaType).insertParameterTypes(0, byte[].class));
     return MethodHandles.foldArguments(write, values.bytesHandle());
   }
 
@@ -33,27 +32,27 @@ final class NumberColumn extends NullableColumn {
     values.reserve(slots * width);
   }
 
-  static void write(ByteBuffer values, byte value, int slot) {
-    values.putInt(slot * Integer.BYTES, value);
+  static void write(byte[] values, byte value, int slot) {
+    Bytes.INTS.set(values, slot * Integer.BYTES, (int) value);
   }
 
-  static void write(ByteBuffer values, short value, int slot) {
-    values.putInt(slot * Integer.BYTES, value);
+  static void write(byte[] values, short value, int slot) {
+    Bytes.INTS.set(values, slot * Integer.BYTES, (int) value);
   }
 
-  static void write(ByteBuffer values, int value, int slot) {
-    values.putInt(slot * Integer.BYTES, value);
+  static void write(byte[] values, int value, int slot) {
+    Bytes.INTS.set(values, slot * Integer.BYTES, value);
   }
 
-  static void write(ByteBuffer values, long value, int slot) {
-    values.putLong(slot * Long.BYTES, value);
+  static void write(byte[] values, long value, int slot) {
+    Bytes.LONGS.set(values, slot * Long.BYTES, value);
   }
 
-  static void write(ByteBuffer values, float value, int slot) {
-    values.putFloat(slot * Float.BYTES, value);
+  static void write(byte[] values, float value, int slot) {
+    Bytes.FLOATS.set(values, slot * Float.BYTES, value);
   }
 
-  static void write(ByteBuffer values, double value, int slot) {
-    values.putDouble(slot * Double.BYTES, value);
+  static void write(byte[] values, double value, int slot) {
+    Bytes.DOUBLES.set(values, slot * Double.BYTES, value);
   }
 }

@@ -19,11 +19,11 @@ final class Offsets {
   }
 
   int start(int slot) {
-    return region.bytes().getInt(slot * Integer.BYTES);
+    return (int) Bytes.INTS.get(region.bytes(), slot * Integer.BYTES);
   }
 
   void setEnd(int slot, int end) {
-    region.bytes().putInt((slot + 1) * Integer.BYTES, end);
+    Bytes.INTS.set(region.bytes(), (slot + 1) * Integer.BYTES, end);
   }
 
   void setEmpty(int slot) {

@@ -1,21 +1,25 @@
 package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
-import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 
-/** Text, as offsets and UTF-8. The Java type picks the overload of {@code write}. */
+/** Text, as codes in a dictionary. The Java type picks the overload of {@code write}. */
 final class StringColumn extends NullableColumn {
+  /** So that a {@code char} needs no new string, as far as it is Latin-1. */
+  private static final String[] LETTERS =
+      IntStream.range(0, 256).mapToObj(Character::toString).toArray(String[]::new);
+
   private final Class<?> javaType;
   private final Budget budget;
-  private final Offsets offsets;
-  private final Region text;
+  private final Region codes;
+  private final Dictionary dictionary;
 
   StringColumn(Layout layout, Class<?> javaType) {
     super(layout);
     this.javaType = javaType;
     this.budget = layout.budget();
-    this.offsets = new Offsets(layout);
-    this.text = layout.addText();
+    this.codes = layout.addValues(Integer.BYTES);
+    this.dictionary = layout.addDictionary();
   }
 
   @Override
@@ -26,41 +30,35 @@ final class StringColumn extends NullableColumn {
   @Override
   public void writeNull(int slot) {
     super.writeNull(slot);
-    offsets.setEmpty(slot);
+    Bytes.INTS.set(codes.bytes(), slot * Integer.BYTES, Dictionary.EMPTY);
   }
 
   @Override
   public void reserve(int slots) {
     super.reserve(slots);
-    offsets.reserve(slots);
+    codes.reserve(slots * Integer.BYTES);
+  }
+
+  @Override
+  public void rewind(int slot) {
+    super.rewind(slot);
+    dictionary.rewind(slot);
   }
 
   void write(String value, int slot) {
-    int start = offsets.start(slot);
-    // Most text is ASCII, which needs no pass to measure it.
-    int length = value.length();
-    if (!Utf8.putIfAscii(value, extend(start, 0, length), start)) {
-      length = Utf8.length(value);
-      Utf8.put(value, extend(start, value.length(), length), start);
+    if (value.length() > Limits.STRING_CHARS) {
+      throw UnreadableValue.INSTANCE;
     }
-    offsets.setEnd(slot, start + length);
+    // Also for a repeated string, so that what is recorded does not depend on the tuples before.
+    budget.chargeBytes(value.length());
+    Bytes.INTS.set(codes.bytes(), slot * Integer.BYTES, dictionary.codeOf(value, slot));
   }
 
   void write(char value, int slot) {
-    int start = offsets.start(slot);
-    offsets.setEnd(slot, start + Utf8.put(value, extend(start, 0, Utf8.length(value)), start));
+    write(value < LETTERS.length ? LETTERS[value] : String.valueOf(value), slot);
   }
 
   void write(Enum<?> value, int slot) {
     write(value.name(), slot);
-  }
-
-  /** Makes room for the string at {@code start} to have a new length, if the limits allow it. */
-  private ByteBuffer extend(int start, int oldLength, int newLength) {
-    if (newLength > Limits.STRING_BYTES) {
-      throw UnreadableValue.INSTANCE;
-    }
-    budget.chargeBytes(newLength - oldLength);
-    return text.reserve(start + newLength);
   }
 }

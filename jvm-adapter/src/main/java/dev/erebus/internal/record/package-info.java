@@ -1,7 +1,6 @@
 /**
  * Turns a stream's Java type into a schema ({@link dev.erebus.internal.record.TupleShape}) and
- * copies its tuples into off-heap buffers in Arrow layout ({@link
- * dev.erebus.internal.record.BatchWriter}).
+ * copies its tuples into arrays in Arrow layout ({@link dev.erebus.internal.record.BatchWriter}).
  *
  * <p>A {@code Shape} is the serialisable description of a value, made on the client. Each writer
  * turns it into a {@code Column}, which owns the buffers and the method handle that fills them.

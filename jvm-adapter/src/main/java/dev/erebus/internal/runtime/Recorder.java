@@ -224,7 +224,12 @@ public final class Recorder {
     }
     boolean hasMuchToSend =
         Native.push(
-            worker.handle, probes[tap.side], tap.reason.ordinal(), writer.rows(), writer.buffers());
+            worker.handle,
+            probes[tap.side],
+            tap.reason.ordinal(),
+            writer.rows(),
+            writer.buffers(),
+            writer.texts());
     writer.clear();
     return hasMuchToSend;
   }

@@ -7,9 +7,11 @@ import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -40,8 +42,11 @@ public final class TupleEncoder {
       return false;
     }
     if (tuple instanceof Map) {
-      return type.parts.get(0).kind == Kind.MAP
-          && !(entry((Map<?, ?>) tuple, "value") instanceof Map);
+      Kind kind = type.parts.get(0).kind;
+      Object inner = entry((Map<?, ?>) tuple, "value");
+      boolean isHolder = kind == Kind.MAP ? inner instanceof Map : inner != null;
+      boolean holdsNull = inner == null && ((Map<?, ?>) tuple).keySet().equals(Set.of("value"));
+      return (kind == Kind.MAP || kind == Kind.OBJECT) && !isHolder && !holdsNull;
     }
     return tuple == null
         || tuple instanceof Enum
@@ -130,11 +135,30 @@ public final class TupleEncoder {
     if (value instanceof BigInteger) {
       return ((BigInteger) value).bitLength() < bits;
     }
+    if (value instanceof Double || value instanceof Float) {
+      double real = ((Number) value).doubleValue();
+      return real == (bits == Long.SIZE ? (long) real : (int) real) && Math.abs(real) < 0x1p53;
+    }
     return value instanceof Integer || value instanceof Short || value instanceof Byte;
   }
 
-  private static Object entry(Map<?, ?> map, String key) {
-    return orUnknown(() -> map.get(key));
+  private static Object entry(Map<?, ?> map, String name) {
+    return orUnknown(() -> map.containsKey(name) ? map.get(name) : looseEntry(map, name));
+  }
+
+  /** As people also write it: in another case, or flattened into keys such as {@code pos.lane}. */
+  private static Object looseEntry(Map<?, ?> map, String name) {
+    Map<String, Object> parts = new HashMap<>();
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      String key = String.valueOf(entry.getKey());
+      if (key.equalsIgnoreCase(name)) {
+        return entry.getValue();
+      }
+      if (key.regionMatches(true, 0, name + ".", 0, name.length() + 1)) {
+        parts.put(key.substring(name.length() + 1), entry.getValue());
+      }
+    }
+    return parts.isEmpty() ? null : parts;
   }
 
   private static Object[] keysAndValues(Map<?, ?> map) {

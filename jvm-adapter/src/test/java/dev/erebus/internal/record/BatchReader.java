@@ -2,11 +2,9 @@ package dev.erebus.internal.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,10 +27,12 @@ final class BatchReader {
     UNREAD
   }
 
-  private final Iterator<ByteBuffer> buffers;
+  private final Iterator<byte[]> buffers;
+  private final Iterator<char[]> texts;
 
   private BatchReader(BatchWriter writer) {
-    this.buffers = List.of(writer.buffers()).iterator();
+    this.buffers = Arrays.asList(writer.buffers()).iterator();
+    this.texts = List.of(writer.texts()).iterator();
   }
 
   static List<Map<String, Object>> read(TupleShape shape, BatchWriter writer) {
@@ -75,7 +75,7 @@ final class BatchReader {
           if (isUnread(type)) {
             return;
           }
-          ByteBuffer unknown = next((count + 7) / 8);
+          ByteBuffer unknown = bitmap(count, 0);
           List<Object> values = node(type, count);
           for (int i = 0; i < count; i++) {
             require(!bit(unknown, i) || values.get(i) == null, "an unknown value is null");
@@ -83,6 +83,7 @@ final class BatchReader {
           }
         });
     assertThat(buffers).isExhausted();
+    assertThat(texts).isExhausted();
     return rows;
   }
 
@@ -90,7 +91,7 @@ final class BatchReader {
     if (isUnread(type)) {
       return Collections.nCopies(count, Marker.UNREAD);
     }
-    ByteBuffer validity = next((count + 7) / 8);
+    ByteBuffer validity = bitmap(count, 0xff);
     IntFunction<Object> value;
     if (type instanceof Map<?, ?> fields) {
       value = object(fields, validity, count);
@@ -147,9 +148,16 @@ final class BatchReader {
       case "float" -> next(count * 4).asFloatBuffer()::get;
       case "double" -> next(count * 8).asDoubleBuffer()::get;
       case "string" -> {
-        int[] offsets = offsets(validity, count);
-        ByteBuffer text = next(offsets[count]);
-        yield i -> decodeStrictly(text.slice(offsets[i], offsets[i + 1] - offsets[i]));
+        int[] codes = new int[count];
+        next(count * 4).asIntBuffer().get(codes);
+        require(
+            IntStream.range(0, count).allMatch(i -> bit(validity, i) || codes[i] == 0),
+            "a null has the code 0");
+        IntBuffer offsets = next((IntStream.of(codes).max().orElse(0) + 2) * 4).asIntBuffer();
+        char[] text = texts.next();
+        yield i ->
+            new String(
+                text, offsets.get(codes[i]), offsets.get(codes[i] + 1) - offsets.get(codes[i]));
       }
       default -> throw new AssertionError("no such type: " + type);
     };
@@ -167,17 +175,16 @@ final class BatchReader {
   }
 
   private ByteBuffer next(int length) {
-    ByteBuffer buffer = buffers.next();
-    require(buffer.isDirect() && buffer.order() == ByteOrder.nativeOrder(), "native buffers");
-    return buffer.duplicate().clear().limit(length).order(ByteOrder.nativeOrder());
+    return ByteBuffer.wrap(buffers.next(), 0, length).order(ByteOrder.nativeOrder());
   }
 
-  private static String decodeStrictly(ByteBuffer bytes) {
-    try {
-      return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
-    } catch (CharacterCodingException e) {
-      throw new UncheckedIOException(e);
+  private ByteBuffer bitmap(int count, int preset) {
+    byte[] bits = buffers.next();
+    if (bits == null) {
+      bits = new byte[(count + 7) / 8];
+      Arrays.fill(bits, (byte) preset);
     }
+    return ByteBuffer.wrap(bits);
   }
 
   private static boolean bit(ByteBuffer bitmap, int index) {

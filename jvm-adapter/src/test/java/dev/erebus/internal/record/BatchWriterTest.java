@@ -9,14 +9,17 @@ import static dev.erebus.internal.record.BatchReader.roundTripValues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.DayOfWeek;
 import java.util.AbstractCollection;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.ConcurrentModificationException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -102,7 +105,7 @@ class BatchWriterTest {
                 "l", list(4L),
                 "f", list(5f),
                 "d", null,
-                "c", list("a", "€", "\ufffd")));
+                "c", list("a", "€", "\ud83d")));
   }
 
   @Test
@@ -138,7 +141,21 @@ class BatchWriterTest {
                 boundaries,
                 "\ud83d",
                 "\ude00\ud83dx"))
-        .containsExactly("", "a\0b", "ok 😀", boundaries, "\ufffd", "\ufffd\ufffdx");
+        .containsExactly("", "a\0b", "ok 😀", boundaries, "\ud83d", "\ude00\ud83dx");
+  }
+
+  @Test
+  void aRepeatedStringIsStoredOnceUnlessItsValueWasAbandoned() {
+    TupleShape shape = TupleShape.of(Types.LIST(Types.STRING));
+    BatchWriter writer = new BatchWriter(shape);
+    for (Object tuple :
+        list(list("red", new String("red")), list("gone", 1), list("blue", "gone"))) {
+      writer.append(tuple, 0);
+    }
+    assertThat(BatchReader.read(shape, writer))
+        .map(row -> row.get("value"))
+        .containsExactly(list("red", "red"), UNKNOWN, list("blue", "gone"));
+    assertThat(new String(writer.texts()[0]).trim()).isEqualTo("redbluegone");
   }
 
   @Test
@@ -147,8 +164,9 @@ class BatchWriterTest {
     writer.append(1, Long.MIN_VALUE);
     writer.append(null, 42);
     assertThat(writer.rows()).isEqualTo(2);
-    assertThat(writer.buffers()[0].getLong(0)).isEqualTo(Long.MIN_VALUE);
-    assertThat(writer.buffers()[0].getLong(8)).isEqualTo(42);
+    ByteBuffer timestamps = ByteBuffer.wrap(writer.buffers()[0]).order(ByteOrder.nativeOrder());
+    assertThat(timestamps.getLong(0)).isEqualTo(Long.MIN_VALUE);
+    assertThat(timestamps.getLong(8)).isEqualTo(42);
   }
 
   @Test
@@ -235,7 +253,8 @@ class BatchWriterTest {
     writer.append(Tuple2.of(true, list(null, "x".repeat(1000))), 0);
     writer.append(null, 0);
     writer.append("not a tuple", 0);
-    ByteBuffer[] before = writer.buffers().clone();
+    byte[][] before = writer.buffers().clone();
+    char[] textBefore = writer.texts()[0];
 
     writer.clear();
     assertThat(BatchReader.read(shape, writer)).isEmpty();
@@ -246,9 +265,11 @@ class BatchWriterTest {
         .hasSize(3)
         .containsOnly(map("f0", false, "f1", list("a")));
     assertThat(writer.buffers()).isSameAs(writer.buffers());
-    for (int i = 0; i < before.length; i++) {
-      assertThat(writer.buffers()[i]).isSameAs(before[i]);
-    }
+    assertThat(Arrays.asList(writer.buffers()))
+        .filteredOn(Objects::nonNull)
+        .hasSize(5)
+        .allMatch(Arrays.asList(before)::contains);
+    assertThat(writer.texts()[0]).isSameAs(textBefore);
   }
 
   private static Collection<String> claiming(int size, Stream<String> elements) {

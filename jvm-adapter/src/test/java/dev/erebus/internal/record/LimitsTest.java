@@ -8,7 +8,6 @@ import static dev.erebus.internal.record.BatchReader.roundTripValues;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,7 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.junit.jupiter.api.Test;
 
 class LimitsTest {
-  private static final String LONGEST = "x".repeat(Limits.STRING_BYTES);
+  private static final String LONGEST = "x".repeat(Limits.STRING_CHARS);
 
   @Test
   void nestingStopsAtTheDepthLimit() {
@@ -61,12 +60,12 @@ class LimitsTest {
   }
 
   @Test
-  void aStringIsLimitedInUtf8Bytes() {
-    String twoBytesEach = "é".repeat(Limits.STRING_BYTES / 2);
+  void aStringIsLimitedInCharacters() {
+    String accented = "é".repeat(Limits.STRING_CHARS);
     assertThat(
             roundTripValues(
-                Shapes.of(String.class), LONGEST, LONGEST + "x", twoBytesEach + "x", twoBytesEach))
-        .containsExactly(LONGEST, UNKNOWN, UNKNOWN, twoBytesEach);
+                Shapes.of(String.class), LONGEST, LONGEST + "x", accented + "x", accented))
+        .containsExactly(LONGEST, UNKNOWN, UNKNOWN, accented);
   }
 
   @Test
@@ -82,7 +81,7 @@ class LimitsTest {
 
   @Test
   void anAttributeIsLimitedInBytes() {
-    int fitting = Limits.ATTRIBUTE_BYTES / Limits.STRING_BYTES - 1;
+    int fitting = Limits.ATTRIBUTE_BYTES / Limits.STRING_CHARS - 1;
     assertThat(
             roundTripValues(
                 TupleShape.of(Types.LIST(Types.STRING)),
@@ -93,7 +92,7 @@ class LimitsTest {
 
   @Test
   void aTupleIsLimitedInBytes() {
-    int fitting = Limits.TUPLE_BYTES / Limits.STRING_BYTES;
+    int fitting = Limits.TUPLE_BYTES / Limits.STRING_CHARS;
     TupleShape shape = TupleShape.of(Shapes.tuple(fitting + 1, Types.STRING));
     List<Object> values = leaves(roundTrip(shape, tuple(fitting + 1, i -> LONGEST)).get(0));
     assertThat(values.subList(0, fitting)).containsOnly(LONGEST);
@@ -105,7 +104,7 @@ class LimitsTest {
     BatchWriter writer = new BatchWriter(Shapes.of(String.class));
     assertThat(fill(writer, "short")).isEqualTo(Limits.BATCH_ROWS);
     writer.clear();
-    assertThat(fill(writer, LONGEST)).isEqualTo(Limits.BATCH_BYTES / Limits.STRING_BYTES);
+    assertThat(fill(writer, LONGEST)).isEqualTo(Limits.BATCH_BYTES / Limits.STRING_CHARS);
     assertThat(fill(new BatchWriter(Shapes.of(long[].class)), new long[1000])).isBetween(120, 130);
   }
 
@@ -121,7 +120,11 @@ class LimitsTest {
     BatchWriter writer = new BatchWriter(shape);
     for (int column = 0; column < 12; column++) {
       int busy = column;
-      fill(writer, tuple(12, i -> i == busy ? LONGEST : null));
+      IntFunction<String> distinct = row -> LONGEST.substring(row);
+      boolean full = false;
+      while (!full) {
+        full = writer.append(tuple(12, i -> i == busy ? distinct.apply(writer.rows()) : null), 0);
+      }
       assertThat(BatchReader.read(shape, writer).get(0)).containsEntry("f" + busy, LONGEST);
       writer.clear();
       assertThat(capacity(writer)).isLessThan(Limits.RETAINED_BYTES + Limits.BATCH_FIXED_BYTES);
@@ -137,7 +140,8 @@ class LimitsTest {
   }
 
   private static int capacity(BatchWriter writer) {
-    return Arrays.stream(writer.buffers()).mapToInt(ByteBuffer::capacity).sum();
+    return Arrays.stream(writer.buffers()).mapToInt(bytes -> bytes == null ? 0 : bytes.length).sum()
+        + Arrays.stream(writer.texts()).mapToInt(text -> text.length * Character.BYTES).sum();
   }
 
   private static Tuple tuple(int arity, IntFunction<Object> field) {

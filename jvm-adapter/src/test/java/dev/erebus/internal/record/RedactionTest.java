@@ -4,12 +4,12 @@ import static dev.erebus.internal.record.BatchReader.list;
 import static dev.erebus.internal.record.BatchReader.map;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class RedactionTest {
@@ -58,7 +58,8 @@ class RedactionTest {
     TupleShape redacted = Shapes.of(String.class).redact(List.of("value"), matched);
     assertThat(redacted.schema()).isEqualTo(map("value", "redacted"));
     assertThat(redacted.isText()).isTrue();
-    assertThat(new BatchWriter(redacted).buffers()).hasSize(1);
+    assertThat(new BatchWriter(redacted).buffers()).hasNumberOfRows(1);
+    assertThat(new BatchWriter(redacted).texts()).isEmpty();
   }
 
   @Test
@@ -67,19 +68,16 @@ class RedactionTest {
     Message message = new Message(user, List.of(user), Map.of(user, user), "secret");
     TupleShape redacted = shape.redact(List.of("email", "workemail"), matched);
 
-    assertThat(allBytes(shape, message)).contains("secret");
-    assertThat(allBytes(redacted, message)).contains("visible").doesNotContain("secret");
+    assertThat(allText(shape, message)).contains("secret");
+    assertThat(allText(redacted, message)).contains("visible").doesNotContain("secret");
     Map<String, Object> seen = map("name", "visible");
     assertThat(BatchReader.roundTrip(redacted, message))
         .containsExactly(map("user", seen, "copies", list(seen), "replies", Map.of(seen, seen)));
   }
 
-  private static String allBytes(TupleShape shape, Object tuple) {
+  private static String allText(TupleShape shape, Object tuple) {
     BatchWriter writer = new BatchWriter(shape);
     writer.append(tuple, 0);
-    StringBuilder bytes = new StringBuilder();
-    Arrays.stream(writer.buffers())
-        .forEach(buffer -> bytes.append(StandardCharsets.ISO_8859_1.decode(buffer.clear())));
-    return bytes.toString();
+    return Arrays.stream(writer.texts()).map(String::new).collect(Collectors.joining());
   }
 }
