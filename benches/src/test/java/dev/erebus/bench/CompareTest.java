@@ -20,6 +20,7 @@ class CompareTest {
                 "--classpath=" + classes,
                 "--flink=1.20",
                 "--rounds=1",
+                "--turns",
                 "--warm-up=0",
                 "--jvm-option=-XX:TieredStopAtLevel=1",
                 "--out=" + out,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.erebus.bench.run.Measure;
+import dev.erebus.bench.run.Pauses;
 import dev.erebus.bench.run.Run;
 import dev.erebus.bench.run.Sample;
 import dev.erebus.bench.run.Timeline;
@@ -64,5 +65,15 @@ class StatisticsTest {
 
   private static double[] exp(double... logs) {
     return DoubleStream.of(logs).map(Math::exp).toArray();
+  }
+
+  @Test
+  void aPausedJvmsClockStandsStill() {
+    Pauses pauses = new Pauses();
+    pauses.begin(10);
+    pauses.end(14);
+    pauses.begin(15);
+    assertThat(DoubleStream.of(9, 12, 14.5, 99).map(pauses::without))
+        .containsExactly(9.0, 10.0, 10.5, 11.0);
   }
 }

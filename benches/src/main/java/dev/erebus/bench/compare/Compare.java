@@ -12,8 +12,8 @@ import dev.erebus.bench.run.Measure;
 import dev.erebus.bench.run.OutputCheck;
 import dev.erebus.bench.run.Progress;
 import dev.erebus.bench.run.Rounds;
+import dev.erebus.bench.run.Timed;
 import dev.erebus.bench.run.Timing;
-import dev.erebus.bench.run.Trial;
 import dev.erebus.bench.stats.Ratio;
 import java.io.File;
 import java.io.IOException;
@@ -66,6 +66,12 @@ public final class Compare implements Callable<Integer> {
   private String predicate;
 
   @Option(
+      names = "--of",
+      paramLabel = "OPERATOR",
+      description = "The sink that the question is about, if several fit.")
+  private String of;
+
+  @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "An Erebus or Flink setting; may be repeated.")
@@ -93,6 +99,13 @@ public final class Compare implements Callable<Integer> {
       names = "--control",
       description = "Also compare NI with NI, to show the machine's noise.")
   private boolean hasControl;
+
+  @Option(
+      names = "--turns",
+      description =
+          "Keep a round's JVMs alive together, and let each run for 0.1 s in turn. Far less noisy,"
+              + " if copies of the job can coexist.")
+  private boolean takesTurns;
 
   @Option(
       names = "--check-timeout",
@@ -149,7 +162,7 @@ public final class Compare implements Callable<Integer> {
     Files.createDirectories(out);
 
     Timing timing = new Timing(warmUp, seconds);
-    Map<String, Trial> trials = new LinkedHashMap<>();
+    Map<String, Timed> trials = new LinkedHashMap<>();
     // EB is first, so that a faulty predicate or setting is refused at once.
     trials.put(EB, timing.of(job.withErebus()));
     trials.put(Rounds.NI, timing.of(job.withoutErebus()));
@@ -160,7 +173,10 @@ public final class Compare implements Callable<Integer> {
     progress.say(
         "%d runs, each of up to %.1f s and Flink's start",
         rounds * trials.size(), warmUp + seconds);
-    Rounds measured = Rounds.run("timing", trials, rounds, progress);
+    Rounds measured =
+        takesTurns
+            ? Rounds.inTurns("timing", trials, rounds, progress)
+            : Rounds.run("timing", trials, rounds, progress);
 
     OutputCheck check = OutputCheck.skipped("--check-timeout is 0");
     if (checkTimeout > 0) {
@@ -180,6 +196,7 @@ public final class Compare implements Callable<Integer> {
     List<String> options = new ArrayList<>(Job.fixedHeap(heap));
     options.addAll(jvmOptions);
     Job job = new Job(jars, options, mainClass, arguments, settings);
+    job = of == null ? job : job.with("erebus.ask.of", of);
     return predicate == null ? job : job.with("erebus.ask", predicate);
   }
 
@@ -235,8 +252,10 @@ public final class Compare implements Callable<Integer> {
                 : "The difference is beyond the noise.";
     return String.format(
         Locale.ROOT,
-        "With Erebus, the job has %.1f%% of its throughput. %s",
+        "With Erebus, the job has %.1f%% of its throughput. %s It takes %.2f times the CPU per"
+            + " tuple.",
         100 * ratio.value(),
-        certainty);
+        certainty,
+        measured.ratio(EB, Rounds.NI, Measure.CPU_NS_PER_TUPLE).value());
   }
 }

@@ -27,8 +27,12 @@ final class Svg {
     List<Point> points = plot.series().values().stream().flatMap(List::stream).toList();
     isCategorical = !plot.categories().isEmpty();
     maxX = Math.max(1, points.stream().mapToDouble(Point::x).max().orElse(1));
-    double highest = points.stream().mapToDouble(Point::y).max().orElse(0);
-    maxY = highest > 0 ? highest * 1.25 : 1;
+    double highest =
+        points.stream()
+            .mapToDouble(point -> Double.isFinite(point.high()) ? point.high() : point.y())
+            .max()
+            .orElse(0);
+    maxY = highest > 0 ? highest * 1.1 : 1;
   }
 
   static String of(Plot plot) {

@@ -12,8 +12,6 @@ import java.util.stream.DoubleStream;
 
 /** The tables and plots that any comparison with NI has. */
 public final class Views {
-  public static final List<Measure> COSTS =
-      List.of(Measure.THROUGHPUT, Measure.CPU_NS_PER_TUPLE, Measure.PEAK_MEMORY_MB);
 
   private static final int SAMPLES_PER_POINT = 3;
 
@@ -44,7 +42,7 @@ public final class Views {
             Measure.PEAK_MEMORY_MB.heading,
             Measure.INTERCEPTION_RATE.heading,
             Measure.EXPLANATION_RATE.heading,
-            "not written (most)");
+            "dropped by a slow channel (most)");
     for (String variant : rounds.runs().keySet()) {
       means.add(
           variant,
@@ -66,7 +64,9 @@ public final class Views {
   public static Plot ratios(Rounds rounds) {
     Plot plot = Plot.of("Against NI, with 95% intervals", "");
     for (String variant : rounds.variants()) {
-      COSTS.forEach(cost -> plot.add(cost.heading, variant, rounds.ratio(variant, NI, cost)));
+      plot.add("throughput", variant, rounds.ratio(variant, NI, Measure.THROUGHPUT));
+      plot.add("CPU per tuple", variant, rounds.ratio(variant, NI, Measure.CPU_NS_PER_TUPLE));
+      plot.add("peak memory", variant, rounds.ratio(variant, NI, Measure.PEAK_MEMORY_MB));
     }
     return plot;
   }

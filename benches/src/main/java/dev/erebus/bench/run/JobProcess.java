@@ -6,6 +6,7 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ public final class JobProcess implements AutoCloseable {
   private final Scratch scratch = new Scratch();
   private final Thread cleanUpOnInterrupt = new Thread(this::cleanUp);
   private final Process process;
+  private final double startedAt = now();
 
   private JobProcess(Job job, String mode) throws IOException {
     Properties settings = new Properties();
@@ -57,7 +59,8 @@ public final class JobProcess implements AutoCloseable {
 
   /** On the samples' clock. */
   public static double now() {
-    return System.currentTimeMillis() / 1e3;
+    Instant now = Instant.now();
+    return now.getEpochSecond() + now.getNano() / 1e9;
   }
 
   public Channel channel() {
@@ -75,18 +78,32 @@ public final class JobProcess implements AutoCloseable {
   }
 
   public void awaitFirstTuple() throws IOException, InterruptedException {
-    double deadline = now() + LONGEST_START_SECONDS;
-    boolean hasEnded = false;
-    while (timeline().samples().stream().allMatch(sample -> sample.tuples() == 0)) {
-      if (hasEnded || now() > deadline) {
-        throw new BenchException(
-            "no source emitted a tuple. The program must run a job on"
-                + " StreamExecutionEnvironment.getExecutionEnvironment(), with enough input to"
-                + " measure.\n"
-                + JobErrors.digest(errors()));
-      }
-      hasEnded = awaitEnd(POLL_SECONDS);
+    boolean hasBegun = false;
+    while (!hasBegun) {
+      hasBegun = awaitFirstTuple(POLL_SECONDS);
     }
+  }
+
+  /** Returns whether one has been emitted by then, and throws if none will be. */
+  boolean awaitFirstTuple(double seconds) throws IOException, InterruptedException {
+    boolean hasEnded = awaitEnd(seconds);
+    boolean hasBegun = timeline().samples().stream().anyMatch(sample -> sample.tuples() > 0);
+    if (!hasBegun && (hasEnded || now() > startedAt + LONGEST_START_SECONDS)) {
+      throw new BenchException(
+          "no source emitted a tuple. The program must run a job on"
+              + " StreamExecutionEnvironment.getExecutionEnvironment(), with enough input to"
+              + " measure.\n"
+              + JobErrors.digest(errors()));
+    }
+    return hasBegun;
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  boolean isAlive() {
+    return process.isAlive();
   }
 
   /** Ends the JVM at once, so that no flush of history is waited for. */

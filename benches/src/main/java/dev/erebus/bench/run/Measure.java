@@ -8,7 +8,7 @@ public enum Measure {
   INTERCEPTED_PER_TUPLE("intercepted/tuple"),
   INTERCEPTION_RATE("intercepted/s"),
   EXPLANATION_RATE("explanations/s"),
-  DROPPED("explanations not written"),
+  DROPPED("explanations dropped"),
   HISTORY_TUPLES("tuples in history"),
   HISTORY_BYTES("bytes in history"),
   LATENCY_P50_MS("median latency, ms"),

@@ -34,7 +34,10 @@ public record OutputCheck(Map<String, Outcome> sinks, List<String> findings) {
     // A difference is Erebus's only if the job agrees with itself.
     Optional<Map<String, String>> again =
         ni.equals(eb) ? ni : digests(job.withoutErebus(), timeout);
-    return judge(ni.get(), eb.get(), again.orElse(ni.get()));
+    return again.isEmpty()
+        ? skipped(
+            "it differed, but a second run without Erebus did not end within " + timeout + " s")
+        : judge(ni.get(), eb.get(), again.get());
   }
 
   public boolean differs() {

@@ -4,6 +4,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
 
 /** The arithmetic on a run's samples. */
 public record Timeline(List<Sample> samples) {
@@ -40,6 +41,19 @@ public record Timeline(List<Sample> samples) {
         first.time(),
         end.time(),
         samples.stream().filter(sample -> sample.tuples() > 0).toList());
+  }
+
+  Timeline by(DoubleUnaryOperator clock) {
+    return new Timeline(
+        samples.stream()
+            .map(
+                sample ->
+                    new Sample(
+                        clock.applyAsDouble(sample.time()),
+                        sample.tuples(),
+                        sample.cpuNanos(),
+                        sample.peakResidentBytes()))
+            .toList());
   }
 
   /** The sources' total at that time, interpolated. */

@@ -17,9 +17,18 @@ record Examples(String classPath, List<String> jvmOptions) {
   /** More than any run gets through. */
   private static final long ENDLESS_TUPLES = 20_000_000_000L;
 
-  /** On few cores, tiered compilation takes several times longer to reach the final code. */
+  /**
+   * On few cores, tiered compilation takes several times longer to reach the final code, and so
+   * does a compiler that has to share them evenly with the job.
+   */
   private static final List<String> EARLY_JIT =
-      List.of("-XX:-TieredCompilation", "-XX:CompileThreshold=4000");
+      List.of(
+          "-XX:-TieredCompilation",
+          "-XX:CompileThreshold=4000",
+          "-XX:CICompilerCount=2",
+          "-XX:-UseDynamicNumberOfCompilerThreads",
+          "-XX:ThreadPriorityPolicy=1",
+          "-XX:JavaPriority5_To_OSPriority=15");
 
   static Examples prepare(Path folder, List<String> moreJvmOptions)
       throws IOException, InterruptedException {

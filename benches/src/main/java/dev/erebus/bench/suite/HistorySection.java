@@ -7,8 +7,8 @@ import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.Measure;
 import dev.erebus.bench.run.Rounds;
 import dev.erebus.bench.run.Run;
+import dev.erebus.bench.run.Timed;
 import dev.erebus.bench.run.Timing;
-import dev.erebus.bench.run.Trial;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class HistorySection implements Section {
             .withArguments("--pruned", 99, "--matched", 1, "--predicate", "P1");
     Run full = new Timing(0, 1).of(job, Suite::awaitFullHistory).run();
     double bytesPerTuple = full.get(Measure.HISTORY_BYTES) / full.get(Measure.HISTORY_TUPLES);
-    Map<String, Trial> trials = suite.trialsAgainst(job);
+    Map<String, Timed> trials = suite.trialsAgainst(job);
     trials.put(LEAST, suite.timing().of(job.with("erebus.history", "0ms")));
     for (int millions : MILLIONS) {
       // A little more, since the cap also covers tuples that wait for the channel.

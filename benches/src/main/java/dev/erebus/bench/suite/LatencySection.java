@@ -48,7 +48,7 @@ final class LatencySection implements Section {
       for (String predicate : List.of("P1", "P2")) {
         trials.put(predicate, () -> withLatency(job.withArguments("--predicate", predicate)));
       }
-      Rounds rounds = suite.measure(query + " latency", trials);
+      Rounds rounds = suite.measureAlone(query + " latency", trials);
 
       Table table =
           Table.headed(

@@ -6,7 +6,7 @@ import dev.erebus.bench.report.Views;
 import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.Measure;
 import dev.erebus.bench.run.Rounds;
-import dev.erebus.bench.run.Trial;
+import dev.erebus.bench.run.Timed;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class ParallelismSection implements Section {
     Plot plot = Plot.of("Source tuples/s, mean and range", "parallelism");
     for (int level : LEVELS) {
       Job job = suite.examples().endless(Query.MOV).withArguments("--parallelism", level);
-      Map<String, Trial> trials = suite.trialsAgainst(job);
+      Map<String, Timed> trials = suite.trialsAgainst(job);
       trials.put("P2", suite.timing().of(job.withArguments("--predicate", "P2")));
       Rounds rounds = suite.measure("MOV at parallelism " + level, trials);
       Views.addComparison(figure, "Parallelism " + level, rounds);

@@ -6,7 +6,7 @@ import dev.erebus.bench.run.BenchException;
 import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.OutputCheck;
 import dev.erebus.bench.run.Rounds;
-import dev.erebus.bench.run.Trial;
+import dev.erebus.bench.run.Timed;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +30,12 @@ final class QueriesSection implements Section {
       for (String reuse : suite.reuse()) {
         Job job = suite.examples().endless(query);
         String name = query + ", reuse " + reuse;
-        Rounds rounds =
-            suite.measure(
-                name,
-                trials(suite, reuse.equals("on") ? job.withArguments("--object-reuse") : job));
+        Map<String, Timed> trials =
+            trials(suite, reuse.equals("on") ? job.withArguments("--object-reuse") : job);
+        if (reuse.equals("off")) {
+          trials.put(Rounds.CONTROL, trials.get(Rounds.NI));
+        }
+        Rounds rounds = suite.measure(name, trials);
         Figure figure =
             Figure.titled(
                 query + ", object reuse " + reuse + " (Figure " + (7 + query.ordinal()) + ")",
@@ -51,8 +53,8 @@ final class QueriesSection implements Section {
     }
   }
 
-  private static Map<String, Trial> trials(Suite suite, Job job) {
-    Map<String, Trial> trials = suite.trialsAgainst(job);
+  private static Map<String, Timed> trials(Suite suite, Job job) {
+    Map<String, Timed> trials = suite.trialsAgainst(job);
     for (String predicate : suite.predicates()) {
       trials.put(
           predicate,
@@ -63,7 +65,6 @@ final class QueriesSection implements Section {
                       ? job
                       : job.withArguments("--predicate", predicate)));
     }
-    trials.put(Rounds.CONTROL, trials.get(Rounds.NI));
     return trials;
   }
 }

@@ -6,8 +6,8 @@ import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.JobProcess;
 import dev.erebus.bench.run.Measure;
 import dev.erebus.bench.run.Rounds;
+import dev.erebus.bench.run.Timed;
 import dev.erebus.bench.run.Timing;
-import dev.erebus.bench.run.Trial;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ final class ScalingSection implements Section {
 
   private static Rounds byExpectations(Suite suite) throws IOException, InterruptedException {
     Job job = asked(suite.examples().endless(Query.SYN)).with("erebus.overflow", "block");
-    Map<String, Trial> trials = suite.trialsAgainst(job);
+    Map<String, Timed> trials = suite.trialsAgainst(job);
     EXPECTATIONS.forEach(
         count ->
             trials.put(
@@ -71,11 +71,11 @@ final class ScalingSection implements Section {
     for (int times : List.of(1, 10)) {
       long tuples = times * Math.round(SHORTER_INPUT_SECONDS * throughput);
       Job job = asked(suite.examples().of(Query.SYN, tuples));
-      Map<String, Trial> trials = new LinkedHashMap<>();
+      Map<String, Timed> trials = new LinkedHashMap<>();
       trials.put(Rounds.NI, Timing.untilEnd(0).of(job.withoutErebus()));
       trials.put("P1", Timing.untilEnd(0).of(job));
       Views.addComparison(
-          figure, tuples + " tuples", suite.measure("SYN, " + tuples + " tuples", trials));
+          figure, tuples + " tuples", suite.measureAlone("SYN, " + tuples + " tuples", trials));
     }
     suite.results().save("8-scaling-input", figure);
   }

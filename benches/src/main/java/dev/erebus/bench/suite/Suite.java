@@ -7,6 +7,7 @@ import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.JobProcess;
 import dev.erebus.bench.run.Progress;
 import dev.erebus.bench.run.Rounds;
+import dev.erebus.bench.run.Timed;
 import dev.erebus.bench.run.Timing;
 import dev.erebus.bench.run.Trial;
 import java.io.IOException;
@@ -27,7 +28,7 @@ record Suite(
   static final String NO_PREDICATE = "none";
 
   /** For estimates: from starting a JVM to its first tuple. */
-  static final double START_SECONDS = 2.3;
+  static final double START_SECONDS = 2;
 
   private static final double LONGEST_FILL_SECONDS = 120;
 
@@ -36,13 +37,19 @@ record Suite(
   }
 
   /** A map to add variants to, holding NI. */
-  Map<String, Trial> trialsAgainst(Job job) {
-    Map<String, Trial> trials = new LinkedHashMap<>();
+  Map<String, Timed> trialsAgainst(Job job) {
+    Map<String, Timed> trials = new LinkedHashMap<>();
     trials.put(Rounds.NI, timing.of(job.withoutErebus()));
     return trials;
   }
 
-  Rounds measure(String title, Map<String, Trial> trials) throws IOException, InterruptedException {
+  Rounds measure(String title, Map<String, Timed> trials) throws IOException, InterruptedException {
+    return Rounds.inTurns(title, trials, rounds, progress);
+  }
+
+  /** For runs that a pause would spoil. */
+  Rounds measureAlone(String title, Map<String, ? extends Trial> trials)
+      throws IOException, InterruptedException {
     return Rounds.run(title, trials, rounds, progress);
   }
 

@@ -4,7 +4,7 @@ import dev.erebus.bench.report.Figure;
 import dev.erebus.bench.report.Views;
 import dev.erebus.bench.run.Job;
 import dev.erebus.bench.run.Rounds;
-import dev.erebus.bench.run.Trial;
+import dev.erebus.bench.run.Timed;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class SynSection implements Section {
   public void run(Suite suite) throws IOException, InterruptedException {
     for (int pruned : PRUNED) {
       Job job = suite.examples().endless(Query.SYN).withArguments("--pruned", pruned);
-      Map<String, Trial> trials = suite.trialsAgainst(job);
+      Map<String, Timed> trials = suite.trialsAgainst(job);
       MATCHED.forEach(
           matched ->
               trials.put(
