@@ -76,9 +76,14 @@ natives! {
     fn watchedOperators<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
         guard(env, |env| {
             let graph = Graph::new(json::<Plan>(env, &plan)?.graph)?;
-            let flags: Vec<u8> = graph.operators().iter().map(|operator| operator.watched.into()).collect();
+            let flag = |id: usize| u8::from(graph.operators()[id].watched) + u8::from(graph.details(id).serialises);
+            let flags: Vec<u8> = (0..graph.operators().len()).map(flag).collect();
             bytes(env, Some(flags))
         })
+    }
+
+    fn timekeeping<'l>(env, plan: JByteArray<'l>) -> jint {
+        guard(env, |env| Ok(Graph::new(json::<Plan>(env, &plan)?.graph)?.timekeeping() as jint))
     }
 
     fn openWorker<'l>(env, plan: JByteArray<'l>, name: JByteArray<'l>) -> jlong {
@@ -109,12 +114,12 @@ natives! {
     }
 
     fn push<'l>(
-        env, worker: jlong, probe: jlong, reason: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
+        env, worker: jlong, probe: jlong, reason: jint, reached: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) -> jboolean {
         guard_worker(env, worker, |env, worker| {
             let reason = Reason::from_code(reason).ok_or_else(|| Error::internal("an unknown reason"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
-            worker.push(probe as Handle, reason, rows, &mut JavaArrays::new(env, &buffers, &texts))?;
+            worker.push(probe as Handle, reason, reached as u32, rows, &mut JavaArrays::new(env, &buffers, &texts))?;
             Ok(worker.has_much_to_send())
         })
     }
@@ -134,6 +139,7 @@ natives! {
             lead,
             epoch: epoch as u64,
             settled: settled as u64,
+            clock: None,
         };
         guard_worker(env, worker, |_, worker| Ok(worker.advance(probe as Handle, progress, now)?))
     }
@@ -172,6 +178,13 @@ natives! {
     fn offer<'l>(env, worker: jlong, name: JByteArray<'l>, content: JByteArray<'l>, now: jlong) {
         guard_worker(env, worker, |env, worker| {
             Ok(worker.offer(&text(env, &name)?, &env.convert_byte_array(&content)?, now)?)
+        })
+    }
+
+    fn noteVitals<'l>(env, worker: jlong, vitals: JByteArray<'l>, is_urgent: jboolean, now: jlong) {
+        guard_worker(env, worker, |env, worker| {
+            worker.note_vitals(json(env, &vitals)?, is_urgent, now);
+            Ok(())
         })
     }
 

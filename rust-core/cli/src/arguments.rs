@@ -65,9 +65,6 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Subject {
-    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
-    #[arg(allow_hyphen_values = true, value_parser = predicate)]
-    pub predicate: String,
     /// The range's first instant: a date, a date and time, or epoch milliseconds
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub from: Option<String>,
@@ -87,6 +84,12 @@ pub struct Subject {
 
 #[derive(Args)]
 pub struct Ask {
+    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
+    #[arg(allow_hyphen_values = true, value_parser = predicate, required_unless_present = "key")]
+    pub predicate: Option<String>,
+    /// Show what keyed process functions took and gave for this key, such as 42 or "14,5"
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    pub key: Option<String>,
     #[command(flatten)]
     pub subject: Subject,
     /// Start this long before the newest event time, such as 1h
@@ -115,6 +118,9 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Translate {
+    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
+    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    pub predicate: String,
     #[command(flatten)]
     pub subject: Subject,
     /// Read this graph file instead of the channel

@@ -1,22 +1,19 @@
 //! `erebus ask`: settles the time range, and puts the question to the job.
 
-use std::hash::{BuildHasher, RandomState};
-
+use erebus_engine::Result;
 use erebus_engine::answer::{Answer, Bounds, Clock, Inquiry, Lack, Verdict};
-use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, RunState, layout};
+use erebus_engine::channel::{Expectation, Run, layout};
 use erebus_engine::graph::Graph;
 use erebus_engine::question::Question;
 use erebus_engine::time::Zone;
-use erebus_engine::{Error, Result};
 use serde_json::json;
 
 use crate::arguments::{Ask, Common, Format, Subject};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
+use crate::publish::{LINGER_MILLIS, new_id, publish};
 use crate::{now, watch};
 
-/// A plain question that is left `waiting`, or whose asker was killed, is evaluated for this long.
-const LINGER_MILLIS: i64 = 3_600_000;
 const TRIES_AT_HISTORY_START: usize = 3;
 
 impl Subject {
@@ -38,8 +35,7 @@ impl Subject {
         bounds.explicit(None, zone).map(|_| bounds)
     }
 
-    pub fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
-        let mut question = Question::new(graph, &self.predicate, self.of.as_deref(), zone)?;
+    pub fn narrowed(&self, mut question: Question, graph: &Graph, zone: &Zone) -> Result<Question> {
         if let Some(text) = &self.narrowing {
             question.narrow(graph, text, zone).map_err(|error| error.within("--where"))?;
         }
@@ -47,13 +43,33 @@ impl Subject {
     }
 }
 
+impl Ask {
+    fn goes_on(&self) -> bool {
+        self.detach || self.patience.follow
+    }
+
+    fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
+        let of = self.subject.of.as_deref();
+        let question = match (self.predicate.as_deref(), self.key.as_deref()) {
+            (None, Some(key)) if of.is_none() => Question::by_key(graph, key, zone)?,
+            (text, Some(key)) => {
+                Question::new(graph, text.unwrap_or("TRUE"), of, zone)?.with_key(graph, key)?
+            }
+            (text, None) => Question::new(graph, text.unwrap_or("TRUE"), of, zone)?,
+        };
+        self.subject.narrowed(question, graph, zone)
+    }
+}
+
 /// No verdict for `--detach`.
 pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Verdict>> {
     let zone = ask.subject.zone()?;
-    let open_ended = ask.detach || ask.patience.follow;
+
+    // What was given for a key counts whenever it was.
+    let open_ended = ask.goes_on() || ask.predicate.is_none();
     let bounds = Bounds { last: ask.last, open_ended, ..ask.subject.bounds(&zone)? };
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
-    let question = ask.subject.question(&run.graph, &zone)?;
+    let question = ask.question(&run.graph, &zone)?;
     question.require_some_time()?;
     let asker = Asker { run: &run, ask, zone, question, bounds };
 
@@ -64,7 +80,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
         if explicit.from().is_none() && ask.last.is_none() { TRIES_AT_HISTORY_START } else { 0 };
     loop {
         let expectation = asker.expectation(&clock)?;
-        asker.publish(&expectation)?;
+        publish(&run, &expectation, ask.patience.timeout)?;
         if ask.detach {
             asker.record(&expectation);
             return print_id(&run, &expectation, output).map(|()| None);
@@ -83,7 +99,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
             run.files.withdraw(&expectation.id)?;
             inquiry.note_withdrawn();
         }
-        let verdict = watch::print(&mut inquiry, ask.patience, &asker.zone, output);
+        let verdict = watch::print(&run, &mut inquiry, ask.patience, &asker.zone, output);
         if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
             run.files.withdraw(&expectation.id)?;
         }
@@ -115,10 +131,6 @@ fn print_id(run: &Run<Folder>, expectation: &Expectation, output: &mut Output) -
     output.line(id)
 }
 
-fn new_id() -> String {
-    format!("{:08x}", RandomState::new().hash_one((now(), std::process::id())) as u32)
-}
-
 struct Asker<'a> {
     run: &'a Run<Folder>,
     ask: &'a Ask,
@@ -134,7 +146,7 @@ impl Asker<'_> {
             from: range.from(),
             to: range.to(),
             limit: self.ask.limit.0,
-            expires_at: (!self.bounds.open_ended).then(|| now() + LINGER_MILLIS),
+            expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
         })
@@ -145,10 +157,11 @@ impl Asker<'_> {
         let nothing = Expectation {
             predicate: "FALSE".into(),
             narrowing: None,
+            key: None,
             expires_at: Some(now() + LINGER_MILLIS),
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
         };
-        self.publish(&nothing)?;
+        publish(self.run, &nothing, self.ask.patience.timeout)?;
         let mut inquiry = Inquiry::new(self.run, nothing.clone())?;
         // The question itself will wait for the silent; they are not waited for twice.
         let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout.min(2_000));
@@ -161,38 +174,6 @@ impl Asker<'_> {
             inquiry.snapshot(),
             now(),
         ))
-    }
-
-    fn publish(&self, expectation: &Expectation) -> Result<()> {
-        let run = self.run;
-        match run.snapshot()?.state(&run.graph, now()) {
-            RunState::Finished => Ok(()),
-            // It may be about to restart. If not, history answers, even from a read-only channel.
-            RunState::Stopped => self.activate(expectation).or(Ok(())),
-            RunState::Running | RunState::Silent => self.activate(expectation),
-        }
-    }
-
-    fn activate(&self, expectation: &Expectation) -> Result<()> {
-        let run = self.run;
-        let mut active = 0;
-        for earlier in run.expectations(layout::ACTIVE, &mut vec![])? {
-            // A script that asks until the answer is no longer `waiting` must not pile them up.
-            let is_repeated = earlier.asked_at + self.ask.patience.timeout < expectation.asked_at
-                && (&earlier.predicate, &earlier.of) == (&expectation.predicate, &expectation.of)
-                && (earlier.from, earlier.to) == (expectation.from, expectation.to);
-            match earlier.expires_at {
-                Some(at) if at < now() || is_repeated => run.files.withdraw(&earlier.id)?,
-                _ => active += 1,
-            }
-        }
-        if active + usize::from(run.info.startup.is_some()) >= MAX_ACTIVE {
-            return Err(Error::input(format!(
-                "the job already evaluates {MAX_ACTIVE} questions, which is the limit"
-            ))
-            .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
-        }
-        run.files.put(layout::ACTIVE, expectation)
     }
 
     /// Keeps it for `erebus show`. A copy of an ended job's channel may well be read-only.

@@ -139,10 +139,18 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
             (window.offset != 0).then(|| format!("offset {}", format_duration(window.offset))),
         );
     }
-    facts.extend(
-        (operator.lateness > 0)
-            .then(|| format!("allowed lateness {}", format_duration(operator.lateness))),
-    );
+    facts.extend(details.processing_time.then(|| "processing time".into()));
+    facts.extend(details.interval.map(|bounds| {
+        format!(
+            "right from {} to {} after left",
+            format_duration(bounds.lower),
+            format_duration(bounds.upper)
+        )
+    }));
+    let lateness = details.lateness.filter(|lateness| *lateness > 0);
+    facts
+        .extend(lateness.map(|lateness| format!("allowed lateness {}", format_duration(lateness))));
+    facts.extend(details.commits.then(|| "commits on checkpoints".into()));
     facts.extend(details.location.clone().or(details.function.clone()));
     facts.extend(details.uid.as_ref().map(|uid| format!("uid {uid}")));
     facts.extend(operator.watched.then(|| "watched".into()));
@@ -156,13 +164,11 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
             input.side.as_deref().unwrap_or("from"),
             input.from
         ));
-        let mapping = |(attribute, value): (&String, &Json)| {
-            format!(
-                "           {attribute} = {}",
-                value.as_str().map_or(value.to_string(), str::to_owned)
-            )
-        };
         lines.extend(input.maps.iter().map(mapping));
+    }
+    for (tag, maps) in &details.side_maps {
+        lines.push(format!("    aside  {tag}"));
+        lines.extend(maps.iter().map(mapping));
     }
     match operator.kind {
         Kind::Filter | Kind::Timestamps => {}
@@ -170,4 +176,8 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
         _ => lines.push(format!("    gives  {}", operator.output)),
     }
     lines
+}
+
+fn mapping((attribute, value): (&String, &Json)) -> String {
+    format!("           {attribute} = {}", value.as_str().map_or(value.to_string(), str::to_owned))
 }

@@ -7,6 +7,8 @@ mod ask;
 mod channel;
 mod describe;
 mod output;
+mod partners;
+mod publish;
 mod translate;
 mod watch;
 

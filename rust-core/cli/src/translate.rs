@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use erebus_engine::graph::{Graph, InputId};
+use erebus_engine::question::Question;
 use erebus_engine::time::Zone;
 use erebus_engine::translate::{Role, Translated};
 use erebus_engine::types::Schema;
@@ -19,7 +20,8 @@ pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) ->
     let zone = subject.zone()?;
     let bounds = subject.bounds(&zone)?;
     let graph = load_graph(common, arguments.graph.as_deref())?;
-    let question = subject.question(&graph, &zone)?;
+    let question = Question::new(&graph, &arguments.predicate, subject.of.as_deref(), &zone)?;
+    let question = subject.narrowed(question, &graph, &zone)?;
     if let Err(error) = question.require_some_time() {
         warn(error.message());
     }
@@ -40,7 +42,7 @@ pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) ->
             output,
         );
     }
-    let inputs: Vec<InputId> = at.map_or_else(|| (0..translated.len()).collect(), |at| vec![at]);
+    let inputs: Vec<InputId> = at.map_or_else(|| graph.true_inputs().collect(), |at| vec![at]);
     if output.format == Format::Text {
         return print_text(&graph, &inputs, &translated, output);
     }

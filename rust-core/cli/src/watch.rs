@@ -8,6 +8,7 @@ use erebus_engine::answer::{Answer, Inquiry, Verdict, tuple_json};
 use erebus_engine::channel::{Expectation, Run, RunState, layout};
 use erebus_engine::terminal::printable;
 use erebus_engine::time::Zone;
+use erebus_engine::translate::Role;
 use erebus_engine::{Error, Result};
 use serde_json::json;
 
@@ -15,6 +16,7 @@ use crate::arguments::{Common, Format, Patience, Show};
 use crate::channel::{Channel, Folder};
 use crate::now;
 use crate::output::{Output, warn};
+use crate::partners::add_nearest_misses;
 
 const ANSWER_POLL: Duration = Duration::from_millis(20);
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
@@ -43,17 +45,16 @@ pub fn until_answered(inquiry: &mut Inquiry<Folder>, timeout: i64) -> Result<()>
 }
 
 pub fn print(
+    run: &Run<Folder>,
     inquiry: &mut Inquiry<Folder>,
     patience: Patience,
     zone: &Zone,
     output: &mut Output,
 ) -> Result<Verdict> {
     let mut counts = BTreeMap::new();
-    let answer = loop {
+    let mut answer = loop {
         if output.format == Format::Jsonl {
-            inquiry.read_tuples(Some(&mut |at, reason, tuple| {
-                output.json(&tuple_json(at, reason, tuple))
-            }))?;
+            inquiry.read_tuples(Some(&mut |at, row| output.json(&tuple_json(at, row))))?;
             output.flush()?;
         } else {
             inquiry.read_tuples(None)?;
@@ -71,6 +72,9 @@ pub fn print(
         sleep(FOLLOW_POLL);
         until_answered(inquiry, patience.timeout)?;
     };
+    if output.format != Format::Jsonl {
+        add_nearest_misses(run, &mut answer, patience.timeout);
+    }
     match output.format {
         Format::Text => output.lines(&answer.to_text(zone))?,
         Format::Json => output.json(&answer.to_json())?,
@@ -89,7 +93,11 @@ fn print_progress(answer: &Answer, counts: &mut BTreeMap<String, u64>, zone: &Zo
     }
     for finding in &answer.findings {
         if counts.insert(finding.at.clone(), finding.count).unwrap_or(0) != finding.count {
-            let what = if finding.is_witness() { "results" } else { "dropped" };
+            let what = match finding.translated.role {
+                Role::Witness => "results",
+                Role::Keyed => "for the key",
+                _ => "dropped",
+            };
             let watermark = finding.watermark.map_or("none".into(), |at| zone.format(at));
             eprintln!(
                 "  {}: {} {what} so far (watermark {watermark})",
@@ -172,7 +180,7 @@ pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict
     };
     let mut inquiry = Inquiry::new(&run, expectation)?;
     until_answered(&mut inquiry, show.patience.timeout)?;
-    print(&mut inquiry, show.patience, &zone, output)
+    print(&run, &mut inquiry, show.patience, &zone, output)
 }
 
 pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {

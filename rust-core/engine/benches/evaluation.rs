@@ -30,7 +30,7 @@ fn evaluation(criterion: &mut Criterion) {
     for _ in 0..ATTRIBUTES {
         buffers.extend([vec![0; ROWS / 8], vec![u8::MAX; ROWS / 8], values.clone()]);
     }
-    let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0 };
+    let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0, reached: 0 };
     let batch =
         Batch::import(&graph.inputs()[0].schema, label, ROWS, &mut (buffers.iter(), [].iter()))
             .unwrap();

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::channel::{FORMAT_VERSION, RunInfo, STARTUP_ID};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, GraphFile, Kind, OperatorFile};
+use crate::graph::{Graph, GraphFile, Kind, OperatorFile, OperatorId};
 use crate::question::Question;
 use crate::time::Zone;
 
@@ -18,6 +18,10 @@ pub struct Draft {
     pub submitted_at: i64,
     #[serde(default)]
     pub restored: bool,
+    #[serde(default)]
+    pub batch: bool,
+    #[serde(default)]
+    pub checkpointing: bool,
     pub operators: Vec<OperatorFile>,
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
@@ -66,7 +70,11 @@ impl Plan {
         }
         for (input, _) in as_read.sink_inputs().filter_map(|sink| as_read.before_serialising(sink))
         {
-            file.operators[as_read.inputs()[input].operator].watched = Some(true);
+            let map = &mut file.operators[as_read.inputs()[input].operator];
+            // The adapter cannot stand in for an operator that it has said it cannot see into.
+            if as_read.details(as_read.inputs()[input].operator).unseen.is_none() {
+                (map.watched, map.serialises, map.unseen) = (Some(true), true, None);
+            }
         }
         let graph = Graph::new(file.clone())?;
 
@@ -85,6 +93,8 @@ impl Plan {
             job: draft.job,
             submitted_at: draft.submitted_at,
             restored: draft.restored,
+            batch: draft.batch,
+            checkpointing: draft.checkpointing,
             graph_checksum: crc32fast::hash(&file.to_bytes()?),
             startup: startup.transpose().map_err(|error: Error| error.within("erebus.ask"))?,
         };
@@ -94,23 +104,44 @@ impl Plan {
 
 fn declare(file: &mut GraphFile, graph: &Graph, mapping: &DeclaredMapping) -> Result<()> {
     let DeclaredMapping { input, attribute, expression } = mapping;
-    let input = graph
-        .find_input(input)
-        .map_err(|e| e.within(format!("the mapping of {attribute} at {input}")))?;
-    let input = &graph.inputs()[input];
-    for edge in
-        file.operators[input.operator].inputs.iter_mut().filter(|edge| edge.side == input.side)
-    {
-        let earlier = edge.maps.insert(attribute.clone(), Json::from(expression.as_str()));
+    let within = |error: Error| error.within(format!("the mapping of {attribute} at {input}"));
+    let (name, mut targets) = match (graph.find_input(input), side_output(graph, input)) {
+        (Ok(input), _) if !graph.inputs()[input].is_output => {
+            let input = &graph.inputs()[input];
+            let edges = file.operators[input.operator].inputs.iter_mut();
+            (
+                &input.name,
+                edges.filter(|edge| edge.side == input.side).map(|edge| &mut edge.maps).collect(),
+            )
+        }
+        (_, Some((operator, tag))) => {
+            (input, vec![file.operators[operator].side_maps.entry(tag.into()).or_default()])
+        }
+        (Ok(_), None) => {
+            return Err(within(Error::input(
+                "that is an output; name the input that it comes from",
+            )));
+        }
+        (Err(error), None) => return Err(within(error)),
+    };
+    for maps in &mut targets {
+        let earlier = maps.insert(attribute.clone(), Json::from(expression.as_str()));
         if let Some(earlier) = earlier.filter(|earlier| earlier != expression) {
             return Err(Error::input(format!(
-                "{}: {attribute} has two mappings, {earlier} and \"{expression}\"",
-                input.name
+                "{name}: {attribute} has two mappings, {earlier} and \"{expression}\""
             ))
             .help("declare one of them"));
         }
     }
     Ok(())
+}
+
+/// `OPERATOR.TAG`, where either may have dots of its own.
+fn side_output<'a>(graph: &Graph, reference: &'a str) -> Option<(OperatorId, &'a str)> {
+    reference.match_indices('.').find_map(|(dot, _)| {
+        let (operator, tag) = (graph.find_operator(&reference[..dot]).ok()?, &reference[dot + 1..]);
+        graph.operators()[operator].tags.iter().any(|own| own == tag).then_some((operator, tag))
+    })
 }
 
 fn watch_only(file: &mut GraphFile, graph: &Graph, references: &[String]) -> Result<()> {

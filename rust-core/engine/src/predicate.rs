@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
+use std::sync::Arc;
 
 use crate::eval::constant;
 use crate::expr::{Comparison, Expr, Op, Precedence};
@@ -18,10 +19,19 @@ pub(crate) struct Leaf {
     pub(crate) expr: Expr,
     pub(crate) wanted: bool,
     /// Which of the question's conditions this was translated from.
-    pub(crate) origin: usize,
+    pub(crate) origins: Arc<[usize]>,
 }
 
 impl Leaf {
+    /// A condition that no question holds, so it is never reported as ignored.
+    pub(crate) fn of_our_own(op: Op, args: Vec<Expr>) -> Formula {
+        Formula::leaf(Leaf {
+            expr: Expr::new(op, args, Type::Boolean),
+            wanted: true,
+            origins: [].into(),
+        })
+    }
+
     /// The timestamps that satisfy it, if it compares `rowtime` with a constant.
     fn time_set(&self) -> Option<TimeSet> {
         if let (Op::In(items), Op::Rowtime) = (self.expr.op(), self.expr.args().first()?.op()) {
@@ -69,7 +79,7 @@ impl Formula {
     pub(crate) const TRUE: Formula = Formula::Constant(true);
     pub(crate) const FALSE: Formula = Formula::Constant(false);
 
-    /// Appends the text of each leaf to `conditions`, which its `origin` then indexes.
+    /// Appends the text of each leaf to `conditions`, which its `origins` then index.
     pub(crate) fn of(expr: &Expr, wanted: bool, conditions: &mut Vec<String>) -> Formula {
         match expr.op() {
             Op::Not => Formula::of(&expr.args()[0], !wanted, conditions),
@@ -78,7 +88,7 @@ impl Formula {
                 if (*op == Op::And) == wanted { Formula::and(parts) } else { Formula::or(parts) }
             }
             _ => {
-                let leaf = Leaf { expr: expr.clone(), wanted, origin: conditions.len() };
+                let leaf = Leaf { expr: expr.clone(), wanted, origins: [conditions.len()].into() };
                 conditions.push(leaf.text_at(Precedence::Or));
                 Formula::leaf(leaf)
             }
@@ -149,6 +159,22 @@ impl Formula {
         }
     }
 
+    /// An expression that is TRUE just when this holds.
+    pub(crate) fn to_expr(&self) -> Expr {
+        let joined = |op, parts: &[Formula]| {
+            Expr::new(op, parts.iter().map(Formula::to_expr).collect(), Type::Boolean)
+        };
+        match self {
+            Formula::Constant(holds) => Expr::literal(Value::Boolean(*holds)),
+            Formula::Leaf(Leaf { expr, wanted: true, .. }) => expr.clone(),
+            Formula::Leaf(Leaf { expr, .. }) => {
+                Expr::new(Op::Not, vec![expr.clone()], Type::Boolean)
+            }
+            Formula::And(parts) => joined(Op::And, parts),
+            Formula::Or(parts) => joined(Op::Or, parts),
+        }
+    }
+
     pub(crate) fn leaves(&self) -> Vec<&Leaf> {
         match self {
             Formula::Constant(_) => vec![],
@@ -215,6 +241,11 @@ impl Predicate {
     /// From the first to the last timestamp that can satisfy it.
     pub fn time_range(&self) -> Option<Span> {
         self.terms.iter().filter_map(|term| term.time.hull()).reduce(Span::hull)
+    }
+
+    /// Covers every timestamp that can satisfy it.
+    pub(crate) fn times(&self) -> impl Iterator<Item = Span> + '_ {
+        self.terms.iter().flat_map(|term| term.time.spans().iter().copied())
     }
 
     pub(crate) fn overlaps(&self, span: Span) -> bool {

@@ -66,7 +66,7 @@ impl Type {
         }
     }
 
-    fn from_json(json: &Json, depth: usize) -> Result<Type> {
+    pub(crate) fn from_json(json: &Json, depth: usize) -> Result<Type> {
         if depth > MAX_NESTING {
             return Err(Error::input(format!("types nest more than {MAX_NESTING} deep")));
         }
@@ -178,6 +178,12 @@ impl Schema {
     /// Whether a tuple is nothing but text or bytes, as it is once serialised.
     pub(crate) fn is_serialised(&self) -> bool {
         matches!(&*self.0, [(name, Type::String | Type::Unknown)] if &**name == "value")
+    }
+}
+
+impl FromIterator<(Arc<str>, Type)> for Schema {
+    fn from_iter<I: IntoIterator<Item = (Arc<str>, Type)>>(fields: I) -> Schema {
+        Schema(fields.into_iter().collect())
     }
 }
 

@@ -78,7 +78,8 @@ pub unsafe extern "C" fn erebus_translator_new(
     guard(error, None, || {
         // SAFETY: the header asks for NUL-terminated strings that last for the call.
         let graph = Arc::new(read_graph(unsafe { text(graph_json, "graph_json") }?)?);
-        let input_names = graph.inputs().iter().map(|input| c_string(&input.name)).collect();
+        let input_names =
+            graph.true_inputs().map(|input| c_string(&graph.inputs()[input].name)).collect();
         Ok(Some(Box::new(ErebusTranslator { graph, input_names })))
     })
 }

@@ -16,8 +16,8 @@ const UNKNOWN: u8 = 1;
 
 pub(crate) fn input_names(graph: &Graph) -> Vec<u8> {
     let mut out = Writer::default();
-    out.length(graph.inputs().len());
-    graph.inputs().iter().for_each(|input| out.text(&input.name));
+    out.length(graph.true_inputs().count());
+    graph.true_inputs().for_each(|input| out.text(&graph.inputs()[input].name));
     out.0
 }
 

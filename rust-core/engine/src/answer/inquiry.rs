@@ -2,52 +2,32 @@
 //! it ended before the question, from the history that it left in the channel: never from both.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::attempts::{before_restore, replayed_from};
-use super::marker::{Standing, mark};
-use super::{Answer, Finding, Lack, Unwatched};
-use crate::batch::{Batch, Reason};
+use super::attempts::replayed_from;
+use super::ends::{Intake, Pending};
+use super::hints::hint;
+use super::marker::{Standing, deadline};
+use super::part::{Part, Parts, SAMPLES};
+use super::row::shown_reason;
+use super::waiting::Waiting;
+use super::{Answer, Finding, Lack, Marker, Row, Unwatched, Verdict};
 use crate::channel::{
-    Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot, layout,
+    Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState,
+    Snapshot, layout,
 };
 use crate::error::{Error, Result};
-use crate::eval::Evaluator;
-use crate::graph::InputId;
+use crate::graph::{InputId, OperatorId};
 use crate::question::Question;
-use crate::translate::{Role, Translated};
-use crate::value::Tuple;
+use crate::search::Search;
+use crate::time::Span;
+use crate::translate::{Role, Target, Translated};
 use crate::worker::Count;
 
-const SAMPLES: usize = 3;
 /// When only samples are wanted, this many of a probe's files are read and checked.
 const FILES_TO_SAMPLE: u64 = 16;
 
 /// Takes an input's name, and one of its tuples.
-type TupleReader<'a> = &'a mut dyn FnMut(&str, Reason, &Tuple) -> Result<()>;
-
-struct Part {
-    report: ProbeReport,
-    /// Found in history and not yet handed on.
-    unread: Vec<Arc<Batch>>,
-    is_from_history: bool,
-    files_read: u64,
-    is_damaged: bool,
-    samples: Vec<(u64, Tuple)>,
-}
-
-impl Part {
-    fn new(report: ProbeReport) -> Part {
-        Part {
-            report,
-            unread: vec![],
-            is_from_history: false,
-            files_read: 0,
-            is_damaged: false,
-            samples: vec![],
-        }
-    }
-}
+type TupleReader<'a> = &'a mut dyn FnMut(&str, &Row) -> Result<()>;
 
 pub struct Inquiry<'a, F> {
     run: &'a Run<F>,
@@ -138,6 +118,12 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 self.parts.insert(end.state.id, part);
             }
         }
+        if self.snapshot.uses_arrival_time(&self.run.graph) {
+            let reported = self.parts.values_mut().map(|part| &mut part.report.state);
+            reported
+                .chain(self.snapshot.probes.values_mut())
+                .for_each(ProbeState::follow_arrival_time);
+        }
         Ok(())
     }
 
@@ -146,12 +132,12 @@ impl<'a, F: Files> Inquiry<'a, F> {
         end: &EndRecord,
         listed: &BTreeMap<String, BTreeMap<u64, String>>,
     ) -> Result<Part> {
-        let predicate = &self.translated[end.state.id.input].predicate;
+        let translated = &self.translated[end.state.id.input];
         let replayed = replayed_from(&end.state, &self.snapshot);
-        let evaluator = Evaluator::new(predicate);
+        let search = Search::new(&self.run.graph, end.state.id.input, translated);
         let mut count = Count::new(self.expectation.limit);
         let (mut unread, mut is_damaged) = (vec![], false);
-        for number in (0..end.history_files).filter(|_| !predicate.is_unsatisfiable()) {
+        for number in (0..end.history_files).filter(|_| !translated.predicate.is_unsatisfiable()) {
             let batches = self
                 .run
                 .batches(layout::HISTORY, listed, end.state.id, number)
@@ -161,8 +147,8 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     vec![]
                 });
             for batch in batches.iter().filter(|batch| batch.label.epoch < replayed) {
-                if let Some(matches) = evaluator.evaluate(batch) {
-                    unread.extend(count.add(batch, &matches)?);
+                if let Some(matches) = search.matches(batch) {
+                    unread.extend(count.add(&search, batch, &matches)?);
                 }
             }
         }
@@ -179,6 +165,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
 
     fn standings(&self, input: InputId, now: i64) -> Vec<Standing<'_>> {
         let subtasks = self.snapshot.subtasks(&self.run.graph, input);
+        let is_staged = self.run.info.batch && self.state(now) == RunState::Running;
         let standings = subtasks.into_iter().map(|probe| {
             match probe.and_then(|probe| self.parts.get(&probe.id)) {
                 Some(Part { report: ProbeReport { state, caught_up: true, .. }, .. }) => {
@@ -194,6 +181,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     };
                     Standing::Answered { state, cut_off }
                 }
+                None if probe.is_none() && is_staged => Standing::Scheduled,
                 _ => Standing::Silent,
             }
         });
@@ -220,16 +208,20 @@ impl<'a, F: Files> Inquiry<'a, F> {
         for (id, part) in &mut self.parts {
             let name = &self.run.graph.inputs()[id.input].name;
             let replayed = replayed_from(&part.report.state, &self.snapshot);
-            let translated = &self.translated[id.input];
+            let role = self.translated[id.input].role;
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
-                    let wanted = SAMPLES - part.samples.len();
-                    part.samples.extend(
-                        batch.tuples().take(wanted).map(|tuple| (batch.label.epoch, tuple)),
-                    );
+                    let rows = || {
+                        batch.tuples().map(|tuple| {
+                            Row::new(&self.run.graph, id.input, role, batch.label, tuple)
+                        })
+                    };
+                    let reason = shown_reason(role, batch.label.reason);
+                    let wanted = SAMPLES
+                        - part.samples.iter().filter(|(_, row)| row.reason == reason).count();
+                    part.samples.extend(rows().take(wanted).map(|row| (batch.label.epoch, row)));
                     if let Some(each) = &mut each {
-                        let reason = shown_reason(translated, batch.label.reason);
-                        batch.tuples().try_for_each(|tuple| each(name, reason, &tuple))?;
+                        rows().try_for_each(|row| each(name, &row))?;
                     }
                 }
                 if part.files_read >= part.report.tuple_files.min(most_files) {
@@ -254,122 +246,83 @@ impl<'a, F: Files> Inquiry<'a, F> {
         // Tasks that have just stopped may be about to restart.
         let is_over = run_state == RunState::Finished
             || self.snapshot.has_been_silent(0, now - self.clock_lag);
-        let on_the_way = |inputs: &[InputId]| {
-            let translated = inputs.iter().map(|input| &self.translated[*input]);
-            translated
-                .into_iter()
-                .any(|t| t.role == Role::Upstream && !t.predicate.is_unsatisfiable())
-        };
-        let unwatched = graph.operators().iter().enumerate().filter(|(_, o)| on_the_way(&o.inputs));
-        let unwatched = unwatched.filter_map(|(id, operator)| {
-            Some(Unwatched {
-                name: operator.name.clone(),
-                kind: operator.kind,
-                may_drop: graph.unseen_at(id)?.into(),
-            })
-        });
-        let hurdles = self.question.target().last_hurdles(graph).into_iter().map(|id| {
-            let operator = &graph.operators()[id];
-            Unwatched {
-                name: operator.name.clone(),
-                kind: operator.kind,
-                may_drop: "a result on its way to the sink".into(),
-            }
-        });
-        Answer {
+        let asked = Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL);
+        let mut answer = Answer {
             run: self.run.info.clone(),
             run_state,
             expectation: self.expectation.clone(),
             is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
-            unwatched: unwatched.chain(hurdles).collect(),
+            unwatched: self.unwatched(),
             damage: self.damage.iter().chain(&self.snapshot.damage).cloned().collect(),
             is_unsatisfiable: self.question.time_range().is_none(),
-        }
+            uses_arrival_time: self.snapshot.uses_arrival_time(graph),
+            intakes: Intake::all(self.run, &self.snapshot, &self.translated, asked),
+            waiting: None,
+            hint: None,
+            pending: None,
+        };
+        let target = self.question.target();
+        let running = answer.witnesses().filter(|witness| witness.marker == Marker::Running);
+        let slowest = running
+            .min_by_key(|witness| witness.watermark)
+            .filter(|_| answer.verdict() == Verdict::Waiting);
+        answer.waiting = slowest.and_then(|witness| {
+            Waiting::at(
+                self.run,
+                &self.snapshot,
+                witness.input,
+                deadline(graph, witness.input, asked.last),
+            )
+        });
+        let at_sink = answer.witnesses().find(|witness| target == Target::Input(witness.input));
+        answer.pending = at_sink
+            .and_then(|witness| Pending::at(self.run, run_state, witness.input, witness.unsettled));
+        answer.hint = hint(graph, target, &answer);
+        answer
+    }
+
+    fn unwatched(&self) -> Vec<Unwatched> {
+        let graph = &self.run.graph;
+        let describe = |id: OperatorId, may_drop: &str| {
+            let counts = self
+                .snapshot
+                .vitals_of(id)
+                .into_iter()
+                .map(|vitals| (vitals.tuples_in, vitals.tuples_out));
+            Unwatched {
+                name: graph.operators()[id].name.clone(),
+                kind: graph.operators()[id].kind,
+                may_drop: may_drop.into(),
+                counts: counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)),
+            }
+        };
+        let is_on_the_way = |id: &OperatorId| {
+            let mut translated =
+                graph.operators()[*id].inputs.iter().map(|input| &self.translated[*input]);
+            translated.any(|t| {
+                matches!(t.role, Role::Upstream | Role::Keyed) && !t.predicate.is_unsatisfiable()
+            })
+        };
+        let on_the_way = (0..graph.operators().len()).filter(is_on_the_way);
+        let hurdles = self.question.target().last_hurdles(graph).into_iter();
+        (on_the_way.filter_map(|id| Some(describe(id, graph.unseen_at(id)?))))
+            .chain(hurdles.map(|id| describe(id, "a result on its way to the sink")))
+            .collect()
     }
 
     fn finding(&self, input: InputId, now: i64) -> Finding {
-        let (graph, translated) = (&self.run.graph, &self.translated[input]);
-        let parts: Vec<&Part> =
-            self.parts.values().filter(|part| part.report.state.id.input == input).collect();
-        let (mut reasons, mut certain, mut samples) = (BTreeMap::new(), 0, vec![]);
-        for part in &parts {
-            let replayed = replayed_from(&part.report.state, &self.snapshot);
-            for tally in part.report.tallies.iter().filter(|tally| tally.epoch < replayed) {
-                *reasons.entry(shown_reason(translated, tally.reason)).or_insert(0) +=
-                    tally.possibly;
-                certain += tally.certainly;
-            }
-            samples.extend(
-                part.samples.iter().filter(|(epoch, _)| *epoch < replayed).map(|(_, t)| t.clone()),
-            );
-        }
-        samples.sort_by_key(|tuple| tuple.rowtime);
-        samples.truncate(SAMPLES);
-
-        let is_short_of_sink = !self.question.target().last_hurdles(graph).is_empty();
-        let count = reasons.values().sum();
-        let holes = self.holes(&parts);
-        let standings = self.standings(input, now);
-        let (marker, lacks) = mark(graph, input, &translated.predicate, &standings, &holes, count);
-        let watermarks = standings.iter().filter_map(|standing| match standing {
-            Standing::Answered { state, .. } => Some(state.progress.watermark),
-            Standing::Silent => None,
-        });
-        let at = graph.inputs()[input].name.clone();
-        Finding {
-            kind: graph.operator_at(input).kind,
-            location: graph.details(graph.inputs()[input].operator).location.clone(),
-            translated: translated.clone(),
-            narrowed_by: self
-                .expectation
-                .narrowing
-                .as_ref()
-                .and_then(|narrowing| narrowing.at.get(&at))
-                .cloned(),
-            dropped: parts.iter().map(|part| part.report.dropped).sum(),
-            subtasks: standings.len(),
-            watermark: watermarks.min().flatten(),
-            history_start: holes
-                .iter()
-                .filter_map(Lack::span)
-                .map(|span| span.last.saturating_add(1))
-                .max(),
-            at,
-            marker,
-            lacks,
-            count,
-            certain: if is_short_of_sink { 0 } else { certain },
-            reasons,
-            samples,
+        let parts = Parts {
+            run: self.run,
+            snapshot: &self.snapshot,
+            input,
+            parts: self.parts.values().filter(|part| part.report.state.id.input == input).collect(),
+            standings: self.standings(input, now),
+        };
+        let finding = parts.finding(&self.expectation, &self.translated[input]);
+        match self.question.target().last_hurdles(&self.run.graph).is_empty() {
+            true => finding,
+            false => Finding { certain: 0, unsettled: 0, ..finding },
         }
     }
-
-    /// Everything known to be lacking from one input's parts, whatever the range.
-    fn holes(&self, parts: &[&Part]) -> Vec<Lack> {
-        let answered: Vec<_> =
-            parts.iter().filter(|p| p.report.caught_up).map(|p| &p.report.state).collect();
-        let mut holes = vec![];
-        for &state in &answered {
-            // All its work was done again, so what it lacks does not matter.
-            if replayed_from(state, &self.snapshot) <= state.restored_from.unwrap_or(0) {
-                continue;
-            }
-            holes.extend(state.evicted.map(Lack::Evicted));
-            holes.extend(state.lost.iter().copied().map(Lack::Unrecorded));
-            holes.extend(
-                before_restore(state, &answered, self.run, &self.snapshot).map(Lack::BeforeRestore),
-            );
-        }
-        // There is no telling whose a damaged status or report was.
-        if parts.iter().any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {
-            holes.push(Lack::Damaged);
-        }
-        holes
-    }
-}
-
-/// Asked about an operator's output, a tuple that the next filter dropped is a result all the same.
-fn shown_reason(translated: &Translated, recorded: Reason) -> Reason {
-    if translated.role == Role::Witness { Reason::Result } else { recorded }
 }

@@ -2,15 +2,62 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Finding, Lack};
+use super::{Answer, Finding, Intake, Lack, Row};
 use crate::batch::Reason;
 use crate::time::Span;
 use crate::translate::Translated;
-use crate::value::Tuple;
+use crate::value::Value;
+
+fn merged(parts: impl IntoIterator<Item = Option<Json>>) -> Json {
+    let objects = parts.into_iter().flatten().filter_map(|part| part.as_object().cloned());
+    objects.flatten().collect()
+}
 
 /// One line of `--format jsonl`.
-pub fn tuple_json(at: &str, reason: Reason, tuple: &Tuple) -> Json {
-    json!({"at": at, "reason": reason, "rowtime": tuple.rowtime, "tuple": tuple.attributes.to_json()})
+pub fn tuple_json(at: &str, row: &Row) -> Json {
+    merged([Some(json!({"at": at})), Some(row_json(row))])
+}
+
+fn row_json(row: &Row) -> Json {
+    let value = |name: &str, value: &Option<Value>| {
+        value.as_ref().map(|value| json!({name: value.to_json()}))
+    };
+    let tuple = (row.reason != Reason::Paired).then(|| row.tuple.attributes.to_json());
+    merged([
+Some(json!({"reason": row.reason, "rowtime": row.tuple.rowtime, "tuple": tuple})),
+value("key", &row.key),
+row.late_by.map(|late_by| json!({"late_by": late_by, "partly": row.is_partly_late})),
+value("winner", &row.winner),
+(!row.went_to.is_empty()).then(|| json!({"went_to": row.went_to})),
+row.nearest_miss.as_ref().map(|miss| {
+json!({"nearest_miss": merged([Some(json!({"kind": miss.kind})), Some(tuple_json(&miss.at, &miss.row))])})
+}),
+])
+}
+
+fn span_json(span: Span) -> Json {
+    json!({"first": span.first, "last": span.last})
+}
+
+fn intake_json(intake: &Intake) -> Json {
+    json!({
+        "at": intake.at,
+        "kind": intake.kind,
+        "total": intake.total,
+        "in_range": intake.in_range.map(|(least, most)| json!({"least": least, "most": most})),
+        "seen": intake.seen.map(span_json),
+        "partial": intake.is_partial,
+    })
+}
+
+/// `findings` are an operator's inputs, and then its output.
+fn keyed_json(findings: &[Finding]) -> Option<Json> {
+    let (output, inputs) = findings.split_last()?;
+    let saw: Json = inputs
+        .iter()
+        .map(|input| (input.side.as_deref().unwrap_or("input"), input.count))
+        .collect();
+    Some(json!({"at": output.operator, "saw": saw, "emitted": output.count}))
 }
 
 impl Translated {
@@ -34,7 +81,13 @@ impl Answer {
         let unwatched = self
             .unwatched
             .iter()
-            .map(|u| json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop}));
+            .map(|u| {
+let (tuples_in, tuples_out) = u.counts.unzip();
+json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "out": tuples_out})
+});
+        let hints = self.hint.iter().map(|hint| {
+            merged([Some(json!(hint.slip)), Some(json!({"seen": span_json(hint.seen)}))])
+        });
         json!({
             "id": asked.id,
             "verdict": self.verdict().name(),
@@ -50,6 +103,13 @@ impl Answer {
             "zone": asked.zone,
             "operators": self.findings.iter().map(finding_json).collect::<Vec<_>>(),
             "unwatched": unwatched.collect::<Vec<_>>(),
+            "time": if self.uses_arrival_time { "arrival" } else { "event" },
+            "waiting": self.waiting,
+            "hints": hints.collect::<Vec<_>>(),
+            "sources": self.intakes.iter().map(intake_json).collect::<Vec<_>>(),
+            "uncommitted": self.pending,
+            "key": asked.key,
+            "by_key": self.by_key().filter_map(keyed_json).collect::<Vec<_>>(),
             "damaged": self.damage,
             "notes": asked.notes,
         })
@@ -57,8 +117,6 @@ impl Answer {
 }
 
 fn finding_json(finding: &Finding) -> Json {
-    let sample =
-        |tuple: &Tuple| json!({"rowtime": tuple.rowtime, "tuple": tuple.attributes.to_json()});
     let head = json!({
         "at": finding.at,
         "kind": finding.kind,
@@ -71,17 +129,17 @@ fn finding_json(finding: &Finding) -> Json {
         "history_start": finding.history_start,
         "gaps": finding.lacks.iter().map(lack_json).collect::<Vec<_>>(),
         "dropped": finding.dropped,
-        "samples": finding.samples.iter().map(sample).collect::<Vec<_>>(),
+        "samples": finding.samples.iter().map(row_json).collect::<Vec<_>>(),
     });
-    let parts = [
+    merged([
         Some(head),
         finding.marker.why().map(|why| json!({"why": why})),
         finding.is_witness().then(|| json!({"certain": finding.certain})),
         Some(finding.translated.to_json(&finding.at)),
         finding.narrowed_by.as_ref().map(|text| json!({"where": text})),
+        finding.late.as_ref().map(|late| json!({"late": late})),
         Some(tail),
-    ];
-    parts.iter().flatten().filter_map(Json::as_object).flat_map(|part| part.clone()).collect()
+    ])
 }
 
 fn lack_json(lack: &Lack) -> Json {

@@ -9,6 +9,8 @@ use crate::time::Span;
 /// How a subtask's latest attempt stands towards one expectation.
 pub(super) enum Standing<'a> {
     Silent,
+    /// In BATCH mode, its stage has not begun.
+    Scheduled,
     /// `cut_off` says why no more will come, if none will.
     Answered {
         state: &'a ProbeState,
@@ -26,13 +28,8 @@ impl Lack {
 }
 
 /// The watermark after which no more tuples up to `last` are due to be recorded at `input`.
-fn deadline(graph: &Graph, input: InputId, last: i64) -> i64 {
-    let arrived = last.saturating_add(graph.inputs()[input].upstream_lateness);
-    let operator = graph.operator_at(input);
-    let closed = operator
-        .window
-        .map(|window| window.last_stamp_holding(last).saturating_add(operator.lateness));
-    arrived.max(closed.unwrap_or(i64::MIN))
+pub(super) fn deadline(graph: &Graph, input: InputId, last: i64) -> i64 {
+    last.saturating_add(graph.inputs()[input].upstream_lateness).max(graph.done_with(input, last))
 }
 
 /// `holes` are all that is known to be lacking at the input; those that matter are returned.
@@ -58,7 +55,7 @@ pub(super) fn mark(
         match standing {
             Standing::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {}
             Standing::Answered { cut_off: Some(lack), .. } => lacks.push(*lack),
-            Standing::Answered { .. } => is_running = true,
+            Standing::Answered { .. } | Standing::Scheduled => is_running = true,
             Standing::Silent => lacks.push(Lack::Silent { subtask }),
         }
     }

@@ -1,24 +1,36 @@
 //! Merges what the probes found into a verdict, and words it.
 
 mod attempts;
+mod ends;
+mod hints;
 mod inquiry;
 mod json;
+mod late;
 mod marker;
+mod part;
+mod partner;
 mod range;
+mod row;
 mod text;
+mod waiting;
 
 use std::collections::BTreeMap;
 
+use ends::{Intake, Pending};
+use hints::Hint;
 pub use inquiry::Inquiry;
 pub use json::tuple_json;
+use late::Late;
+pub use partner::PartnerSearch;
 pub use range::{Bounds, Clock};
+pub use row::Row;
+use waiting::Waiting;
 
 use crate::batch::Reason;
 use crate::channel::{Damage, Expectation, RunInfo, RunState};
-use crate::graph::Kind;
+use crate::graph::{InputId, Kind};
 use crate::time::Span;
-use crate::translate::{Role, Translated};
-use crate::value::Tuple;
+use crate::translate::{Precision, Role, Translated};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -91,8 +103,13 @@ pub enum Lack {
 /// What one input found.
 #[derive(Debug, Clone)]
 pub struct Finding {
+    pub input: InputId,
     pub at: String,
+    pub operator: String,
+    pub side: Option<String>,
     pub kind: Kind,
+    pub is_interval_join: bool,
+    pub is_broadcast: bool,
     pub location: Option<String>,
     pub translated: Translated,
     /// The part of `--where` that applied here.
@@ -105,7 +122,10 @@ pub struct Finding {
     pub reasons: BTreeMap<Reason, u64>,
     /// Tuples that were counted but not sent, because the channel was slow.
     pub dropped: u64,
-    pub samples: Vec<Tuple>,
+    pub samples: Vec<Row>,
+    pub late: Option<Late>,
+    /// Of the certain ones, those that came after the last checkpoint that completed.
+    pub unsettled: u64,
     pub subtasks: usize,
     /// The lowest of its subtasks'.
     pub watermark: Option<i64>,
@@ -117,6 +137,12 @@ impl Finding {
     pub fn is_witness(&self) -> bool {
         self.translated.role == Role::Witness
     }
+
+    /// The sharpest comes first, and then the nearest to the results.
+    fn rank(&self) -> (bool, usize, usize) {
+        let Translated { precision, ignored, distance, .. } = &self.translated;
+        (*precision == Precision::None, ignored.len(), *distance)
+    }
 }
 
 /// An operator on the way to the results that may drop tuples unseen.
@@ -125,6 +151,8 @@ pub struct Unwatched {
     pub name: String,
     pub kind: Kind,
     pub may_drop: String,
+    /// Tuples in and out since its subtasks started, if they have been heard from.
+    pub counts: Option<(u64, u64)>,
 }
 
 #[derive(Debug, Clone)]
@@ -140,11 +168,33 @@ pub struct Answer {
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.
     pub is_unsatisfiable: bool,
+    pub uses_arrival_time: bool,
+    pub intakes: Vec<Intake>,
+    pub waiting: Option<Waiting>,
+    pub hint: Option<Hint>,
+    pub pending: Option<Pending>,
 }
 
 impl Answer {
     pub fn witnesses(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_witness())
+    }
+
+    fn range(&self) -> Span {
+        Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL)
+    }
+
+    /// Whether there is neither a result nor a dropped tuple to show.
+    fn found_nothing(&self) -> bool {
+        self.findings
+            .iter()
+            .all(|finding| finding.count == 0 || finding.translated.role == Role::Keyed)
+    }
+
+    /// For each operator that `--key` applies to, its inputs and then its output.
+    fn by_key(&self) -> impl Iterator<Item = &[Finding]> {
+        let is_looked_up = |group: &&[Finding]| group[0].translated.role == Role::Keyed;
+        self.findings.chunk_by(|a, b| a.operator == b.operator).filter(is_looked_up)
     }
 
     pub fn verdict(&self) -> Verdict {

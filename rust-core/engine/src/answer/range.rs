@@ -18,6 +18,9 @@ pub struct Clock {
     pub stalled_for: Option<i64>,
     pub newest: Option<i64>,
     pub history_start: Option<i64>,
+    /// Whether the results' timestamps have nothing to do with the watermark.
+    pub is_timeless: bool,
+    pub is_wall_clock: bool,
 }
 
 impl Clock {
@@ -52,10 +55,14 @@ impl Clock {
         let probes = snapshot.probes.values().filter(|probe| shares_time(probe.id.input));
         Clock {
             watermark,
+            is_wall_clock: answer.uses_arrival_time,
             stalled_for: stalled_for.filter(|millis| {
                 *millis >= STALLED_MILLIS && answer.run_state == RunState::Running
             }),
             newest: probes.filter_map(|probe| probe.progress.newest).max(),
+            is_timeless: results
+                .iter()
+                .any(|f| graph.inputs()[f.input].upstream_lateness == i64::MAX),
             history_start: results.iter().filter_map(|finding| finding.history_start).max(),
         }
     }
@@ -121,6 +128,10 @@ impl Bounds {
         match clock.watermark {
             _ if range.to().is_some() => {}
             Some(END_OF_TIME) => {}
+            _ if clock.is_timeless => notes.push(
+                "These results are not stamped in event time, so the range has no end.".into(),
+            ),
+            Some(now) if clock.is_wall_clock && now >= range.first => range.last = now,
             Some(watermark) if watermark < range.first => {}
             Some(watermark) => {
                 range.last = watermark;

@@ -13,7 +13,7 @@ use arrow_ipc::writer::StreamEncoder;
 use arrow_schema::{DataType, Field};
 
 use super::import::arrow_type;
-use super::{Batch, Column, Label};
+use super::{Batch, Column, Label, Reason};
 use crate::channel::{FORMAT_VERSION, check_version};
 use crate::error::{Error, Result};
 use crate::types::Schema;
@@ -25,7 +25,7 @@ fn unknown_column(attribute: &str) -> String {
     format!("{attribute}$unknown")
 }
 
-/// `batches` are of one probe, and there is at least one. The file comes in parts, which share the
+/// `batches` are of one probe and reason, and there is at least one. The file comes in parts, which share the
 /// batches' memory.
 pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
     let attributes = batches[0].schema.fields();
@@ -61,15 +61,20 @@ pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
     Ok(parts)
 }
 
-pub(crate) fn decode(bytes: &[u8], schema: &Schema) -> Result<Vec<Arc<Batch>>> {
+pub(crate) fn decode(
+    bytes: &[u8],
+    schema_of: impl Fn(Reason) -> Schema,
+) -> Result<Vec<Arc<Batch>>> {
     let reader = StreamReader::try_new(bytes, None)?;
     let stored = reader.schema();
     let metadata = |key| stored.metadata().get(key).map_or("", |value| value.as_str());
     check_version(metadata(VERSION_KEY).parse().unwrap_or(0))?;
     let labels: Vec<Label> = serde_json::from_str(metadata(LABELS_KEY)).map_err(Error::internal)?;
     let records = reader.collect::<std::result::Result<Vec<_>, _>>()?;
-    let batches =
-        records.iter().zip(&labels).map(|(record, label)| from_record(record, *label, schema));
+    let batches = records
+        .iter()
+        .zip(&labels)
+        .map(|(record, label)| from_record(record, *label, &schema_of(label.reason)));
     let batches = batches.collect::<Option<_>>().filter(|_| records.len() == labels.len());
     batches.ok_or_else(|| Error::internal("its tuples do not fit the job's graph"))
 }

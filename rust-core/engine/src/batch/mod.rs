@@ -29,14 +29,35 @@ pub enum Reason {
     Result,
     Filtered,
     Unmatched,
+    /// For all its windows.
     Late,
+    /// For some of its windows. Answers call it late.
+    PartlyLate,
+    NoOutput,
+    /// It reached some of an operator's outputs, but not all.
+    Diverted,
+    Superseded,
+    /// It came to a keyed operator.
+    Seen,
+    /// A keyed operator gave it.
+    Emitted,
+    /// Not a tuple: a key that a join matched, at the time of its window.
+    Paired,
 }
 
 impl Reason {
     /// By the ordinal of the adapter's enum of the same name.
     pub fn from_code(code: i32) -> Option<Reason> {
-        let all = [Reason::Result, Reason::Filtered, Reason::Unmatched, Reason::Late];
+        use Reason::*;
+        let all = [
+            Result, Filtered, Unmatched, Late, PartlyLate, NoOutput, Diverted, Superseded, Seen,
+            Emitted, Paired,
+        ];
         all.get(usize::try_from(code).ok()?).copied()
+    }
+
+    pub(crate) fn is_late(self) -> bool {
+        matches!(self, Reason::Late | Reason::PartlyLate)
     }
 }
 
@@ -47,6 +68,9 @@ pub struct Label {
     /// The last checkpoint before its tuples; restoring that one, or an earlier, replays them.
     pub epoch: u64,
     pub sequence: u64,
+    /// A bit for each of the operator's outputs that its tuples went to.
+    #[serde(default)]
+    pub reached: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -105,6 +129,10 @@ impl Batch {
     pub(crate) fn column(&self, name: &str) -> Option<(&dyn Array, Option<&BooleanBuffer>)> {
         let column = &self.columns[self.schema.position(name)?];
         Some((&*column.values, column.unknown.as_ref()))
+    }
+
+    pub(crate) fn longs(&self, name: &str) -> Option<&[i64]> {
+        Some(self.column(name)?.0.as_primitive_opt::<Int64Type>()?.values())
     }
 
     /// The first `limit` of the chosen rows, or `None` if that leaves none.

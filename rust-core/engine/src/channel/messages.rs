@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Vitals;
 use crate::batch::Reason;
 use crate::graph::InputId;
 use crate::time::Span;
@@ -21,6 +22,10 @@ pub struct RunInfo {
     pub submitted_at: i64,
     /// Whether it was submitted with a savepoint to start from.
     pub restored: bool,
+    #[serde(default)]
+    pub batch: bool,
+    #[serde(default)]
+    pub checkpointing: bool,
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
     pub startup: Option<Expectation>,
@@ -43,6 +48,9 @@ pub struct Expectation {
     pub zone: String,
     #[serde(rename = "where")]
     pub narrowing: Option<Narrowing>,
+    /// As it was typed.
+    #[serde(default)]
+    pub key: Option<String>,
     /// Tuples kept per probe; `None` for all.
     pub limit: Option<u64>,
     pub expires_at: Option<i64>,
@@ -81,6 +89,9 @@ pub struct Progress {
     pub epoch: u64,
     /// The last checkpoint completed. No failover goes back beyond it.
     pub settled: u64,
+    /// The wall clock, while tuples are stamped as they are recorded.
+    #[serde(default)]
+    pub clock: Option<i64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +113,16 @@ pub struct ProbeState {
     pub recorded: u64,
 }
 
+impl ProbeState {
+    /// Puts the wall clock in the place of event time.
+    pub(crate) fn follow_arrival_time(&mut self) {
+        let Some(clock) = self.progress.clock else { return };
+        self.progress.watermark = self.progress.watermark.or(Some(clock.saturating_sub(1)));
+        (self.progress.began_at, self.progress.newest) = (Some(self.id.started_at), Some(clock));
+        self.watermark_moved_at = clock;
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Size {
     pub tuples: u64,
@@ -115,6 +136,8 @@ pub struct Status {
     pub written_at: i64,
     pub probes: Vec<ProbeState>,
     pub history: Size,
+    #[serde(default)]
+    pub operators: Vec<Vitals>,
 }
 
 /// Written after a probe's history, so that a reader can tell whether it has all of it.
@@ -156,4 +179,26 @@ pub struct Tally {
     pub reason: Reason,
     pub possibly: u64,
     pub certainly: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lateness: Option<Lateness>,
+}
+
+/// The greatest of each among some late tuples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lateness {
+    /// The watermark minus the timestamp.
+    pub behind: i64,
+    /// How much further back the watermark would have had to be for every window to take it.
+    pub shortfall: i64,
+    pub watermark: i64,
+}
+
+impl Lateness {
+    pub(crate) fn worst(self, other: Lateness) -> Lateness {
+        Lateness {
+            behind: self.behind.max(other.behind),
+            shortfall: self.shortfall.max(other.shortfall),
+            watermark: self.watermark.max(other.watermark),
+        }
+    }
 }

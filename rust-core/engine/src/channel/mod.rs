@@ -3,11 +3,13 @@
 pub mod layout;
 mod messages;
 mod reader;
+mod vitals;
 
 pub use messages::*;
 pub use reader::{Damage, Files, Run, RunState, Snapshot};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+pub use vitals::{Split, Timestamps, Vitals};
 
 use crate::error::{Error, Result};
 

@@ -8,11 +8,12 @@ use serde::de::DeserializeOwned;
 
 use super::layout::{self, NumberedName};
 use super::{
-    EndRecord, Expectation, ProbeId, ProbeState, Report, RunInfo, STARTUP_ID, Size, Status, parse,
+    EndRecord, Expectation, ProbeId, ProbeState, Progress, Report, RunInfo, STARTUP_ID, Size,
+    Status, Vitals, parse,
 };
 use crate::batch::{self, Batch};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::graph::{Graph, OperatorId, Timekeeping};
 use crate::time::END_OF_TIME;
 
 /// A worker writes its status every second; one that has not for this long is taken to be gone.
@@ -48,7 +49,9 @@ pub struct Snapshot {
     pub heard_at: i64,
     /// What the workers held in memory at their last status.
     pub history: Size,
-    /// The same for the worker of each probe.
+    /// By operator and subtask, the latest attempt.
+    pub(crate) vitals: BTreeMap<(OperatorId, u32), Vitals>,
+    /// When the worker of each probe was last heard from.
     probe_heard_at: BTreeMap<ProbeId, i64>,
     pub damage: Vec<Damage>,
 }
@@ -98,6 +101,32 @@ impl Snapshot {
         subtasks
     }
 
+    /// The subtasks of an operator, at its latest parallelism, as far as they have been heard from.
+    pub(crate) fn vitals_of(&self, operator: OperatorId) -> Vec<&Vitals> {
+        let all =
+            || self.vitals.range((operator, 0)..=(operator, u32::MAX)).map(|(_, vitals)| vitals);
+        let parallelism =
+            all().max_by_key(|vitals| vitals.started_at).map(|latest| latest.parallelism);
+        all().filter(|vitals| Some(vitals.parallelism) == parallelism).collect()
+    }
+
+    /// Whether tuples are placed by when they were recorded, for want of event time.
+    pub fn uses_arrival_time(&self, graph: &Graph) -> bool {
+        let stamps = || self.vitals.values().filter_map(|vitals| vitals.timestamps.as_ref());
+        match graph.timekeeping() {
+            Timekeeping::Event => false,
+            Timekeeping::Arrival => true,
+            Timekeeping::Either => {
+                stamps().any(|stamps| stamps.untimed > 0)
+                    && stamps().all(|stamps| stamps.span.is_none())
+                    && self
+                        .vitals
+                        .values()
+                        .all(|vitals| vitals.watermark.is_none_or(|at| at == END_OF_TIME))
+            }
+        }
+    }
+
     pub fn state(&self, graph: &Graph, now: i64) -> RunState {
         let subtasks: Vec<_> =
             graph.watched_inputs().flat_map(|input| self.subtasks(graph, input)).collect();
@@ -129,7 +158,8 @@ impl Snapshot {
         let heard_at = self.probe_heard_at.entry(state.id).or_insert(written_at);
         *heard_at = written_at.max(*heard_at);
         let progress = |s: &ProbeState| {
-            (s.ended, s.progress.watermark, s.progress.newest, s.progress.epoch, s.recorded)
+            let Progress { watermark, newest, epoch, clock, .. } = s.progress;
+            (s.ended, watermark, newest, epoch, s.recorded, clock)
         };
         let known = self.probes.entry(state.id).or_insert_with(|| state.clone());
         if progress(state) > progress(known) {
@@ -162,7 +192,14 @@ impl<F: Files> Run<F> {
         for status in self.latest::<Status>(layout::STATUS, &mut snapshot.damage)? {
             snapshot.history.tuples += status.history.tuples;
             snapshot.history.bytes += status.history.bytes;
+            snapshot.heard_at = snapshot.heard_at.max(status.written_at);
             status.probes.iter().for_each(|probe| snapshot.note(probe, status.written_at));
+            for vitals in status.operators {
+                let known = snapshot.vitals.entry((vitals.operator, vitals.subtask)).or_default();
+                if vitals.started_at >= known.started_at {
+                    *known = vitals;
+                }
+            }
         }
         for end in self.latest::<EndRecord>(layout::ENDS, &mut snapshot.damage)? {
             snapshot.note(&end.state, end.written_at);
@@ -253,7 +290,7 @@ impl<F: Files> Run<F> {
         number: u64,
     ) -> std::result::Result<Vec<Arc<Batch>>, Damage> {
         let series = layout::probe_series(probe);
-        let schema = &self.graph.inputs()[probe.input].schema;
+        let schema = |reason| self.graph.recorded_schema(probe.input, reason);
         let name = listed.get(&series).and_then(|files| files.get(&number));
         name.and_then(|name| self.read_checked(folder, name, |bytes| batch::decode(bytes, schema)))
             .unwrap_or_else(|| {

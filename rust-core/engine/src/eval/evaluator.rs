@@ -53,9 +53,19 @@ impl Evaluator {
 
     /// `None` when the batch's time rules it out unread.
     pub fn evaluate(&self, batch: &Batch) -> Option<Matches> {
+        self.evaluate_since(batch, None)
+    }
+
+    /// `starts` has an instant for each row, which must be in time as well as its timestamp.
+    pub(crate) fn evaluate_since(&self, batch: &Batch, starts: Option<&[i64]>) -> Option<Matches> {
         let relevant = self.terms.iter().filter(|(time, _)| time.overlaps(batch.span()));
         let matches = relevant.map(|(time, node)| {
-            let in_time = time_matches(time, batch);
+            let mut in_time = time_matches(time, batch);
+            if let Some(starts) = starts {
+                let since =
+                    BooleanBuffer::collect_bool(starts.len(), |row| time.contains(starts[row]));
+                in_time = in_time.and(&Matches::exactly(since));
+            }
             match node {
                 Node::Constant(true) => in_time,
                 node => node.matches(batch, &in_time.possibly).and(&in_time),
@@ -129,7 +139,7 @@ fn cost(expr: &Expr) -> u64 {
             Function::Abs | Function::Sign | Function::Floor | Function::Ceil | Function::Round,
         ) => 4,
         Op::Like { .. } => 50,
-        Op::Field(_) | Op::AnyMatch | Op::AllMatch => 2000,
+        Op::Field(_) | Op::AnyMatch | Op::AllMatch | Op::CountMatch => 2000,
         _ => 300,
     };
     own + expr.args().iter().map(cost).sum::<u64>()

@@ -133,8 +133,10 @@ impl Evaluation<'_> {
                 let args: Vec<Value> = args.iter().map(|arg| self.value(arg)).collect();
                 function::call(*name, &args, expr.ty())
             }
-            Op::AnyMatch => self.quantified(true, &args[0], &args[1]),
-            Op::AllMatch => self.quantified(false, &args[0], &args[1]),
+            Op::AnyMatch => self.over_items(args, |outcomes| scalar::connect(true, outcomes)),
+            Op::AllMatch => self.over_items(args, |outcomes| scalar::connect(false, outcomes)),
+            Op::CountMatch => self.over_items(args, count),
+            Op::ElementOf => Value::Unknown,
         }
     }
 
@@ -150,19 +152,33 @@ impl Evaluation<'_> {
         Value::Unknown
     }
 
-    fn quantified(&mut self, deciding: bool, list: &Expr, test: &Expr) -> Value {
-        match self.value(list) {
-            Value::List(items) => scalar::connect(
-                deciding,
-                items.iter().map(|item| {
-                    self.variables.push(item.clone());
-                    let outcome = self.value(test);
-                    self.variables.pop();
-                    outcome
-                }),
-            ),
+    /// `args` are a list and a lambda's body.
+    fn over_items(
+        &mut self,
+        args: &[Expr],
+        combine: fn(&mut dyn Iterator<Item = Value>) -> Value,
+    ) -> Value {
+        match self.value(&args[0]) {
+            Value::List(items) => combine(&mut items.iter().map(|item| {
+                self.variables.push(item.clone());
+                let outcome = self.value(&args[1]);
+                self.variables.pop();
+                outcome
+            })),
             Value::Null => Value::Null,
             _ => Value::Unknown,
         }
     }
+}
+
+fn count(outcomes: &mut dyn Iterator<Item = Value>) -> Value {
+    let mut count = 0;
+    for outcome in outcomes {
+        match outcome {
+            Value::Boolean(holds) => count += i32::from(holds),
+            Value::Null => {}
+            _ => return Value::Unknown,
+        }
+    }
+    Value::Int(count)
 }

@@ -33,7 +33,7 @@ pub(crate) fn parse(text: &str, schema: &Schema, zone: &Zone, purpose: Purpose) 
     .map(|lowered| lowered.expr)
 }
 
-/// An expression, perhaps inside `at_most`, `at_least` or `contains`.
+/// An expression, perhaps inside `at_most`, `at_least`, `contains` or `collect`.
 pub(crate) fn parse_mapping(text: &str, schema: &Schema) -> Result<(Relation, Expr)> {
     let zone = Zone::default();
     let (mut lowering, tree) = Lowering::start(text, schema, &zone, Purpose::Mapping)?;
@@ -52,7 +52,7 @@ pub(super) struct Lowering<'a> {
     pub(super) source: Source<'a>,
     schema: &'a Schema,
     pub(super) zone: &'a Zone,
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     pub(super) variables: Vec<(String, Type)>,
     depth: usize,
 }

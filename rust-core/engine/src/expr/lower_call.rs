@@ -3,7 +3,7 @@
 use sqlparser::ast::{self, BinaryOperator};
 
 use super::function::NAMES;
-use super::lower::{Lowered, Lowering};
+use super::lower::{Lowered, Lowering, Purpose};
 use super::{Expr, Function, Op, Relation};
 use crate::error::{Error, Result};
 use crate::time::parse_duration;
@@ -63,7 +63,10 @@ impl Lowering<'_> {
             ("all_match", [list, ast::Expr::Lambda(test)], _) => {
                 self.quantified(Op::AllMatch, list, test)
             }
-            ("any_match" | "all_match", ..) => refuse(
+            ("count_match", [list, ast::Expr::Lambda(test)], _) => {
+                self.quantified(Op::CountMatch, list, test)
+            }
+            ("any_match" | "all_match" | "count_match", ..) => refuse(
                 Error::input(format!("{name} takes a list and a lambda"))
                     .help(format!("write {name}(list, v -> v > 0)")),
             ),
@@ -71,6 +74,18 @@ impl Lowering<'_> {
             ("contains" | "array_contains", ..) => {
                 refuse(Error::input(format!("{name} takes a list and a value")))
             }
+            ("element_of", [list], _)
+                if self.purpose == Purpose::Mapping && self.variables.is_empty() =>
+            {
+                self.unary(list, |list| {
+                    Ok(Expr::new(Op::ElementOf, vec![list.clone()], list.element_type()?))
+                })
+            }
+            ("element_of", ..) => refuse(
+                Error::input("element_of takes one list, in a mapping and outside any lambda")
+                    .help("in a condition, write any_match(list, v -> ...)"),
+            ),
+            ("collect", ..) => refuse(Error::input("collect can only be the whole of a mapping")),
             ("at_most" | "at_least", ..) => refuse(
                 Error::input(format!("{name} can only be the whole of a mapping"))
                     .help("in a condition, write <= or >="),
@@ -88,6 +103,7 @@ impl Lowering<'_> {
                     "contains",
                     "any_match",
                     "all_match",
+                    "count_match",
                 ]);
                 let error = Error::input(format!("no function is named {name}"));
                 refuse(error.among(&name, "functions", &names.collect::<Vec<_>>()))
@@ -124,7 +140,8 @@ impl Lowering<'_> {
         self.variables.push((parameter.name.value.clone(), element));
         let body = self.condition(&test.body)?;
         self.variables.pop();
-        self.combined(vec![list, body], |args| Ok(Expr::logical(op, args)))
+        let ty = if op == Op::CountMatch { Type::Int } else { Type::Boolean };
+        self.combined(vec![list, body], |args| Ok(Expr::new(op, args, ty)))
     }
 
     fn contains(&mut self, list: &ast::Expr, item: &ast::Expr) -> Result<Lowered> {
@@ -203,6 +220,7 @@ pub(super) fn relation_of(tree: &ast::Expr) -> Option<(Relation, &ast::Expr)> {
         ("at_most", [inner]) => Some((Relation::AtMost, inner)),
         ("at_least", [inner]) => Some((Relation::AtLeast, inner)),
         ("contains", [inner]) => Some((Relation::Contains, inner)),
+        ("collect", [inner]) => Some((Relation::Collects, inner)),
         _ => None,
     }
 }

@@ -82,6 +82,8 @@ pub(crate) enum Relation {
     AtMost,
     AtLeast,
     Contains,
+    /// As `Contains`, and the list holds nothing else.
+    Collects,
 }
 
 impl Relation {
@@ -124,6 +126,16 @@ pub(crate) enum Op {
     /// A list, and a lambda's body.
     AnyMatch,
     AllMatch,
+    CountMatch,
+    /// In a mapping, the element of a list that an output was made from. Translation binds it.
+    ElementOf,
+}
+
+impl Op {
+    /// Whether its second argument is a lambda's body.
+    pub(crate) fn has_lambda(&self) -> bool {
+        matches!(self, Op::AnyMatch | Op::AllMatch | Op::CountMatch)
+    }
 }
 
 /// Cheap to clone: subtrees are shared.
@@ -196,6 +208,22 @@ impl Expr {
 
     pub(crate) fn is_constant(&self) -> bool {
         !self.any(|e| matches!(e.op(), Op::Rowtime | Op::Attribute(_) | Op::Variable(_)))
+    }
+
+    /// Replaces each occurrence of `part` by what `with` makes of the number of lambdas around it.
+    pub(crate) fn replacing(
+        &self,
+        part: &Expr,
+        depth: usize,
+        with: &impl Fn(usize) -> Expr,
+    ) -> Expr {
+        if self == part {
+            return with(depth);
+        }
+        let inner = |at| depth + usize::from(self.op().has_lambda() && at == 1);
+        let args =
+            self.args().iter().enumerate().map(|(at, arg)| arg.replacing(part, inner(at), with));
+        Expr::new(self.op().clone(), args.collect(), self.ty().clone())
     }
 
     /// Replaces `rowtime` and every attribute, or gives the reason why one cannot be replaced.

@@ -114,6 +114,8 @@ impl Printer<'_> {
             Op::Call(function) => format!("{}({})", function.name(), self.list(args, Or, ", ")),
             Op::AnyMatch => self.quantified("any_match", args),
             Op::AllMatch => self.quantified("all_match", args),
+            Op::CountMatch => self.quantified("count_match", args),
+            Op::ElementOf => format!("element_of({})", self.operand(&args[0], Or)),
         };
         (atom, Atom)
     }

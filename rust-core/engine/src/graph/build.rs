@@ -1,11 +1,14 @@
 //! Checks a graph file, and works out each stream's attributes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::mapping::{Mappings, share_across_key};
-use super::{Edge, Graph, GraphFile, Input, InputFile, Kind, Operator, OperatorFile, OperatorId};
+use super::operator::{delay, operator};
+use super::{
+    Edge, Graph, GraphFile, Input, InputFile, Kind, Operator, OperatorFile, OperatorId, Route,
+    Timekeeping,
+};
 use crate::error::{Error, Result};
-use crate::time::Window;
 use crate::types::Schema;
 
 const MAX_OPERATORS: usize = 10_000;
@@ -16,11 +19,24 @@ impl Graph {
             return Err(Error::input(format!("a graph has from 1 to {MAX_OPERATORS} operators")));
         }
         let feeders = feeders(&file.operators)?;
-        let operators = file.operators.iter().map(|o| operator(o).map_err(|e| e.within(&o.name)));
-        let mut graph =
-            Graph { operators: operators.collect::<Result<_>>()?, inputs: vec![], file };
+        let timekeeping = Timekeeping::of(&file.operators);
+        let operators =
+            file.operators.iter().map(|o| operator(o, timekeeping).map_err(|e| e.within(&o.name)));
+        let mut operators: Vec<Operator> = operators.collect::<Result<_>>()?;
+        let mut side_outputs = vec![BTreeMap::new(); operators.len()];
+        for (written, feeders) in file.operators.iter().zip(&feeders) {
+            for (input, from) in written.inputs.iter().zip(feeders) {
+                side_outputs[*from].extend(input.tag.clone().map(|tag| (tag, input.clone())));
+            }
+        }
+        for (operator, outputs) in operators.iter_mut().zip(&side_outputs) {
+            operator.tags = outputs.keys().cloned().collect();
+        }
+        let mut graph = Graph { operators, inputs: vec![], file, timekeeping };
         for id in upstream_first(&graph.file.operators, &feeders)? {
             graph.connect(id, &feeders[id])?;
+            graph.map_side_outputs(id, &side_outputs[id])?;
+            graph.add_output_probe(id);
         }
         Ok(graph)
     }
@@ -38,6 +54,11 @@ impl Graph {
             if written.kind.preserves_attributes() {
                 self.operators[id].output = schema.clone();
             }
+            if written.selects && schema != self.operators[id].output {
+                return Err(Error::input(format!(
+                    "{name} selects one of its inputs, but has another output"
+                )));
+            }
             let mappings =
                 Mappings::parse(&input.maps, written.kind, &schema, &self.operators[id].output)
                     .map_err(|error| error.within(&name))?;
@@ -50,8 +71,10 @@ impl Graph {
                         operator: id,
                         side,
                         schema,
-                        upstream_lateness: 0,
-                        edges: vec![],
+                        is_broadcast: input.route == Some(Route::Broadcast),
+                        delay: delay(written, input, self.timekeeping),
+                        late_tag: input.late_tag.clone(),
+                        ..Input::default()
                     });
                     inputs.len() - 1
                 });
@@ -64,7 +87,15 @@ impl Graph {
                 .help(format!("one has {}, and {} has {schema}", joined.schema, input.from)));
             }
             joined.upstream_lateness = joined.upstream_lateness.max(self.lateness_after(from));
-            joined.edges.push(Edge { from, is_side_output: input.tag.is_some(), mappings });
+            let tag =
+                self.operators[from].tags.iter().position(|tag| Some(tag) == input.tag.as_ref());
+            let is_forward = input.route == Some(Route::Forward);
+            joined.edges.push(Edge {
+                from,
+                output: tag.map_or(0, |at| at + 1),
+                is_forward,
+                mappings,
+            });
         }
         if let (Kind::Join, [left, right], [left_key, right_key]) =
             (written.kind, &mut inputs[..], &keys[..])
@@ -75,6 +106,53 @@ impl Graph {
         self.operators[id].inputs = (self.inputs.len()..).take(inputs.len()).collect();
         self.inputs.extend(inputs);
         Ok(())
+    }
+
+    /// `readers` has, by tag, an input that reads that side output.
+    fn map_side_outputs(
+        &mut self,
+        id: OperatorId,
+        readers: &BTreeMap<String, InputFile>,
+    ) -> Result<()> {
+        let (written, inputs) = (&self.file.operators[id], &self.operators[id].inputs);
+        if let Some(tag) =
+            written.side_maps.keys().find(|tag| inputs.len() != 1 || !readers.contains_key(*tag))
+        {
+            return Err(Error::input(format!(
+                "{}: the side output {tag} can have no mapping",
+                written.name
+            ))
+            .help("something must read it, and its operator must have one input"));
+        }
+        for (tag, reader) in readers {
+            let (output, maps) = (self.arriving(reader, id)?, written.side_maps.get(tag));
+            for input in inputs {
+                let input = &mut self.inputs[*input];
+                let parsed =
+                    maps.map(|maps| Mappings::parse(maps, written.kind, &input.schema, &output));
+                let parsed =
+                    parsed.transpose().map_err(|e| e.within(format!("{}.{tag}", written.name)))?;
+                input.side_mappings.push(parsed.unwrap_or_default());
+            }
+        }
+        Ok(())
+    }
+
+    fn add_output_probe(&mut self, id: OperatorId) {
+        let Operator { name, kind, watched, output, .. } = &self.operators[id];
+        if *kind == Kind::Keyed && *watched {
+            let probe = Input {
+                name: format!("{name}.out"),
+                operator: id,
+                side: Some("out".into()),
+                schema: output.clone(),
+                upstream_lateness: self.lateness_after(id),
+                is_output: true,
+                ..Input::default()
+            };
+            self.operators[id].inputs.push(self.inputs.len());
+            self.inputs.push(probe);
+        }
     }
 
     fn arriving(&self, input: &InputFile, from: OperatorId) -> Result<Schema> {
@@ -90,66 +168,22 @@ impl Graph {
 
     /// A window drops what is later than it allows, so only its own lateness goes past it.
     fn lateness_after(&self, id: OperatorId) -> i64 {
-        let operator = &self.operators[id];
+        let (operator, written) = (&self.operators[id], self.details(id));
+        let follows_another_clock = match self.timekeeping {
+            Timekeeping::Arrival => false,
+            _ => written.timeless || written.processing_time,
+        };
+        if follows_another_clock {
+            return i64::MAX;
+        }
         let inherited =
             operator.inputs.iter().map(|input| self.inputs[*input].upstream_lateness).max();
-        operator
-            .lateness
-            .saturating_add(inherited.filter(|_| operator.window.is_none()).unwrap_or(0))
+        let is_inherited = |lateness: &i64| match operator.kind {
+            Kind::Timestamps => *lateness != i64::MAX,
+            _ => operator.window.is_none(),
+        };
+        operator.lateness.saturating_add(inherited.filter(is_inherited).unwrap_or(0))
     }
-}
-
-fn operator(written: &OperatorFile) -> Result<Operator> {
-    let kind = written.kind;
-    check_sides(written)?;
-    let window = match (kind, written.window) {
-        (Kind::Aggregate | Kind::Join, Some(window)) => {
-            let slide = window.slide.unwrap_or(window.size);
-            if window.size < 1 || slide < 1 {
-                return Err(Error::input("a window's size and slide are 1 millisecond or more"));
-            }
-            Some(Window { size: window.size, slide, offset: window.offset })
-        }
-        (Kind::Aggregate | Kind::Join, None) => {
-            return Err(Error::input("its window is missing")
-                .help(r#"add "window": {"size": 60000, "slide": 60000}, or use the kind opaque"#));
-        }
-        (_, Some(_)) => return Err(Error::input("only an aggregate or a join has a window")),
-        (_, None) => None,
-    };
-    let output = match (&written.output, kind) {
-        (Some(output), _) => Schema::from_json(output)?,
-        (None, Kind::Source | Kind::Map | Kind::Aggregate | Kind::Join) => {
-            return Err(
-                Error::input("its output is missing").help(r#"add "output": {"house": "int"}"#)
-            );
-        }
-        (None, _) => Schema::default(),
-    };
-    Ok(Operator {
-        name: written.name.clone(),
-        kind,
-        window,
-        lateness: written.lateness.unwrap_or(0).max(0),
-        output,
-        watched: written.watched.unwrap_or(matches!(kind, Kind::Filter | Kind::Join | Kind::Sink)),
-        inputs: vec![],
-    })
-}
-
-fn check_sides(written: &OperatorFile) -> Result<()> {
-    let sides: BTreeSet<Option<&str>> =
-        written.inputs.iter().map(|input| input.side.as_deref()).collect();
-    let (fits, rule) = match written.kind {
-        Kind::Source => (sides.is_empty(), "a source has no inputs"),
-        Kind::Join => (
-            sides == BTreeSet::from([Some("left"), Some("right")]),
-            "a join has an input with the side left and one with the side right",
-        ),
-        Kind::Opaque => (!sides.is_empty(), "it needs an input"),
-        _ => (sides == BTreeSet::from([None]), "it needs one or more inputs, with no side"),
-    };
-    if fits { Ok(()) } else { Err(Error::input(rule)) }
 }
 
 /// For each operator, the operator behind each of its inputs.

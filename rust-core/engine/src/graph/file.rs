@@ -1,9 +1,12 @@
 //! The graph file as it is written. Fields that a later release adds are ignored.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::error::{Error, Result};
+use crate::time::Delay;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct GraphFile {
@@ -22,6 +25,8 @@ pub enum Kind {
     Join,
     /// Assigns timestamps, and leaves the attributes alone.
     Timestamps,
+    /// As opaque, but what it takes and gives can be recorded by key.
+    Keyed,
     Opaque,
     Sink,
 }
@@ -35,6 +40,7 @@ impl Kind {
             Kind::Aggregate => "aggregate",
             Kind::Join => "join",
             Kind::Timestamps => "timestamps",
+            Kind::Keyed => "keyed",
             Kind::Opaque => "opaque",
             Kind::Sink => "sink",
         }
@@ -63,7 +69,7 @@ pub struct OperatorFile {
     pub location: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parallelism: Option<u32>,
-    /// Whether its inputs have probes. Those of a map record everything, as results.
+    /// Whether its inputs have probes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub watched: Option<bool>,
     /// What it may drop with no probe seeing it.
@@ -74,10 +80,46 @@ pub struct OperatorFile {
     /// Allowed lateness.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lateness: Option<i64>,
+    /// Whether its windows follow the wall clock.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub processing_time: bool,
+    /// Whether its results have no usable timestamp, as those of a count window.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub timeless: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
+    /// A map that may give no output for a tuple.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub flat: bool,
+    /// A map before a sink of text, whose probe records every tuple as a result.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub serialises: bool,
+    /// An aggregate whose result is one of its inputs, unchanged.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub selects: bool,
+    /// A sink whose results become visible only when a checkpoint completes.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub commits: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_type: Option<Json>,
+    /// By tag, the mappings of a side output.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub side_maps: BTreeMap<String, Map<String, Json>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<InputFile>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Json>,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// An interval join's bounds on the right timestamp minus the left. Both are included.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Interval {
+    pub lower: i64,
+    pub upper: i64,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -102,8 +144,24 @@ pub struct InputFile {
     /// The attributes that a join matches on, in the same order on both sides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub key: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delay: Option<Delay>,
+    /// The side output that receives this input's late tuples.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub late_tag: Option<String>,
+    /// How tuples get from the subtasks of `from` to this operator's, if it matters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub maps: Map<String, Json>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Route {
+    /// To the subtask of the same number.
+    Forward,
+    Broadcast,
 }
 
 impl GraphFile {
@@ -114,13 +172,26 @@ impl GraphFile {
 
 /// Fields that are ignored although they look like known ones misspelt, each as a sentence.
 pub fn likely_misspellings(text: &str) -> Vec<String> {
-    const OPERATOR: &[&str] =
-        &["uid", "function", "location", "watched", "window", "lateness", "inputs", "output"];
+    const OPERATOR: &[&str] = &[
+        "uid",
+        "function",
+        "location",
+        "watched",
+        "window",
+        "interval",
+        "lateness",
+        "selects",
+        "side_maps",
+        "inputs",
+        "output",
+    ];
     let json: Json = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     let mut found = vec![];
     for operator in json["operators"].as_array().into_iter().flatten() {
         let inputs = operator["inputs"].as_array().into_iter().flatten();
-        let parts = inputs.map(|input| (input, &["side", "tag", "schema", "key", "maps"][..]));
+        let parts = inputs.map(|input| {
+            (input, &["side", "tag", "schema", "key", "maps", "delay", "late_tag"][..])
+        });
         for (part, known) in
             parts.chain([(operator, OPERATOR), (&operator["window"], &["size", "slide", "offset"])])
         {

@@ -40,8 +40,22 @@ impl Mappings {
 
     /// What an output attribute is at most, is at least or contains, if that is recorded.
     pub(crate) fn related(&self, path: &Path, relation: Relation) -> Option<&Expr> {
-        let mapping = self.0.iter().find(|m| m.relation == relation && m.attribute == *path)?;
+        let implies_it =
+            |own| own == relation || (own, relation) == (Relation::Collects, Relation::Contains);
+        let mapping = self.0.iter().find(|m| implies_it(m.relation) && m.attribute == *path)?;
         (!mapping.source.any(|part| part.ty().is_unrecorded())).then_some(&mapping.source)
+    }
+
+    /// For each attribute that both map exactly, the two expressions. They agree in any joined pair.
+    pub(crate) fn shared_with<'a>(
+        &'a self,
+        other: &'a Mappings,
+    ) -> impl Iterator<Item = (&'a Expr, &'a Expr)> {
+        let exact =
+            |mappings: &'a Mappings| mappings.0.iter().filter(|m| m.relation == Relation::Equals);
+        exact(self).filter_map(move |own| {
+            Some((&own.source, &exact(other).find(|m| m.attribute == own.attribute)?.source))
+        })
     }
 
     pub(crate) fn has(&self, path: &Path) -> bool {
@@ -87,7 +101,7 @@ fn mapping(
     let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
     let (relation, expr) = expr::parse_mapping(&text, input)?;
     let ty = match (relation, ty) {
-        (Relation::Contains, Type::List(element)) => Type::clone(&element),
+        (Relation::Contains | Relation::Collects, Type::List(element)) => Type::clone(&element),
         (Relation::Equals, ty) => ty,
         (_, ty) if ty.is_unrecorded() => ty,
         (Relation::AtMost | Relation::AtLeast, ty) if ty.is_number() || ty == Type::String => ty,
@@ -96,7 +110,7 @@ fn mapping(
                 "{attribute} is of type {ty}, so it cannot be {text}"
             ))
             .help(
-                "at_most and at_least describe numbers and strings, and contains describes lists",
+                "at_most and at_least describe numbers and strings, and contains describes lists, as collect does",
             ));
         }
     };

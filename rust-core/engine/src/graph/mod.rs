@@ -3,14 +3,21 @@
 mod build;
 mod file;
 mod mapping;
+mod operator;
+mod recorded;
 mod reference;
+mod timing;
 
-pub use file::{GraphFile, InputFile, Kind, OperatorFile, WindowFile, likely_misspellings};
+pub use file::{
+    GraphFile, InputFile, Interval, Kind, OperatorFile, Route, WindowFile, likely_misspellings,
+};
 pub(crate) use mapping::Mappings;
+pub(crate) use recorded::{KEY, WATERMARK, WINNER};
+pub use timing::Timekeeping;
 
 use crate::error::{Error, Result};
-use crate::time::Window;
-use crate::types::Schema;
+use crate::time::{Delay, Window};
+use crate::types::{Schema, Type};
 
 /// An index into [`Graph::operators`], which is in the file's order.
 pub type OperatorId = usize;
@@ -22,36 +29,52 @@ pub struct Graph {
     file: GraphFile,
     operators: Vec<Operator>,
     inputs: Vec<Input>,
+    timekeeping: Timekeeping,
 }
 
 #[derive(Debug)]
 pub struct Operator {
     pub name: String,
     pub kind: Kind,
+    /// `None` also for windows on a clock that the job's timestamps do not follow.
     pub window: Option<Window>,
     pub lateness: i64,
     pub output: Schema,
     pub watched: bool,
     pub inputs: Vec<InputId>,
+    pub(crate) key_type: Option<Type>,
+    /// The side outputs that something reads, sorted. The main output is number 0, and these follow.
+    pub(crate) tags: Vec<String>,
 }
 
 /// One side of an operator. Several streams that arrive here are a union.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Input {
     /// `F3`, or `J1.left`.
     pub name: String,
     pub operator: OperatorId,
     pub side: Option<String>,
     pub schema: Schema,
-    /// How far behind the watermark a window upstream may still send a result here.
+    /// How far behind the watermark a window upstream may still send a result here; `i64::MAX` if
+    /// the timestamps here have nothing to do with the watermark.
     pub upstream_lateness: i64,
+    /// Whether this is `NAME.out`, which has no edges and stands for the probe that records what a
+    /// keyed operator gives.
+    pub is_output: bool,
+    pub(crate) is_broadcast: bool,
+    pub(crate) delay: Option<Delay>,
+    pub(crate) late_tag: Option<String>,
+    /// One for each of the operator's `tags`.
+    pub(crate) side_mappings: Vec<Mappings>,
     pub(crate) edges: Vec<Edge>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Edge {
     pub(crate) from: OperatorId,
-    pub(crate) is_side_output: bool,
+    /// The number of the output of `from`.
+    pub(crate) output: usize,
+    pub(crate) is_forward: bool,
     pub(crate) mappings: Mappings,
 }
 
@@ -92,10 +115,14 @@ impl Graph {
 
     /// What an operator may drop with no probe seeing it, if anything.
     pub fn unseen_at(&self, operator: OperatorId) -> Option<&str> {
-        let Operator { kind, watched, .. } = &self.operators[operator];
+        let Operator { kind, watched, window, .. } = &self.operators[operator];
         self.details(operator).unseen.as_deref().or(match kind {
             Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
-            Kind::Aggregate => Some("late tuples"),
+            Kind::Keyed => Some("anything"),
+            Kind::Map if !watched && self.details(operator).flat => {
+                Some("tuples that give no output")
+            }
+            Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
             _ => None,
         })
     }
@@ -103,7 +130,7 @@ impl Graph {
     /// The one operator whose main output is all that arrives at `input`.
     pub(crate) fn sole_feeder(&self, input: InputId) -> Option<OperatorId> {
         match self.inputs[input].edges.as_slice() {
-            [edge] if !edge.is_side_output => Some(edge.from),
+            [edge] if edge.output == 0 => Some(edge.from),
             _ => None,
         }
     }
@@ -118,7 +145,7 @@ impl Graph {
         while self.inputs[input].schema.is_serialised() {
             let feeder = self.sole_feeder(input)?;
             match self.operators[feeder].kind {
-                Kind::Map if self.unseen_at(feeder).is_none() => {}
+                Kind::Map if self.unseen_at(feeder).is_none() && !self.details(feeder).flat => {}
                 Kind::Map | Kind::Filter => may_drop.push(feeder),
                 _ => return None,
             }
@@ -127,6 +154,20 @@ impl Graph {
         let is_bare =
             matches!(self.inputs[input].schema.fields(), [(name, _)] if &**name == "value");
         (self.operator_at(input).kind == Kind::Map && !is_bare).then_some((input, may_drop))
+    }
+
+    /// Those that tuples arrive at, without the stand-ins for outputs.
+    pub fn true_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| !self.inputs[*input].is_output)
+    }
+
+    /// Every edge into an operator, with the input that it arrives at.
+    pub(crate) fn edges_into(
+        &self,
+        operator: OperatorId,
+    ) -> impl Iterator<Item = (InputId, &Edge)> {
+        let inputs = self.operators[operator].inputs.iter();
+        inputs.flat_map(|input| self.inputs[*input].edges.iter().map(move |edge| (*input, edge)))
     }
 
     pub(crate) fn sink_inputs(&self) -> impl Iterator<Item = InputId> + '_ {

@@ -202,7 +202,7 @@ proptest! {
         let parts = [&first, &second].map(|tuples| Arc::new(batch(&attributes(), tuples)));
         let merged = Arc::new(Batch::concat(&parts).unwrap());
         let file: Vec<u8> = encode(&[merged, parts[0].clone()]).unwrap().iter().flat_map(|part| part.to_vec()).collect();
-        let read = decode(&file, &attributes()).unwrap();
+        let read = decode(&file, |_| attributes()).unwrap();
         let read: Vec<_> = read.iter().flat_map(|batch| batch.tuples()).collect();
         prop_assert_eq!(read, [first.clone(), second, first].concat());
     }

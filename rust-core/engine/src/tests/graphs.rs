@@ -115,7 +115,7 @@ fn what_an_operator_may_change_is_not_assumed_to_stay() {
     assert_eq!(at_filter(map("M", "F", json!({"a": "secret"})), main()), "rowtime < 9");
     assert_eq!(at_filter(node("M", "timestamps", "F"), main()), "NOT (a = 1)");
     let side_output = json!({"from": "M", "tag": "other", "schema": {"a": "long"}});
-    assert_eq!(at_filter(map("M", "F", json!({"a": "b"})), side_output), "TRUE");
+    assert_eq!(at_filter(map("M", "F", json!({"a": "b"})), side_output), "rowtime < 9");
 }
 
 #[test]

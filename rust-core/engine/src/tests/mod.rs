@@ -1,9 +1,11 @@
 //! Tests that span modules: text in, text out, and seeded properties.
 
 mod aggregates;
+mod delays;
 mod evaluators;
 mod graphs;
 mod language;
+mod nested;
 mod never_misses;
 mod paper;
 mod probes;

@@ -271,15 +271,15 @@ fn a_watermark_from_before_any_tuple_does_not_end_the_time_lost_to_a_restore() {
 
 #[test]
 fn a_result_that_the_serialising_step_may_drop_is_not_certain() {
-    for (unseen, verdict) in [(None, Verdict::Met), (Some("anything"), Verdict::Unknown)] {
+    for (is_flat, verdict) in [(false, Verdict::Met), (true, Verdict::Unknown)] {
         let rig = Rig::new(json!({"operators": [
             {"name": "S", "kind": "source", "output": {"n": "long"}},
-            {"name": "M", "kind": "map", "unseen": unseen, "inputs": [{"from": "S"}], "output": {"value": "string"}},
+            {"name": "M", "kind": "map", "flat": is_flat, "inputs": [{"from": "S"}], "output": {"value": "string"}},
             {"name": "K", "kind": "sink", "inputs": [{"from": "M"}]}]}));
         let probes = [rig.open(1), rig.open(SINK)];
         rig.push(probes[0], AtSink, [1]);
         let (answer, _) = answer(&rig, &probes, at(10), "n = 1");
-        assert_eq!((answer.verdict(), answer.unwatched.len()), (verdict, unseen.iter().len()));
+        assert_eq!((answer.verdict(), answer.unwatched.len()), (verdict, is_flat.into()));
     }
 }
 

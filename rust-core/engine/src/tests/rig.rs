@@ -82,7 +82,9 @@ impl Rig {
         let tuples: Vec<_> =
             times.into_iter().map(|t| tuple(json!({"rowtime": t, "n": t}), schema)).collect();
         let (buffers, texts) = buffers(schema, &tuples);
-        self.worker.push(probe, reason, tuples.len(), &mut (buffers.iter(), texts.iter())).unwrap();
+        self.worker
+            .push(probe, reason, 0, tuples.len(), &mut (buffers.iter(), texts.iter()))
+            .unwrap();
     }
 
     pub fn advance(&self, probe: Handle, progress: Progress) {
@@ -136,8 +138,8 @@ impl Rig {
         inquiry.refresh(self.now.get()).unwrap();
         let mut times = vec![];
         inquiry
-            .read_tuples(Some(&mut |_, _, tuple| {
-                times.extend(tuple.rowtime);
+            .read_tuples(Some(&mut |_, row| {
+                times.extend(row.tuple.rowtime);
                 Ok(())
             }))
             .unwrap();

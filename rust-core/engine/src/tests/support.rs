@@ -42,7 +42,7 @@ pub fn translated(graph: &Graph, text: &str, at: &str) -> Translated {
 
 pub fn batch(schema: &Schema, tuples: &[Tuple]) -> Batch {
     let (buffers, texts) = buffers(schema, tuples);
-    let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0 };
+    let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0, reached: 0 };
     Batch::import(schema, label, tuples.len(), &mut (buffers.iter(), texts.iter())).unwrap()
 }
 

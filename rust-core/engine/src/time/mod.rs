@@ -1,9 +1,11 @@
 //! Event time: sets of timestamps, windows, and dates as people type them.
 
+mod delay;
 mod set;
 mod text;
 mod window;
 
+pub use delay::Delay;
 pub use set::{Span, TimeSet};
 pub use text::{Zone, format_duration, parse_duration};
 pub use window::Window;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Delay;
 use super::window::{Window, saturate};
 
 /// Windows with gaps are spelt out up to this many, and held symbolically beyond.
@@ -148,6 +149,11 @@ impl TimeSet {
             Some(hull) if inputs.overlaps(hull) => inputs,
             _ => TimeSet::of([]),
         }
+    }
+
+    /// The same for an operator with no windows. Symbolic gaps are filled.
+    pub(crate) fn before_delay(&self, delay: Delay) -> TimeSet {
+        TimeSet::of(self.spans.iter().filter_map(|span| delay.inputs_of(*span)))
     }
 
     fn listed_windows(&self, window: Window) -> Option<TimeSet> {

@@ -147,9 +147,14 @@ pub fn parse_duration(text: &str) -> Result<i64> {
     })
 }
 
+/// Exactly, as in `1 h 30 min`.
 pub fn format_duration(millis: i64) -> String {
-    let units = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min"), (1000, "s")];
-    let whole = units.into_iter().find(|(length, _)| millis != 0 && millis % length == 0);
-    let (length, unit) = whole.unwrap_or((1, "ms"));
-    format!("{} {unit}", millis / length)
+    let units = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min"), (1000, "s"), (1, "ms")];
+    let mut rest = millis.unsigned_abs();
+    let parts = units.into_iter().filter_map(|(length, unit)| {
+        let count = rest / length;
+        rest %= length;
+        (count > 0 || millis == 0 && length == 1).then(|| format!("{count} {unit}"))
+    });
+    format!("{}{}", if millis < 0 { "-" } else { "" }, parts.collect::<Vec<_>>().join(" "))
 }

@@ -42,6 +42,16 @@ impl Window {
         })
     }
 
+    /// The first stamp at or after `time`.
+    pub(crate) fn next_stamp(self, time: i64) -> i64 {
+        saturate(self.stamp_from(time.into()))
+    }
+
+    /// The start of the last window whose stamp is at or before `time`.
+    pub(crate) fn start_of_last_until(self, time: i64) -> i64 {
+        saturate(self.start_of(self.stamp_until(time.into())))
+    }
+
     /// The stamp of the last window that holds `time`.
     pub(crate) fn last_stamp_holding(self, time: i64) -> i64 {
         saturate(self.stamp_until(i128::from(time) + i128::from(self.size) - 1)).max(time)

@@ -3,6 +3,8 @@
 //! Such an output is not a function of the input, so a condition cannot be substituted into. From
 //! `minZ > 1` it follows that `z > 1`; from `minZ < 1`, nothing, as another input may be the least.
 
+use std::sync::Arc;
+
 use crate::eval::constant;
 use crate::expr::{Arithmetic, Comparison, Expr, Function, Op, Relation};
 use crate::graph::Mappings;
@@ -15,7 +17,7 @@ pub(super) type Exactly<'a> = &'a dyn Fn(&Expr) -> Option<Expr>;
 
 /// A condition on the input that holds whenever `leaf` holds for the output.
 pub(super) fn implied(leaf: &Leaf, mappings: &Mappings, exactly: Exactly) -> Option<Formula> {
-    let inference = Inference { mappings, exactly, origin: leaf.origin };
+    let inference = Inference { mappings, exactly, origins: &leaf.origins };
     match (leaf.expr.op(), leaf.expr.args(), leaf.wanted) {
         (Op::Compare(how), [a, b], true) => inference.comparison(*how, a, b),
         // A NaN among the other inputs would make the negation hold, whatever this input is.
@@ -36,6 +38,23 @@ pub(super) fn implied(leaf: &Leaf, mappings: &Mappings, exactly: Exactly) -> Opt
     }
 }
 
+/// If `leaf` cannot hold unless a collected list has some kind of member, the condition under which
+/// an input supplies one.
+pub(super) fn supplier(leaf: &Leaf, mappings: &Mappings, exactly: Exactly) -> Option<Formula> {
+    let (sought, wanted) = match (leaf.expr.op(), leaf.wanted) {
+        (Op::AnyMatch, true) | (Op::AllMatch, false) => (&leaf.expr, leaf.wanted),
+        _ => {
+            let count = leaf.expr.find(&mut |part| *part.op() == Op::CountMatch)?;
+            let with_none = leaf.expr.replacing(count, 0, &|_| Expr::literal(Value::Int(0)));
+            (constant(&with_none)? != Value::Boolean(leaf.wanted)).then_some((count, true))?
+        }
+    };
+    let [list, test] = sought.args() else { return None };
+    let Op::Attribute(path) = list.op() else { return None };
+    mappings.related(path, Relation::Collects)?;
+    Inference { mappings, exactly, origins: &leaf.origins }.for_member(list, test, wanted)
+}
+
 /// Whether [`implied`] checks only one side of it: `minZ = 1` bounds `z` from below alone.
 pub(super) fn is_halved(leaf: &Leaf) -> bool {
     matches!(leaf.expr.op(), Op::Compare(Comparison::Equal | Comparison::NotEqual) | Op::In(_))
@@ -44,7 +63,7 @@ pub(super) fn is_halved(leaf: &Leaf) -> bool {
 struct Inference<'a> {
     mappings: &'a Mappings,
     exactly: Exactly<'a>,
-    origin: usize,
+    origins: &'a Arc<[usize]>,
 }
 
 impl Inference<'_> {
@@ -52,7 +71,7 @@ impl Inference<'_> {
         Formula::leaf(Leaf {
             expr: Expr::new(op, args, Type::Boolean),
             wanted,
-            origin: self.origin,
+            origins: self.origins.clone(),
         })
     }
 
@@ -146,7 +165,7 @@ impl Inference<'_> {
             let expr = (self.exactly)(&leaf.expr).and_then(|expr| with_variable(&expr, 0, member));
             is_whole &= expr.is_some();
             expr.map_or(Formula::TRUE, |expr| {
-                Formula::leaf(Leaf { expr, wanted: leaf.wanted, origin: self.origin })
+                Formula::leaf(Leaf { expr, wanted: leaf.wanted, origins: self.origins.clone() })
             })
         });
         is_whole.then_some(formula)
@@ -155,7 +174,7 @@ impl Inference<'_> {
 
 /// Puts `value` for the parameter of the lambda that is `depth` lambdas further out.
 fn with_variable(expr: &Expr, depth: usize, value: &Expr) -> Option<Expr> {
-    let is_lambda = matches!(expr.op(), Op::AnyMatch | Op::AllMatch);
+    let is_lambda = expr.op().has_lambda();
     let args = expr.args().iter().enumerate();
     let args =
         args.map(|(at, arg)| with_variable(arg, depth + usize::from(is_lambda && at == 1), value));

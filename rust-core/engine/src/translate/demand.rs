@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
 use super::{Ignored, Precision};
-use crate::predicate::{Formula, Predicate, Term, span_text};
+use crate::predicate::{Formula, Leaf, Predicate, Term, span_text};
 use crate::time::TimeSet;
 
 /// A condition of the question that had to be given up.
@@ -13,6 +13,13 @@ pub(super) enum Lost {
     /// By its origin.
     Condition(usize),
     Time,
+}
+
+/// Keeps the first reason that is given for each condition.
+pub(super) fn lose(lost: &mut BTreeMap<Lost, String>, leaf: &Leaf, why: &str) {
+    for origin in leaf.origins.iter() {
+        lost.entry(Lost::Condition(*origin)).or_insert_with(|| why.into());
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -154,7 +161,7 @@ fn widened(branches: &[Branch], budget: Budget) -> Branch {
         branches.iter().flat_map(|branch| branch.lost.clone()).collect();
     let kept: HashSet<_> = formula.leaves().into_iter().collect();
     for leaf in whole.leaves().into_iter().filter(|leaf| !kept.contains(leaf)) {
-        lost.entry(Lost::Condition(leaf.origin)).or_insert_with(|| WHY.into());
+        lose(&mut lost, leaf, WHY);
     }
     if branches.iter().any(|branch| branch.term.time != time) {
         lost.entry(Lost::Time).or_insert_with(|| WHY.into());

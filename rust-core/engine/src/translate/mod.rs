@@ -7,14 +7,16 @@
 
 mod bounds;
 mod demand;
+mod elements;
 mod step;
 
 use std::collections::{BTreeSet, VecDeque};
 
 use demand::{Budget, Demand};
 use serde::Serialize;
+use step::Step;
 
-use crate::graph::{Graph, InputId, Kind, OperatorId};
+use crate::graph::{Edge, Graph, InputId, Kind, OperatorId};
 use crate::predicate::{Formula, Predicate};
 use crate::types::Schema;
 
@@ -59,8 +61,14 @@ impl Target {
     }
 }
 
-/// A stream is recorded by a sink that reads it, or by a filter together with what that passes.
+/// A stream is recorded by the keyed operator that gives it, by a sink that reads it, or by a filter
+/// together with what that passes.
 fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
+    if let Some(own) =
+        graph.operators()[operator].inputs.last().filter(|last| graph.inputs()[**last].is_output)
+    {
+        return vec![*own];
+    }
     let mut open = VecDeque::from([(operator, vec![])]);
     while let Some((feeder, filters)) = open.pop_front() {
         for input in
@@ -68,7 +76,10 @@ fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
         {
             let witnesses = [filters.as_slice(), &[input]].concat();
             match graph.operator_at(input).kind {
-                Kind::Sink | Kind::Map => return witnesses,
+                Kind::Sink => return witnesses,
+                Kind::Map if graph.details(graph.inputs()[input].operator).serialises => {
+                    return witnesses;
+                }
                 Kind::Filter => open.push_back((graph.inputs()[input].operator, witnesses)),
                 _ => {}
             }
@@ -82,6 +93,8 @@ pub enum Role {
     /// Its recorded tuples belong to the stream that was asked about.
     Witness,
     Upstream,
+    /// Its tuples are looked up by key, whatever became of them.
+    Keyed,
     /// Nothing that arrives here can reach that stream.
     Elsewhere,
 }
@@ -109,14 +122,19 @@ pub struct Translated {
     pub ignored: Vec<Ignored>,
     /// How many operators lie between it and the results, by the shortest path.
     pub distance: usize,
+    /// A bit for each of its operator's outputs that leads to them.
+    pub(crate) leads: u32,
 }
 
 impl Translated {
-    /// Whether the input has a line in the answer. A map's probe records results, not pruned
-    /// tuples, so it has one only as a witness.
+    /// Whether the input has a line in the answer: its probe records something that is asked for.
     pub fn is_answered_at(&self, graph: &Graph, input: InputId) -> bool {
         let operator = graph.operator_at(input);
-        operator.watched && (operator.kind != Kind::Map || self.role == Role::Witness)
+        let sees_drops = match operator.kind {
+            Kind::Map => graph.details(graph.inputs()[input].operator).flat,
+            kind => kind != Kind::Keyed,
+        };
+        operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
     }
 }
 
@@ -129,27 +147,33 @@ pub(crate) fn translate(
 ) -> Vec<Translated> {
     let budget = Budget::around(predicate);
     let asked = Demand::of(predicate);
-    let mut at_outputs: Vec<Option<Demand>> = vec![None; graph.operators().len()];
+    let mut at_outputs: Vec<Vec<Option<Demand>>> =
+        graph.operators().iter().map(|operator| vec![None; 1 + operator.tags.len()]).collect();
     let mut at_inputs: Vec<Option<Demand>> = vec![None; graph.inputs().len()];
+    let mut leads = vec![0; graph.inputs().len()];
     if let Target::Output(operator) = target {
-        at_outputs[operator] = Some(asked.clone());
+        at_outputs[operator][0] = Some(asked.clone());
     }
     for (id, input) in graph.inputs().iter().enumerate().rev() {
-        let operator = graph.operator_at(id);
         for edge in &input.edges {
-            let demand = match &at_outputs[input.operator] {
-                _ if target == Target::Input(id) => step::recorded_only(&asked),
-                Some(demand) => step::back_through(demand, operator, &edge.mappings, &input.name),
-                None => continue,
-            };
-            let feeder = &graph.operators()[edge.from].name;
-            let passed_on =
-                if edge.is_side_output { step::erased(&demand, feeder) } else { demand.clone() };
-            Demand::add(&mut at_outputs[edge.from], passed_on, budget);
-            Demand::add(&mut at_inputs[id], demand, budget);
+            let mut demands = vec![];
+            if target == Target::Input(id) {
+                demands.push(step::recorded_only(&asked));
+            }
+            for (output, demand) in at_outputs[input.operator].iter().enumerate() {
+                if let Some(demand) =
+                    demand.as_ref().and_then(|demand| carry(graph, id, edge, output, demand))
+                {
+                    leads[id] |= 1_u32.checked_shl(output as u32).unwrap_or(0);
+                    demands.push(demand);
+                }
+            }
+            for demand in demands {
+                Demand::add(&mut at_outputs[edge.from][edge.output], demand.clone(), budget);
+                Demand::add(&mut at_inputs[id], demand, budget);
+            }
         }
     }
-
     let witnesses = target.witnesses(graph);
     let describe = |demand: &Demand, role| Translated {
         role,
@@ -157,6 +181,7 @@ pub(crate) fn translate(
         precision: demand.precision(),
         ignored: demand.ignored(predicate, conditions),
         distance: demand.distance,
+        leads: 0,
     };
     let translated = at_inputs.iter().enumerate().map(|(id, demand)| match demand {
         // Not widened: `met` needs to tell a certain match from a possible one.
@@ -164,10 +189,37 @@ pub(crate) fn translate(
             predicate: predicate.clone(),
             ..describe(&step::recorded_only(&asked), Role::Witness)
         },
-        Some(demand) => describe(demand, Role::Upstream),
+        Some(demand) => Translated { leads: leads[id], ..describe(demand, Role::Upstream) },
         None => describe(&Demand::default(), Role::Elsewhere),
     });
     translated.collect()
+}
+
+/// From one of an operator's outputs back to an edge into it; `None` if no tuple goes that way.
+fn carry(
+    graph: &Graph,
+    id: InputId,
+    edge: &Edge,
+    output: usize,
+    demand: &Demand,
+) -> Option<Demand> {
+    let (input, operator) = (&graph.inputs()[id], graph.operator_at(id));
+    let mappings = match output.checked_sub(1) {
+        None if operator.kind.preserves_attributes() || graph.details(input.operator).selects => {
+            None
+        }
+        None => Some(&edge.mappings),
+        Some(side) => {
+            let is_late_of = |input: &InputId| {
+                graph.inputs()[*input].late_tag.as_ref() == Some(&operator.tags[side])
+            };
+            if operator.inputs.iter().any(is_late_of) {
+                return is_late_of(&id).then(|| step::recorded_only(demand));
+            }
+            Some(&input.side_mappings[side])
+        }
+    };
+    Some(Step { graph, input: id, mappings }.carry(demand))
 }
 
 /// The part of `formula` that names only recorded attributes.

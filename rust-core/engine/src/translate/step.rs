@@ -1,87 +1,146 @@
 //! Carries a demand backwards through one operator.
 
-use super::bounds;
-use super::demand::{Branch, Demand, Lost};
+use std::collections::BTreeMap;
+
+use super::demand::{Branch, Demand, Lost, lose};
+use super::{bounds, elements};
 use crate::expr::{Expr, Op, path_text};
-use crate::graph::{Mappings, Operator};
+use crate::graph::{Graph, InputId, Mappings};
 use crate::predicate::{Formula, Leaf, Term};
 use crate::time::TimeSet;
 use crate::types::Type;
 
 /// Nodes that substitution may add to a leaf. `a + a` through 30 maps would have 2^30.
 const MAX_LEAF_GROWTH: usize = 500;
+const TOO_LARGE: &str = "its translation would be too large";
 
 /// The reason why something cannot be known upstream.
 type Unknowable = String;
 
-pub(super) fn back_through(
-    demand: &Demand,
-    operator: &Operator,
-    mappings: &Mappings,
-    input: &str,
-) -> Demand {
-    let kind = operator.kind;
-    let time_changes = || format!("{} sets new timestamps", operator.name);
-    let exactly = |expr: &Expr| {
-        substituted(expr, &|expr: &Expr| match expr.op() {
-            Op::Attribute(_) if kind.preserves_attributes() => Ok(expr.clone()),
-            Op::Attribute(path) => {
+type Losses = BTreeMap<Lost, String>;
+
+/// What becomes of one condition.
+enum Carried {
+    Exact(Formula),
+    /// What follows from it and, unless that is all it asks of one input, why it does not.
+    Implied(Formula, Option<Unknowable>),
+    /// It asks for a member of a collected list, which an input that satisfies this supplies.
+    Member(Formula, Unknowable),
+}
+
+/// The way from one of an operator's outputs back to one of its inputs.
+pub(super) struct Step<'a> {
+    pub(super) graph: &'a Graph,
+    pub(super) input: InputId,
+    /// `None` where each attribute is kept.
+    pub(super) mappings: Option<&'a Mappings>,
+}
+
+impl Step<'_> {
+    pub(super) fn carry(&self, demand: &Demand) -> Demand {
+        let time = |time: &TimeSet| {
+            self.graph.time_before(self.input, time).ok_or_else(|| self.time_changes())
+        };
+        let mut upstream = rewrite(demand, time, |formula, lost| self.formula(formula, lost));
+        upstream.distance += 1;
+        upstream
+    }
+
+    fn time_changes(&self) -> Unknowable {
+        format!("{} sets new timestamps", self.graph.operator_at(self.input).name)
+    }
+
+    fn formula(&self, formula: &Formula, lost: &mut Losses) -> Formula {
+        let leaves = formula.leaves();
+        let carried: Vec<Carried> = leaves.iter().map(|leaf| self.leaf(leaf)).collect();
+        // Where any other condition rests on the whole group, an input that supplies no member may
+        // still be what the result lacks.
+        let members_suffice =
+            !carried.iter().any(|carried| matches!(carried, Carried::Implied(..)));
+        let mut suppliers = vec![];
+        for (leaf, carried) in leaves.iter().zip(&carried) {
+            match carried {
+                Carried::Member(supplier, _) if members_suffice => suppliers.push(supplier.clone()),
+                Carried::Member(_, why) | Carried::Implied(_, Some(why)) => lose(lost, leaf, why),
+                _ => {}
+            }
+        }
+        let given = |has_members| {
+            let mut carried = carried.iter();
+            formula.map_leaves(&mut |_| match carried.next() {
+                Some(Carried::Exact(own) | Carried::Implied(own, _)) => own.clone(),
+                _ => Formula::Constant(has_members),
+            })
+        };
+        let mut upstream = given(true);
+        if !suppliers.is_empty() {
+            upstream =
+                Formula::and([upstream, Formula::or(suppliers.into_iter().chain([given(false)]))]);
+        }
+        elements::bound(upstream).map_leaves(&mut |leaf| match leaf.expr.depth() <= Expr::MAX_DEPTH
+        {
+            true => Formula::Leaf(leaf.clone()),
+            false => {
+                lose(lost, leaf, TOO_LARGE);
+                Formula::TRUE
+            }
+        })
+    }
+
+    fn leaf(&self, leaf: &Leaf) -> Carried {
+        let (why, mappings) = match (self.exactly(&leaf.expr), self.mappings) {
+            (Ok(expr), _) => return Carried::Exact(Formula::leaf(Leaf { expr, ..leaf.clone() })),
+            (Err(why), None) => return Carried::Implied(Formula::TRUE, Some(why)),
+            (Err(why), Some(mappings)) => (why, mappings),
+        };
+        let exactly = |expr: &Expr| self.exactly(expr).ok();
+        let is_small =
+            |formula: &Formula| formula.leaves().iter().all(|new| fits(&new.expr, &leaf.expr));
+        if let Some(supplier) = bounds::supplier(leaf, mappings, &exactly).filter(is_small) {
+            return Carried::Member(supplier, why);
+        }
+        match bounds::implied(leaf, mappings, &exactly)
+            .filter(|f| *f != Formula::TRUE && is_small(f))
+        {
+            Some(formula) => Carried::Implied(formula, bounds::is_halved(leaf).then_some(why)),
+            None => Carried::Implied(Formula::TRUE, Some(why)),
+        }
+    }
+
+    fn exactly(&self, expr: &Expr) -> Result<Expr, Unknowable> {
+        let input = &self.graph.inputs()[self.input].name;
+        substituted(expr, &|expr: &Expr| match (expr.op(), self.mappings) {
+            (Op::Attribute(_), None) => Ok(expr.clone()),
+            (Op::Attribute(path), Some(mappings)) => {
                 mappings.source_of(path, expr.ty()).ok_or_else(|| match mappings.has(path) {
                     true => format!("at {input}, other tuples may decide {}", path_text(path)),
                     false => format!("{input} has no mapping for {}", path_text(path)),
                 })
             }
-            _ if kind.preserves_time() => Ok(expr.clone()),
-            _ => Err(time_changes()),
+            _ if self.graph.operator_at(self.input).kind.preserves_time() => Ok(expr.clone()),
+            _ => Err(self.time_changes()),
+        })
+    }
+}
+
+/// For a stream that is passed on as it is.
+pub(super) fn recorded_only(demand: &Demand) -> Demand {
+    let formula = |formula: &Formula, lost: &mut Losses| {
+        formula.map_leaves(&mut |leaf| match require_recorded(&leaf.expr) {
+            Ok(()) => Formula::Leaf(leaf.clone()),
+            Err(why) => {
+                lose(lost, leaf, &why);
+                Formula::TRUE
+            }
         })
     };
-    let mut upstream = rewrite(
-        demand,
-        |time| match operator.window {
-            Some(window) => Ok(time.before_window(window)),
-            None if kind.preserves_time() => Ok(time.clone()),
-            None => Err(time_changes()),
-        },
-        |leaf| match exactly(&leaf.expr) {
-            Ok(expr) => (Formula::leaf(Leaf { expr, ..*leaf }), None),
-            Err(why) => {
-                let implied = bounds::implied(leaf, mappings, &|expr| exactly(expr).ok());
-                let is_small = |formula: &Formula| {
-                    formula.leaves().iter().all(|new| fits(&new.expr, &leaf.expr))
-                };
-                match implied.filter(|formula| *formula != Formula::TRUE && is_small(formula)) {
-                    Some(formula) => (formula, bounds::is_halved(leaf).then_some(why)),
-                    None => (Formula::TRUE, Some(why)),
-                }
-            }
-        },
-    );
-    upstream.distance += 1;
-    upstream
+    rewrite(demand, |time| Ok(time.clone()), formula)
 }
 
-/// An operator's mappings and window describe its main output only.
-pub(super) fn erased(demand: &Demand, operator: &str) -> Demand {
-    let why = || format!("it passes through a side output of {operator}");
-    rewrite(demand, |_| Err(why()), |_| (Formula::TRUE, Some(why())))
-}
-
-pub(super) fn recorded_only(demand: &Demand) -> Demand {
-    rewrite(
-        demand,
-        |time| Ok(time.clone()),
-        |leaf| match require_recorded(&leaf.expr) {
-            Ok(()) => (Formula::Leaf(leaf.clone()), None),
-            Err(why) => (Formula::TRUE, Some(why)),
-        },
-    )
-}
-
-/// `condition` gives what is left of a leaf and, if that is not all of it, why.
 fn rewrite(
     demand: &Demand,
     time: impl Fn(&TimeSet) -> Result<TimeSet, Unknowable>,
-    condition: impl Fn(&Leaf) -> (Formula, Option<Unknowable>),
+    formula: impl Fn(&Formula, &mut Losses) -> Formula,
 ) -> Demand {
     let branches = demand.branches.iter().filter_map(|Branch { term, lost }| {
         let mut lost = lost.clone();
@@ -91,13 +150,7 @@ fn rewrite(
             }
             TimeSet::all()
         });
-        let formula = term.formula.map_leaves(&mut |leaf| {
-            let (left, why) = condition(leaf);
-            if let Some(why) = why {
-                lost.entry(Lost::Condition(leaf.origin)).or_insert(why);
-            }
-            left
-        });
+        let formula = formula(&term.formula, &mut lost);
         (!time.is_empty() && formula != Formula::FALSE)
             .then_some(Branch { term: Term { time, formula }, lost })
     });
@@ -111,7 +164,7 @@ fn substituted(
     require_recorded(expr)?;
     let upstream = expr.substitute(&mut |expr| attribute(expr))?;
     if !fits(&upstream, expr) {
-        return Err("its translation would be too large".into());
+        return Err(TOO_LARGE.into());
     }
     require_recorded(&upstream)?;
     Ok(upstream)

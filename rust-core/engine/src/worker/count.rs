@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use crate::batch::{Batch, Label};
-use crate::channel::Tally;
+use crate::channel::{Lateness, Tally};
 use crate::error::Result;
 use crate::eval::Matches;
+use crate::search::Search;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Count {
@@ -26,6 +27,7 @@ impl Count {
     /// Returns the tuples to keep.
     pub(crate) fn add(
         &mut self,
+        search: &Search,
         batch: &Arc<Batch>,
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
@@ -39,6 +41,7 @@ impl Count {
             reason,
             possibly,
             certainly: matches.certainly().count_set_bits() as u64,
+            lateness: search.lateness(batch, matches),
         });
         let kept = batch.select(&matches.possibly, self.room)?;
         self.room -= kept.as_ref().map_or(0, |kept| kept.rows());
@@ -55,6 +58,8 @@ impl Count {
             Some(tally) => {
                 tally.possibly += more.possibly;
                 tally.certainly += more.certainly;
+                tally.lateness =
+                    tally.lateness.into_iter().chain(more.lateness).reduce(Lateness::worst);
             }
             None => self.tallies.push(more),
         }

@@ -64,7 +64,7 @@ impl Shelf {
         let mut groups: BTreeMap<_, Vec<Arc<Batch>>> = BTreeMap::new();
         for batch in self.batches.split_off(self.batches.len() - small) {
             let epoch = Some(batch.label.epoch).filter(|epoch| *epoch >= settled);
-            groups.entry((epoch, batch.label.reason)).or_default().push(batch);
+            groups.entry((epoch, batch.label.reason, batch.label.reached)).or_default().push(batch);
         }
         for group in groups.values() {
             self.batches.push_back(if group.len() == 1 {

@@ -23,7 +23,7 @@ use publish::Publisher;
 use crate::batch::{Arrays, Batch, Label, Reason};
 use crate::channel::{ProbeId, ProbeState, Progress};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, OperatorId};
+use crate::graph::{Graph, OperatorId, Timekeeping};
 use crate::plan::{Plan, Retention};
 use crate::time::{END_OF_TIME, Span};
 
@@ -126,18 +126,23 @@ impl Worker {
         &self,
         handle: Handle,
         reason: Reason,
+        reached: u32,
         rows: usize,
         arrays: &mut dyn Arrays,
     ) -> Result<()> {
         self.with_probe(handle, |probe| {
-            let label =
-                Label { reason, epoch: probe.state.progress.epoch, sequence: probe.batches_sealed };
+            let label = Label {
+                reason,
+                epoch: probe.state.progress.epoch,
+                sequence: probe.batches_sealed,
+                reached,
+            };
             probe.batches_sealed += 1;
             probe.state.recorded += rows as u64;
-            let schema = &self.graph.inputs()[probe.state.id.input].schema;
+            let schema = &self.graph.recorded_schema(probe.state.id.input, reason);
             let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
-            for watch in probe.watches.values_mut() {
-                let evaluate = || watch.predicate.evaluate(&batch);
+            for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
+                let evaluate = || watch.search.matches(&batch);
                 let evaluated = if self.retention.block {
                     Some(evaluate())
                 } else {
@@ -148,7 +153,9 @@ impl Worker {
                     continue;
                 };
                 let Some(matches) = evaluated else { continue };
-                let Some(kept) = watch.count.add(&batch, &matches)? else { continue };
+                let Some(kept) = watch.count.add(&watch.search, &batch, &matches)? else {
+                    continue;
+                };
                 let mut history = lock(&self.history);
                 if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
                     history.reserve(Use::Outgoing, kept.bytes());
@@ -173,16 +180,31 @@ impl Worker {
     }
 
     /// Says that everything before `progress` has been pushed.
-    pub fn advance(&self, handle: Handle, progress: Progress, now: i64) -> Result<()> {
+    pub fn advance(&self, handle: Handle, mut progress: Progress, now: i64) -> Result<()> {
+        let has_ended = progress.watermark == Some(END_OF_TIME);
+        // The adapter stamps tuples as they are recorded under the same conditions.
+        let has_event_time = match self.graph.timekeeping() {
+            Timekeeping::Event => true,
+            Timekeeping::Arrival => false,
+            Timekeeping::Either => {
+                progress.newest.is_some() || progress.watermark.is_some() && !has_ended
+            }
+        };
+        if !has_event_time {
+            progress.watermark.take_if(|_| !has_ended);
+            (progress.newest, progress.lead, progress.clock) = (None, 0, Some(now));
+        }
         self.with_probe(handle, |probe| {
             if progress.watermark != probe.state.progress.watermark {
                 probe.state.watermark_moved_at = now;
             }
             probe.state.progress = progress;
             probe.watches.values_mut().for_each(|watch| watch.advance(progress));
+            // Until a tuple has come, there is no telling that it will have no timestamp.
+            let clock = progress.clock.filter(|_| probe.state.recorded > 0);
             if let (Some(kept), Some(watermark)) =
-                (self.retention.history_millis, progress.watermark)
-                && watermark != END_OF_TIME
+                (self.retention.history_millis, progress.watermark.or(clock))
+                && !has_ended
             {
                 lock(&self.history).set_horizon(handle, watermark.saturating_sub(kept));
             }

@@ -1,6 +1,6 @@
 //! Files waiting for the adapter to write or delete them, in order.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use arrow_buffer::Buffer;
@@ -30,23 +30,40 @@ pub(super) struct Series {
     kept: VecDeque<String>,
 }
 
+/// A file has one schema, and that differs by reason.
+pub(super) fn by_file(batches: impl IntoIterator<Item = Arc<Batch>>) -> Vec<Vec<Arc<Batch>>> {
+    let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for batch in batches {
+        files.entry(batch.label.reason).or_default().push(batch);
+    }
+    files.into_values().collect()
+}
+
 impl Outbox {
     pub(super) fn write(&mut self, path: String, content: Vec<Buffer>, reserved: usize) {
         self.0.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
     }
 
+    /// Writes a file for each reason, numbered on from `first`. `reserved` goes with the last.
     pub(super) fn write_tuples(
         &mut self,
         folder: &str,
         probe: ProbeId,
-        number: u64,
-        batches: &[Arc<Batch>],
+        first: u64,
+        files: &[Vec<Arc<Batch>>],
         reserved: usize,
     ) -> Result<()> {
-        let content = batch::encode(batches)?;
-        let path =
-            layout::numbered(folder, &layout::probe_series(probe), number, "arrows", &content);
-        self.write(path, content, reserved);
+        for (at, batches) in files.iter().enumerate() {
+            let content = batch::encode(batches)?;
+            let path = layout::numbered(
+                folder,
+                &layout::probe_series(probe),
+                first + at as u64,
+                "arrows",
+                &content,
+            );
+            self.write(path, content, if at + 1 == files.len() { reserved } else { 0 });
+        }
         Ok(())
     }
 

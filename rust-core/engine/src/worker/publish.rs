@@ -6,19 +6,20 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::history::Use;
-use super::outbox::{Delivery, Outbox, Series};
+use super::outbox::{Delivery, Outbox, Series, by_file};
 use super::probe::Probe;
 use super::watch::Watch;
 use super::{Handle, Worker, lock};
 use crate::channel::{
     EndRecord, Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report,
-    STARTUP_ID, Status, layout, parse, to_json,
+    STARTUP_ID, Status, Vitals, layout, parse, to_json,
 };
 use crate::error::{Error, Result};
-use crate::eval::Evaluator;
-use crate::graph::{Graph, InputId};
+
+use crate::graph::{Graph, InputId, OperatorId};
 use crate::plan::Plan;
 use crate::question::Question;
+use crate::search::Search;
 use crate::time::Span;
 
 const STATUS_PERIOD_MILLIS: i64 = 1000;
@@ -34,7 +35,7 @@ type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 /// An expectation, translated once for all probes.
 pub(super) struct Translation {
     pub(super) id: Arc<str>,
-    predicates: Vec<Arc<Evaluator>>,
+    searches: Vec<Arc<Search>>,
     limit: Option<u64>,
     expires_at: Option<i64>,
 }
@@ -42,24 +43,16 @@ pub(super) struct Translation {
 impl Translation {
     fn new(id: &str, expectation: &Expectation, graph: &Graph) -> Result<Arc<Translation>> {
         let translated = Question::restore(graph, expectation)?.translate(graph);
-        let predicates = translated.into_iter().enumerate().map(|(input, translated)| {
-            Arc::new(if translated.is_answered_at(graph, input) {
-                Evaluator::new(&translated.predicate)
-            } else {
-                Evaluator::default()
-            })
-        });
+        let searches = translated
+            .iter()
+            .enumerate()
+            .map(|(input, translated)| Arc::new(Search::new(graph, input, translated)));
         let Expectation { limit, expires_at, .. } = *expectation;
-        Ok(Arc::new(Translation {
-            id: id.into(),
-            predicates: predicates.collect(),
-            limit,
-            expires_at,
-        }))
+        Ok(Arc::new(Translation { id: id.into(), searches: searches.collect(), limit, expires_at }))
     }
 
     pub(super) fn watch(&self, input: InputId, evicted: Option<Span>) -> Watch {
-        Watch::new(self.predicates[input].clone(), self.limit, evicted)
+        Watch::new(self.searches[input].clone(), self.limit, evicted)
     }
 }
 
@@ -79,9 +72,12 @@ pub(super) struct Publisher {
     expectations: BTreeMap<Arc<str>, Standing>,
     outbox: Outbox,
     status: Series,
-    status_at: i64,
+    /// `None` when one is due at once.
+    status_at: Option<i64>,
     /// The newest probe that a status has named.
     announced: Handle,
+    /// By operator and subtask.
+    vitals: BTreeMap<(OperatorId, u32), Vitals>,
 }
 
 impl Publisher {
@@ -99,8 +95,9 @@ impl Publisher {
             expectations,
             outbox,
             status: Series::default(),
-            status_at: 0,
+            status_at: None,
             announced: 0,
+            vitals: BTreeMap::new(),
         })
     }
 
@@ -181,6 +178,17 @@ impl Worker {
         Ok(())
     }
 
+    /// `is_urgent` has them written at the next step, as for a new question or a subtask's last word.
+    pub fn note_vitals(&self, all: Vec<Vitals>, is_urgent: bool, now: i64) {
+        let publisher = &mut *lock(&self.publisher);
+        for mut vitals in all {
+            let id = (vitals.operator, vitals.subtask);
+            vitals.follow(publisher.vitals.get(&id), now);
+            publisher.vitals.insert(id, vitals);
+        }
+        publisher.status_at.take_if(|_| is_urgent);
+    }
+
     /// Does a bounded amount of work and fills the outbox, which must have been emptied since the
     /// last step. Returns whether more work is waiting.
     pub fn step(&self, now: i64) -> Result<bool> {
@@ -215,11 +223,12 @@ impl Worker {
 
     fn announce(&self, publisher: &mut Publisher, probes: &OpenProbes, now: i64) -> Result<()> {
         let newest = probes.last().map_or(0, |(handle, _)| *handle);
-        if newest <= publisher.announced && (now - publisher.status_at).abs() < STATUS_PERIOD_MILLIS
-        {
+        let is_fresh =
+            publisher.status_at.is_some_and(|at| (now - at).abs() < STATUS_PERIOD_MILLIS);
+        if newest <= publisher.announced && is_fresh {
             return Ok(());
         }
-        (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), now);
+        (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), Some(now));
         // Only an end record may say that a probe has ended: its history comes first.
         let states = probes.iter().map(|(handle, probe)| {
             let state = lock(probe).state.clone();
@@ -231,6 +240,7 @@ impl Worker {
             written_at: now,
             probes,
             history: lock(&self.history).size(),
+            operators: publisher.vitals.values().cloned().collect(),
         };
         publisher.outbox.replace(layout::STATUS, &publisher.name, &mut publisher.status, &status)
     }
@@ -274,15 +284,17 @@ impl Worker {
                 let next = lock(probe)
                     .watches
                     .get_mut(&id)
-                    .and_then(|watch| Some((watch.next_pending()?, watch.predicate.clone())));
-                let Some((batch, predicate)) = next else { continue };
-                let matches = predicate.evaluate(&batch);
+                    .and_then(|watch| Some((watch.next_pending()?, watch.search.clone())));
+                let Some((batch, search)) = next else { continue };
+                let matches = search.matches(&batch);
                 let mut probe = lock(probe);
                 let Some(watch) = probe.watches.get_mut(&id) else { continue };
                 watch.done_with_next();
                 // Not charged to the cap: that would evict the very history being scanned.
-                if let Some(kept) =
-                    matches.map(|matches| watch.count.add(&batch, &matches)).transpose()?.flatten()
+                if let Some(kept) = matches
+                    .map(|matches| watch.count.add(&search, &batch, &matches))
+                    .transpose()?
+                    .flatten()
                 {
                     found_bytes += kept.bytes();
                     watch.scanned.push(kept);
@@ -338,16 +350,16 @@ impl Worker {
         now: i64,
     ) -> Result<bool> {
         let mut probe = lock(probe);
-        let batches = lock(&self.history).take(handle, FILE_BYTES);
-        if !batches.is_empty() {
+        let files = by_file(lock(&self.history).take(handle, FILE_BYTES));
+        if !files.is_empty() {
             publisher.outbox.write_tuples(
                 layout::HISTORY,
                 probe.state.id,
                 probe.history_files,
-                &batches,
+                &files,
                 0,
             )?;
-            probe.history_files += 1;
+            probe.history_files += files.len() as u64;
             return Ok(false);
         }
         for (id, watch) in &probe.watches {
@@ -393,19 +405,12 @@ fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Op
     let Probe { state, watches, .. } = &mut *locked;
     let Some(watch) = watches.get_mut(id) else { return Ok(None) };
     let reserved = watch.unsent.iter().map(|batch| batch.bytes()).sum();
-    let batches: Vec<_> = watch.scanned.drain(..).chain(watch.unsent.drain(..)).collect();
-    watch.tuple_files += u64::from(!batches.is_empty());
+    let files = by_file(watch.scanned.drain(..).chain(watch.unsent.drain(..)));
+    let first = watch.tuple_files;
+    watch.tuple_files += files.len() as u64;
     watch.count.settle(state.progress.settled);
     let report = watch.report(state);
     drop(locked);
-    if !batches.is_empty() {
-        outbox.write_tuples(
-            &layout::tuples(id),
-            report.state.id,
-            report.tuple_files - 1,
-            &batches,
-            reserved,
-        )?;
-    }
+    outbox.write_tuples(&layout::tuples(id), report.state.id, first, &files, reserved)?;
     Ok(Some(report))
 }

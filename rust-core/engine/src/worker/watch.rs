@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use super::Count;
 use crate::batch::Batch;
 use crate::channel::{ProbeReport, ProbeState, Progress};
-use crate::eval::Evaluator;
+use crate::search::Search;
 use crate::time::Span;
 
 /// A batch of history. The reference is weak so that a slow scan cannot hold memory past the cap.
@@ -18,7 +18,7 @@ struct Pending {
 }
 
 pub(super) struct Watch {
-    pub(super) predicate: Arc<Evaluator>,
+    pub(super) search: Arc<Search>,
     pub(super) count: Count,
     backlog: VecDeque<Pending>,
     /// Covers what left history before it was evaluated.
@@ -34,13 +34,9 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(
-        predicate: Arc<Evaluator>,
-        limit: Option<u64>,
-        evicted: Option<Span>,
-    ) -> Watch {
+    pub(super) fn new(search: Arc<Search>, limit: Option<u64>, evicted: Option<Span>) -> Watch {
         Watch {
-            predicate,
+            search,
             count: Count::new(limit),
             backlog: VecDeque::new(),
             missed: evicted,
@@ -58,7 +54,7 @@ impl Watch {
 
     /// Leaves a batch for the channel's thread.
     pub(super) fn defer(&mut self, batch: &Arc<Batch>) {
-        if self.predicate.overlaps(batch.span()) {
+        if self.search.concerns(batch) {
             self.backlog.push_back(Pending {
                 span: batch.span(),
                 batch: Arc::downgrade(batch),
@@ -123,7 +119,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::tests::support::{batch, predicate, schema, tuple};
+    use crate::tests::support::{batch, graph, schema, translated, tuple};
 
     #[test]
     fn a_watermark_waits_for_the_batches_before_it_and_an_evicted_one_is_a_gap() {
@@ -131,8 +127,13 @@ mod tests {
         let batch_at =
             |time: i64| Arc::new(batch(&schema, &[tuple(json!({"rowtime": time}), &schema)]));
         let at = |watermark| Progress { watermark: Some(watermark), ..Progress::default() };
-        let mut watch =
-            Watch::new(Arc::new(Evaluator::new(&predicate("TRUE", &schema).unwrap())), None, None);
+        let graph = graph(json!([
+{"name": "S", "kind": "source", "output": {}},
+{"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
+{"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}]))
+        .unwrap();
+        let search = Search::new(&graph, 0, &translated(&graph, "TRUE", "F"));
+        let mut watch = Watch::new(Arc::new(search), None, None);
         let (evicted, kept) = (batch_at(5), batch_at(15));
         for (batch, watermark) in [(&evicted, 10), (&kept, 20)] {
             watch.defer(batch);

@@ -24,6 +24,7 @@ public final class LoneProbe {
           worker.handle,
           probe,
           Reason.FILTERED.ordinal(),
+          0,
           writer.rows(),
           writer.buffers(),
           writer.texts());

@@ -60,7 +60,7 @@ public record Timed(Timing timing, Job job, Timing.Preparation preparation) impl
 
     double reported = channel.lastWrite("answers/" + Channel.STARTUP + "/reports");
     if (!Double.isNaN(reported)) {
-      JsonNode answer = channel.erebus("show", Channel.STARTUP);
+      JsonNode answer = channel.erebus("show", Channel.STARTUP, "--timeout", "1ms");
       measures.put(
           Measure.EXPLANATION_RATE,
           Channel.total(answer, "count") / tuplesAt.applyAsDouble(reported) * throughput);

@@ -16,8 +16,11 @@ public final class Native {
   /** Checks what was read from a job, and returns the plan that its workers run by. */
   public static native byte[] plan(byte[] draft);
 
-  /** For each operator of the draft, 1 if it needs probes. */
+  /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
   public static native byte[] watchedOperators(byte[] plan);
+
+  /** The ordinal of a {@code Timekeeping}. */
+  public static native int timekeeping(byte[] plan);
 
   public static native long openWorker(byte[] plan, byte[] name);
 
@@ -37,7 +40,7 @@ public final class Native {
 
   /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
   public static native boolean push(
-      long worker, long probe, int reason, int rows, byte[][] buffers, char[][] texts);
+      long worker, long probe, int reason, int reached, int rows, byte[][] buffers, char[][] texts);
 
   /** Whether tasks should wait for the channel. */
   public static native boolean isCongested(long worker);
@@ -72,6 +75,9 @@ public final class Native {
   public static native byte[] reconcile(long worker, byte[] names);
 
   public static native void offer(long worker, byte[] name, byte[] content, long now);
+
+  /** Takes a JSON list. Urgent vitals are written at the next step. */
+  public static native void noteVitals(long worker, byte[] vitals, boolean isUrgent, long now);
 
   /** Does some work, which may leave files to deliver. Returns whether there is more to do. */
   public static native boolean step(long worker, long now);

@@ -83,7 +83,7 @@ public final class Attachment implements PipelineExecutorServiceLoader {
     }
     undoLast =
         Submission.instrument(
-            graph, () -> transformations.outputTypes(graph), configuration, declarations);
+            graph, () -> transformations.types(graph), configuration, declarations);
     lastGraph = graph;
   }
 }

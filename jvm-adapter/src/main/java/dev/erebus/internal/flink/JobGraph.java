@@ -4,21 +4,25 @@ import dev.erebus.internal.record.TupleShape;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
 
 /**
  * A job's operators as its author thinks of them: without the maps that Flink adds before a join,
@@ -26,7 +30,8 @@ import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
  */
 public final class JobGraph {
   private final StreamGraph graph;
-  private final Map<Integer, TypeInformation<?>> outputTypes;
+  private final StreamTypes types;
+  private final boolean redactsKeys;
   private final Function<TypeInformation<?>, TupleShape> shapes;
   private final List<StreamNode> nodes = new ArrayList<>();
   private final List<Recognition> recognitions = new ArrayList<>();
@@ -35,10 +40,13 @@ public final class JobGraph {
 
   public JobGraph(
       StreamGraph graph,
-      Map<Integer, TypeInformation<?>> outputTypes,
-      Function<TypeInformation<?>, TupleShape> shapes) {
+      StreamTypes types,
+      Function<TypeInformation<?>, TupleShape> shapes,
+      boolean redactsKeys,
+      boolean usesChangelog) {
+    this.redactsKeys = redactsKeys;
     this.graph = graph;
-    this.outputTypes = outputTypes;
+    this.types = types;
     this.shapes = shapes;
     Set<StreamNode> afterSinks = new HashSet<>();
     graph.getStreamNodes().stream()
@@ -50,7 +58,7 @@ public final class JobGraph {
         .forEach(nodes::add);
     Set<String> taken = new HashSet<>();
     for (StreamNode node : nodes) {
-      recognitions.add(new Recognition(node, sidesOf(node).size() == 2));
+      recognitions.add(new Recognition(node, sidesOf(node).size() == 2, !usesChangelog));
       String plain = undecorated(node);
       String name = plain;
       for (int repeat = 2; !taken.add(name); repeat++) {
@@ -69,7 +77,9 @@ public final class JobGraph {
       operator.put("name", names.get(node.getId()));
       operator.put("uid", node.getTransformationUID());
       operator.put("parallelism", node.getParallelism() > 0 ? node.getParallelism() : null);
-      operator.put("inputs", describeInputs(node));
+      operator.put("inputs", describeInputs(node, recognitions.get(at)));
+      TupleShape key = keyOf(at);
+      operator.put("key_type", key == null ? null : key.type());
       if (!Set.of("filter", "timestamps", "sink").contains(operator.get("kind"))) {
         operator.put("output", outputOf(node).schema());
       }
@@ -79,21 +89,23 @@ public final class JobGraph {
   }
 
   /**
-   * Replaces the factories of the watched operators, all or none, and changes nothing else.
+   * Replaces the factories of the operators, all or none, and changes nothing else.
    *
    * @return what undoes that
    */
-  public Runnable instrument(Run run, byte[] watched) {
+  public Runnable instrument(Run run, byte[] roles) {
     Map<StreamNode, StreamOperatorFactory<?>> originals = new HashMap<>();
     Map<StreamNode, StreamOperatorFactory<?>> replacements = new HashMap<>();
     for (int at = 0; at < nodes.size(); at++) {
-      if (watched[at] != 0) {
-        StreamNode node = nodes.get(at);
-        List<TupleShape> inputs = new ArrayList<>();
-        sidesOf(node).values().forEach(edges -> inputs.add(shapeOf(edges.get(0))));
-        originals.put(node, node.getOperatorFactory());
-        replacements.put(node, recognitions.get(at).watcher.apply(new Watch(run, at, inputs)));
+      StreamNode node = nodes.get(at);
+      List<TupleShape> probes = new ArrayList<>();
+      sidesOf(node).values().forEach(edges -> probes.add(shapeOf(edges.get(0))));
+      if (recognitions.get(at).facts.get("kind").equals("keyed")) {
+        probes.add(outputOf(node));
       }
+      Watch watch = new Watch(run, at, probes, keyOf(at), tagsOf(node));
+      originals.put(node, node.getOperatorFactory());
+      replacements.put(node, recognitions.get(at).instrumented(watch, roles[at]));
     }
     install(replacements);
     return () -> install(originals);
@@ -103,7 +115,33 @@ public final class JobGraph {
     factories.forEach((node, factory) -> Reflection.set(node, "operatorFactory", factory));
   }
 
-  private List<Map<String, Object>> describeInputs(StreamNode node) {
+  /** Null where none is recorded. There is no telling which attributes a key is made of. */
+  private TupleShape keyOf(int at) {
+    if (!recognitions.get(at).recordsKeys) {
+      return null;
+    }
+    return redactsKeys ? TupleShape.redactedValue() : TupleShape.of(types.keyOf(nodes.get(at)));
+  }
+
+  /** In the engine's order, which is by code point. */
+  private static List<String> tagsOf(StreamNode node) {
+    return node.getOutEdges().stream()
+        .map(StreamEdge::getOutputTag)
+        .filter(Objects::nonNull)
+        .map(tag -> tag.getId())
+        .distinct()
+        .sorted(Comparator.comparing(tag -> tag.codePoints().toArray(), Arrays::compare))
+        .collect(Collectors.toList());
+  }
+
+  private static String routeOf(StreamEdge edge) {
+    if (edge.getPartitioner().isBroadcast()) {
+      return "broadcast";
+    }
+    return edge.getPartitioner() instanceof ForwardPartitioner ? "forward" : null;
+  }
+
+  private List<Map<String, Object>> describeInputs(StreamNode node, Recognition recognition) {
     List<Map<String, Object>> inputs = new ArrayList<>();
     SortedMap<Integer, List<StreamEdge>> sides = sidesOf(node);
     sides.forEach(
@@ -111,6 +149,8 @@ public final class JobGraph {
           for (StreamEdge edge : edges) {
             Map<String, Object> input = new LinkedHashMap<>();
             input.put("from", names.get(edge.getSourceId()));
+            input.put("route", routeOf(edge));
+            input.putAll(recognition.inputFacts.get(Math.min(side, 1)));
             if (sides.size() > 1) {
               input.put(
                   "side", sides.size() > 2 ? "input" + (side + 1) : side == 0 ? "left" : "right");
@@ -152,7 +192,7 @@ public final class JobGraph {
       shape =
           kind.equals("filter") || kind.equals("timestamps")
               ? shapeOf(node.getInEdges().get(0))
-              : shapes.apply(outputTypes.get(node.getId()));
+              : shapes.apply(types.outputOf(node));
       outputs.put(node.getId(), shape);
     }
     return shape;

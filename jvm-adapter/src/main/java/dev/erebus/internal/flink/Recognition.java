@@ -1,21 +1,26 @@
 package dev.erebus.internal.flink;
 
+import dev.erebus.internal.operator.RecordingOperator;
+import dev.erebus.internal.operator.WatchedEvictingWindow;
 import dev.erebus.internal.operator.WatchedFilter;
-import dev.erebus.internal.operator.WatchedJoin;
+import dev.erebus.internal.operator.WatchedFlatMap;
+import dev.erebus.internal.operator.WatchedIntervalJoin;
+import dev.erebus.internal.operator.WatchedKeyed;
+import dev.erebus.internal.operator.WatchedKeyedPair;
+import dev.erebus.internal.operator.WatchedRollingChoice;
+import dev.erebus.internal.operator.WatchedWindow;
 import dev.erebus.internal.runtime.Watch;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
-import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
-import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
+import org.apache.flink.util.OutputTag;
 
 /**
  * What kind of operator a node is, and how to watch it. Classes must match exactly: a subclass may
@@ -25,51 +30,68 @@ final class Recognition {
   /** Its entries in the graph file. */
   final Map<String, Object> facts = new LinkedHashMap<>();
 
-  /** Makes the factory that replaces the node's, or is null if it cannot be watched. */
-  Function<Watch, StreamOperatorFactory<?>> watcher;
+  /** By side, entries for its inputs. */
+  final List<Map<String, Object>> inputFacts = List.of(new HashMap<>(), new HashMap<>());
+
+  /** Whether the keys of its tuples are recorded. */
+  boolean recordsKeys;
+
+  /** Makes the subclass that takes the operator's place, if it is watched in that way. */
+  private Function<Watch, StreamOperator<?>> subclass;
+
+  /** Or else what wraps it. */
+  private MonitoredFactory.Wrapper wrapper;
 
   private final StreamOperatorFactory<?> factory;
   private final Object operator;
 
-  Recognition(StreamNode node, boolean hasTwoSides) {
+  /**
+   * @param mayWrapKeyed false with the changelog backend, which Flink tells of subsumed checkpoints
+   *     only through an operator's own class
+   */
+  Recognition(StreamNode node, boolean hasTwoSides, boolean mayWrapKeyed) {
     factory = node.getOperatorFactory();
     operator = operatorOf(node);
+    boolean isKeyed = node.getStateKeySerializer() != null;
+    facts.put("kind", "opaque");
     if (node.getInEdges().isEmpty()) {
       facts.put("kind", "source");
     } else if (isSink(node)) {
       facts.put("kind", "sink");
-      watcher = watch -> RecordingFactory.around(factory, watch);
-    } else if (Reflection.isFlinks(operator, "StreamFilter")) {
-      facts.put("kind", "filter");
-      watcher =
-          watch ->
-              factoryOf(new WatchedFilter<>(((StreamFilter<?>) operator).getUserFunction(), watch));
-    } else if (Reflection.isFlinks(operator, "StreamMap", "StreamProject")) {
-      recogniseMap(null);
-    } else if (Reflection.isFlinks(operator, "StreamFlatMap", "ProcessOperator")) {
-      recogniseMap("tuples that give no output");
-    } else if (Reflection.isFlinks(
-        operator, "TimestampsAndWatermarksOperator", "TimestampsAndWatermarksOperatorFactory")) {
-      facts.put("kind", "timestamps");
-    } else if (Reflection.isFlinks(
-        operator,
+      facts.put("commits", new Functions(operator).commitOnCheckpoints());
+      wrapper = RecordingOperator::new;
+    } else if (isKeyed
+        && is("KeyedProcessOperator", "LegacyKeyedProcessOperator", "StreamFlatMap")) {
+      recogniseKeyed(mayWrapKeyed ? WatchedKeyed::new : null);
+    } else if (isKeyed
+        && is(
+            "KeyedCoProcessOperator",
+            "LegacyKeyedCoProcessOperator",
+            "CoStreamFlatMap",
+            "CoStreamMap",
+            "CoBroadcastWithKeyedOperator",
+            "BatchCoBroadcastWithKeyedOperator")) {
+      recogniseKeyed(mayWrapKeyed ? WatchedKeyedPair::new : null);
+    } else if (is(
         "WindowOperator",
-        "EvictingWindowOperator",
         "WindowOperatorFactory",
+        "EvictingWindowOperator",
         "EvictingWindowOperatorFactory")) {
-      recogniseWindow(hasTwoSides);
+      recogniseWindow(hasTwoSides, mayWrapKeyed);
+    } else if (is("IntervalJoinOperator")) {
+      recogniseIntervalJoin(new IntervalJoinParts<>(operator));
+    } else if (is("StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
+      recogniseRolling(mayWrapKeyed);
     } else {
-      facts.put("kind", "opaque");
+      recogniseStateless();
     }
-    long lateness = WindowFacts.latenessOf(operator);
-    facts.put("lateness", lateness > 0 ? lateness : null);
-    facts.put("function", userFunctionClass());
+    facts.put("watched", subclass != null || wrapper != null);
+    facts.put("function", new Functions(operator).userClass());
   }
 
   static boolean isSink(StreamNode node) {
-    Object operator = operatorOf(node);
     return Reflection.isFlinks(
-        operator, "StreamSink", "CollectSinkOperator", "SinkWriterOperatorFactory");
+        operatorOf(node), "StreamSink", "CollectSinkOperator", "SinkWriterOperatorFactory");
   }
 
   /** 0 or 1 for the maps with which Flink marks the two sides of a join, and -1 for all else. */
@@ -95,95 +117,108 @@ final class Recognition {
         : factory;
   }
 
-  /** A map is watched only where it serialises for a sink, and the engine decides that. */
-  private void recogniseMap(String unseen) {
-    facts.put("kind", "map");
-    facts.put("unseen", unseen);
-    watcher = watch -> RecordingFactory.around(factory, watch);
+  /**
+   * The factory that replaces the node's.
+   *
+   * @param role the engine's: 0 for no probes, 1 for probes, 2 if they also record results
+   */
+  StreamOperatorFactory<?> instrumented(Watch watch, int role) {
+    if (role == 2) {
+      boolean isFlat = facts.containsKey("flat");
+      return MonitoredFactory.around(
+          factory,
+          watch,
+          isFlat ? (maker, own) -> new WatchedFlatMap<>(maker, own, true) : RecordingOperator::new);
+    }
+    if (role == 0 || subclass == null) {
+      return MonitoredFactory.around(factory, watch, role == 0 ? null : wrapper);
+    }
+    StreamOperatorFactory<?> replacement = SimpleOperatorFactory.of(subclass.apply(watch));
+    replacement.setChainingStrategy(factory.getChainingStrategy());
+    return MonitoredFactory.around(replacement, watch, null);
   }
 
-  private void recogniseWindow(boolean isJoin) {
-    WindowFacts windows = WindowFacts.of(operator);
-    if (windows == null) {
-      facts.put("kind", "opaque");
+  private boolean is(String... flinkClasses) {
+    return Reflection.isFlinks(operator, flinkClasses);
+  }
+
+  private void recogniseStateless() {
+    if (is("StreamFilter")) {
+      facts.put("kind", "filter");
+      subclass =
+          watch -> new WatchedFilter<>(((StreamFilter<?>) operator).getUserFunction(), watch);
+    } else if (is("StreamMap", "StreamProject")) {
+      facts.put("kind", "map");
+    } else if (is("StreamFlatMap", "ProcessOperator")) {
+      facts.putAll(Map.of("kind", "map", "flat", true));
+      wrapper = (maker, watch) -> new WatchedFlatMap<>(maker, watch, false);
+    } else if (is("AsyncWaitOperatorFactory")) {
+      facts.putAll(Map.of("kind", "map", "unseen", "tuples whose calls give nothing or time out"));
+    } else if (is("TimestampsAndWatermarksOperator", "TimestampsAndWatermarksOperatorFactory")) {
+      facts.put("kind", "timestamps");
+    }
+  }
+
+  private void recogniseKeyed(MonitoredFactory.Wrapper recording) {
+    facts.put("kind", "keyed");
+    recordsKeys = true;
+    wrapper = recording;
+  }
+
+  /** Tuples come in any order, so one with any timestamp may have gone into a result. */
+  private void recogniseRolling(boolean mayWrap) {
+    boolean chooses = Functions.chooses(Reflection.get(operator, "userFunction"));
+    boolean isBatch = is("BatchGroupedReduceOperator");
+    facts.putAll(Map.of("kind", "aggregate", "selects", chooses, "timeless", isBatch));
+    setDelay(Map.of());
+    if (chooses && mayWrap && !isBatch) {
+      wrapper = WatchedRollingChoice::new;
+    } else if (chooses) {
+      facts.put("unseen", "tuples that lose to another");
+    }
+  }
+
+  private void recogniseIntervalJoin(IntervalJoinParts<?, ?, ?> parts) {
+    if (parts.lower <= parts.upper) {
+      facts.putAll(
+          Map.of("kind", "join", "interval", Map.of("lower", parts.lower, "upper", parts.upper)));
+      setLateTag(0, parts.leftLateTag);
+      setLateTag(1, parts.rightLateTag);
+      recordsKeys = true;
+      subclass = watch -> new WatchedIntervalJoin<>(parts, watch);
+    }
+  }
+
+  private void recogniseWindow(boolean isJoin, boolean mayWrap) {
+    WindowParts<?, ?, ?, ?, ?> parts = new WindowParts<>(operator);
+    facts.put("kind", isJoin ? "join" : "aggregate");
+    facts.putAll(WindowTraits.of(parts));
+    if (parts.fixed == null) {
+      setDelay(WindowTraits.delay(parts.assigner));
+    }
+    setLateTag(0, parts.lateTag);
+    recordsKeys = !Reflection.isFlinks(parts.keySelector, "NullByteKeySelector");
+    if (is("WindowOperator", "WindowOperatorFactory")) {
+      subclass = watch -> new WatchedWindow<>(parts, watch);
       return;
     }
-    facts.put("kind", isJoin ? "join" : "aggregate");
-    facts.put("window", windows.describe());
-    List<Object> functions = functions();
-    boolean isFlat =
-        functions.stream().anyMatch(f -> Reflection.isFlinks(f, "FlatJoinCoGroupFunction"));
-    boolean pairsBothSides =
-        isFlat || functions.stream().anyMatch(f -> Reflection.isFlinks(f, "JoinCoGroupFunction"));
-    boolean keepsEveryTuple =
-        Reflection.isFlinks(operator, "WindowOperator")
-            && Reflection.isFlinks(Reflection.get(operator, "trigger"), "EventTimeTrigger");
-    // With endless lateness Flink never discards a window, which is when a tuple is known
-    // unmatched.
-    if (pairsBothSides && keepsEveryTuple && windows.lateness < Long.MAX_VALUE / 2) {
-      facts.put("unseen", isFlat ? "pairs that give no output" : null);
-      watcher = watch -> factoryOf(watchedJoin(windows, watch));
-    } else if (isJoin) {
-      facts.put("watched", false);
-    } else {
-      // An aggregate function gives one result per window, but a window function may give none.
-      boolean alwaysEmits =
-          functions.stream()
-              .anyMatch(
-                  f ->
-                      Reflection.isFlinks(
-                          f, "PassThroughWindowFunction", "PassThroughAllWindowFunction"));
-      facts.put(
-          "unseen",
-          keepsEveryTuple && alwaysEmits ? null : "late tuples, and windows that give no result");
+    facts.put("unseen", "tuples that its evictor removes, and windows that give no result");
+    if (parts.fixed != null && parts.assigner.isEventTime() && mayWrap) {
+      wrapper = evicting(parts.fixed, parts.lateTag);
+    } else if (parts.assigner.isEventTime()) {
+      facts.put("unseen", "anything");
     }
   }
 
-  @SuppressWarnings("unchecked")
-  private StreamOperator<?> watchedJoin(WindowFacts windows, Watch watch) {
-    return new WatchedJoin<>(
-        (WindowOperator<Object, Object, Iterable<Object>, Object, TimeWindow>) operator,
-        (TypeSerializer<Object>) Reflection.get(operator, "keySerializer"),
-        windows,
-        watch);
+  private static MonitoredFactory.Wrapper evicting(WindowFacts windows, OutputTag<?> lateTag) {
+    return (maker, watch) -> new WatchedEvictingWindow<>(maker, watch, windows, lateTag);
   }
 
-  private StreamOperatorFactory<?> factoryOf(StreamOperator<?> replacement) {
-    StreamOperatorFactory<?> made = SimpleOperatorFactory.of(replacement);
-    made.setChainingStrategy(factory.getChainingStrategy());
-    return made;
+  private void setDelay(Map<String, Long> delay) {
+    inputFacts.forEach(input -> input.put("delay", delay));
   }
 
-  /** Every function that the operator holds, wrappers first. */
-  private List<Object> functions() {
-    List<Object> found = new ArrayList<>(List.of(operator));
-    for (int at = 0; at < found.size(); at++) {
-      for (String field :
-          List.of(
-              "userFunction",
-              "windowFunction",
-              "wrappedFunction",
-              "windowStateDescriptor",
-              "aggFunction",
-              "reduceFunction",
-              "sink")) {
-        Object holder = found.get(at);
-        Object inner = Reflection.has(holder, field) ? Reflection.get(holder, field) : null;
-        if (inner != null && found.stream().noneMatch(known -> known == inner)) {
-          found.add(inner);
-        }
-      }
-    }
-    return found;
-  }
-
-  private String userFunctionClass() {
-    return functions().stream()
-        .skip(1)
-        .map(Object::getClass)
-        .filter(type -> !type.isSynthetic() && !type.getName().startsWith("org.apache.flink."))
-        .map(Class::getName)
-        .findFirst()
-        .orElse(null);
+  private void setLateTag(int side, OutputTag<?> tag) {
+    inputFacts.get(side).put("late_tag", tag == null ? null : tag.getId());
   }
 }

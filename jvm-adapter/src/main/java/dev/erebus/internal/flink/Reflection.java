@@ -34,9 +34,31 @@ final class Reflection {
 
   /** Whether it is exactly one of Flink's classes of that simple name, in whichever package. */
   static boolean isFlinks(Object object, String... simpleNames) {
-    return object != null
-        && object.getClass().getName().startsWith("org.apache.flink.")
-        && Set.of(simpleNames).contains(object.getClass().getSimpleName());
+    return object != null && isFlinksClass(object.getClass(), simpleNames);
+  }
+
+  /** As {@link #isFlinks}, for a subclass too. */
+  static boolean extendsFlinks(Object object, String... simpleNames) {
+    for (Class<?> at = object.getClass(); at != null; at = at.getSuperclass()) {
+      if (isFlinksClass(at, simpleNames)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isFlinksClass(Class<?> type, String... simpleNames) {
+    return type.getName().startsWith("org.apache.flink.")
+        && Set.of(simpleNames).contains(type.getSimpleName());
+  }
+
+  /** Follows fields, and gives null where one is absent or null. */
+  static Object path(Object owner, String... names) {
+    Object at = owner;
+    for (String name : names) {
+      at = has(at, name) ? get(at, name) : null;
+    }
+    return at;
   }
 
   /** It has all the public interfaces of the original, since Flink decides things by them. */

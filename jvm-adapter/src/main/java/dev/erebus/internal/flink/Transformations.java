@@ -4,13 +4,9 @@ import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.apache.flink.api.common.functions.InvalidTypesException;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
@@ -28,8 +24,8 @@ final class Transformations extends AbstractList<Transformation<?>> {
   }
 
   /** By the id that a transformation shares with its node in the stream graph. */
-  Map<Integer, TypeInformation<?>> outputTypes(StreamGraph graph) {
-    Map<Integer, TypeInformation<?>> types = new HashMap<>();
+  StreamTypes types(StreamGraph graph) {
+    StreamTypes types = new StreamTypes();
     Set<Integer> seen = new HashSet<>();
     Deque<Transformation<?>> open = new ArrayDeque<>(ever);
     while (!open.isEmpty()) {
@@ -37,19 +33,11 @@ final class Transformations extends AbstractList<Transformation<?>> {
       if (seen.add(next.getId())) {
         open.addAll(next.getInputs());
         if (graph.getStreamNode(next.getId()) != null) {
-          types.put(next.getId(), outputType(next));
+          types.add(next);
         }
       }
     }
     return types;
-  }
-
-  private static TypeInformation<?> outputType(Transformation<?> transformation) {
-    try {
-      return transformation.getOutputType();
-    } catch (InvalidTypesException e) {
-      return null;
-    }
   }
 
   @Override

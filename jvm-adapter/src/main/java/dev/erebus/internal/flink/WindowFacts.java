@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.streaming.api.windowing.assigners.WindowStagger;
 
-/** Tumbling or sliding event-time windows, in milliseconds. */
+/** Tumbling or sliding windows, in milliseconds. */
 public final class WindowFacts implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -21,26 +21,18 @@ public final class WindowFacts implements Serializable {
   }
 
   /** Null for any other kind of window, and for staggered ones, whose bounds are random. */
-  static WindowFacts of(Object windowOperator) {
-    Object assigner = Reflection.get(windowOperator, "windowAssigner");
-    long lateness = latenessOf(windowOperator);
-    if (Reflection.isFlinks(assigner, "SlidingEventTimeWindows")) {
+  static WindowFacts of(Object assigner, long lateness) {
+    if (Reflection.isFlinks(assigner, "SlidingEventTimeWindows", "SlidingProcessingTimeWindows")) {
       Object size = Reflection.get(assigner, "size");
       return new WindowFacts(
           size, Reflection.get(assigner, "slide"), Reflection.get(assigner, "offset"), lateness);
     }
-    if (Reflection.isFlinks(assigner, "TumblingEventTimeWindows")
+    if (Reflection.isFlinks(assigner, "TumblingEventTimeWindows", "TumblingProcessingTimeWindows")
         && Reflection.get(assigner, "windowStagger") == WindowStagger.ALIGNED) {
       Object size = Reflection.get(assigner, "size");
       return new WindowFacts(size, size, Reflection.get(assigner, "globalOffset"), lateness);
     }
     return null;
-  }
-
-  static long latenessOf(Object operator) {
-    return Reflection.has(operator, "allowedLateness")
-        ? (Long) Reflection.get(operator, "allowedLateness")
-        : 0;
   }
 
   Map<String, Long> describe() {

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 
-/** Finds the tuples of a window join that came too late, or left every window with no partner. */
+/** Finds the tuples of a window join that left every window with no partner. */
 final class JoinObserver {
   private final Recorder recorder;
   private final WindowFacts windows;
   private final JoinLedger ledger;
   private final Tap[] unmatched = new Tap[2];
-  private final Tap[] late = new Tap[2];
+  private final Tap[] paired = new Tap[2];
 
   /** Of the last window that holds the latest tuple. The next is likely to need no division. */
   private long lastStart;
@@ -29,7 +29,7 @@ final class JoinObserver {
     ledger = new JoinLedger(recorder::reserve);
     for (int side = 0; side < 2; side++) {
       unmatched[side] = recorder.tap(side, Reason.UNMATCHED);
-      late[side] = recorder.tap(side, Reason.LATE);
+      paired[side] = recorder.tap(side, Reason.PAIRED);
     }
   }
 
@@ -41,9 +41,7 @@ final class JoinObserver {
     }
     for (long start = lastStart; start > timestamp - windows.size; start -= windows.slide) {
       if (start + windows.size - 1 + windows.lateness <= watermark) {
-        if (start == lastStart) {
-          late[side].record(TaggedUnions.value(tagged), timestamp);
-        }
+
         return;
       }
       ledger.add(key, start, side, timestamp, start == lastStart);
@@ -59,18 +57,21 @@ final class JoinObserver {
       List<?> tuples = asList(state.call());
       isMatched = hasBothSides(tuples);
       if (!isMatched && !tuples.isEmpty()) {
-        recordUnmatched(pane, tuples, window.getStart());
+        recordUnmatched(key, pane, tuples, window.getStart());
       }
     }
     if (isMatched) {
       matchInLaterWindows(key, window);
+      for (Tap side : paired) {
+        side.key(key).record(null, window.maxTimestamp());
+      }
     }
     if (pane != null) {
       ledger.remove(pane);
     }
   }
 
-  private void recordUnmatched(Pane pane, List<?> tuples, long start) {
+  private void recordUnmatched(Object key, Pane pane, List<?> tuples, long start) {
     int side = TaggedUnions.side(tuples.get(0));
     int unaccounted = tuples.size() - (pane == null ? 0 : pane.tuples);
     if (unaccounted != 0 || pane.hasForgotten) {
@@ -80,8 +81,9 @@ final class JoinObserver {
       ledger.rewriteUnmatched(
           pane,
           (position, timestamp) -> {
-            unmatched[side].record(
-                TaggedUnions.value(tuples.get(unaccounted + position)), timestamp);
+            unmatched[side]
+                .key(key)
+                .record(TaggedUnions.value(tuples.get(unaccounted + position)), timestamp);
             return timestamp;
           });
     }
@@ -98,7 +100,7 @@ final class JoinObserver {
     }
   }
 
-  private static List<?> asList(Iterable<?> tuples) {
+  static List<?> asList(Iterable<?> tuples) {
     if (tuples instanceof ArrayList) {
       return (List<?>) tuples;
     }
@@ -109,7 +111,7 @@ final class JoinObserver {
     return list;
   }
 
-  private static boolean hasBothSides(List<?> tuples) {
+  static boolean hasBothSides(List<?> tuples) {
     for (int at = 1; at < tuples.size(); at++) {
       if (TaggedUnions.side(tuples.get(at)) != TaggedUnions.side(tuples.get(0))) {
         return true;

@@ -37,7 +37,7 @@ public final class WatchedFilter<T> extends StreamFilter<T> {
     if (userFunction.filter(element.getValue())) {
       output.collect(element);
     } else {
-      rejected.record(element.getValue(), timestamp);
+      rejected.recordArrival(element.getValue(), timestamp);
     }
   }
 

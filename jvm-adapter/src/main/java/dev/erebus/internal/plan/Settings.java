@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
 import org.slf4j.Logger;
@@ -76,6 +77,10 @@ final class Settings {
   boolean restoresSavepoint() {
     return !configuration.getString("execution.state-recovery.path", "").isBlank()
         || !configuration.getString("execution.savepoint.path", "").isBlank();
+  }
+
+  boolean usesChangelog() {
+    return configuration.get(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG);
   }
 
   /** Those that the engine needs, as entries of its draft. */

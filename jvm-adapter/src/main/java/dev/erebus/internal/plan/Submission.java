@@ -7,6 +7,7 @@ import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
 import dev.erebus.internal.flink.JobGraph;
+import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.TupleShape;
 import dev.erebus.internal.runtime.Run;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,13 +54,13 @@ public final class Submission {
    */
   public static Runnable instrument(
       StreamGraph graph,
-      Supplier<Map<Integer, TypeInformation<?>>> outputTypes,
+      Supplier<StreamTypes> types,
       Configuration configuration,
       Declarations declarations) {
     try {
       Settings settings = new Settings(configuration);
       if (settings.isEnabled()) {
-        return new Submission(settings).instrument(graph, outputTypes.get(), declarations);
+        return new Submission(settings).instrument(graph, types.get(), declarations);
       }
     } catch (Refusal e) {
       throw e;
@@ -73,13 +75,13 @@ public final class Submission {
     System.err.println("Erebus is off for this job: " + cause);
   }
 
-  private Runnable instrument(
-      StreamGraph graph, Map<Integer, TypeInformation<?>> outputTypes, Declarations declarations) {
+  private Runnable instrument(StreamGraph graph, StreamTypes types, Declarations declarations) {
     settings.warnOfUnknownKeys();
     String channel = settings.channel();
     Instant now = Instant.now();
     String id = RUN_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 4);
-    JobGraph job = new JobGraph(graph, outputTypes, this::shapeOf);
+    JobGraph job =
+        new JobGraph(graph, types, this::shapeOf, !redacted.isEmpty(), settings.usesChangelog());
 
     Map<String, Object> draft = settings.describe();
     draft.putAll(declarations.describe());
@@ -89,6 +91,8 @@ public final class Submission {
     draft.put(
         "restored",
         settings.restoresSavepoint() || graph.getSavepointRestoreSettings().restoreSavepoint());
+    draft.put("batch", graph.getJobType() == JobType.BATCH);
+    draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
     draft.put("operators", job.describe());
     requireRedactedToExist();
 

@@ -30,6 +30,11 @@ final class Attribute implements Serializable {
     return new Attribute("value", shape, null);
   }
 
+  /** A field of {@link Details}. */
+  static Attribute detail(String name, Shape shape) {
+    return new Attribute(name, shape, Details.class);
+  }
+
   String name() {
     return name;
   }

@@ -1,16 +1,19 @@
 package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Copies tuples into reused arrays in Arrow layout. For one thread only.
  *
- * <p>Buffer 0 holds the timestamps, as int64. Each top-level attribute follows in schema order, as
- * a bitmap of the rows in which it could not be read (it is null there), and then its node. A node
- * is a validity bitmap followed by:
+ * <p>Buffer 0 holds the timestamps, as int64. Each top-level attribute follows in schema order, and
+ * then each detail, as a bitmap of the rows in which it could not be read (it is null there), and
+ * then its node. A node is a validity bitmap followed by:
  *
  * <ul>
  *   <li>boolean: a bitmap of values
@@ -39,11 +42,25 @@ public final class BatchWriter {
 
   private final TupleWriter tupleWriter;
 
+  private final AttributeWriter[] detailWriters;
+
+  /** Has the type {@code (Object ignored, int row) void}. */
+  private final MethodHandle writeDetails;
+
   private int rows;
 
   public BatchWriter(TupleShape shape) {
+    this(shape, new Details());
+  }
+
+  public BatchWriter(TupleShape shape, Details details) {
+
     List<Attribute> recorded = shape.root().recordedAttributes();
-    int rowBits = Long.SIZE + recorded.stream().mapToInt(AttributeWriter::rowBits).sum();
+    int rowBits =
+        Long.SIZE
+            + Stream.concat(recorded.stream(), shape.recordedDetails().stream())
+                .mapToInt(AttributeWriter::rowBits)
+                .sum();
     this.tupleType = shape.root().type();
     this.maxRows = Math.min(Limits.BATCH_ROWS, Limits.BATCH_FIXED_BYTES * Byte.SIZE / rowBits);
     this.maxVariableBytes = Limits.BATCH_BYTES - maxRows * rowBits / Byte.SIZE;
@@ -56,6 +73,15 @@ public final class BatchWriter {
       attributes[i] = new AttributeWriter(layout, recorded.get(i));
       steps.add(attributes[i].handle());
     }
+    this.detailWriters =
+        shape.recordedDetails().stream()
+            .map(detail -> new AttributeWriter(layout, detail))
+            .toArray(AttributeWriter[]::new);
+    List<MethodHandle> detailSteps =
+        Arrays.stream(detailWriters).map(AttributeWriter::handle).collect(Collectors.toList());
+    this.writeDetails =
+        MethodHandles.dropArguments(Handles.sequence(detailSteps).bindTo(details), 0, Object.class);
+    steps.add(writeDetails);
     this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
     this.regions = layout.regions();
     this.buffers = new byte[regions.length][];
@@ -73,12 +99,19 @@ public final class BatchWriter {
   public boolean append(Object tuple, long timestamp) {
     int row = rows;
     Bytes.LONGS.set(timestamps, row * Long.BYTES, timestamp);
-    // Comparing classes is cheaper than the test for a subclass.
-    if (tuple != null && (tuple.getClass() == tupleType || tupleType.isInstance(tuple))) {
-      budget.beginTuple();
-      write(tuple, row);
-    } else {
-      writeAbsent(tuple == null, row);
+    budget.beginTuple();
+    try {
+      // Comparing classes is cheaper than the test for a subclass.
+      if (tuple != null && (tuple.getClass() == tupleType || tupleType.isInstance(tuple))) {
+        tupleWriter.write(tuple, row);
+      } else {
+        writeAbsent(tuple == null, row);
+        writeDetails.invokeExact(tuple, row);
+      }
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new IllegalStateException("Attribute writers throw no checked exception", e);
     }
     rows = row + 1;
     return rows == maxRows || budget.usedBytes() >= maxVariableBytes;
@@ -114,17 +147,10 @@ public final class BatchWriter {
     for (AttributeWriter attribute : attributes) {
       attribute.clear();
     }
-    releaseExcess();
-  }
-
-  private void write(Object tuple, int row) {
-    try {
-      tupleWriter.write(tuple, row);
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new IllegalStateException("Attribute writers throw no checked exception", e);
+    for (AttributeWriter detail : detailWriters) {
+      detail.clear();
     }
+    releaseExcess();
   }
 
   private void writeAbsent(boolean isNull, int row) {

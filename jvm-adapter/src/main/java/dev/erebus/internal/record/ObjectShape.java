@@ -22,6 +22,10 @@ final class ObjectShape implements Shape {
     return type;
   }
 
+  Attribute onlyAttribute() {
+    return attributes[0];
+  }
+
   /** The attributes that are neither unknown nor redacted. */
   List<Attribute> recordedAttributes() {
     List<Attribute> recorded = new ArrayList<>(List.of(attributes));

@@ -1,6 +1,7 @@
 package dev.erebus.internal.record;
 
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,8 +16,10 @@ public final class TupleShape implements Serializable {
   private final ObjectShape root;
   private final boolean structured;
   private final boolean text;
+  private final Attribute[] details;
 
-  private TupleShape(ObjectShape root, boolean structured, boolean text) {
+  private TupleShape(ObjectShape root, boolean structured, boolean text, Attribute... details) {
+    this.details = details;
     this.root = root;
     this.structured = structured;
     this.text = text;
@@ -43,6 +46,45 @@ public final class TupleShape implements Serializable {
    */
   public TupleShape redact(Collection<String> names, Set<String> matched) {
     return new TupleShape(root.redact("", new Redaction(names, matched)), structured, text);
+  }
+
+  /** A tuple of which only {@link Details} are recorded. */
+  public static TupleShape empty() {
+    return new TupleShape(new ObjectShape(Object.class, List.of()), true, false);
+  }
+
+  /** For a key that might be made of a redacted attribute. */
+  public static TupleShape redactedValue() {
+    ObjectShape root =
+        new ObjectShape(Object.class, List.of(Attribute.wholeTuple(UnreadShape.REDACTED)));
+    return new TupleShape(root, false, false);
+  }
+
+  public TupleShape withKey(TupleShape key) {
+    return with(Attribute.detail("key", key.asValue()));
+  }
+
+  public TupleShape withWatermark() {
+    return with(Attribute.detail("watermark", LeafShape.LONG));
+  }
+
+  public TupleShape withWinner() {
+    return with(Attribute.detail("winner", root));
+  }
+
+  private TupleShape with(Attribute detail) {
+    Attribute[] more = Arrays.copyOf(details, details.length + 1);
+    more[details.length] = detail;
+    return new TupleShape(root, structured, text, more);
+  }
+
+  private Shape asValue() {
+    return structured ? root : root.onlyAttribute().shape();
+  }
+
+  /** As {@link #schema()}, but a bare value's type stands alone. */
+  public Object type() {
+    return asValue().schema();
   }
 
   /** Every dotted attribute path. The content of a list or a map adds no segment. */
@@ -72,5 +114,9 @@ public final class TupleShape implements Serializable {
 
   ObjectShape root() {
     return root;
+  }
+
+  List<Attribute> recordedDetails() {
+    return new ObjectShape(Details.class, List.of(details)).recordedAttributes();
   }
 }

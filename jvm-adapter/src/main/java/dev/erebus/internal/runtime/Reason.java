@@ -1,9 +1,35 @@
 package dev.erebus.internal.runtime;
 
-/** Why a tuple is recorded. The engine knows each by its ordinal. */
+import dev.erebus.internal.record.TupleShape;
+
+/**
+ * Why a tuple is recorded. The engine knows each by its ordinal, and expects the same details with
+ * it.
+ */
 public enum Reason {
-  RESULT,
-  FILTERED,
-  UNMATCHED,
-  LATE
+  RESULT(false),
+  FILTERED(false),
+  UNMATCHED(true),
+  LATE(true),
+  PARTLY_LATE(true),
+  NO_OUTPUT(true),
+  DIVERTED(false),
+  SUPERSEDED(false),
+  SEEN(true),
+  EMITTED(true),
+  PAIRED(true);
+
+  private final boolean hasKey;
+
+  Reason(boolean hasKey) {
+    this.hasKey = hasKey;
+  }
+
+  /** {@code key} is null where the operator has none. */
+  TupleShape recorded(TupleShape tuple, TupleShape key) {
+    TupleShape shape = this == PAIRED ? TupleShape.empty() : tuple;
+    shape = hasKey && key != null ? shape.withKey(key) : shape;
+    shape = this == LATE || this == PARTLY_LATE ? shape.withWatermark() : shape;
+    return this == SUPERSEDED ? shape.withWinner() : shape;
+  }
 }

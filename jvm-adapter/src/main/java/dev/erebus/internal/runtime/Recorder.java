@@ -17,12 +17,13 @@ import org.slf4j.LoggerFactory;
  * The probes of one operator subtask. It runs on the task's thread and never throws: a fault
  * switches it off, and the job goes on.
  */
-public final class Recorder {
+public final class Recorder implements Member {
   private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
   private static final long TICK_MILLIS = 100;
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   private final Watch watch;
+  private final Timekeeping timekeeping;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
   private String task = "a task";
   private Worker worker;
@@ -43,10 +44,15 @@ public final class Recorder {
 
   public Recorder(Watch watch) {
     this.watch = watch;
+    timekeeping = watch.run.timekeeping;
   }
 
   public Tap tap(int side, Reason reason) {
-    Tap tap = new Tap(this, side, reason);
+    return tap(side, reason, 0);
+  }
+
+  public Tap tap(int side, Reason reason, int reached) {
+    Tap tap = new Tap(this, side, reason, reached);
     taps.add(tap);
     return tap;
   }
@@ -86,9 +92,22 @@ public final class Recorder {
 
   /** Called for every tuple that arrives, recorded or not. */
   public void saw(long timestamp) {
-    if (timestamp > newest) {
+    if (timestamp > newest && timestamp != Long.MAX_VALUE) {
       newest = timestamp;
     }
+  }
+
+  /** A global window stamps its results with the end of time, which is as good as no timestamp. */
+  public long stamp(long timestamp) {
+    if (timekeeping == Timekeeping.ARRIVAL) {
+      return System.currentTimeMillis();
+    }
+    if (timestamp != Long.MIN_VALUE && timestamp != Long.MAX_VALUE) {
+      return timestamp;
+    }
+    boolean hasEventTime =
+        timekeeping == Timekeeping.EVENT || newest != Long.MIN_VALUE || watermark != Long.MIN_VALUE;
+    return hasEventTime ? Long.MIN_VALUE : System.currentTimeMillis();
   }
 
   /** Called once the operator has recorded all that this watermark makes it drop. */
@@ -196,7 +215,8 @@ public final class Recorder {
 
   boolean equip(Tap tap) {
     if (isOn) {
-      tap.writer = new BatchWriter(watch.inputs[tap.side]);
+      tap.writer =
+          new BatchWriter(tap.reason.recorded(watch.inputs[tap.side], watch.key), tap.details);
     }
     return tap.writer != null;
   }
@@ -227,6 +247,7 @@ public final class Recorder {
             worker.handle,
             probes[tap.side],
             tap.reason.ordinal(),
+            tap.reached,
             writer.rows(),
             writer.buffers(),
             writer.texts());
@@ -234,7 +255,8 @@ public final class Recorder {
     return hasMuchToSend;
   }
 
-  private void guarded(Runnable action) {
+  /** Runs it while recording is on. If it throws, recording is switched off. */
+  public void guarded(Runnable action) {
     try {
       if (isOn) {
         action.run();
@@ -284,7 +306,8 @@ public final class Recorder {
     }
   }
 
-  boolean isFlushed(Worker owner) {
+  @Override
+  public boolean isFlushed(Worker owner) {
     for (long probe : probes) {
       if (Native.isOpen(owner.handle, probe)) {
         return false;

@@ -1,5 +1,6 @@
 package dev.erebus.internal.runtime;
 
+import dev.erebus.internal.bridge.Native;
 import java.io.Serializable;
 
 /** One submission of a job. It is made on the client, and travels in the watched operators. */
@@ -10,6 +11,7 @@ public final class Run implements Serializable {
   final String channel;
   final String nativeDirectory;
   final byte[] plan;
+  final Timekeeping timekeeping;
 
   /** {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
   public Run(String id, String channel, String nativeDirectory, byte[] plan) {
@@ -17,5 +19,6 @@ public final class Run implements Serializable {
     this.channel = channel;
     this.nativeDirectory = nativeDirectory;
     this.plan = plan.clone();
+    this.timekeeping = Timekeeping.values()[Native.timekeeping(plan)];
   }
 }

@@ -1,6 +1,7 @@
 package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.record.BatchWriter;
+import dev.erebus.internal.record.Details;
 
 /** Collects the tuples of one input that are recorded for one reason. It never throws. */
 public final class Tap {
@@ -8,13 +9,39 @@ public final class Tap {
   final int side;
   final Reason reason;
 
+  /** A bit for each output that its tuples went to. */
+  final int reached;
+
+  final Details details = new Details();
+
   /** Null until the first tuple, since many taps never get one, and once recording is off. */
   BatchWriter writer;
 
-  Tap(Recorder recorder, int side, Reason reason) {
+  Tap(Recorder recorder, int side, Reason reason, int reached) {
+    this.reached = reached;
     this.recorder = recorder;
     this.side = side;
     this.reason = reason;
+  }
+
+  public Tap key(Object key) {
+    details.key = key;
+    return this;
+  }
+
+  public Tap watermark(long watermark) {
+    details.watermark = watermark;
+    return this;
+  }
+
+  public Tap winner(Object winner) {
+    details.winner = winner;
+    return this;
+  }
+
+  /** Records a tuple that is passing now: by the wall clock, if the job has no event time. */
+  public void recordArrival(Object tuple, long timestamp) {
+    record(tuple, recorder.stamp(timestamp));
   }
 
   /** Copies the tuple's fields; the caller may change or reuse it afterwards. */

@@ -3,18 +3,48 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.record.TupleShape;
 import java.io.Serializable;
 import java.util.List;
+import org.apache.flink.util.OutputTag;
 
-/** What a watched operator needs in order to record: its place in the run, and its inputs. */
+/** What an operator needs in order to record: its place in the run, and what passes through it. */
 public final class Watch implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final Run run;
   final int operator;
+
+  /** One for each probe. */
   final TupleShape[] inputs;
 
-  public Watch(Run run, int operator, List<TupleShape> inputs) {
+  final TupleShape key;
+  private final String[] tags;
+
+  /**
+   * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
+   * order.
+   */
+  public Watch(Run run, int operator, List<TupleShape> inputs, TupleShape key, List<String> tags) {
     this.run = run;
     this.operator = operator;
     this.inputs = inputs.toArray(new TupleShape[0]);
+    this.key = key;
+    this.tags = tags.toArray(new String[0]);
+  }
+
+  public int sides() {
+    return inputs.length;
+  }
+
+  public boolean hasSideOutputs() {
+    return tags.length > 0;
+  }
+
+  /** The bit that stands for a side output, or 0 if it is not read. Bit 0 is the main output. */
+  public int bitOf(OutputTag<?> tag) {
+    for (int at = 0; tag != null && at < Math.min(tags.length, Integer.SIZE - 1); at++) {
+      if (tags[at].equals(tag.getId())) {
+        return 2 << at;
+      }
+    }
+    return 0;
   }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,8 +42,8 @@ final class Worker {
   private final Courier courier;
   private final Thread thread = new Thread(this::serve, "erebus-channel");
   private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
-  private final Set<Recorder> recorders = ConcurrentHashMap.newKeySet();
-  private final Set<Recorder> awaitingFlush = ConcurrentHashMap.newKeySet();
+  private final Set<Member> members = ConcurrentHashMap.newKeySet();
+  private final Set<Member> awaitingFlush = ConcurrentHashMap.newKeySet();
   private volatile boolean isStopped;
 
   private Worker(Run run) {
@@ -56,24 +57,24 @@ final class Worker {
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
   }
 
-  static Worker join(Run run, Recorder recorder) {
+  static Worker join(Run run, Member member) {
     synchronized (RUNNING) {
       Worker worker = RUNNING.get(run.id);
       if (worker == null || worker.isStopped) {
         worker = new Worker(run);
         RUNNING.put(run.id, worker);
       }
-      worker.recorders.add(recorder);
+      worker.members.add(member);
       return worker;
     }
   }
 
-  /** Waits for the recorder's history to be written. The last one to leave stops the worker. */
-  void leave(Recorder recorder) {
-    awaitFlush(List.of(recorder));
+  /** Waits for the member's last word to be written. The last one to leave stops the worker. */
+  void leave(Member member) {
+    awaitFlush(List.of(member));
     synchronized (RUNNING) {
-      recorders.remove(recorder);
-      if (recorders.isEmpty()) {
+      members.remove(member);
+      if (members.isEmpty()) {
         RUNNING.remove(run.id, this);
         isStopped = true;
         thread.interrupt();
@@ -96,7 +97,7 @@ final class Worker {
 
   /** Ctrl-C stops the JVM without closing any task. */
   private void flushAll() {
-    List<Recorder> all = List.copyOf(recorders);
+    List<Recorder> all = membersOf(Recorder.class);
     all.forEach(Recorder::requestEnd);
     await(() -> all.stream().noneMatch(Recorder::isOn), deadlineIn(LAST_TICK_MILLIS));
     for (Recorder stuck : all) {
@@ -104,10 +105,15 @@ final class Worker {
         stuck.abandon(this, stuck.hasUnsealedTuples());
       }
     }
-    awaitFlush(all);
+    membersOf(Monitor.class).forEach(Monitor::end);
+    awaitFlush(List.copyOf(members));
   }
 
-  private void awaitFlush(List<Recorder> ended) {
+  private <T> List<T> membersOf(Class<T> kind) {
+    return members.stream().filter(kind::isInstance).map(kind::cast).collect(Collectors.toList());
+  }
+
+  private void awaitFlush(List<Member> ended) {
     awaitingFlush.addAll(ended);
     wake();
     BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
@@ -141,8 +147,8 @@ final class Worker {
       while (!isStopped) {
         long pauseMillis = RETRY_MILLIS;
         try {
-          pauseMillis = courier.exchange();
-          awaitingFlush.removeIf(recorder -> recorder.isFlushed(this));
+          pauseMillis = courier.exchange(membersOf(Monitor.class));
+          awaitingFlush.removeIf(member -> member.isFlushed(this));
           if (isFailing) {
             LOG.info("Erebus can use the channel {} again", run.channel);
           }

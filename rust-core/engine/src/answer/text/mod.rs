@@ -1,25 +1,30 @@
 //! The answer for people: the verdict, then the findings from the sharpest to the loosest, then
 //! what is not known.
 
-use super::{Answer, Finding, Lack, Marker, Verdict};
+mod advice;
+mod coverage;
+mod rows;
+
+use super::{Answer, Finding, Marker, Verdict};
 use crate::batch::Reason;
+use crate::graph::Kind;
 use crate::terminal::printable;
 use crate::time::{Span, Zone};
-use crate::translate::{Precision, Role};
-use crate::value::{Tuple, Value};
+use crate::translate::Role;
 
 const FINDINGS_IN_FULL: usize = 3;
 const LABEL_WIDTH: usize = 12;
-const MAX_VALUE_CHARS: usize = 60;
-const MAX_SAMPLE_ATTRIBUTES: usize = 16;
 
 impl Answer {
     /// Every line is safe to print to a terminal.
     pub fn to_text(&self, zone: &Zone) -> String {
         let mut page = Page { answer: self, zone, lines: vec![] };
         page.verdict();
+        page.advice();
         page.results();
+        page.keys();
         page.findings();
+        page.intakes();
         page.coverage();
         page.lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
     }
@@ -73,6 +78,17 @@ impl Page<'_> {
         {
             condition = format!("{condition}, where {narrowing}");
         }
+        if let Some(key) = asked
+            .key
+            .as_ref()
+            .filter(|_| answer.witnesses().any(|witness| witness.kind == Kind::Keyed))
+        {
+            condition = if condition == "TRUE" {
+                format!("the key {key}")
+            } else {
+                format!("{condition}, for the key {key}")
+            };
+        }
         let certain = answer.witnesses().map(|witness| witness.certain).sum();
         let possible = answer.witnesses().map(|witness| witness.count).sum();
         let verdict = answer.verdict();
@@ -91,7 +107,7 @@ impl Page<'_> {
             }
         };
         self.lines.push(format!("{:9}{headline}", verdict.name().to_uppercase()));
-        let range = Span::from_to(asked.from, asked.to).unwrap_or(Span::ALL);
+        let range = answer.range();
         let zone = if range == Span::ALL {
             format!("(times are {})", self.zone.name())
         } else {
@@ -155,7 +171,8 @@ impl Page<'_> {
                     grouped(unsure)
                 ),
             };
-            self.block(witness, &format!("received {what}"));
+            let verb = if witness.kind == Kind::Keyed { "gave" } else { "received" };
+            self.block(witness, &format!("{verb} {what}"));
         }
     }
 
@@ -168,7 +185,8 @@ impl Page<'_> {
             finding.kind.name(),
             finding.marker.name()
         ));
-        let samples: Vec<_> = finding.samples.iter().map(|tuple| self.sample(tuple)).collect();
+        let mut samples: Vec<_> = finding.samples.iter().flat_map(|row| self.sample(row)).collect();
+        samples.extend(self.about_late(finding));
         let ignored = finding
             .translated
             .ignored
@@ -177,18 +195,34 @@ impl Page<'_> {
         self.lines.extend(samples.into_iter().chain(ignored).map(|line| format!("    {line}")));
     }
 
-    fn sample(&self, tuple: &Tuple) -> String {
-        let Value::Struct(fields) = &tuple.attributes else { return String::new() };
-        let mut shown: Vec<String> = fields
-            .iter()
-            .take(MAX_SAMPLE_ATTRIBUTES)
-            .map(|(name, value)| format!("{name}={}", brief(value)))
-            .collect();
-        if fields.len() > shown.len() {
-            shown.push("...".into());
+    fn keys(&mut self) {
+        let key = self.answer.expectation.key.as_deref().unwrap_or_default();
+        for group in self.answer.by_key() {
+            let facts = group.iter().enumerate().map(|(at, finding)| {
+                let count = grouped(finding.count);
+                match (finding.side.as_deref(), at) {
+                    (Some("out"), _) => format!("emitted {count}"),
+                    (Some(side), _) if finding.is_broadcast => {
+                        format!("{side} {count} by broadcast")
+                    }
+                    (Some(side), 0) => format!("{side} saw {count}"),
+                    (Some(side), _) => format!("{side} {count}"),
+                    (None, _) => format!("saw {count}"),
+                }
+            });
+            let facts = facts.collect::<Vec<_>>().join(", ");
+            self.lines.push(String::new());
+            self.lines.push(format!("{}  key {key}: {facts}", group[0].operator));
+            for finding in group.iter().filter(|finding| !finding.is_witness()) {
+                let side = finding.side.as_deref().unwrap_or("in");
+                let samples: Vec<_> = finding
+                    .samples
+                    .iter()
+                    .map(|row| format!("    {side:5}  {}", self.tuple(&row.tuple)))
+                    .collect();
+                self.lines.extend(samples);
+            }
         }
-        let time = tuple.rowtime.map_or("(no timestamp)".into(), |time| self.zone.format(time));
-        format!("{time}  {}", shown.join(" "))
     }
 
     fn findings(&mut self) {
@@ -196,9 +230,8 @@ impl Page<'_> {
             self.answer.findings.iter().filter(|finding| finding.translated.role == Role::Upstream)
         };
         let mut found: Vec<&Finding> = upstream().filter(|finding| finding.count > 0).collect();
-        let looseness =
-            |f: &Finding| (f.translated.precision == Precision::None, f.translated.ignored.len());
-        found.sort_by_key(|finding| (looseness(finding), finding.translated.distance));
+        let looseness = |finding: &Finding| (finding.rank().0, finding.rank().1);
+        found.sort_by_key(|finding| finding.rank());
         let best =
             found.first().map(|finding| looseness(finding)).filter(|(is_blind, _)| !is_blind);
         let in_full = found
@@ -250,6 +283,11 @@ impl Page<'_> {
             }),
         );
 
+        // Why tuples were late is worth saying even where they may be the wrong tuples.
+        let late = found[in_full..].iter().flat_map(|finding| {
+            self.about_late(finding).into_iter().map(|line| format!("{}: {line}", finding.at))
+        });
+        self.labelled("Late", late.collect::<Vec<_>>());
         let idle: Vec<&Finding> = upstream().filter(|finding| finding.count == 0).collect();
         let mut list = |label: &str, belongs: fn(&Finding) -> bool, words: &str| {
             let listed = names(idle.iter().copied().filter(|finding| belongs(finding)));
@@ -264,142 +302,18 @@ impl Page<'_> {
         );
         list("Not known", |f| !f.lacks.is_empty(), "nothing compatible in what was seen");
     }
-
-    fn lack(&self, lack: &Lack) -> String {
-        let during = |span: Span| self.zone.format_span(span);
-        match *lack {
-            Lack::Evicted(span) => {
-                format!(
-                    "tuples have left history ({}); see erebus.history and erebus.history.memory",
-                    during(span)
-                )
-            }
-            Lack::BeforeRestore(span) => format!(
-                "the job was restored, and what came before is not recorded ({}, as estimated)",
-                during(span)
-            ),
-            Lack::Unrecorded(span) => {
-                format!("some tuples could not be recorded ({})", during(span))
-            }
-            Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
-            Lack::Stopped { watermark: Some(at) } => {
-                format!(
-                    "the job stopped with its watermark at {}, short of the range's end",
-                    self.zone.format(at)
-                )
-            }
-            Lack::Stopped { watermark: None } => "the job stopped before any watermark came".into(),
-            Lack::Withdrawn => {
-                "the question was withdrawn before the range had passed; ask again".into()
-            }
-            Lack::Damaged => "a file in the channel is damaged".into(),
-        }
-    }
-
-    /// Each kind of lack once, with the inputs that have it and the time that it spans at any.
-    fn gaps(&self) -> Vec<String> {
-        let mut merged: Vec<(Lack, Vec<&Finding>)> = vec![];
-        for finding in &self.answer.findings {
-            for &lack in &finding.lacks {
-                match merged.iter_mut().find_map(|entry| Some((combined(entry.0, lack)?, entry))) {
-                    Some((wider, entry)) => {
-                        entry.0 = wider;
-                        entry.1.push(finding);
-                        entry.1.dedup_by(|a, b| a.at == b.at);
-                    }
-                    None => merged.push((lack, vec![finding])),
-                }
-            }
-        }
-        let unsent = self.answer.findings.iter().filter(|finding| finding.dropped > 0).map(|finding| {
-            let dropped = counted(finding.dropped, "tuple");
-            format!("{}: {dropped} counted but not sent, as the channel was slow; see erebus.overflow", finding.at)
-        });
-        merged
-            .into_iter()
-            .map(|(lack, at)| format!("{}: {}", names(at), self.lack(&lack)))
-            .chain(unsent)
-            .collect()
-    }
-
-    fn coverage(&mut self) {
-        let answer = self.answer;
-        let mut unwatched: Vec<(&str, Vec<&str>)> = vec![];
-        for operator in &answer.unwatched {
-            match unwatched.iter_mut().find(|(may_drop, _)| *may_drop == operator.may_drop) {
-                Some((_, names)) => names.push(&operator.name),
-                None => unwatched.push((&operator.may_drop, vec![&operator.name])),
-            }
-        }
-        self.labelled(
-            "Unwatched",
-            unwatched.iter().map(|(what, names)| format!("{} may drop {what}", names.join(", "))),
-        );
-        self.labelled("Gaps", self.gaps());
-        self.labelled(
-            "Damaged",
-            answer.damage.iter().map(|d| format!("{} was skipped: {}", d.file, d.problem)),
-        );
-
-        let consulted =
-            || answer.findings.iter().filter(|finding| finding.marker != Marker::Unsatisfiable);
-        let subtasks: usize = consulted().map(|finding| finding.subtasks).sum();
-        let silent = consulted()
-            .flat_map(|f| &f.lacks)
-            .filter(|lack| matches!(lack, Lack::Silent { .. }))
-            .count();
-        let answered = match (subtasks, silent) {
-            (1, 0) => "the one subtask answered".into(),
-            (_, 0) => format!("all {subtasks} subtasks answered"),
-            _ => format!("{} of {subtasks} subtasks answered", subtasks - silent),
-        };
-        let history = match consulted().filter_map(|finding| finding.history_start).max() {
-            None if silent == subtasks => String::new(),
-            None => "; history reaches back to the start".into(),
-            Some(i64::MAX) => "; history has gaps at unknown times".into(),
-            Some(start) => format!("; history reaches back to {}", self.zone.format(start)),
-        };
-        self.labelled("Coverage", (subtasks > 0).then(|| answered + &history));
-
-        let id = &answer.expectation.id;
-        let mut notes = answer.expectation.notes.clone();
-        if answer.is_active && answer.is_running() {
-            notes.push(format!("The job goes on watching: erebus show {id}, erebus cancel {id}"));
-        } else if answer.is_running() {
-            notes.push(
-                "The job no longer watches for this. Ask again for what has happened since.".into(),
-            );
-        }
-        self.labelled("Note", notes);
-        let run = format!(
-            "{}, run {} ({}); question {id}",
-            answer.run.job,
-            answer.run.run,
-            answer.run_state.name()
-        );
-        self.labelled("Job", [run]);
-    }
-}
-
-fn combined(a: Lack, b: Lack) -> Option<Lack> {
-    match (a, b) {
-        (Lack::Evicted(a), Lack::Evicted(b)) => Some(Lack::Evicted(a.hull(b))),
-        (Lack::BeforeRestore(a), Lack::BeforeRestore(b)) => Some(Lack::BeforeRestore(a.hull(b))),
-        (Lack::Unrecorded(a), Lack::Unrecorded(b)) => Some(Lack::Unrecorded(a.hull(b))),
-        (Lack::Stopped { watermark: a }, Lack::Stopped { watermark: b }) => {
-            Some(Lack::Stopped { watermark: a.min(b) })
-        }
-        _ => (a == b).then_some(a),
-    }
 }
 
 /// A filter has one reason to drop a tuple, which goes without saying.
 fn reasons(finding: &Finding) -> String {
     let words = finding.reasons.iter().filter_map(|(reason, count)| {
         let word = match reason {
-            Reason::Result | Reason::Filtered => return None,
             Reason::Unmatched => "with no partner",
             Reason::Late => "as late",
+            Reason::NoOutput => "by giving no output",
+            Reason::Diverted => "by sending them to another output",
+            Reason::Superseded => "in favour of another",
+            _ => return None,
         };
         Some(if finding.reasons.len() > 1 {
             format!(", {} {word}", grouped(*count))
@@ -408,17 +322,4 @@ fn reasons(finding: &Finding) -> String {
         })
     });
     words.collect()
-}
-
-fn brief(value: &Value) -> String {
-    let mut text = match value {
-        Value::Null => "NULL".into(),
-        Value::Unknown => "?".into(),
-        Value::String(text) => format!("'{text}'"),
-        other => other.to_json().to_string(),
-    };
-    if let Some((cut, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
-        text.replace_range(cut.., "...");
-    }
-    text
 }

@@ -1,0 +1,62 @@
+package dev.erebus.internal.flink;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Makes the job's own operator on a TaskManager, for one of ours to stand in for. */
+public final class Maker<O> {
+  public final StreamOperatorParameters<O> parameters;
+  private final StreamOperatorFactory<O> factory;
+  private StreamOperator<O> made;
+
+  Maker(StreamOperatorFactory<O> factory, StreamOperatorParameters<O> parameters) {
+    this.factory = factory;
+    this.parameters = parameters;
+  }
+
+  public StreamOperator<O> make(Output<StreamRecord<O>> output) {
+    boolean isSinkWriter = Reflection.isFlinks(factory, "SinkWriterOperatorFactory");
+    Output<StreamRecord<O>> given = isSinkWriter ? uncounted(output) : output;
+    made =
+        factory.createStreamOperator(
+            given == parameters.getOutput() ? parameters : withOutput(given));
+    return made;
+  }
+
+  StreamOperator<O> made() {
+    return made;
+  }
+
+  private StreamOperatorParameters<O> withOutput(Output<StreamRecord<O>> output) {
+    return new StreamOperatorParameters<>(
+        parameters.getContainingTask(),
+        parameters.getStreamConfig(),
+        output,
+        parameters::getProcessingTimeService,
+        parameters.getOperatorEventDispatcher(),
+        parameters.getMailboxExecutor());
+  }
+
+  /**
+   * Flink keeps a sink writer's committables out of its numRecordsOut, but knows the writer by its
+   * factory's class. Behind a proxy they are counted, so each is taken off again.
+   */
+  @SuppressWarnings("unchecked")
+  private Output<StreamRecord<O>> uncounted(Output<StreamRecord<O>> output) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("collect")) {
+            made.getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter().dec();
+          }
+          return Reflection.forward(output, method, arguments);
+        };
+    return (Output<StreamRecord<O>>)
+        Proxy.newProxyInstance(
+            Output.class.getClassLoader(), new Class<?>[] {Output.class}, handler);
+  }
+}

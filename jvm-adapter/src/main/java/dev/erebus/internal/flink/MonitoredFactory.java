@@ -1,0 +1,84 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.operator.Outputs;
+import dev.erebus.internal.runtime.Histogram;
+import dev.erebus.internal.runtime.Monitor;
+import dev.erebus.internal.runtime.Watch;
+import java.io.Serializable;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.api.operators.SourceOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Stands in for an operator's factory, to monitor what it makes and perhaps to wrap it. */
+final class MonitoredFactory implements InvocationHandler, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final StreamOperatorFactory<Object> original;
+  private final Watch watch;
+  private final Wrapper wrapper;
+
+  /** Makes what Flink gets in place of the job's operator. */
+  interface Wrapper extends Serializable {
+    StreamOperator<?> wrap(Maker<Object> maker, Watch watch);
+  }
+
+  private MonitoredFactory(StreamOperatorFactory<Object> original, Watch watch, Wrapper wrapper) {
+    this.original = original;
+    this.watch = watch;
+    this.wrapper = wrapper;
+  }
+
+  /** {@code wrapper} may be null. */
+  @SuppressWarnings("unchecked")
+  static StreamOperatorFactory<?> around(
+      StreamOperatorFactory<?> original, Watch watch, Wrapper wrapper) {
+    // Flink knows a source by its factory's class, which a proxy would hide.
+    if (original instanceof SourceOperatorFactory) {
+      return original.getClass() == SourceOperatorFactory.class
+          ? new MonitoredSourceFactory<>(original, watch)
+          : original;
+    }
+    MonitoredFactory handler =
+        new MonitoredFactory((StreamOperatorFactory<Object>) original, watch, wrapper);
+    return (StreamOperatorFactory<?>) Reflection.proxy(original, handler);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (!method.getName().equals("createStreamOperator")) {
+      return Reflection.forward(original, method, arguments);
+    }
+    StreamOperatorParameters<Object> parameters = (StreamOperatorParameters<Object>) arguments[0];
+    Maker<Object> maker = new Maker<>(original, parameters);
+    Histogram emitted = original.isLegacySource() ? new Histogram() : null;
+    StreamOperator<?> operator =
+        wrapper != null
+            ? wrapper.wrap(maker, watch)
+            : maker.make(
+                emitted == null
+                    ? parameters.getOutput()
+                    : counting(parameters.getOutput(), emitted));
+    Monitor.start(watch, parameters.getContainingTask(), () -> new Vitals(maker.made(), emitted));
+    return operator;
+  }
+
+  /** A legacy source has no timestamp assigner to count at. */
+  private Output<StreamRecord<Object>> counting(
+      Output<StreamRecord<Object>> output, Histogram timestamps) {
+    return new Outputs<>(
+        output,
+        watch,
+        new Outputs.Listener() {
+          @Override
+          public void emitted(Object tuple, long timestamp) {
+            timestamps.add(timestamp);
+          }
+        });
+  }
+}

@@ -1,0 +1,111 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.runtime.Histogram;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.groups.OperatorMetricGroup;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/**
+ * Reads how an operator stands from what Flink keeps anyway. Like Flink's metric reporters, it does
+ * so from another thread, and may be a moment out of date.
+ */
+final class Vitals implements Supplier<Map<String, Object>> {
+  private static final String STRATEGY = "watermarkStrategy";
+
+  /** Of more splits than this, the slowest and the one furthest ahead are told. */
+  private static final int MAX_SPLITS = 32;
+
+  private final StreamOperator<?> operator;
+  private final CountingStrategy<?> strategy;
+  private final Histogram timestamps;
+
+  /** The operator must not be open yet. {@code emitted} is null except at a legacy source. */
+  Vitals(StreamOperator<?> operator, Histogram emitted) {
+    this.operator = operator;
+    boolean assignsTimestamps =
+        Reflection.isFlinks(operator, "SourceOperator", "TimestampsAndWatermarksOperator");
+    strategy =
+        assignsTimestamps
+            ? new CountingStrategy<>((WatermarkStrategy<?>) Reflection.get(operator, STRATEGY))
+            : null;
+    timestamps = assignsTimestamps ? strategy.timestamps : emitted;
+    if (assignsTimestamps) {
+      Reflection.set(operator, STRATEGY, strategy);
+    }
+  }
+
+  @Override
+  public Map<String, Object> get() {
+    OperatorMetricGroup metrics = operator.getMetricGroup();
+    Map<String, Object> vitals = new HashMap<>();
+    vitals.put("tuples_in", metrics.getIOMetricGroup().getNumRecordsInCounter().getCount());
+    // While a sink's committable is being taken off its count, that is below zero.
+    vitals.put(
+        "tuples_out", Math.max(0, metrics.getIOMetricGroup().getNumRecordsOutCounter().getCount()));
+    Object watermark =
+        ((Map<?, ?>) Reflection.get(metrics, "metrics")).get("currentOutputWatermark");
+    if (watermark != null) {
+      vitals.put("watermark", time(((Gauge<?>) watermark).getValue()));
+    }
+    vitals.put("idle", isIdle(Reflection.path(operator, "output")));
+    vitals.put("timestamps", timestamps == null ? null : timestamps.describe());
+    if (strategy != null) {
+      vitals.put("out_of_orderness", strategy.outOfOrderness());
+      vitals.put("splits", splits());
+    }
+    return vitals;
+  }
+
+  /** Each output that leads to another operator remembers the status that it announced. */
+  private static boolean isIdle(Object output) {
+    Object status = Reflection.path(output, "announcedStatus");
+    if (status != null || output == null) {
+      return WatermarkStatus.IDLE.equals(status);
+    }
+    Object[] several = (Object[]) Reflection.path(output, "outputs");
+    return isIdle(
+        several != null && several.length > 0 ? several[0] : Reflection.path(output, "output"));
+  }
+
+  private List<Map<String, Object>> splits() {
+    Object byId =
+        Reflection.path(
+            operator,
+            "eventTimeLogic",
+            "currentPerSplitOutputs",
+            "watermarkMultiplexer",
+            "watermarkPerOutputId");
+    List<Map<String, Object>> splits = new ArrayList<>();
+    if (byId != null) {
+      ((Map<?, ?>) byId).forEach((id, state) -> splits.add(split(id, state)));
+    }
+    splits.sort(
+        Comparator.comparing((Map<String, Object> split) -> (Boolean) split.get("idle"))
+            .thenComparing(
+                split -> (Long) split.get("watermark"),
+                Comparator.nullsFirst(Comparator.naturalOrder())));
+    if (splits.size() > MAX_SPLITS) {
+      splits.subList(MAX_SPLITS - 1, splits.size() - 1).clear();
+    }
+    return splits;
+  }
+
+  private static Map<String, Object> split(Object id, Object state) {
+    Map<String, Object> split =
+        new HashMap<>(Map.of("id", id, "idle", Reflection.get(state, "idle")));
+    split.put("watermark", time(Reflection.get(state, "watermark")));
+    return split;
+  }
+
+  private static Object time(Object millis) {
+    return millis.equals(Long.MIN_VALUE) ? null : millis;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.erebus.internal.flink;
+
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.functions.ReduceFunction;
+import org.apache.flink.api.common.state.AppendingState;
+import org.apache.flink.api.common.state.ReducingStateDescriptor;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.windowing.assigners.WindowAssigner;
+import org.apache.flink.streaming.api.windowing.triggers.Trigger;
+import org.apache.flink.streaming.api.windowing.windows.Window;
+import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
+import org.apache.flink.streaming.runtime.operators.windowing.functions.InternalWindowFunction;
+import org.apache.flink.util.OutputTag;
+
+/** What one of Flink's window operators, or its factory, is made of, and what follows from that. */
+@SuppressWarnings("unchecked")
+public final class WindowParts<K, I, A, O, W extends Window> {
+  public final WindowAssigner<? super I, W> assigner;
+  public final TypeSerializer<W> windowSerializer;
+  public final KeySelector<I, K> keySelector;
+  public final TypeSerializer<K> keySerializer;
+  public final StateDescriptor<? extends AppendingState<I, A>, ?> state;
+  public final InternalWindowFunction<A, O, K, W> function;
+  public final Trigger<? super I, ? super W> trigger;
+  public final long lateness;
+  public final OutputTag<I> lateTag;
+
+  /** Null unless the windows are tumbling or sliding, with no random stagger. */
+  public final WindowFacts fixed;
+
+  private final Functions functions;
+
+  WindowParts(Object operator) {
+    assigner = (WindowAssigner<? super I, W>) Reflection.get(operator, "windowAssigner");
+    windowSerializer = (TypeSerializer<W>) Reflection.get(operator, "windowSerializer");
+    keySelector = (KeySelector<I, K>) Reflection.get(operator, "keySelector");
+    keySerializer = (TypeSerializer<K>) Reflection.get(operator, "keySerializer");
+    state =
+        (StateDescriptor<? extends AppendingState<I, A>, ?>)
+            Reflection.get(operator, "windowStateDescriptor");
+    String functionField =
+        Reflection.has(operator, "userFunction") ? "userFunction" : "windowFunction";
+    function = (InternalWindowFunction<A, O, K, W>) Reflection.get(operator, functionField);
+    trigger = (Trigger<? super I, ? super W>) Reflection.get(operator, "trigger");
+    lateness = (Long) Reflection.get(operator, "allowedLateness");
+    lateTag = (OutputTag<I>) Reflection.get(operator, "lateDataOutputTag");
+    fixed = WindowFacts.of(assigner, lateness);
+    functions = new Functions(operator);
+  }
+
+  /** Whether it is a {@code maxBy} or a {@code minBy}. */
+  public boolean chooses() {
+    return Functions.chooses(reducerOf(state));
+  }
+
+  /**
+   * A tuple is known to be unmatched when its last window is discarded, having kept every tuple.
+   */
+  public boolean findsUnmatched() {
+    return functions.include("JoinCoGroupFunction", "FlatJoinCoGroupFunction")
+        && fixed != null
+        && Reflection.isFlinks(trigger, "EventTimeTrigger")
+        && assigner.isEventTime()
+        && lateness < Long.MAX_VALUE / 2;
+  }
+
+  public boolean mayGiveNothing() {
+    return !passesThrough() && !(findsUnmatched() && functions.include("JoinCoGroupFunction"));
+  }
+
+  boolean passesThrough() {
+    return functions.include("PassThroughWindowFunction", "PassThroughAllWindowFunction");
+  }
+
+  boolean isFlatJoin() {
+    return functions.include("FlatJoinCoGroupFunction");
+  }
+
+  /** The same state, with another function around the one that reduces it. */
+  public StateDescriptor<? extends AppendingState<I, A>, ?> stateWith(
+      UnaryOperator<ReduceFunction<Object>> wrap) {
+    ReducingStateDescriptor<Object> original = (ReducingStateDescriptor<Object>) (Object) state;
+    Object wrapped =
+        new ReducingStateDescriptor<>(
+            original.getName(), wrap.apply(original.getReduceFunction()), original.getSerializer());
+    return (StateDescriptor<? extends AppendingState<I, A>, ?>) wrapped;
+  }
+
+  /** Null for any other state than a reducing one. */
+  public static Object reducerOf(Object state) {
+    return state instanceof ReducingStateDescriptor
+        ? ((ReducingStateDescriptor<?>) state).getReduceFunction()
+        : null;
+  }
+
+  public static void replaceState(WindowOperator<?, ?, ?, ?, ?> opened, Object state) {
+    Reflection.set(opened, "windowState", state);
+  }
+}

@@ -1,0 +1,151 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.metrics.groups.OperatorMetricGroup;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.streaming.api.operators.KeyContextHandler;
+import org.apache.flink.streaming.api.operators.OperatorAttributes;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.api.operators.StreamTaskStateInitializer;
+import org.apache.flink.streaming.api.operators.YieldingOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * Stands in for one of Flink's operators, which keeps its own state, timers and metrics. This
+ * serves those that cannot be extended by one class on both versions, or that come in many kinds.
+ */
+abstract class Delegate<O>
+    implements StreamOperator<O>, KeyContextHandler, YieldingOperator<O>, Outputs.Listener {
+  private static final long serialVersionUID = 1L;
+
+  // It is made on the TaskManager, and never serialised.
+  final transient StreamOperator<O> operator;
+  final transient Recorder recorder;
+
+  /** Null unless the operator's output is listened to. */
+  final transient Outputs<O> outputs;
+
+  private final transient StreamOperatorParameters<O> parameters;
+
+  Delegate(Maker<O> maker, Watch watch, boolean listensToOutput) {
+    parameters = maker.parameters;
+    recorder = new Recorder(watch);
+    outputs = listensToOutput ? new Outputs<>(parameters.getOutput(), watch, this) : null;
+    operator = maker.make(listensToOutput ? outputs : parameters.getOutput());
+  }
+
+  /** By then the operator has fired the timers that it was due to. */
+  @Override
+  public final void passedOn(long watermark) {
+    recorder.watermark(watermark);
+  }
+
+  @Override
+  public void open() throws Exception {
+    operator.open();
+    recorder.open(
+        parameters.getContainingTask().getEnvironment(), parameters.getProcessingTimeService());
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    operator.prepareSnapshotPreBarrier(checkpoint);
+    recorder.checkpointBegins(checkpoint);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    operator.notifyCheckpointComplete(checkpoint);
+    recorder.checkpointCompleted(checkpoint);
+  }
+
+  @Override
+  public void finish() throws Exception {
+    operator.finish();
+    recorder.finish();
+  }
+
+  @Override
+  public void close() throws Exception {
+    recorder.close();
+    operator.close();
+  }
+
+  @Override
+  public boolean hasKeyContext1() {
+    return !(operator instanceof KeyContextHandler)
+        || ((KeyContextHandler) operator).hasKeyContext1();
+  }
+
+  @Override
+  public boolean hasKeyContext2() {
+    return !(operator instanceof KeyContextHandler)
+        || ((KeyContextHandler) operator).hasKeyContext2();
+  }
+
+  @Override
+  public void setMailboxExecutor(MailboxExecutor executor) {
+    if (operator instanceof YieldingOperator) {
+      ((YieldingOperator<?>) operator).setMailboxExecutor(executor);
+    }
+  }
+
+  @Override
+  public void initializeState(StreamTaskStateInitializer initializer) throws Exception {
+    operator.initializeState(initializer);
+  }
+
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpoint, long timestamp, CheckpointOptions options, CheckpointStreamFactory storage)
+      throws Exception {
+    return operator.snapshotState(checkpoint, timestamp, options, storage);
+  }
+
+  @Override
+  public void notifyCheckpointAborted(long checkpoint) throws Exception {
+    operator.notifyCheckpointAborted(checkpoint);
+  }
+
+  @Override
+  public void setKeyContextElement1(StreamRecord<?> element) throws Exception {
+    operator.setKeyContextElement1(element);
+  }
+
+  @Override
+  public void setKeyContextElement2(StreamRecord<?> element) throws Exception {
+    operator.setKeyContextElement2(element);
+  }
+
+  @Override
+  public void setCurrentKey(Object key) {
+    operator.setCurrentKey(key);
+  }
+
+  @Override
+  public Object getCurrentKey() {
+    return operator.getCurrentKey();
+  }
+
+  @Override
+  public OperatorMetricGroup getMetricGroup() {
+    return operator.getMetricGroup();
+  }
+
+  @Override
+  public OperatorID getOperatorID() {
+    return operator.getOperatorID();
+  }
+
+  @Override
+  public OperatorAttributes getOperatorAttributes() {
+    return operator.getOperatorAttributes();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.erebus.internal.operator;
+
+import org.apache.flink.api.common.state.StateDescriptor;
+
+/** Records what a window held whenever its function gave no output for it. */
+final class Firings {
+  /** Stands for the tuples that an aggregate function has consumed, of which nothing is known. */
+  private static final Object CONSUMED = new Object();
+
+  private final WindowTaps taps;
+  private final Outputs<?> outputs;
+  private final StateDescriptor.Type stateType;
+
+  /** Whether a window with one side only is someone else's to report. */
+  private final boolean needsBothSides;
+
+  private Object contents;
+  private Object key;
+  private long timestamp;
+
+  Firings(
+      WindowTaps taps, Outputs<?> outputs, StateDescriptor.Type stateType, boolean needsBothSides) {
+    this.taps = taps;
+    this.outputs = outputs;
+    this.stateType = stateType;
+    this.needsBothSides = needsBothSides;
+  }
+
+  /** One tuple can fire several windows, so this also ends the firing before. */
+  void begin(Object firedKey, Object firedContents, long stamp) {
+    end();
+    outputs.takeReached();
+    key = firedKey;
+    contents = firedContents;
+    timestamp = stamp;
+  }
+
+  void end() {
+    Object fired = contents;
+    contents = null;
+    if (fired == null || (outputs.takeReached() & Outputs.MAIN) != 0) {
+      return;
+    }
+    if (stateType != StateDescriptor.Type.LIST) {
+      taps.silent(key, stateType == StateDescriptor.Type.REDUCING ? fired : CONSUMED, timestamp);
+    } else if (!needsBothSides
+        || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) fired))) {
+      for (Object tuple : (Iterable<?>) fired) {
+        taps.silent(key, tuple, timestamp);
+      }
+    }
+  }
+}

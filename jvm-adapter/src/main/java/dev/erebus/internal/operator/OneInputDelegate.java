@@ -1,0 +1,54 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/** A stand-in for an operator with one input. */
+abstract class OneInputDelegate<I, O> extends Delegate<O>
+    implements OneInputStreamOperator<I, O>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  final transient OneInputStreamOperator<I, O> input;
+
+  @SuppressWarnings("unchecked")
+  OneInputDelegate(Maker<O> maker, Watch watch, boolean listensToOutput) {
+    super(maker, watch, listensToOutput);
+    input = (OneInputStreamOperator<I, O>) operator;
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    input.processWatermark(mark);
+    if (outputs == null) {
+      passedOn(mark.getTimestamp());
+    }
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    if (input instanceof BoundedOneInput) {
+      ((BoundedOneInput) input).endInput();
+    }
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    input.processWatermarkStatus(status);
+  }
+
+  @Override
+  public void processLatencyMarker(LatencyMarker marker) throws Exception {
+    input.processLatencyMarker(marker);
+  }
+
+  @Override
+  public void processRecordAttributes(RecordAttributes attributes) throws Exception {
+    input.processRecordAttributes(attributes);
+  }
+}

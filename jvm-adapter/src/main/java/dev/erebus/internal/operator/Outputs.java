@@ -1,0 +1,66 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.metrics.SimpleCounter;
+import org.apache.flink.streaming.api.operators.CountingOutput;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.WatermarkGaugeExposingOutput;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Sees what an operator emits. It extends Flink's own forwarding class, which in each version has
+ * all that version's methods.
+ */
+public final class Outputs<O> extends CountingOutput<O> {
+  static final int MAIN = 1;
+
+  private final Output<StreamRecord<O>> next;
+  private final Watch watch;
+  private final Listener listener;
+  private int reached;
+
+  /** Each call comes before the next operator gets the tuple, and may change it. */
+  public interface Listener {
+    default void emitted(Object tuple, long timestamp) {}
+
+    default void emittedAside(OutputTag<?> tag) {}
+
+    default void passedOn(long watermark) {}
+  }
+
+  public Outputs(Output<StreamRecord<O>> next, Watch watch, Listener listener) {
+    super((WatermarkGaugeExposingOutput<StreamRecord<O>>) next, new SimpleCounter());
+    this.next = next;
+    this.watch = watch;
+    this.listener = listener;
+  }
+
+  /** A bit for each output that got a tuple since the last call. */
+  int takeReached() {
+    int taken = reached;
+    reached = 0;
+    return taken;
+  }
+
+  @Override
+  public void collect(StreamRecord<O> record) {
+    reached |= MAIN;
+    listener.emitted(record.getValue(), record.getTimestamp());
+    next.collect(record);
+  }
+
+  @Override
+  public <X> void collect(OutputTag<X> tag, StreamRecord<X> record) {
+    reached |= watch.bitOf(tag);
+    listener.emittedAside(tag);
+    next.collect(tag, record);
+  }
+
+  @Override
+  public void emitWatermark(Watermark mark) {
+    next.emitWatermark(mark);
+    listener.passedOn(mark.getTimestamp());
+  }
+}

@@ -1,0 +1,49 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.flink.WindowFacts;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+
+/** Tumbling or sliding windows with an evictor, of which only the late tuples are recorded. */
+public final class WatchedEvictingWindow<I, O> extends OneInputDelegate<I, O> {
+  private static final long serialVersionUID = 1L;
+
+  private final WindowFacts windows;
+  private final transient WindowTaps taps;
+  private transient long watermark = Long.MIN_VALUE;
+
+  public WatchedEvictingWindow(
+      Maker<O> maker, Watch watch, WindowFacts windows, OutputTag<?> lateTag) {
+    super(maker, watch, false);
+    this.windows = windows;
+    taps = new WindowTaps(recorder, watch, lateTag);
+  }
+
+  @Override
+  public void processElement(StreamRecord<I> element) throws Exception {
+    long timestamp = element.getTimestamp();
+    recorder.saw(timestamp);
+    long due = watermark - windows.lateness;
+    if (watermark != Long.MIN_VALUE && due <= watermark && timestamp <= due) {
+      long lastEnd =
+          TimeWindow.getWindowStartWithOffset(timestamp, windows.offset, windows.slide)
+              + windows.size
+              - 1;
+      long firstEnd = lastEnd - Math.max(0, lastEnd - timestamp) / windows.slide * windows.slide;
+      if (firstEnd <= due) {
+        taps.late(getCurrentKey(), element.getValue(), timestamp, watermark, lastEnd > due);
+      }
+    }
+    input.processElement(element);
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    super.processWatermark(mark);
+    watermark = mark.getTimestamp();
+  }
+}

@@ -1,0 +1,31 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Tap;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** A keyed function with one input. What it drops cannot be known, so all is recorded by key. */
+public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Tap seen = recorder.tap(0, Reason.SEEN);
+  private final transient Tap given = recorder.tap(1, Reason.EMITTED);
+
+  public WatchedKeyed(Maker<O> maker, Watch watch) {
+    super(maker, watch, true);
+  }
+
+  @Override
+  public void processElement(StreamRecord<I> element) throws Exception {
+    recorder.saw(element.getTimestamp());
+    seen.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
+    input.processElement(element);
+  }
+
+  @Override
+  public void emitted(Object tuple, long timestamp) {
+    given.key(getCurrentKey()).recordArrival(tuple, timestamp);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Tap;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/** As {@link WatchedKeyed}, for two inputs. The second may be a broadcast, which has no key. */
+public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
+    implements TwoInputStreamOperator<L, R, O>, BoundedMultiInput {
+  private static final long serialVersionUID = 1L;
+
+  private final transient TwoInputStreamOperator<L, R, O> inputs;
+  private final transient Tap left = recorder.tap(0, Reason.SEEN);
+  private final transient Tap right = recorder.tap(1, Reason.SEEN);
+  private final transient Tap given = recorder.tap(2, Reason.EMITTED);
+  private final transient boolean isFirstSubtask;
+  private transient boolean isInBroadcast;
+
+  @SuppressWarnings("unchecked")
+  public WatchedKeyedPair(Maker<O> maker, Watch watch) {
+    super(maker, watch, true);
+    inputs = (TwoInputStreamOperator<L, R, O>) operator;
+    isFirstSubtask = maker.parameters.getContainingTask().getIndexInSubtaskGroup() == 0;
+  }
+
+  @Override
+  public void processElement1(StreamRecord<L> element) throws Exception {
+    recorder.saw(element.getTimestamp());
+    left.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
+    inputs.processElement1(element);
+  }
+
+  @Override
+  public void processElement2(StreamRecord<R> element) throws Exception {
+    recorder.saw(element.getTimestamp());
+    isInBroadcast = !hasKeyContext2();
+    // Every subtask gets each broadcast tuple, which should count once.
+    if (!isInBroadcast || isFirstSubtask) {
+      right.key(key()).recordArrival(element.getValue(), element.getTimestamp());
+    }
+    inputs.processElement2(element);
+    isInBroadcast = false;
+  }
+
+  @Override
+  public void emitted(Object tuple, long timestamp) {
+    given.key(key()).recordArrival(tuple, timestamp);
+  }
+
+  /** During a broadcast, Flink's current key is one left over. */
+  private Object key() {
+    return isInBroadcast ? null : getCurrentKey();
+  }
+
+  @Override
+  public void endInput(int input) throws Exception {
+    if (inputs instanceof BoundedMultiInput) {
+      ((BoundedMultiInput) inputs).endInput(input);
+    }
+  }
+
+  @Override
+  public void processWatermark1(Watermark mark) throws Exception {
+    inputs.processWatermark1(mark);
+  }
+
+  @Override
+  public void processWatermark2(Watermark mark) throws Exception {
+    inputs.processWatermark2(mark);
+  }
+
+  @Override
+  public void processWatermarkStatus1(WatermarkStatus status) throws Exception {
+    inputs.processWatermarkStatus1(status);
+  }
+
+  @Override
+  public void processWatermarkStatus2(WatermarkStatus status) throws Exception {
+    inputs.processWatermarkStatus2(status);
+  }
+
+  @Override
+  public void processLatencyMarker1(LatencyMarker marker) throws Exception {
+    inputs.processLatencyMarker1(marker);
+  }
+
+  @Override
+  public void processLatencyMarker2(LatencyMarker marker) throws Exception {
+    inputs.processLatencyMarker2(marker);
+  }
+
+  @Override
+  public void processRecordAttributes1(RecordAttributes attributes) throws Exception {
+    inputs.processRecordAttributes1(attributes);
+  }
+
+  @Override
+  public void processRecordAttributes2(RecordAttributes attributes) throws Exception {
+    inputs.processRecordAttributes2(attributes);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Tap;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** A {@code maxBy} or {@code minBy} with no window, which gives the best so far for each tuple. */
+public final class WatchedRollingChoice<T> extends OneInputDelegate<T, T> {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Tap losers = recorder.tap(0, Reason.SUPERSEDED);
+  private transient T arrived;
+
+  public WatchedRollingChoice(Maker<T> maker, Watch watch) {
+    super(maker, watch, true);
+  }
+
+  @Override
+  public void processElement(StreamRecord<T> element) throws Exception {
+    recorder.saw(element.getTimestamp());
+    arrived = element.getValue();
+    input.processElement(element);
+  }
+
+  @Override
+  public void emitted(Object best, long timestamp) {
+    if (best != arrived) {
+      losers.winner(best).recordArrival(arrived, timestamp);
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package dev.erebus.internal.operator;
+
+import dev.erebus.internal.flink.WindowFacts;
+import dev.erebus.internal.flink.WindowParts;
+import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.runtime.state.internal.InternalAppendingState;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.streaming.api.windowing.windows.Window;
+import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Flink's window operator, with the same state and output, and observed. */
+public final class WatchedWindow<K, I, A, O, W extends Window>
+    extends WindowOperator<K, I, A, O, W> {
+  private static final long serialVersionUID = 1L;
+
+  private final Watch watch;
+
+  /** Null unless the windows are tumbling or sliding. */
+  private final WindowFacts fixed;
+
+  private final boolean findsUnmatched;
+  private final boolean mayGiveNothing;
+
+  private transient Recorder recorder;
+  private transient WindowTaps taps;
+  private transient JoinObserver join;
+  private transient Firings firings;
+  private transient InternalAppendingState<K, W, I, A, A> contents;
+
+  // What the tuple or timer at hand has come to.
+  private transient W window;
+  private transient long timestamp;
+  private transient boolean hasMissedAWindow;
+  private transient boolean hasEnteredAWindow;
+
+  public WatchedWindow(WindowParts<K, I, A, O, W> parts, Watch watch) {
+    super(
+        parts.assigner,
+        parts.windowSerializer,
+        parts.keySelector,
+        parts.keySerializer,
+        parts.chooses() ? parts.stateWith(Contest::new) : parts.state,
+        parts.function,
+        parts.trigger,
+        parts.lateness,
+        parts.lateTag);
+    this.watch = watch;
+    fixed = parts.fixed;
+    findsUnmatched = parts.findsUnmatched();
+    mayGiveNothing = parts.mayGiveNothing();
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public void open() throws Exception {
+    recorder = new Recorder(watch);
+    taps = new WindowTaps(recorder, watch, lateDataOutputTag);
+    join = findsUnmatched ? new JoinObserver(recorder, fixed) : null;
+    if (mayGiveNothing) {
+      Outputs<O> outputs = new Outputs<>(output, watch, new Outputs.Listener() {});
+      output = outputs;
+      firings = new Firings(taps, outputs, getStateDescriptor().getType(), findsUnmatched);
+    }
+    Object reducer = WindowParts.reducerOf(getStateDescriptor());
+    if (reducer instanceof Contest) {
+      ((Contest<?>) reducer).listener = (loser, winner) -> taps.superseded(loser, winner, stamp());
+    }
+    super.open();
+    contents =
+        (InternalAppendingState<K, W, I, A, A>)
+            getOrCreateKeyedState(windowSerializer, getStateDescriptor());
+    recorder.open(getContainingTask().getEnvironment(), getProcessingTimeService());
+    if (mayGiveNothing) {
+      FiringState<K, W, I, A> telling =
+          new FiringState<>(
+              contents,
+              fired -> recorder.guarded(() -> firings.begin(getCurrentKey(), fired, stamp())));
+      recorder.guarded(() -> WindowParts.replaceState(this, telling));
+    }
+  }
+
+  /**
+   * A window keeps no timestamps, so its tuples are recorded with its result's. Where windows
+   * merge, the first timestamp is the one that surely lies within any range that could lead to it.
+   */
+  private long stamp() {
+    if (window instanceof TimeWindow) {
+      return fixed != null ? window.maxTimestamp() : ((TimeWindow) window).getStart();
+    }
+    return recorder.stamp(timestamp);
+  }
+
+  @Override
+  public void processElement(StreamRecord<I> element) throws Exception {
+    I tuple = element.getValue();
+    timestamp = element.getTimestamp();
+    window = null;
+    hasMissedAWindow = false;
+    hasEnteredAWindow = false;
+    recorder.saw(timestamp);
+    if (join != null && recorder.isOn() && timestamp != Long.MIN_VALUE) {
+      try {
+        join.arrived(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark());
+      } catch (RuntimeException | Error e) {
+        recorder.switchOff(e);
+      }
+    }
+    super.processElement(element);
+    if (hasMissedAWindow && hasEnteredAWindow) {
+      taps.late(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark(), true);
+    }
+    endFiring();
+  }
+
+  /** Flink asks this of each window just before it adds the tuple. */
+  @Override
+  protected boolean isWindowLate(W assigned) {
+    boolean isLate = super.isWindowLate(assigned);
+    window = assigned;
+    hasMissedAWindow |= isLate;
+    hasEnteredAWindow |= !isLate;
+    return isLate;
+  }
+
+  /** Flink asks this only of a tuple that no window took, and then counts it as late. */
+  @Override
+  protected boolean isElementLate(StreamRecord<I> element) {
+    boolean isLate = super.isElementLate(element);
+    if (isLate) {
+      taps.late(
+          getCurrentKey(),
+          element.getValue(),
+          timestamp,
+          internalTimerService.currentWatermark(),
+          false);
+    }
+    return isLate;
+  }
+
+  @Override
+  public void onEventTime(InternalTimer<K, W> timer) throws Exception {
+    window = timer.getNamespace();
+    if (join != null && recorder.isOn() && isCleanupTime(window, timer.getTimestamp())) {
+      try {
+        join.closing(timer.getKey(), (TimeWindow) window, this::tuplesOfWindow);
+      } catch (Exception | Error e) {
+        recorder.switchOff(e);
+      }
+    }
+    super.onEventTime(timer);
+    endFiring();
+  }
+
+  @Override
+  public void onProcessingTime(InternalTimer<K, W> timer) throws Exception {
+    window = timer.getNamespace();
+    super.onProcessingTime(timer);
+    endFiring();
+  }
+
+  private void endFiring() {
+    if (firings != null) {
+      try {
+        firings.end();
+      } catch (RuntimeException | Error e) {
+        recorder.switchOff(e);
+      }
+    }
+  }
+
+  private Iterable<?> tuplesOfWindow() throws Exception {
+    contents.setCurrentNamespace(window);
+    return (Iterable<?>) contents.get();
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    super.processWatermark(mark);
+    recorder.watermark(mark.getTimestamp());
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    super.prepareSnapshotPreBarrier(checkpoint);
+    recorder.checkpointBegins(checkpoint);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    recorder.checkpointCompleted(checkpoint);
+  }
+
+  @Override
+  public void finish() throws Exception {
+    super.finish();
+    recorder.finish();
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (recorder != null) {
+      recorder.close();
+    }
+    super.close();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.erebus.internal.runtime;
+
+import java.io.Closeable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells how one operator subtask stands. The worker's thread reads it, so it costs the task nothing
+ * and works while the task is stuck.
+ */
+public final class Monitor implements Member, Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+
+  private final Map<String, Object> vitals = new HashMap<>();
+  private final Supplier<Map<String, Object>> readings;
+  private volatile Worker worker;
+  private volatile boolean isClosed;
+  private boolean hasLastSample;
+
+  private Monitor(int operator, TaskInfo task, Supplier<Map<String, Object>> readings) {
+    this.readings = readings;
+    vitals.put("operator", operator);
+    vitals.put("subtask", task.getIndexOfThisSubtask());
+    vitals.put("parallelism", task.getNumberOfParallelSubtasks());
+    vitals.put("attempt", task.getAttemptNumber());
+    vitals.put("started_at", System.currentTimeMillis());
+  }
+
+  /** It lasts as long as the task. A fault is logged, and leaves the operator unheard of. */
+  public static void start(
+      Watch watch, StreamTask<?, ?> task, Callable<Supplier<Map<String, Object>>> readings) {
+    try {
+      Monitor monitor =
+          new Monitor(watch.operator, task.getEnvironment().getTaskInfo(), readings.call());
+      monitor.worker = Worker.join(watch.run, monitor);
+      task.getCancelables().registerCloseable(monitor);
+    } catch (Exception | LinkageError e) {
+      LOG.warn("Erebus cannot follow an operator's counts and watermark: {}", e.toString());
+    }
+  }
+
+  @Override
+  public void close() {
+    end();
+    worker.leave(this);
+  }
+
+  void end() {
+    isClosed = true;
+  }
+
+  boolean owesLastSample() {
+    return isClosed && !hasLastSample;
+  }
+
+  Map<String, Object> sample() {
+    hasLastSample = isClosed;
+    try {
+      vitals.putAll(readings.get());
+    } catch (RuntimeException | LinkageError e) {
+      // The task may be changing what is read, so the last readings stand until the next try.
+      LOG.debug("Erebus could not read an operator's vitals", e);
+    }
+    vitals.put("ended", hasLastSample);
+    return vitals;
+  }
+
+  @Override
+  public boolean isFlushed(Worker owner) {
+    return hasLastSample;
+  }
+}

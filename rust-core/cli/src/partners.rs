@@ -1,0 +1,48 @@
+//! Looks for the nearest miss of each sample that found no partner.
+
+use erebus_engine::Result;
+use erebus_engine::answer::{Answer, Inquiry, PartnerSearch};
+use erebus_engine::channel::{Expectation, Run, RunState};
+
+use crate::channel::Folder;
+use crate::output::warn;
+use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::{now, watch};
+
+/// The question itself has waited for the silent already.
+const LONGEST_WAIT_MILLIS: i64 = 2_000;
+
+/// The answer stands without them, so a failure is only a warning.
+pub fn add_nearest_misses(run: &Run<Folder>, answer: &mut Answer, timeout: i64) {
+    if answer.run_state == RunState::Silent {
+        return;
+    }
+    let mut searches = PartnerSearch::all(&run.graph, answer);
+    for search in &mut searches {
+        let expires_at = Some(now() + LINGER_MILLIS);
+        search.expectation =
+            Expectation { id: new_id(), asked_at: now(), expires_at, ..search.expectation.clone() };
+    }
+    let searched = search_all(run, &searches, answer, timeout);
+    let discarded =
+        searches.iter().try_for_each(|search| run.files.discard(&search.expectation.id));
+    if let Err(error) = searched.and(discarded) {
+        warn(format!("no nearest misses were looked for: {}", error.message()));
+    }
+}
+
+fn search_all(
+    run: &Run<Folder>,
+    searches: &[PartnerSearch],
+    answer: &mut Answer,
+    timeout: i64,
+) -> Result<()> {
+    searches.iter().try_for_each(|search| publish(run, &search.expectation, timeout))?;
+    let deadline = now() + timeout.min(LONGEST_WAIT_MILLIS);
+    for search in searches {
+        let mut inquiry = Inquiry::new(run, search.expectation.clone())?;
+        watch::until_answered(&mut inquiry, deadline - now())?;
+        search.conclude(&mut inquiry, answer, now())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! The two ends of a job: what its sources gave, and whether its sink has committed.
+
+use serde::Serialize;
+
+use crate::channel::{Run, RunState, Snapshot};
+use crate::graph::{InputId, Kind};
+use crate::time::{Span, TimeSet};
+use crate::translate::{Role, Translated};
+
+/// A source on the way to the results, or an operator that assigns timestamps.
+#[derive(Debug, Clone)]
+pub struct Intake {
+    pub at: String,
+    pub kind: Kind,
+    pub total: u64,
+    /// The least and the most that it gave in the time that could matter, if that time is known.
+    pub in_range: Option<(u64, u64)>,
+    /// That time, as far as it is known.
+    pub(super) range: Option<Span>,
+    pub seen: Option<Span>,
+    /// Whether a subtask is unheard of, or counts only from a restart.
+    pub is_partial: bool,
+}
+
+impl Intake {
+    pub(super) fn all<F>(
+        run: &Run<F>,
+        snapshot: &Snapshot,
+        translated: &[Translated],
+        asked: Span,
+    ) -> Vec<Intake> {
+        let graph = &run.graph;
+        let origins = (0..graph.operators().len()).filter(|id| graph.is_origin(*id));
+        let intakes = origins.filter_map(|id| {
+            let reads_it =
+                |input: &InputId| graph.inputs()[*input].edges.iter().any(|edge| edge.from == id);
+            let readers = graph.true_inputs().filter(reads_it).map(|input| &translated[input]);
+            let readers: Vec<_> = readers.filter(|reader| reader.role != Role::Elsewhere).collect();
+            let time = TimeSet::of(readers.iter().flat_map(|reader| reader.predicate.times()));
+            let is_known =
+                (!time.is_all() || asked == Span::ALL) && !snapshot.uses_arrival_time(graph);
+            let subtasks = snapshot.vitals_of(id);
+            let histograms = || subtasks.iter().filter_map(|vitals| vitals.timestamps.as_ref());
+            let counts = histograms().map(|timestamps| timestamps.count_within(&time));
+            (!readers.is_empty()).then(|| Intake {
+                at: graph.operators()[id].name.clone(),
+                kind: graph.operators()[id].kind,
+                total: subtasks.iter().map(|vitals| vitals.tuples_out).sum(),
+                in_range: counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|_| is_known),
+                range: time.hull().filter(|_| is_known),
+                seen: histograms().filter_map(|timestamps| timestamps.span).reduce(Span::hull),
+                is_partial: subtasks
+                    .first()
+                    .is_none_or(|first| first.parallelism as usize != subtasks.len())
+                    || subtasks.iter().any(|vitals| vitals.attempt > 0)
+                    || run.was_restored(snapshot),
+            })
+        });
+        intakes.collect()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Uncommitted {
+    CheckpointingOff,
+    NoCheckpointSince,
+}
+
+/// Results that have reached a sink, and that no reader of its output can see.
+#[derive(Debug, Clone, Serialize)]
+pub struct Pending {
+    pub at: String,
+    pub count: u64,
+    pub cause: Uncommitted,
+}
+
+impl Pending {
+    /// `count` results at `witness` have come since the last checkpoint that completed.
+    pub(super) fn at<F>(
+        run: &Run<F>,
+        state: RunState,
+        witness: InputId,
+        count: u64,
+    ) -> Option<Pending> {
+        let graph = &run.graph;
+        let is_fed = |sink: &InputId| {
+            *sink == witness
+                || graph.before_serialising(*sink).is_some_and(|(input, _)| input == witness)
+        };
+        let sink = graph
+            .sink_inputs()
+            .filter(is_fed)
+            .map(|sink| graph.details(graph.inputs()[sink].operator))
+            .find(|sink| sink.commits)?;
+        // A sink also commits when its input ends.
+        (count > 0 && state != RunState::Finished && !run.info.batch).then(|| Pending {
+            at: sink.name.clone(),
+            count,
+            cause: if run.info.checkpointing {
+                Uncommitted::NoCheckpointSince
+            } else {
+                Uncommitted::CheckpointingOff
+            },
+        })
+    }
+}

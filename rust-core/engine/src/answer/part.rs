@@ -1,0 +1,158 @@
+//! One probe's part of an answer, and the finding that an input's parts add up to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::attempts::{before_restore, replayed_from};
+use super::late::Late;
+use super::marker::{Standing, mark};
+use super::row::shown_reason;
+use super::{Finding, Lack, Row};
+use crate::batch::Batch;
+use crate::channel::{Expectation, ProbeReport, Run, Snapshot, Tally};
+use crate::graph::InputId;
+use crate::translate::Translated;
+
+pub(super) const SAMPLES: usize = 3;
+
+pub(super) struct Part {
+    pub(super) report: ProbeReport,
+    /// Found in history and not yet handed on.
+    pub(super) unread: Vec<Arc<Batch>>,
+    pub(super) is_from_history: bool,
+    pub(super) files_read: u64,
+    pub(super) is_damaged: bool,
+    /// Each with its epoch, and up to [`SAMPLES`] for each reason.
+    pub(super) samples: Vec<(u64, Row)>,
+}
+
+impl Part {
+    pub(super) fn new(report: ProbeReport) -> Part {
+        Part {
+            report,
+            unread: vec![],
+            is_from_history: false,
+            files_read: 0,
+            is_damaged: false,
+            samples: vec![],
+        }
+    }
+}
+
+/// All that has been heard from one input.
+pub(super) struct Parts<'a, F> {
+    pub(super) run: &'a Run<F>,
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) input: InputId,
+    pub(super) parts: Vec<&'a Part>,
+    pub(super) standings: Vec<Standing<'a>>,
+}
+
+impl<F> Parts<'_, F> {
+    pub(super) fn finding(&self, expectation: &Expectation, translated: &Translated) -> Finding {
+        let (graph, input) = (&self.run.graph, self.input);
+        let (mut tallies, mut samples): (Vec<Tally>, Vec<Row>) = (vec![], vec![]);
+        for part in &self.parts {
+            let replayed = replayed_from(&part.report.state, self.snapshot);
+            tallies.extend(part.report.tallies.iter().filter(|tally| tally.epoch < replayed));
+            samples.extend(
+                part.samples
+                    .iter()
+                    .filter(|(epoch, _)| *epoch < replayed)
+                    .map(|(_, row)| row.clone()),
+            );
+        }
+        let mut reasons = BTreeMap::new();
+        for tally in &tallies {
+            *reasons.entry(shown_reason(translated.role, tally.reason)).or_insert(0) +=
+                tally.possibly;
+        }
+        let states = || self.parts.iter().map(|part| &part.report.state);
+        let settled = states()
+            .map(|state| state.progress.settled.max(state.restored_from.unwrap_or(0)))
+            .max();
+        let count = reasons.values().sum();
+        let holes = self.holes();
+        let (marker, lacks) =
+            mark(graph, input, &translated.predicate, &self.standings, &holes, count);
+        let watermarks = self.standings.iter().filter_map(|standing| match standing {
+            Standing::Answered { state, .. } => Some(state.progress.watermark),
+            Standing::Scheduled => Some(None),
+            Standing::Silent => None,
+        });
+        let (own, operator) =
+            (&graph.inputs()[input], graph.details(graph.inputs()[input].operator));
+        Finding {
+            input,
+            at: own.name.clone(),
+            operator: operator.name.clone(),
+            side: own.side.clone(),
+            kind: operator.kind,
+            is_interval_join: operator.interval.is_some(),
+            is_broadcast: own.is_broadcast,
+            location: operator.location.clone(),
+            translated: translated.clone(),
+            narrowed_by: expectation
+                .narrowing
+                .as_ref()
+                .and_then(|narrowing| narrowing.at.get(&own.name))
+                .cloned(),
+            marker,
+            lacks,
+            count,
+            certain: tallies.iter().map(|tally| tally.certainly).sum(),
+            unsettled: tallies
+                .iter()
+                .filter(|tally| Some(tally.epoch) >= settled)
+                .map(|tally| tally.certainly)
+                .sum(),
+            reasons,
+            dropped: self.parts.iter().map(|part| part.report.dropped).sum(),
+            samples: earliest_of_each_reason(samples),
+            late: Late::at(graph, self.snapshot, input, &tallies),
+            subtasks: self.standings.len(),
+            watermark: watermarks.min().flatten(),
+            history_start: holes
+                .iter()
+                .filter_map(Lack::span)
+                .map(|span| span.last.saturating_add(1))
+                .max(),
+        }
+    }
+
+    /// Everything known to be lacking, whatever the range.
+    fn holes(&self) -> Vec<Lack> {
+        let answered: Vec<_> =
+            self.parts.iter().filter(|p| p.report.caught_up).map(|p| &p.report.state).collect();
+        let mut holes = vec![];
+        for &state in &answered {
+            // All its work was done again, so what it lacks does not matter.
+            if replayed_from(state, self.snapshot) <= state.restored_from.unwrap_or(0) {
+                continue;
+            }
+            holes.extend(state.evicted.map(Lack::Evicted));
+            holes.extend(state.lost.iter().copied().map(Lack::Unrecorded));
+            holes.extend(
+                before_restore(state, &answered, self.run, self.snapshot).map(Lack::BeforeRestore),
+            );
+        }
+        // There is no telling whose a damaged status or report was.
+        if self.parts.iter().any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {
+            holes.push(Lack::Damaged);
+        }
+        holes
+    }
+}
+
+/// Every reason gets a sample before any gets a second.
+fn earliest_of_each_reason(mut rows: Vec<Row>) -> Vec<Row> {
+    rows.sort_by_key(|row| row.tuple.rowtime);
+    let mut taken = BTreeMap::new();
+    let mut ranked: Vec<(usize, Row)> = (rows.into_iter())
+        .map(|row| (*taken.entry(row.reason).and_modify(|count| *count += 1).or_insert(0), row))
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let mut samples: Vec<Row> = ranked.into_iter().take(SAMPLES).map(|(_, row)| row).collect();
+    samples.sort_by_key(|row| row.tuple.rowtime);
+    samples
+}

@@ -1,0 +1,106 @@
+//! Sample tuples, each with what is known of its fate.
+
+use super::Page;
+use crate::answer::Row;
+use crate::answer::partner::{Miss, MissKind};
+use crate::batch::Reason;
+use crate::time::format_duration;
+use crate::value::{Tuple, Value};
+
+const MAX_VALUE_CHARS: usize = 60;
+const MAX_SAMPLE_ATTRIBUTES: usize = 16;
+
+impl Page<'_> {
+    pub(super) fn tuple(&self, tuple: &Tuple) -> String {
+        let time = tuple.rowtime.map_or("(no timestamp)".into(), |time| self.zone.format(time));
+        format!("{time}  {}", attributes(&tuple.attributes))
+    }
+
+    /// A line, and perhaps one beneath it.
+    pub(super) fn sample(&self, row: &Row) -> Vec<String> {
+        let mut remarks = vec![];
+        let shows_key = matches!(row.reason, Reason::Unmatched | Reason::NoOutput);
+        remarks.extend(
+            row.key.as_ref().filter(|_| shows_key).map(|key| format!("key {}", self::key(key))),
+        );
+        remarks.extend(row.late_by.map(|late_by| {
+            let partly =
+                if row.is_partly_late { ", which some of its windows allowed" } else { "" };
+            format!("{} behind the watermark{partly}", format_duration(late_by))
+        }));
+        remarks.extend(row.went_to.iter().map(|output| match output {
+            Some(tag) => format!("went to the side output {tag}"),
+            None => "went to the main output".into(),
+        }));
+        let remarks =
+            if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
+        let winner = row.winner.as_ref().map(|winner| format!("  lost to {}", attributes(winner)));
+        let miss = row
+            .nearest_miss
+            .as_ref()
+            .map(|miss| format!("  nearest miss: {}", self.miss(row, miss)));
+        [self.tuple(&row.tuple) + &remarks].into_iter().chain(winner).chain(miss).collect()
+    }
+
+    fn miss(&self, unmatched: &Row, Miss { kind, at, row }: &Miss) -> String {
+        let (own, other) = (unmatched.tuple.rowtime.unwrap_or(0), row.tuple.rowtime.unwrap_or(0));
+        let tuple = self.tuple(&row.tuple);
+        match kind {
+            MissKind::NoOutput => format!(
+                "{at} had a partner at {}, but the function gave nothing for them",
+                self.zone.format(other)
+            ),
+            MissKind::Late => format!("its partner came to {at} too late: {tuple}"),
+            MissKind::Dropped => format!("{at} dropped a likely partner: {tuple}"),
+            MissKind::OtherTime if row.reason == Reason::Paired => {
+                format!(
+                    "{at} had this key at another time, in a match stamped {}",
+                    self.zone.format(other)
+                )
+            }
+            MissKind::OtherTime => {
+                let apart = format_duration(other.saturating_sub(own).saturating_abs());
+                format!(
+                    "{at} had this key {apart} {}: {tuple}",
+                    if other < own { "earlier" } else { "later" }
+                )
+            }
+        }
+    }
+}
+
+fn attributes(attributes: &Value) -> String {
+    let Value::Struct(fields) = attributes else { return brief(attributes) };
+    let shown = fields
+        .iter()
+        .take(MAX_SAMPLE_ATTRIBUTES)
+        .map(|(name, value)| format!("{name}={}", brief(value)));
+    let more = (fields.len() > MAX_SAMPLE_ATTRIBUTES).then(|| "...".into());
+    shown.chain(more).collect::<Vec<_>>().join(" ")
+}
+
+/// As `--key` takes it.
+fn key(key: &Value) -> String {
+    match key {
+        Value::Struct(fields) => {
+            format!(
+                "({})",
+                fields.iter().map(|(_, value)| brief(value)).collect::<Vec<_>>().join(", ")
+            )
+        }
+        scalar => brief(scalar),
+    }
+}
+
+fn brief(value: &Value) -> String {
+    let mut text = match value {
+        Value::Null => "NULL".into(),
+        Value::Unknown => "?".into(),
+        Value::String(text) => format!("'{text}'"),
+        other => other.to_json().to_string(),
+    };
+    if let Some((cut, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
+        text.replace_range(cut.., "...");
+    }
+    text
+}

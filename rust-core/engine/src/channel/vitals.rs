@@ -1,0 +1,97 @@
+//! How each subtask of each operator stands, whether or not it has probes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::graph::OperatorId;
+use crate::time::{Span, TimeSet};
+
+/// The adapter reads these off Flink, and the worker adds the times at which they changed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Vitals {
+    pub operator: OperatorId,
+    pub subtask: u32,
+    pub parallelism: u32,
+    pub attempt: u32,
+    pub started_at: i64,
+    pub ended: bool,
+    pub tuples_in: u64,
+    pub tuples_out: u64,
+    /// The last that it passed on.
+    pub watermark: Option<i64>,
+    pub idle: bool,
+    pub splits: Vec<Split>,
+    /// The bound of its watermark strategy, if that is Flink's own.
+    pub out_of_orderness: Option<i64>,
+    /// Where timestamps are assigned.
+    pub timestamps: Option<Timestamps>,
+    pub sampled_at: i64,
+    /// When the watermark last moved, or else `started_at`.
+    pub moved_at: i64,
+    pub first_output_at: Option<i64>,
+    pub last_output_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Split {
+    pub id: String,
+    pub watermark: Option<i64>,
+    pub idle: bool,
+    pub moved_at: i64,
+}
+
+/// A histogram. Its buckets widen as time goes on, so that they stay few.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timestamps {
+    pub width: i64,
+    /// The start of each bucket that is not empty, in widths, and its count.
+    pub buckets: Vec<(i64, u64)>,
+    pub span: Option<Span>,
+    pub untimed: u64,
+}
+
+impl Vitals {
+    pub(crate) fn follow(&mut self, before: Option<&Vitals>, now: i64) {
+        let fresh = Vitals { moved_at: self.started_at, ..Vitals::default() };
+        let before = before.filter(|before| before.started_at == self.started_at).unwrap_or(&fresh);
+        let has_output = self.tuples_out != before.tuples_out;
+        self.sampled_at = now;
+        self.moved_at = if self.watermark == before.watermark { before.moved_at } else { now };
+        self.last_output_at = if has_output { Some(now) } else { before.last_output_at };
+        self.first_output_at = before.first_output_at.or(self.last_output_at);
+        for split in &mut self.splits {
+            let same = before
+                .splits
+                .iter()
+                .find(|old| (&old.id, old.watermark) == (&split.id, split.watermark));
+            split.moved_at = same.map_or(now, |old| old.moved_at);
+        }
+    }
+}
+
+impl Timestamps {
+    /// In order, and cut to the first and last timestamp.
+    pub(crate) fn counts(&self) -> Vec<(Span, u64)> {
+        let mut counts: Vec<(Span, u64)> = (self.buckets.iter())
+            .filter_map(|&(index, count)| {
+                let first = index.saturating_mul(self.width);
+                let bucket = Span::new(first, first.saturating_add(self.width.saturating_sub(1)))?;
+                Some((bucket.intersect(self.span?)?, count))
+            })
+            .collect();
+        counts.sort_unstable();
+        counts
+    }
+
+    /// The least and the most that can lie within `time`.
+    pub(crate) fn count_within(&self, time: &TimeSet) -> (u64, u64) {
+        let counts = self.counts();
+        let sum = |test: &dyn Fn(Span) -> bool| {
+            counts.iter().filter(|(span, _)| test(*span)).map(|(_, count)| count).sum::<u64>()
+        };
+        let surely = if time.is_all() { self.untimed } else { 0 };
+        (sum(&|span| time.covers(span)) + surely, sum(&|span| time.overlaps(span)) + self.untimed)
+    }
+}

@@ -1,0 +1,101 @@
+//! What one expectation looks for among the batches of one input.
+
+use crate::batch::{Batch, Reason};
+use crate::channel::Lateness;
+use crate::eval::{Evaluator, Matches};
+use crate::graph::{Graph, InputId, WATERMARK};
+use crate::time::Window;
+use crate::translate::{Role, Translated};
+
+#[derive(Debug)]
+pub(crate) struct Search {
+    role: Role,
+    evaluator: Evaluator,
+    leads: u32,
+    window: Option<Window>,
+    lateness: i64,
+    /// Where there is no `window`, how long after a tuple the first window that could hold it ends.
+    least_delay: i64,
+}
+
+impl Search {
+    pub(crate) fn new(graph: &Graph, input: InputId, translated: &Translated) -> Search {
+        let operator = graph.operator_at(input);
+        let is_interval_join = graph.details(graph.inputs()[input].operator).interval.is_some();
+        let delay = graph.inputs()[input].delay.filter(|_| !is_interval_join);
+        Search {
+            role: if translated.is_answered_at(graph, input) {
+                translated.role
+            } else {
+                Role::Elsewhere
+            },
+            evaluator: Evaluator::new(&translated.predicate),
+            leads: translated.leads,
+            window: operator.window,
+            lateness: operator.lateness,
+            least_delay: delay.and_then(|delay| delay.min).unwrap_or(0),
+        }
+    }
+
+    /// Whether the batch could hold a match, judged without reading it.
+    pub(crate) fn concerns(&self, batch: &Batch) -> bool {
+        use Reason::*;
+        let reason = batch.label.reason;
+        let is_of_the_kind = match self.role {
+            Role::Witness => matches!(reason, Result | Filtered | Emitted),
+            Role::Upstream => {
+                !matches!(reason, Result | Seen | Emitted | Paired)
+                    && batch.label.reached & self.leads == 0
+            }
+            Role::Keyed => matches!(reason, Seen | Emitted | Paired | Unmatched | Late),
+            Role::Elsewhere => false,
+        };
+        is_of_the_kind && self.evaluator.overlaps(batch.span())
+    }
+
+    pub(crate) fn matches(&self, batch: &Batch) -> Option<Matches> {
+        if !self.concerns(batch) {
+            return None;
+        }
+        self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref())
+    }
+
+    /// Some rows were dropped from certain windows only. A window's result is asked for if all its
+    /// time is, so the start of the last such window decides together with the row's timestamp.
+    fn window_starts(&self, batch: &Batch) -> Option<Vec<i64>> {
+        let window = self.window?;
+        let start = |time: i64| window.start_of_last_until(time);
+        match batch.label.reason {
+            Reason::NoOutput | Reason::Superseded => {
+                Some(batch.rowtimes().iter().copied().map(start).collect())
+            }
+            Reason::PartlyLate => {
+                let watermarks = batch.longs(WATERMARK)?.iter();
+                Some(
+                    watermarks
+                        .map(|watermark| start(watermark.saturating_sub(self.lateness)))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    /// How late the matching rows were, if they are late ones.
+    pub(crate) fn lateness(&self, batch: &Batch, matches: &Matches) -> Option<Lateness> {
+        let watermarks = batch.longs(WATERMARK).filter(|_| batch.label.reason.is_late())?;
+        let each = matches.possibly.set_indices().map(|row| {
+            let (time, watermark) = (batch.rowtimes()[row], watermarks[row]);
+            let first_end =
+                self.window.map_or(time.saturating_add(self.least_delay), |w| w.next_stamp(time));
+            Lateness {
+                behind: watermark.saturating_sub(time),
+                shortfall: watermark
+                    .saturating_sub(first_end.saturating_add(self.lateness))
+                    .saturating_add(1),
+                watermark,
+            }
+        });
+        each.reduce(Lateness::worst)
+    }
+}
