@@ -63,8 +63,8 @@ class GraphTest {
           .map(GraphTest::describe)
           .containsExactlyInAnyOrder(
               "S source []",
-              "Split opaque [S]",
-              "Sessions opaque [Split]",
+              "Split keyed [S]",
+              "Sessions aggregate [Split]",
               "F filter [Split:aside]",
               "All aggregate [F]",
               "Flat map [Split]",
@@ -72,8 +72,7 @@ class GraphTest {
               "Same map [Connect, Flat]",
               "K sink [Same]");
       Answer answer = job.cli.ask("id = 2").hasVerdict("missing").has("F", "complete", 1);
-      assertThat(answer.unwatched())
-          .containsExactlyInAnyOrder("Split", "Sessions", "All", "Flat", "Connect");
+      assertThat(answer.unwatched()).containsExactlyInAnyOrder("Split", "Connect");
     }
   }
 

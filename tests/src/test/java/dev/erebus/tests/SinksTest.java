@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Captured;
+import dev.erebus.tests.harness.Counters;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.LegacySink;
-import dev.erebus.tests.harness.RecordsOut;
 import dev.erebus.tests.harness.Script;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class SinksTest {
 
       assertThat(Folders.sortedLines(output)).containsExactly("1,a,1", "2,a,1");
       assertThat(Folders.files(output)).noneMatch(file -> file.toString().contains("inprogress"));
-      assertThat(RecordsOut.of("Files: Writer")).isEqualTo(2);
+      assertThat(Counters.of("Files: Writer", "numRecordsOut")).isEqualTo(2);
       if (isEnabled) {
         assertExplained(job, "Files");
       }

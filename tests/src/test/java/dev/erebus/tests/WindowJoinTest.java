@@ -67,6 +67,11 @@ class WindowJoinTest {
       for (Arrival arrival : arrivals) {
         long lastStart = arrival.timestamp - Math.floorMod(arrival.timestamp - offset, slide);
         boolean isLate = lastStart + size - 1 + lateness <= arrival.watermark;
+        long firstEnd =
+            arrival.timestamp + Math.floorMod(lastStart + size - 1 - arrival.timestamp, slide);
+        if (!isLate && firstEnd + lateness <= arrival.watermark) {
+          expected.add(arrival.describe("partly late"));
+        }
         if (!joined.contains(arrival.event.id)) {
           expected.add(arrival.describe(isLate ? "late" : "unmatched"));
         }
@@ -156,7 +161,8 @@ class WindowJoinTest {
                 "%s %s %s at %s"
                     .formatted(
                         row.get("at").asText(),
-                        row.get("reason").asText(),
+                        (row.path("partly").asBoolean() ? "partly " : "")
+                            + row.get("reason").asText(),
                         row.at("/tuple/id"),
                         row.get("rowtime")))
         .toList();

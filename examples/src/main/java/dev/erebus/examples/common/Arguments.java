@@ -19,7 +19,7 @@ public final class Arguments {
   private Arguments() {}
 
   /** Takes {@code --name value} and {@code --name=value}. The last of a repeated option counts. */
-  static Arguments parse(List<Option> options, String... words) {
+  public static Arguments parse(List<Option> options, String... words) {
     Arguments arguments = new Arguments();
     Deque<String> rest = new ArrayDeque<>(List.of(words));
     while (!rest.isEmpty()) {
@@ -112,7 +112,7 @@ public final class Arguments {
   }
 
   /** The {@code -Dkey=value} and {@code --erebus.key value} arguments. */
-  Configuration settings() {
+  public Configuration settings() {
     return Configuration.fromMap(settings);
   }
 

@@ -67,6 +67,26 @@ public final class Answer {
     return this;
   }
 
+  /** Each pair is a JSON pointer and the text of what it points to. */
+  public Answer shows(Object... pointersAndValues) {
+    return shows(json, pointersAndValues);
+  }
+
+  /** The same, within one input's entry. */
+  public Answer showsAt(String input, Object... pointersAndValues) {
+    return shows(at(input), pointersAndValues);
+  }
+
+  private Answer shows(JsonNode part, Object[] pairs) {
+    for (int at = 0; at < pairs.length; at += 2) {
+      JsonNode found = part.at((String) pairs[at]);
+      assertThat(found.isValueNode() ? found.asText() : found.toString())
+          .as("%s in %s", pairs[at], this)
+          .isEqualTo(String.valueOf(pairs[at + 1]));
+    }
+    return this;
+  }
+
   /** The input owns up to a gap with this cause, and so rules nothing out. */
   public Answer hasGap(String input, String cause) {
     assertThat(marker(input))

@@ -32,7 +32,7 @@ public final class Cluster {
   static synchronized MiniCluster get() {
     if (running == null) {
       Configuration configuration = Configuration.fromMap(ON_LOOPBACK);
-      configuration.setString("metrics.reporter.out.factory.class", RecordsOut.class.getName());
+      configuration.setString("metrics.reporter.out.factory.class", Counters.class.getName());
       MiniCluster cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()

@@ -29,7 +29,7 @@ public final class Joins {
   }
 
   /** Chained to the source, so that each side keeps the order of the script. */
-  private static DataStream<Event> side(DataStream<Event> events, boolean isLeft) {
+  public static DataStream<Event> side(DataStream<Event> events, boolean isLeft) {
     return events
         .filter(event -> event.amount < 0 == isLeft)
         .name(isLeft ? "L" : "R")

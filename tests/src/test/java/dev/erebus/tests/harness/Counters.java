@@ -12,20 +12,20 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
-/** A metric reporter that keeps the latest numRecordsOut counter of each operator name. */
-public final class RecordsOut implements MetricReporterFactory, MetricReporter {
+/** A metric reporter that keeps the latest counters of each operator name. */
+public final class Counters implements MetricReporterFactory, MetricReporter {
   private static final Map<String, Counter> COUNTERS = new ConcurrentHashMap<>();
 
-  public static long of(String operator) {
-    assertThat(COUNTERS).containsKey(operator);
-    return COUNTERS.remove(operator).getCount();
+  public static long of(String operator, String metric) {
+    assertThat(COUNTERS).containsKey(operator + " " + metric);
+    return COUNTERS.remove(operator + " " + metric).getCount();
   }
 
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
     String operator = group.getAllVariables().get("<operator_name>");
-    if (operator != null && name.equals("numRecordsOut")) {
-      COUNTERS.put(operator, (Counter) metric);
+    if (operator != null && metric instanceof Counter) {
+      COUNTERS.put(operator + " " + name, (Counter) metric);
     }
   }
 

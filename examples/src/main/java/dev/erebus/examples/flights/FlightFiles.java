@@ -1,0 +1,91 @@
+package dev.erebus.examples.flights;
+
+import dev.erebus.examples.common.BadInputException;
+import dev.erebus.examples.flights.Flights.Flight;
+import dev.erebus.examples.flights.Flights.Weather;
+import dev.erebus.examples.table.Column;
+import dev.erebus.examples.table.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the files of the nycflights13 data set, which write a missing value as NA. */
+final class FlightFiles {
+  private static final Column CARRIER = new Column("carrier");
+  private static final Column FLIGHT = new Column("flight");
+  private static final Column ORIGIN = new Column("origin");
+  private static final Column TEMP = new Column("temp");
+  private static final Column HOUR = new Column("time_hour");
+
+  private FlightFiles() {}
+
+  static List<Flight> flights(Path folder) {
+    List<Flight> flights = new ArrayList<>();
+    try (Table table = open(folder, "flights", CARRIER, FLIGHT, ORIGIN, HOUR)) {
+      while (table.nextRow()) {
+        flights.add(
+            new Flight(
+                table.text(CARRIER), table.integer(FLIGHT), table.text(ORIGIN), hour(table)));
+      }
+    }
+    return flights;
+  }
+
+  /** Each airport's reports, in the order of time. */
+  static Collection<List<Weather>> weatherByAirport(Path folder) {
+    Map<String, List<Weather>> byAirport = new TreeMap<>();
+    try (Table table = open(folder, "weather", ORIGIN, TEMP, HOUR)) {
+      while (table.nextRow()) {
+        Double temp =
+            Set.of("NA", "").contains(table.text(TEMP))
+                ? null
+                : Double.valueOf(table.decimal(TEMP));
+        byAirport
+            .computeIfAbsent(table.text(ORIGIN), airport -> new ArrayList<>())
+            .add(new Weather(table.text(ORIGIN), temp, hour(table)));
+      }
+    }
+    byAirport
+        .values()
+        .forEach(reports -> reports.sort(Comparator.comparingLong(report -> report.hour)));
+    return byAirport.values();
+  }
+
+  /** In UTC, whether or not it says so. */
+  private static long hour(Table table) {
+    String text = table.text(HOUR).replace(' ', 'T');
+    try {
+      return Instant.parse(text.endsWith("Z") ? text : text + "Z").toEpochMilli();
+    } catch (DateTimeParseException e) {
+      throw table.badCell(HOUR, "a time such as 2013-01-01T11:00:00Z");
+    }
+  }
+
+  private static Table open(Path folder, String name, Column... columns) {
+    String expected = "expected a folder with one " + name + "*.csv, plain or .gz";
+    try (Stream<Path> files = Files.list(folder)) {
+      List<Path> found =
+          files
+              .filter(
+                  file -> file.getFileName().toString().matches("(?i)" + name + ".*\\.csv(\\.gz)?"))
+              .collect(Collectors.toList());
+      if (found.size() != 1) {
+        throw new BadInputException(folder + " has " + found.size() + " such files; " + expected);
+      }
+      return Table.open(found.get(0), List.of(columns), List.of());
+    } catch (IOException e) {
+      throw new BadInputException("cannot list " + folder + "; " + expected);
+    }
+  }
+}
