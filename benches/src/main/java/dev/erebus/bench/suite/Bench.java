@@ -77,13 +77,13 @@ public final class Bench implements Callable<Integer> {
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "Seconds to discard (default 11; quick: 8.5).")
+      description = "Seconds to discard (default 11; quick: 7).")
   private Double warmUp;
 
   @Option(
       names = "--seconds",
       paramLabel = "S",
-      description = "Seconds to measure (default 3; quick: 2.5).")
+      description = "Seconds to measure (default 3; quick: 2).")
   private Double seconds;
 
   @Option(names = "--jvm-option", paramLabel = "OPTION", description = "For the jobs' JVMs.")
@@ -139,8 +139,8 @@ public final class Bench implements Callable<Integer> {
     int count = rounds != null ? rounds : isQuick ? 1 : 3;
     Timing timing =
         new Timing(
-            warmUp != null ? warmUp : isQuick ? 8.5 : 11,
-            seconds != null ? seconds : isQuick ? 2.5 : 3);
+            warmUp != null ? warmUp : isQuick ? 7 : 11,
+            seconds != null ? seconds : isQuick ? 2 : 3);
     require(
         count >= 1 && timing.warmUp() >= 0 && timing.seconds() >= 0.5,
         "it takes at least 1 round, 0 s of warm-up and 0.5 s");
