@@ -8,15 +8,16 @@ use erebus_engine::Error;
 use erebus_engine::batch::Reason;
 use erebus_engine::channel::{Progress, to_json};
 use erebus_engine::graph::Graph;
-use erebus_engine::plan::Plan;
+use erebus_engine::plan::{Draft, Plan};
 use erebus_engine::time::{NO_TIME, Span};
 use erebus_engine::worker::{Attempt, Handle, Worker};
-use jni::objects::{JByteArray, JCharArray, JClass, JObjectArray};
+use jni::objects::{JByteArray, JCharArray, JClass, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned};
 
 use crate::arrays::{JavaArrays, fill};
 use crate::guard::{Outcome, guard, guard_worker};
+use crate::inference::infer_all;
 use crate::translation::{Translation, open, read_graph, wire};
 use crate::{logging, workers};
 
@@ -66,10 +67,13 @@ natives! {
         guard(env, |env| bytes(env, logging::next_record()))
     }
 
-    fn plan<'l>(env, draft: JByteArray<'l>) -> JByteArray<'l> {
+    fn plan<'l>(env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>, host: JObject<'l>) -> JByteArray<'l> {
         guard(env, |env| {
-            let plan = Plan::new(json(env, &draft)?)?;
-            bytes(env, Some(to_json(&plan)?))
+            let mut draft: Draft = json(env, &draft)?;
+            draft.read_mappings(&env.convert_byte_array(&mappings)?)?;
+            let functions = json(env, &functions)?;
+            draft.inferred = infer_all(env, &host, &draft.graph()?, functions);
+            bytes(env, Some(to_json(&Plan::new(draft)?)?))
         })
     }
 

@@ -7,6 +7,7 @@ mod c;
 mod entry;
 mod guard;
 mod handles;
+mod inference;
 mod logging;
 mod translation;
 mod workers;

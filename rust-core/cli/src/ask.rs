@@ -146,6 +146,7 @@ impl Asker<'_> {
             from: range.from(),
             to: range.to(),
             limit: self.ask.limit.0,
+            refuted: self.run.snapshot()?.refuted,
             expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)

@@ -7,7 +7,7 @@ use erebus_engine::channel::{Run, layout};
 use erebus_engine::graph::{Graph, Kind, OperatorId, likely_misspellings};
 use erebus_engine::terminal::printable;
 use erebus_engine::time::{Zone, format_duration};
-use erebus_engine::{Error, Result};
+use erebus_engine::{Error, Result, text};
 use serde_json::{Value as Json, json};
 
 use crate::arguments::{Common, Format};
@@ -90,11 +90,14 @@ pub fn load_graph(common: &Common, file: Option<&Path>) -> Result<Graph> {
             likely_misspellings(&text).into_iter().for_each(warn);
             Graph::from_json(&text).map_err(|error| error.within(file.display()))
         }
-        None => Ok(Channel::open(&common.channel)?.newest(common.job.as_deref())?.graph),
+        None => {
+            let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
+            Ok(run.graph.without(&run.snapshot()?.refuted).unwrap_or(run.graph))
+        }
     }
 }
 
-/// UTF-8 or, as Windows' redirection writes it, UTF-16. A file named `-` is standard input.
+/// A file named `-` is standard input.
 pub fn read_text(file: &Path) -> Result<String> {
     let unreadable = |why: &dyn std::fmt::Display| {
         Error::input(format!("cannot read {}: {why}", file.display()))
@@ -105,15 +108,7 @@ pub fn read_text(file: &Path) -> Result<String> {
         _ => std::fs::read(file).map(|read| bytes = read),
     };
     read.map_err(|error| unreadable(&error))?;
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    text.ok_or_else(|| unreadable(&"it is not text in UTF-8 or UTF-16"))
+    text::decode(&bytes).map_err(|why| unreadable(&why))
 }
 
 pub fn graph(common: &Common, file: Option<&Path>, output: &mut Output) -> Result<()> {
@@ -153,7 +148,10 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
     facts.extend(details.commits.then(|| "commits on checkpoints".into()));
     facts.extend(details.location.clone().or(details.function.clone()));
     facts.extend(details.uid.as_ref().map(|uid| format!("uid {uid}")));
-    facts.extend(operator.watched.then(|| "watched".into()));
+    let only_checks = operator.kind == Kind::Map && !details.flat && !details.serialises;
+    facts.extend(
+        operator.watched.then(|| if only_checks { "mappings checked" } else { "watched" }.into()),
+    );
     facts.extend(graph.unseen_at(id).map(|what| format!("unwatched: may drop {what}")));
 
     let mut lines = vec![format!("{}  {}", operator.name, facts.join(", "))];
@@ -164,8 +162,25 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
             input.side.as_deref().unwrap_or("from"),
             input.from
         ));
-        lines.extend(input.maps.iter().map(mapping));
+        let declared = |attribute: &String| {
+            if input.inferred.contains(attribute) { "" } else { "   (declared)" }
+        };
+        lines.extend(input.maps.iter().map(|entry| mapping(entry) + declared(entry.0)));
+        lines.extend(
+            input
+                .unmapped
+                .iter()
+                .map(|(attribute, why)| format!("           {attribute} is unmapped: {why}")),
+        );
     }
+    lines.extend(
+        details.not_inferred.as_ref().map(|why| format!("           nothing is inferred: {why}")),
+    );
+    lines.extend(details.condition.as_ref().map(|condition| format!("    keeps  {condition}")));
+    lines.extend(details.condition_lacks.as_ref().map(|why| match details.condition {
+        Some(_) => format!("           and asks more, which is not known: {why}"),
+        None => format!("           what it keeps is not known: {why}"),
+    }));
     for (tag, maps) in &details.side_maps {
         lines.push(format!("    aside  {tag}"));
         lines.extend(maps.iter().map(mapping));

@@ -82,9 +82,9 @@ fn print_matching(
     output: &mut Output,
 ) -> Result<()> {
     let text = read_text(file)?;
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
+
     let mut has_warned = false;
-    for (line, number) in lines.filter(|(line, _)| !line.is_empty()) {
+    for (line, number) in erebus_engine::text::lines(&text) {
         let place = || format!("{}, line {number}", file.display());
         let json: serde_json::Value = serde_json::from_str(line).map_err(|error| {
             Error::input(format!("{}: not JSON at column {}", place(), error.column()))

@@ -73,6 +73,7 @@ pub fn print(
         until_answered(inquiry, patience.timeout)?;
     };
     if output.format != Format::Jsonl {
+        inquiry.add_fixes(&mut answer);
         add_nearest_misses(run, &mut answer, patience.timeout);
     }
     match output.format {
@@ -112,6 +113,9 @@ fn print_progress(answer: &Answer, counts: &mut BTreeMap<String, u64>, zone: &Zo
 fn warn_of_omissions(answer: &Answer) {
     for damage in &answer.damage {
         warn(format!("{} was skipped: {}", damage.file, damage.problem));
+    }
+    for path in &answer.absent_paths {
+        warn(format!("no tuple had a value at {path}"));
     }
     let limit = answer.expectation.limit.unwrap_or(u64::MAX);
     for finding in &answer.findings {

@@ -62,10 +62,10 @@ fn translate_and_graph_describe_each_input() {
         from   S
     J1  join, tumbling 15 s, watched
         left   S
-               house = house
+               house = house   (declared)
         right  F3
-               house = house
-               plugUsage = round(usage)
+               house = house   (declared)
+               plugUsage = round(usage)   (declared)
         gives  house int, plugUsage long, diff double
     K  sink, watched
         from   J1

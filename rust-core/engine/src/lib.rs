@@ -6,6 +6,7 @@
 pub mod answer;
 pub mod batch;
 pub mod channel;
+mod declared;
 mod error;
 mod eval;
 mod expr;
@@ -16,6 +17,7 @@ mod predicate;
 pub mod question;
 mod search;
 pub mod terminal;
+pub mod text;
 pub mod time;
 pub mod translate;
 pub mod types;
@@ -24,6 +26,7 @@ pub mod worker;
 
 pub use error::{Error, ErrorKind, Result};
 pub use eval::{Evaluator, Matches, Outcome};
+pub use expr::identifier;
 pub use predicate::Predicate;
 
 #[cfg(test)]

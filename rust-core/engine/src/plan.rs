@@ -2,11 +2,11 @@
 //! the question that it starts with.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 use crate::channel::{FORMAT_VERSION, RunInfo, STARTUP_ID};
+use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, GraphFile, Kind, OperatorFile, OperatorId};
+use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile};
 use crate::question::Question;
 use crate::time::Zone;
 
@@ -25,19 +25,16 @@ pub struct Draft {
     pub operators: Vec<OperatorFile>,
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
+    pub mappings_file: Option<String>,
+    /// By operator.
+    #[serde(skip)]
+    pub inferred: Vec<Inferred>,
     pub watch_only: Option<Vec<String>>,
     pub ask: Option<String>,
     pub ask_of: Option<String>,
     pub ask_limit: Option<u64>,
     #[serde(flatten)]
     pub retention: Retention,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct DeclaredMapping {
-    input: String,
-    attribute: String,
-    expression: String,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -57,12 +54,50 @@ pub struct Plan {
     pub retention: Retention,
 }
 
+impl Draft {
+    /// With no mappings yet.
+    pub fn graph(&self) -> Result<Graph> {
+        let file = GraphFile { version: FORMAT_VERSION, operators: self.operators.clone() };
+        Graph::new(file).map_err(|error| Error::internal(error.message()))
+    }
+
+    pub fn read_mappings(&mut self, content: &[u8]) -> Result<()> {
+        let name = self.mappings_file.as_deref().unwrap_or_default();
+        self.mappings
+            .extend(read_file(name, content).map_err(|error| error.within("erebus.mappings"))?);
+        Ok(())
+    }
+
+    fn declare_all(&self, graph: &Graph, mappings: &[DeclaredMapping]) -> Result<GraphFile> {
+        let mut file = graph.file().clone();
+        mappings.iter().try_for_each(|mapping| declare(&mut file, graph, mapping))?;
+        Graph::new(file.clone()).map(|_| file)
+    }
+
+    /// An error names the line of the first mapping that is at fault.
+    fn declared(&self, graph: &Graph) -> Result<GraphFile> {
+        self.declare_all(graph, &self.mappings).map_err(|error| {
+            let counts: Vec<usize> = (1..=self.mappings.len()).collect();
+            let faulty = counts
+                .partition_point(|count| self.declare_all(graph, &self.mappings[..*count]).is_ok());
+            let first = self
+                .mappings
+                .get(..=faulty)
+                .and_then(|mappings| self.declare_all(graph, mappings).err());
+            match (self.mappings.get(faulty).and_then(|mapping| mapping.place.as_ref()), first) {
+                (Some(place), Some(first)) => first.within(place),
+                _ => error,
+            }
+        })
+    }
+}
+
 impl Plan {
     pub fn new(draft: Draft) -> Result<Plan> {
-        let mut file = GraphFile { version: FORMAT_VERSION, operators: draft.operators };
-        let as_read = Graph::new(file.clone()).map_err(|error| Error::internal(error.message()))?;
-        for mapping in &draft.mappings {
-            declare(&mut file, &as_read, mapping)?;
+        let as_read = draft.graph()?;
+        let mut file = draft.declared(&as_read)?;
+        for (id, inferred) in draft.inferred.into_iter().enumerate() {
+            inferred.add_to(&mut file.operators[id], &as_read, id);
         }
         if let Some(references) = &draft.watch_only {
             watch_only(&mut file, &as_read, references)
@@ -74,6 +109,16 @@ impl Plan {
             // The adapter cannot stand in for an operator that it has said it cannot see into.
             if as_read.details(as_read.inputs()[input].operator).unseen.is_none() {
                 (map.watched, map.serialises, map.unseen) = (Some(true), true, None);
+            }
+        }
+        // A map's probe checks its mappings.
+        for map in file
+            .operators
+            .iter_mut()
+            .filter(|map| map.kind == Kind::Map && !map.flat && map.unseen.is_none())
+        {
+            if map.inputs.iter().any(|input| !input.maps.is_empty()) {
+                map.watched = Some(true);
             }
         }
         let graph = Graph::new(file.clone())?;
@@ -100,48 +145,6 @@ impl Plan {
         };
         Ok(Plan { info, graph: file, retention: draft.retention })
     }
-}
-
-fn declare(file: &mut GraphFile, graph: &Graph, mapping: &DeclaredMapping) -> Result<()> {
-    let DeclaredMapping { input, attribute, expression } = mapping;
-    let within = |error: Error| error.within(format!("the mapping of {attribute} at {input}"));
-    let (name, mut targets) = match (graph.find_input(input), side_output(graph, input)) {
-        (Ok(input), _) if !graph.inputs()[input].is_output => {
-            let input = &graph.inputs()[input];
-            let edges = file.operators[input.operator].inputs.iter_mut();
-            (
-                &input.name,
-                edges.filter(|edge| edge.side == input.side).map(|edge| &mut edge.maps).collect(),
-            )
-        }
-        (_, Some((operator, tag))) => {
-            (input, vec![file.operators[operator].side_maps.entry(tag.into()).or_default()])
-        }
-        (Ok(_), None) => {
-            return Err(within(Error::input(
-                "that is an output; name the input that it comes from",
-            )));
-        }
-        (Err(error), None) => return Err(within(error)),
-    };
-    for maps in &mut targets {
-        let earlier = maps.insert(attribute.clone(), Json::from(expression.as_str()));
-        if let Some(earlier) = earlier.filter(|earlier| earlier != expression) {
-            return Err(Error::input(format!(
-                "{name}: {attribute} has two mappings, {earlier} and \"{expression}\""
-            ))
-            .help("declare one of them"));
-        }
-    }
-    Ok(())
-}
-
-/// `OPERATOR.TAG`, where either may have dots of its own.
-fn side_output<'a>(graph: &Graph, reference: &'a str) -> Option<(OperatorId, &'a str)> {
-    reference.match_indices('.').find_map(|(dot, _)| {
-        let (operator, tag) = (graph.find_operator(&reference[..dot]).ok()?, &reference[dot + 1..]);
-        graph.operators()[operator].tags.iter().any(|own| own == tag).then_some((operator, tag))
-    })
 }
 
 fn watch_only(file: &mut GraphFile, graph: &Graph, references: &[String]) -> Result<()> {

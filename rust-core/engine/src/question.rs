@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::channel::{Expectation, FORMAT_VERSION, Narrowing};
 use crate::error::{Error, Result};
 use crate::expr::{self, Expr, Op, Precedence, Purpose};
-use crate::graph::{Graph, InputId, Kind, OperatorId};
+use crate::graph::{Graph, InputId, Kind, OperatorId, Refutation};
 use crate::key;
 use crate::predicate::{Formula, Predicate, Term};
 use crate::time::{Span, TimeSet, Zone};
@@ -25,6 +25,8 @@ pub struct Question {
     narrowing: Option<(String, BTreeMap<InputId, Formula>)>,
     key: Option<String>,
     range: Span,
+    /// Mappings that it does without.
+    refuted: Vec<Refutation>,
 }
 
 impl Question {
@@ -84,7 +86,7 @@ impl Question {
     fn about(graph: &Graph, operator: OperatorId, text: &str, zone: &Zone) -> Result<Question> {
         let described = &graph.operators()[operator];
         if described.kind != Kind::Sink {
-            return Question::at(graph, Target::Output(operator), text, zone);
+            return Question::at_last(graph, Target::Output(operator), text, zone);
         }
         let sink = described.inputs[0];
         let structured = graph
@@ -92,13 +94,37 @@ impl Question {
             .map(|(input, _)| input)
             .filter(|input| graph.operator_at(*input).watched);
         match (Question::at(graph, Target::Input(sink), text, zone), structured) {
-            (Err(_), Some(input)) => Question::at(graph, Target::Input(input), text, zone),
+            (Err(_), Some(input)) => Question::at_last(graph, Target::Input(input), text, zone),
+            (Err(_), None) => Question::at_last(graph, Target::Input(sink), text, zone),
             (at_sink, _) => at_sink,
         }
     }
 
+    /// With no other stream to try, a name may also be a key of the JSON that this one holds.
+    fn at_last(graph: &Graph, target: Target, text: &str, zone: &Zone) -> Result<Question> {
+        let is_document =
+            target.schema(graph).is_document() || graph.gives_json(target.operator(graph));
+        Question::parse(
+            graph,
+            target,
+            text,
+            zone,
+            if is_document { Purpose::Document } else { Purpose::Question },
+        )
+    }
+
     fn at(graph: &Graph, target: Target, text: &str, zone: &Zone) -> Result<Question> {
-        let condition = expr::parse(text, target.schema(graph), zone, Purpose::Question)?;
+        Question::parse(graph, target, text, zone, Purpose::Question)
+    }
+
+    fn parse(
+        graph: &Graph,
+        target: Target,
+        text: &str,
+        zone: &Zone,
+        purpose: Purpose,
+    ) -> Result<Question> {
+        let condition = expr::parse(text, target.schema(graph), zone, purpose)?;
         let mut conditions = vec![];
         let predicate = Predicate::of(&Formula::of(&condition, true, &mut conditions));
         Ok(Question {
@@ -110,6 +136,7 @@ impl Question {
             narrowing: None,
             key: None,
             range: Span::ALL,
+            refuted: vec![],
         })
     }
 
@@ -122,6 +149,7 @@ impl Question {
         let mut question = Question::at(graph, target, &expectation.predicate, &Zone::default())?;
         question.text = expectation.asked_as.clone();
         question.key = expectation.key.clone();
+        question.refuted = expectation.refuted.clone();
         if let Some(Narrowing { text, at }) = &expectation.narrowing {
             let at = at.iter().map(|(input, text)| {
                 let input = graph.find_input(input)?;
@@ -156,6 +184,7 @@ impl Question {
             zone: zone.name().into(),
             narrowing,
             key: self.key.clone(),
+            refuted: self.refuted.clone(),
             limit: Some(DEFAULT_LIMIT),
             expires_at: None,
             notes: vec![],
@@ -175,6 +204,15 @@ impl Question {
         self.predicate = self.predicate.limited_to(range);
         self.range = range;
         self
+    }
+
+    pub fn without(self, refuted: Vec<Refutation>) -> Question {
+        Question { refuted, ..self }
+    }
+
+    /// The text of each path that it names into JSON or a map.
+    pub(crate) fn open_paths(&self) -> impl Iterator<Item = String> {
+        crate::search::open_paths(&self.predicate).into_keys()
     }
 
     /// Refuses `rowtime` comparisons that leave no time at all, which is surely a slip.
@@ -236,7 +274,13 @@ impl Question {
 
     /// One translation per input of the graph.
     pub fn translate(&self, graph: &Graph) -> Vec<Translated> {
-        let mut translated = translate(graph, self.target, &self.predicate, &self.conditions);
+        let reduced = graph.without(&self.refuted);
+        let mut translated = translate(
+            reduced.as_ref().unwrap_or(graph),
+            self.target,
+            &self.predicate,
+            &self.conditions,
+        );
         for (input, formula) in self.narrowing.iter().flat_map(|(_, at)| at) {
             translated[*input].predicate = translated[*input].predicate.and(formula);
         }

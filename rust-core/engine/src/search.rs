@@ -1,11 +1,16 @@
 //! What one expectation looks for among the batches of one input.
 
+use std::collections::BTreeMap;
+
 use crate::batch::{Batch, Reason};
 use crate::channel::Lateness;
 use crate::eval::{Evaluator, Matches};
+use crate::expr::{Expr, Op};
 use crate::graph::{Graph, InputId, WATERMARK};
+use crate::predicate::Predicate;
 use crate::time::Window;
 use crate::translate::{Role, Translated};
+use crate::value::Value;
 
 #[derive(Debug)]
 pub(crate) struct Search {
@@ -16,6 +21,7 @@ pub(crate) struct Search {
     lateness: i64,
     /// Where there is no `window`, how long after a tuple the first window that could hold it ends.
     least_delay: i64,
+    paths: BTreeMap<String, Expr>,
 }
 
 impl Search {
@@ -31,6 +37,7 @@ impl Search {
             },
             evaluator: Evaluator::new(&translated.predicate),
             leads: translated.leads,
+            paths: open_paths(&translated.predicate),
             window: operator.window,
             lateness: operator.lateness,
             least_delay: delay.and_then(|delay| delay.min).unwrap_or(0),
@@ -81,6 +88,17 @@ impl Search {
         }
     }
 
+    /// A misspelt key is only NULL, so it has to be noticed that no tuple has it.
+    pub(crate) fn note_paths(&self, batch: &Batch, found: &mut BTreeMap<String, bool>) {
+        for (text, path) in self.paths.iter() {
+            if found.get(text) != Some(&true) {
+                let has_it =
+                    |row| !matches!(path.evaluate(&batch.row(row)), Value::Null | Value::Unknown);
+                found.insert(text.clone(), (0..batch.rows()).any(has_it));
+            }
+        }
+    }
+
     /// How late the matching rows were, if they are late ones.
     pub(crate) fn lateness(&self, batch: &Batch, matches: &Matches) -> Option<Lateness> {
         let watermarks = batch.longs(WATERMARK).filter(|_| batch.label.reason.is_late())?;
@@ -98,4 +116,24 @@ impl Search {
         });
         each.reduce(Lateness::worst)
     }
+}
+
+/// By their text, the paths that go past what a schema can vouch for.
+pub(crate) fn open_paths(predicate: &Predicate) -> BTreeMap<String, Expr> {
+    let mut open: Vec<&Expr> = predicate
+        .terms
+        .iter()
+        .flat_map(|term| term.formula.leaves())
+        .map(|leaf| &leaf.expr)
+        .collect();
+    let mut paths = BTreeMap::new();
+    while let Some(expr) = open.pop() {
+        match expr.op() {
+            Op::Field(_) | Op::Index if expr.path().is_some() && !expr.ty().is_unrecorded() => {
+                drop(paths.insert(expr.to_string(), expr.clone()))
+            }
+            _ => open.extend(expr.args()),
+        }
+    }
+    paths
 }

@@ -83,7 +83,7 @@ impl Type {
         };
         found.ok_or_else(|| {
             Error::input(format!("{json} is not a type")).help(
-                "types are boolean, int, long, float, double, string, an object of fields, \
+                "types are boolean, int, long, float, double, string, json, an object of fields, \
                  [element] for a list and [key, value] for a map",
             )
         })
@@ -97,6 +97,7 @@ impl Type {
             "float" => Type::Float,
             "double" => Type::Double,
             "string" => Type::String,
+            "json" => Type::Dynamic,
             "unknown" => Type::Unknown,
             "redacted" => Type::Redacted,
             _ => return None,
@@ -172,6 +173,15 @@ impl Schema {
             }
             [first, second, ..] => Err(Error::input(format!("{name} is ambiguous"))
                 .help(format!("write {} or {}", first.0, second.0))),
+        }
+    }
+
+    /// Whether a tuple is one JSON value or one map, whose keys are known only as tuples come.
+    pub(crate) fn is_document(&self) -> bool {
+        match &*self.0 {
+            [(name, Type::Map(key, _))] => &**name == "value" && **key == Type::String,
+            [(name, ty)] => &**name == "value" && *ty == Type::Dynamic,
+            _ => false,
         }
     }
 

@@ -75,6 +75,7 @@ impl Value {
                 .unwrap_or(Value::Unknown),
             Json::String(text) => Value::text(text),
             Json::Array(items) => Value::List(items.iter().map(Value::from_untyped_json).collect()),
+            Json::Object(_) if json[UNKNOWN_KEY] == true => Value::Unknown,
             Json::Object(fields) => Value::Struct(
                 fields
                     .iter()
@@ -94,6 +95,7 @@ impl Value {
         let value = match (json, ty) {
             _ if ty.is_unrecorded() || json[UNKNOWN_KEY] == true => Some(Value::Unknown),
             (Json::Null, _) => Some(Value::Null),
+            (_, Type::Dynamic) => Some(Value::from_untyped_json(json)),
             (Json::Bool(v), Type::Boolean) => Some(Value::Boolean(*v)),
             (Json::String(text), Type::String) => Some(Value::text(text)),
             (Json::Array(items), Type::List(element)) => Some(Value::List(

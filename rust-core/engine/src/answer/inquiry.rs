@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::attempts::replayed_from;
 use super::ends::{Intake, Pending};
+use super::fix::{Examiner, MAX_EXAMINED};
 use super::hints::hint;
 use super::marker::{Standing, deadline};
 use super::part::{Part, Parts, SAMPLES};
@@ -34,6 +35,8 @@ pub struct Inquiry<'a, F> {
     expectation: Expectation,
     question: Question,
     translated: Vec<Translated>,
+    /// The inputs whose translation rests on a mapping that has since failed.
+    misled: BTreeSet<InputId>,
     snapshot: Snapshot,
     parts: BTreeMap<ProbeId, Part>,
     damage: BTreeSet<Damage>,
@@ -52,6 +55,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             question,
             snapshot: Snapshot::default(),
             parts: BTreeMap::new(),
+            misled: BTreeSet::new(),
             damage: BTreeSet::new(),
             is_active: false,
             clock_lag: 0,
@@ -118,6 +122,17 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 self.parts.insert(end.state.id, part);
             }
         }
+        if self.snapshot.refuted.len() > self.expectation.refuted.len() {
+            let corrected = self
+                .question
+                .clone()
+                .without(self.snapshot.refuted.clone())
+                .translate(&self.run.graph);
+            self.misled = inputs
+                .into_iter()
+                .filter(|input| corrected[*input].predicate != self.translated[*input].predicate)
+                .collect();
+        }
         if self.snapshot.uses_arrival_time(&self.run.graph) {
             let reported = self.parts.values_mut().map(|part| &mut part.report.state);
             reported
@@ -157,6 +172,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             caught_up: true,
             backlog: 0,
             tallies: count.tallies,
+            paths: count.paths,
             tuple_files: 0,
             dropped: 0,
         };
@@ -222,6 +238,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     part.samples.extend(rows().take(wanted).map(|row| (batch.label.epoch, row)));
                     if let Some(each) = &mut each {
                         rows().try_for_each(|row| each(name, &row))?;
+                    } else if role == Role::Upstream
+                        && part.kept.iter().map(|kept| kept.rows()).sum::<usize>() < MAX_EXAMINED
+                    {
+                        part.kept.push(batch.clone());
                     }
                 }
                 if part.files_read >= part.report.tuple_files.min(most_files) {
@@ -261,6 +281,18 @@ impl<'a, F: Files> Inquiry<'a, F> {
             waiting: None,
             hint: None,
             pending: None,
+            refuted: self
+                .snapshot
+                .refuted
+                .iter()
+                .filter(|refuted| {
+                    graph
+                        .find_input(&refuted.at)
+                        .is_ok_and(|at| self.translated[at].role == Role::Upstream)
+                })
+                .cloned()
+                .collect(),
+            absent_paths: self.absent_paths(),
         };
         let target = self.question.target();
         let running = answer.witnesses().filter(|witness| witness.marker == Marker::Running);
@@ -280,6 +312,32 @@ impl<'a, F: Files> Inquiry<'a, F> {
             .and_then(|witness| Pending::at(self.run, run_state, witness.input, witness.unsettled));
         answer.hint = hint(graph, target, &answer);
         answer
+    }
+
+    /// Works out from the tuples that have been read what would have let them through.
+    pub fn add_fixes(&self, answer: &mut Answer) {
+        let reduced = self.run.graph.without(&self.snapshot.refuted);
+        let examiner = Examiner::new(
+            reduced.as_ref().unwrap_or(&self.run.graph),
+            self.question.target(),
+            &self.translated,
+        );
+        for finding in &mut answer.findings {
+            let parts =
+                self.parts.values().filter(|part| part.report.state.id.input == finding.input);
+            let batches = parts.flat_map(|part| {
+                let replayed = replayed_from(&part.report.state, &self.snapshot);
+                part.kept.iter().filter(move |batch| batch.label.epoch < replayed)
+            });
+            finding.fix = examiner.examine(finding.input, batches.map(|batch| &**batch));
+        }
+    }
+
+    fn absent_paths(&self) -> Vec<String> {
+        let is_found = |path: &String| {
+            self.parts.values().filter_map(|part| part.report.paths.get(path)).max()
+        };
+        self.question.open_paths().filter(|path| is_found(path) == Some(&false)).collect()
     }
 
     fn unwatched(&self) -> Vec<Unwatched> {
@@ -318,6 +376,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             input,
             parts: self.parts.values().filter(|part| part.report.state.id.input == input).collect(),
             standings: self.standings(input, now),
+            is_misled: self.misled.contains(&input),
         };
         let finding = parts.finding(&self.expectation, &self.translated[input]);
         match self.question.target().last_hurdles(&self.run.graph).is_empty() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Finding, Intake, Lack, Row};
+use super::{Answer, Finding, Fix, Intake, Lack, Row};
 use crate::batch::Reason;
 use crate::time::Span;
 use crate::translate::Translated;
@@ -110,6 +110,9 @@ json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "o
             "uncommitted": self.pending,
             "key": asked.key,
             "by_key": self.by_key().filter_map(keyed_json).collect::<Vec<_>>(),
+            "ranked": self.ranked().iter().map(|finding| &finding.at).collect::<Vec<_>>(),
+            "refuted": self.refuted,
+            "absent_paths": self.absent_paths,
             "damaged": self.damage,
             "notes": asked.notes,
         })
@@ -138,8 +141,34 @@ fn finding_json(finding: &Finding) -> Json {
         Some(finding.translated.to_json(&finding.at)),
         finding.narrowed_by.as_ref().map(|text| json!({"where": text})),
         finding.late.as_ref().map(|late| json!({"late": late})),
+        finding.location.as_ref().map(|location| json!({"location": location})),
+        finding.fix.as_ref().map(|fix| json!({"fix": fix_json(fix)})),
         Some(tail),
     ])
+}
+
+fn fix_json(fix: &Fix) -> Json {
+    const VALUES_LISTED: usize = 10;
+    let rejections = fix.rejections.iter().map(|rejection| {
+        let values = rejection.values.iter().take(VALUES_LISTED).map(|(value, count)| json!({"value": value.to_json(), "count": count}));
+        json!({
+            "conjunct": rejection.conjunct,
+            "count": rejection.count,
+            "subject": rejection.subject,
+            "least": rejection.range.as_ref().map(|(least, _)| least.to_json()),
+            "greatest": rejection.range.as_ref().map(|(_, greatest)| greatest.to_json()),
+            "commonest": values.collect::<Vec<_>>(),
+            "admits_one": rejection.admits_one.as_ref().map(|(change, count)| json!({"change": change, "count": count})),
+            "admits_all": rejection.admits_all,
+        })
+    });
+    json!({
+        "examined": fix.examined,
+        "rejected_by": rejections.collect::<Vec<_>>(),
+        "condition_lacks": fix.lacks,
+        "dropped_later": fix.dropped_later,
+        "later": fix.later.iter().map(|(filter, (count, _))| (filter.clone(), *count)).collect::<Json>(),
+    })
 }
 
 fn lack_json(lack: &Lack) -> Json {
@@ -152,6 +181,7 @@ fn lack_json(lack: &Lack) -> Json {
         Lack::Silent { subtask } => json!({"cause": "silent", "subtask": subtask}),
         Lack::Stopped { watermark } => json!({"cause": "stopped", "watermark": watermark}),
         Lack::Withdrawn => json!({"cause": "withdrawn"}),
+        Lack::Mapping => json!({"cause": "mapping"}),
         Lack::Damaged => json!({"cause": "damaged"}),
     }
 }

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod ends;
+mod fix;
 mod hints;
 mod inquiry;
 mod json;
@@ -10,6 +11,7 @@ mod marker;
 mod part;
 mod partner;
 mod range;
+mod rejection;
 mod row;
 mod text;
 mod waiting;
@@ -17,6 +19,7 @@ mod waiting;
 use std::collections::BTreeMap;
 
 use ends::{Intake, Pending};
+use fix::Fix;
 use hints::Hint;
 pub use inquiry::Inquiry;
 pub use json::tuple_json;
@@ -28,7 +31,7 @@ use waiting::Waiting;
 
 use crate::batch::Reason;
 use crate::channel::{Damage, Expectation, RunInfo, RunState};
-use crate::graph::{InputId, Kind};
+use crate::graph::{InputId, Kind, Refutation};
 use crate::time::Span;
 use crate::translate::{Precision, Role, Translated};
 
@@ -98,6 +101,8 @@ pub enum Lack {
     /// The question was withdrawn before that, and the job has ended since.
     Withdrawn,
     Damaged,
+    /// The question was translated by a mapping that has since failed.
+    Mapping,
 }
 
 /// What one input found.
@@ -124,6 +129,7 @@ pub struct Finding {
     pub dropped: u64,
     pub samples: Vec<Row>,
     pub late: Option<Late>,
+    pub fix: Option<Fix>,
     /// Of the certain ones, those that came after the last checkpoint that completed.
     pub unsettled: u64,
     pub subtasks: usize,
@@ -138,10 +144,12 @@ impl Finding {
         self.translated.role == Role::Witness
     }
 
-    /// The sharpest comes first, and then the nearest to the results.
-    fn rank(&self) -> (bool, usize, usize) {
+    /// The sharpest comes first. Of those that are as sharp, one whose tuples a later filter would
+    /// drop anyway comes last, and otherwise the nearest to the results comes first.
+    fn rank(&self) -> (bool, usize, bool, usize) {
         let Translated { precision, ignored, distance, .. } = &self.translated;
-        (*precision == Precision::None, ignored.len(), *distance)
+        let is_futile = self.fix.as_ref().is_some_and(|fix| fix.dropped_later == fix.examined);
+        (*precision == Precision::None, ignored.len(), is_futile, *distance)
     }
 }
 
@@ -173,11 +181,26 @@ pub struct Answer {
     pub waiting: Option<Waiting>,
     pub hint: Option<Hint>,
     pub pending: Option<Pending>,
+    /// Mappings on the way that have failed.
+    pub refuted: Vec<Refutation>,
+    /// Paths of the question into JSON that tuples were tested on, and that none had.
+    pub absent_paths: Vec<String>,
 }
 
 impl Answer {
     pub fn witnesses(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_witness())
+    }
+
+    /// Those upstream that dropped something, the best first.
+    fn ranked(&self) -> Vec<&Finding> {
+        let mut found: Vec<_> = self
+            .findings
+            .iter()
+            .filter(|finding| finding.translated.role == Role::Upstream && finding.count > 0)
+            .collect();
+        found.sort_by_key(|finding| finding.rank());
+        found
     }
 
     fn range(&self) -> Span {

@@ -7,7 +7,7 @@ use super::attempts::{before_restore, replayed_from};
 use super::late::Late;
 use super::marker::{Standing, mark};
 use super::row::shown_reason;
-use super::{Finding, Lack, Row};
+use super::{Finding, Lack, Marker, Row};
 use crate::batch::Batch;
 use crate::channel::{Expectation, ProbeReport, Run, Snapshot, Tally};
 use crate::graph::InputId;
@@ -24,6 +24,8 @@ pub(super) struct Part {
     pub(super) is_damaged: bool,
     /// Each with its epoch, and up to [`SAMPLES`] for each reason.
     pub(super) samples: Vec<(u64, Row)>,
+    /// The first of its tuples, from which a fix is worked out.
+    pub(super) kept: Vec<Arc<Batch>>,
 }
 
 impl Part {
@@ -35,6 +37,7 @@ impl Part {
             files_read: 0,
             is_damaged: false,
             samples: vec![],
+            kept: vec![],
         }
     }
 }
@@ -46,6 +49,8 @@ pub(super) struct Parts<'a, F> {
     pub(super) input: InputId,
     pub(super) parts: Vec<&'a Part>,
     pub(super) standings: Vec<Standing<'a>>,
+    /// Whether its predicate rests on a mapping that has since failed.
+    pub(super) is_misled: bool,
 }
 
 impl<F> Parts<'_, F> {
@@ -73,8 +78,12 @@ impl<F> Parts<'_, F> {
             .max();
         let count = reasons.values().sum();
         let holes = self.holes();
-        let (marker, lacks) =
+        let (mut marker, mut lacks) =
             mark(graph, input, &translated.predicate, &self.standings, &holes, count);
+        if self.is_misled {
+            marker = Marker::Incomplete;
+            lacks.push(Lack::Mapping);
+        }
         let watermarks = self.standings.iter().filter_map(|standing| match standing {
             Standing::Answered { state, .. } => Some(state.progress.watermark),
             Standing::Scheduled => Some(None),
@@ -110,6 +119,7 @@ impl<F> Parts<'_, F> {
             dropped: self.parts.iter().map(|part| part.report.dropped).sum(),
             samples: earliest_of_each_reason(samples),
             late: Late::at(graph, self.snapshot, input, &tallies),
+            fix: None,
             subtasks: self.standings.len(),
             watermark: watermarks.min().flatten(),
             history_start: holes

@@ -87,11 +87,13 @@ pub(super) fn arrow_type(ty: &Type) -> DataType {
         Type::Long => DataType::Int64,
         Type::Float => DataType::Float32,
         Type::Double => DataType::Float64,
-        Type::String => DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into()),
+        Type::String | Type::Dynamic => {
+            DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+        }
         Type::List(element) => DataType::List(item(arrow_type(element))),
         Type::Map(key, value) => DataType::List(item(DataType::Struct(entry_fields(key, value)))),
         Type::Struct(schema) => DataType::Struct(struct_fields(schema)),
-        Type::Null | Type::Dynamic | Type::Unknown | Type::Redacted => DataType::Null,
+        Type::Null | Type::Unknown | Type::Redacted => DataType::Null,
     }
 }
 
@@ -159,7 +161,7 @@ impl Buffers<'_> {
     }
 
     fn array(&mut self, ty: &Type, count: usize) -> Result<ArrayRef> {
-        if ty.is_open() {
+        if ty.is_unrecorded() {
             return Ok(Arc::new(NullArray::new(count)));
         }
         let nulls = self.bits_unless_all(true, count)?.map(NullBuffer::new);
@@ -171,7 +173,7 @@ impl Buffers<'_> {
             Type::Long => self.primitive::<Int64Type>(count, nulls)?,
             Type::Float => self.primitive::<Float32Type>(count, nulls)?,
             Type::Double => self.primitive::<Float64Type>(count, nulls)?,
-            Type::String => {
+            Type::String | Type::Dynamic => {
                 let codes = self.values::<i32>(count)?;
                 let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
                 let (offsets, length) = self.offsets(highest as usize + 1)?;

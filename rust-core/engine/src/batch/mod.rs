@@ -43,6 +43,9 @@ pub enum Reason {
     Emitted,
     /// Not a tuple: a key that a join matched, at the time of its window.
     Paired,
+    /// A sample of a map's input, and then of its output for it. They check its mappings, and are not kept.
+    Taken,
+    Given,
 }
 
 impl Reason {
@@ -51,7 +54,7 @@ impl Reason {
         use Reason::*;
         let all = [
             Result, Filtered, Unmatched, Late, PartlyLate, NoOutput, Diverted, Superseded, Seen,
-            Emitted, Paired,
+            Emitted, Paired, Taken, Given,
         ];
         all.get(usize::try_from(code).ok()?).copied()
     }

@@ -54,7 +54,7 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
         (list.values(), list.offsets()[row] as usize..list.offsets()[row + 1] as usize)
     };
     match ty {
-        Type::Null | Type::Dynamic | Type::Unknown | Type::Redacted => Value::Unknown,
+        Type::Null | Type::Unknown | Type::Redacted => Value::Unknown,
         _ if array.is_null(row) => Value::Null,
         Type::Boolean => Value::Boolean(array.as_boolean().value(row)),
         Type::Int => Value::Int(array.as_primitive::<Int32Type>().value(row)),
@@ -67,6 +67,7 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
                 strings.values().as_string::<i32>().value(strings.keys().value(row) as usize),
             )
         }
+        Type::Dynamic => crate::eval::opened(read(array, &Type::String, row)),
         Type::List(element) => {
             let (values, range) = items();
             Value::List(range.map(|at| read(values, element, at)).collect())

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Vitals;
 use crate::batch::Reason;
-use crate::graph::InputId;
+use crate::graph::{InputId, Refutation};
 use crate::time::Span;
 
 /// The id of the expectation that `erebus.ask` sets.
@@ -51,6 +51,9 @@ pub struct Expectation {
     /// As it was typed.
     #[serde(default)]
     pub key: Option<String>,
+    /// The mappings that had failed when it was asked.
+    #[serde(default)]
+    pub refuted: Vec<Refutation>,
     /// Tuples kept per probe; `None` for all.
     pub limit: Option<u64>,
     pub expires_at: Option<i64>,
@@ -111,6 +114,8 @@ pub struct ProbeState {
     pub ended: bool,
     /// Tuples recorded in all.
     pub recorded: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refuted: Vec<Refutation>,
 }
 
 impl ProbeState {
@@ -168,6 +173,9 @@ pub struct ProbeReport {
     /// Batches that it has yet to evaluate.
     pub backlog: usize,
     pub tallies: Vec<Tally>,
+    /// For each path into JSON that tuples were tested on, whether any had a value there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub paths: BTreeMap<String, bool>,
     pub tuple_files: u64,
     /// Tuples within the limit that were counted but not sent, because the channel was slow.
     pub dropped: u64,

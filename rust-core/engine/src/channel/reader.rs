@@ -13,7 +13,7 @@ use super::{
 };
 use crate::batch::{self, Batch};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, OperatorId, Timekeeping};
+use crate::graph::{Graph, OperatorId, Refutation, Timekeeping};
 use crate::time::END_OF_TIME;
 
 /// A worker writes its status every second; one that has not for this long is taken to be gone.
@@ -49,6 +49,8 @@ pub struct Snapshot {
     pub heard_at: i64,
     /// What the workers held in memory at their last status.
     pub history: Size,
+    /// One for each mapping that has failed.
+    pub refuted: Vec<Refutation>,
     /// By operator and subtask, the latest attempt.
     pub(crate) vitals: BTreeMap<(OperatorId, u32), Vitals>,
     /// When the worker of each probe was last heard from.
@@ -157,6 +159,11 @@ impl Snapshot {
         self.heard_at = self.heard_at.max(written_at);
         let heard_at = self.probe_heard_at.entry(state.id).or_insert(written_at);
         *heard_at = written_at.max(*heard_at);
+        for refutation in &state.refuted {
+            if !self.refuted.iter().any(|known| known.is_of_the_same(refutation)) {
+                self.refuted.push(refutation.clone());
+            }
+        }
         let progress = |s: &ProbeState| {
             let Progress { watermark, newest, epoch, clock, .. } = s.progress;
             (s.ended, watermark, newest, epoch, s.recorded, clock)

@@ -1,7 +1,7 @@
 //! What the scalar functions compute.
 
 use super::number::{Number, round_half_up, with_number};
-use super::scalar::{absent, cast, compare, promoted};
+use super::scalar::{absent, cast, compare, connect, opened, promoted};
 use crate::expr::{Comparison, Function};
 use crate::types::Type;
 use crate::value::Value;
@@ -51,12 +51,28 @@ fn strict(function: Function, args: &[Value]) -> Option<Value> {
         (Cardinality, [Value::List(items)]) => count(items.len()),
         (Cardinality, [Value::Map(entries)]) => count(entries.len()),
         (Cardinality, [Value::Struct(fields)]) => count(fields.len()),
+        (ParseJson, [text]) => Some(opened(text.clone())),
+        (HasKey, [Value::Struct(fields), Value::String(key)]) => {
+            Some(Value::Boolean(fields.iter().any(|(own, _)| own == key)))
+        }
+        (HasKey, [Value::Map(entries), key]) => {
+            let keys = entries.iter().filter(|(own, _)| *own != Value::Null);
+            Some(connect(true, keys.map(|(own, _)| compare(Comparison::Equal, own, key))))
+        }
+        (SplitPart, [Value::String(text), Value::String(separator), at])
+            if !separator.is_empty() =>
+        {
+            let at = usize::try_from(at.as_integer()?).ok()?.checked_sub(1)?;
+            Some(Value::text(text.split(&**separator).nth(at).unwrap_or_default()))
+        }
         (Substring, [Value::String(text), from, length @ ..]) => {
             let from = from.as_integer()?;
             let length = length.first().map_or(Some(i64::MAX), Value::as_integer)?;
             let end = from.saturating_add(length);
-            let chars = text.chars().zip(1..).filter(|(_, at)| (from..end).contains(at));
-            Some(Value::text(chars.map(|(c, _)| c).collect::<String>()))
+            let units = text.encode_utf16().zip(1..).filter(|(_, at)| (from..end).contains(at));
+            String::from_utf16(&units.map(|(unit, _)| unit).collect::<Vec<_>>())
+                .ok()
+                .map(Value::text)
         }
         _ => {
             let texts: Option<Vec<&str>> = args
@@ -70,10 +86,11 @@ fn strict(function: Function, args: &[Value]) -> Option<Value> {
 
 fn on_text(function: Function, args: &[&str]) -> Option<Value> {
     use Function::*;
-    let length = |text: &str| text.chars().count() as i32;
+    let length = |text: &str| text.encode_utf16().count() as i32;
     Some(match (function, args) {
         (Lower, [text]) => Value::text(text.to_lowercase()),
         (Upper, [text]) => Value::text(text.to_uppercase()),
+        (FoldCase, [text]) => Value::text(text.chars().map(folded).collect::<String>()),
         (Trim, [text]) => Value::text(text.trim_matches(|c| c <= ' ')),
         (Length, [text]) => Value::Int(length(text)),
         (Concat, parts) => Value::text(parts.concat()),
@@ -87,6 +104,13 @@ fn on_text(function: Function, args: &[&str]) -> Option<Value> {
         (EndsWith, [text, part]) => Value::Boolean(text.ends_with(part)),
         _ => return None,
     })
+}
+
+/// As `equalsIgnoreCase`, which changes the case of one character at a time.
+fn folded(letter: char) -> char {
+    let mut upper = letter.to_uppercase();
+    let upper = if upper.len() == 1 { upper.next() } else { None };
+    upper.unwrap_or(letter).to_lowercase().next().unwrap_or(letter)
 }
 
 /// As `Math.min` and `Math.max`, a NaN wins.

@@ -11,4 +11,5 @@ mod vector;
 pub use evaluator::Evaluator;
 pub use row::Outcome;
 pub(crate) use row::{Row, constant};
+pub(crate) use scalar::{compare, field, opened};
 pub use vector::Matches;

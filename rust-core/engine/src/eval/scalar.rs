@@ -36,7 +36,7 @@ pub(super) fn compare_text(comparison: Comparison, a: &str, b: &str) -> bool {
     }
 }
 
-pub(super) fn compare(comparison: Comparison, a: &Value, b: &Value) -> Value {
+pub(crate) fn compare(comparison: Comparison, a: &Value, b: &Value) -> Value {
     if let Some(absent) = absent([a, b]) {
         return absent;
     }
@@ -75,13 +75,20 @@ pub(super) fn cast(value: Value, to: &Type) -> Value {
             text.trim().to_lowercase().parse().ok().map(Value::Boolean)
         }
         (Value::String(text), _) => {
-            with_number!(to, T => text.trim().parse::<T>().ok().map(T::into_value), else None)
+            with_number!(to, T => number_text(text).and_then(|text| text.parse::<T>().ok()).map(T::into_value), else None)
         }
         (Value::Boolean(v), Type::String) => Some(Value::text(v.to_string())),
         (_, Type::String) => value.as_integer().map(|v| Value::text(v.to_string())),
         _ => with_number!(to, T => T::from_value(&value).map(T::into_value), else None),
     };
     converted.unwrap_or(Value::Unknown)
+}
+
+/// Rust also reads `inf` and `nan`, which Java does not.
+fn number_text(text: &str) -> Option<&str> {
+    let text = text.trim_matches(|c| c <= ' ');
+    let word = text.trim_start_matches(['+', '-']);
+    (!word.starts_with(char::is_alphabetic) || matches!(word, "Infinity" | "NaN")).then_some(text)
 }
 
 pub(super) fn not(value: &Value) -> Value {
@@ -108,7 +115,7 @@ pub(super) fn connect(deciding: bool, operands: impl IntoIterator<Item = Value>)
 }
 
 /// A string is read as JSON when a path leads into it.
-fn opened(value: Value) -> Value {
+pub(crate) fn opened(value: Value) -> Value {
     match value {
         Value::String(text) => serde_json::from_str(&text)
             .map_or(Value::Unknown, |json| Value::from_untyped_json(&json)),

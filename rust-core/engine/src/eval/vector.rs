@@ -278,7 +278,7 @@ impl<'a> Columns<'a> {
     /// The array that holds an attribute, noting where it is NULL or unknown.
     fn column(&mut self, expr: &Expr) -> Option<&'a dyn Array> {
         let Op::Attribute(path) = expr.op() else { return None };
-        if expr.ty().is_unrecorded() {
+        if expr.ty().is_open() {
             return None;
         }
         let (mut array, unknown) = self.batch.column(&path[0])?;

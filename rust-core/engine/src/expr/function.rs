@@ -28,7 +28,11 @@ pub(crate) enum Function {
     Locate,
     StartsWith,
     EndsWith,
+    SplitPart,
+    FoldCase,
     Cardinality,
+    ParseJson,
+    HasKey,
 }
 
 /// A function's first entry is the name that it prints with.
@@ -61,7 +65,11 @@ pub(super) const NAMES: &[(&str, Function)] = &[
     ("locate", Function::Locate),
     ("starts_with", Function::StartsWith),
     ("ends_with", Function::EndsWith),
+    ("split_part", Function::SplitPart),
+    ("fold_case", Function::FoldCase),
     ("cardinality", Function::Cardinality),
+    ("parse_json", Function::ParseJson),
+    ("has_key", Function::HasKey),
 ];
 
 impl Function {
@@ -104,7 +112,10 @@ impl Function {
                 scalar().filter(|_| args.len() == 2).and_then(|_| args[0].common(&Type::Null)),
                 "two values of one type",
             ),
-            Lower | Upper | Trim => (strings(1).then_some(Type::String), "one string"),
+            ParseJson => (strings(1).then_some(Type::Dynamic), "one string"),
+HasKey => (matches!(args, [holder, key] if key.is_scalar() && (holder.is_open() || matches!(holder, Type::Map(..)))).then_some(Type::Boolean), "a map or JSON, and a key"),
+SplitPart => (matches!(args, [text, separator, at] if string(text) && string(separator) && integer(at)).then_some(Type::String), "a string, a separator and a position"),
+Lower | Upper | FoldCase | Trim => (strings(1).then_some(Type::String), "one string"),
             Length => (strings(1).then_some(Type::Int), "one string"),
             Substring => (
                 (matches!(args.len(), 2 | 3) && string(&args[0]) && args[1..].iter().all(integer))

@@ -18,6 +18,8 @@ const MAX_SIZE: usize = 50_000;
 pub(crate) enum Purpose {
     /// A condition on results.
     Question,
+    /// The same, where each result is one JSON object or map, whose keys pass for attributes.
+    Document,
     /// A condition for many streams: an attribute that this one lacks has the type `Unknown`.
     Narrowing,
     /// A value computed by Java code, so a decimal literal is always a double.
@@ -28,7 +30,7 @@ pub(crate) fn parse(text: &str, schema: &Schema, zone: &Zone, purpose: Purpose) 
     let (mut lowering, tree) = Lowering::start(text, schema, zone, purpose)?;
     match purpose {
         Purpose::Mapping => lowering.lower(&tree),
-        Purpose::Question | Purpose::Narrowing => lowering.condition(&tree),
+        Purpose::Question | Purpose::Document | Purpose::Narrowing => lowering.condition(&tree),
     }
     .map(|lowered| lowered.expr)
 }
@@ -166,11 +168,22 @@ impl<'a> Lowering<'a> {
         let expr = match found {
             _ if is_rowtime => Ok(Expr::new(Op::Rowtime, vec![], Type::Long)),
             Ok((name, ty)) => Ok(Expr::attribute(vec![name.clone()], ty.clone())),
+            Err(_) if self.purpose == Purpose::Document => {
+                self.schema.resolve("value").and_then(|(own, ty)| {
+                    Expr::attribute(vec![own.clone()], ty.clone()).field(&name.value)
+                })
+            }
             Err(_) if self.purpose == Purpose::Narrowing => {
                 Ok(Expr::attribute(vec![name.value.as_str().into()], Type::Unknown))
             }
             Err(error) if name.quote_style == Some('"') => {
                 Err(error.help(format!("text takes single quotes: '{}'", name.value)))
+            }
+            Err(error) if matches!(self.schema.fields(), [(own, Type::String)] if &**own == "value") => {
+                Err(error.help(format!(
+                    "the one attribute is the string value; if that is JSON, write value.{}",
+                    name.value
+                )))
             }
             Err(error) => Err(error),
         };
@@ -269,7 +282,7 @@ impl<'a> Lowering<'a> {
         self.placed(expr, a.span.union(&b.span))
     }
 
-    /// A literal as it is meant next to `other`: a date beside `rowtime`, a float beside a float.
+    /// A literal as it is meant next to `other`: a date beside a long, a float beside a float.
     pub(super) fn beside(&self, operand: &Lowered, other: &Expr) -> Result<Expr> {
         if *other.op() == Op::Rowtime && is_unquoted_date(&operand.expr) {
             let error = Error::input("this is a subtraction, not a date")
@@ -278,7 +291,8 @@ impl<'a> Lowering<'a> {
         }
         match operand.expr.as_literal() {
             Some(Value::String(text))
-                if *other.ty() == Type::Long && other.any(|e| *e.op() == Op::Rowtime) =>
+                if *other.ty() == Type::Long
+                    && (other.any(|e| *e.op() == Op::Rowtime) || text.get(4..5) == Some("-")) =>
             {
                 let millis =
                     self.zone.parse(text).map_err(|e| self.source.point(e, operand.span))?;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use function::Function;
 pub(crate) use lower::{Purpose, parse, parse_mapping};
+pub use print::identifier;
 pub(crate) use print::{Precedence, path_text};
 
 use crate::types::Type;
@@ -84,6 +85,8 @@ pub(crate) enum Relation {
     Contains,
     /// As `Contains`, and the list holds nothing else.
     Collects,
+    /// It is the result's own timestamp plus a constant, as the bounds of a window are.
+    Stamp,
 }
 
 impl Relation {
@@ -231,11 +234,38 @@ impl Expr {
         &self,
         replace: &mut impl FnMut(&Expr) -> Result<Expr, E>,
     ) -> Result<Expr, E> {
-        if matches!(self.op(), Op::Rowtime | Op::Attribute(_)) {
-            return replace(self);
+        self.rewrite(&mut |part| {
+            matches!(part.op(), Op::Rowtime | Op::Attribute(_)).then(|| replace(part))
+        })
+    }
+
+    /// Replaces the outermost parts that `replace` has something for.
+    pub(crate) fn rewrite<E>(
+        &self,
+        replace: &mut impl FnMut(&Expr) -> Option<Result<Expr, E>>,
+    ) -> Result<Expr, E> {
+        if let Some(replaced) = replace(self) {
+            return replaced;
         }
-        let args =
-            self.args().iter().map(|arg| arg.substitute(replace)).collect::<Result<_, E>>()?;
+        let args = self.args().iter().map(|arg| arg.rewrite(replace)).collect::<Result<_, E>>()?;
         Ok(Expr::new(self.op().clone(), args, self.ty().clone()))
+    }
+
+    /// An attribute's path, and then any keys of JSON or of maps that lead on from it.
+    pub(crate) fn path(&self) -> Option<Path> {
+        let below =
+            |holder: &Expr, key: &Arc<str>| Some([holder.path()?, vec![key.clone()]].concat());
+        match (self.op(), self.args()) {
+            (Op::Attribute(path), _) => Some(path.clone()),
+            (Op::Field(key), [holder]) => below(holder, key),
+            (Op::Index, [holder, key]) => {
+                if let Value::String(key) = key.as_literal()? {
+                    below(holder, key)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::syntax::RESERVED;
-use super::{Arithmetic, Comparison, Expr, Op};
+use super::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::time::Zone;
 use crate::value::Value;
 
@@ -37,7 +37,8 @@ pub(crate) fn path_text(path: &[Arc<str>]) -> String {
     path.iter().map(|name| identifier(name)).collect::<Vec<_>>().join(".")
 }
 
-fn identifier(name: &str) -> String {
+/// A name as a condition spells it.
+pub fn identifier(name: &str) -> String {
     let lower = name.to_lowercase();
     let is_plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
@@ -56,8 +57,10 @@ fn literal(value: &Value) -> String {
         Value::Long(v) => v.to_string(),
         Value::Float(v) if v.is_finite() => format!("{v:?}"),
         Value::Double(v) if v.is_finite() => format!("{v:?}"),
-        Value::Float(v) => format!("CAST('{v}' AS FLOAT)"),
-        Value::Double(v) => format!("CAST('{v}' AS DOUBLE)"),
+        Value::Float(v) => format!("CAST('{}' AS FLOAT)", v.to_string().replace("inf", "Infinity")),
+        Value::Double(v) => {
+            format!("CAST('{}' AS DOUBLE)", v.to_string().replace("inf", "Infinity"))
+        }
         Value::String(text) => format!("'{}'", text.replace('\'', "''")),
         _ => "NULL".into(),
     }
@@ -111,6 +114,16 @@ impl Printer<'_> {
                 )
             }
             Op::Case => self.case(args),
+            Op::Call(Function::HasKey)
+                if *args[0].op() == Op::Call(Function::ParseJson)
+                    && *args[0].args()[0].ty() == crate::types::Type::String =>
+            {
+                format!(
+                    "has_key({}, {})",
+                    self.operand(&args[0].args()[0], Or),
+                    self.operand(&args[1], Or)
+                )
+            }
             Op::Call(function) => format!("{}({})", function.name(), self.list(args, Or, ", ")),
             Op::AnyMatch => self.quantified("any_match", args),
             Op::AllMatch => self.quantified("all_match", args),

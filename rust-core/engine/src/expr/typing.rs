@@ -20,7 +20,7 @@ fn require(expr: &Expr, what: &str, fits: impl Fn(&Type) -> bool) -> Result<()> 
 }
 
 impl Expr {
-    pub(super) fn condition(self) -> Result<Expr> {
+    pub(crate) fn condition(self) -> Result<Expr> {
         require(&self, "a condition", |ty| *ty == Type::Boolean)
             .map_err(|error| error.help("compare it with something, as in x > 0 or x = 'a'"))?;
         Ok(self)
@@ -104,7 +104,12 @@ impl Expr {
         Ok(Expr::new(Op::Case, args, ty))
     }
 
-    pub(super) fn call(function: Function, args: Vec<Expr>) -> Result<Expr> {
+    pub(super) fn call(function: Function, mut args: Vec<Expr>) -> Result<Expr> {
+        if let (Function::HasKey, Some(text)) =
+            (function, args.first_mut().filter(|first| *first.ty() == Type::String))
+        {
+            *text = Expr::call(Function::ParseJson, vec![text.clone()])?;
+        }
         let types: Vec<&Type> = args.iter().map(Expr::ty).collect();
         let ty = function.result(&types).map_err(|takes| {
             let given: Vec<_> = args.iter().map(described).collect();

@@ -61,7 +61,8 @@ impl Graph {
             }
             let mappings =
                 Mappings::parse(&input.maps, written.kind, &schema, &self.operators[id].output)
-                    .map_err(|error| error.within(&name))?;
+                    .map_err(|error| error.within(&name))?
+                    .explained(&input.unmapped, written.not_inferred.as_ref());
             let at =
                 inputs.iter().position(|known| known.side == input.side).unwrap_or_else(|| {
                     keys.push(input.key.as_slice());
@@ -102,6 +103,11 @@ impl Graph {
         {
             share_across_key(left, left_key, right, right_key)
                 .map_err(|e| e.within(&written.name))?;
+        }
+        if let (Some(text), [only]) = (&written.condition, &inputs[..]) {
+            let condition = super::inferred::condition(text, &only.schema)
+                .map_err(|error| error.within(format!("the condition of {}", written.name)))?;
+            self.operators[id].condition = Some(condition);
         }
         self.operators[id].inputs = (self.inputs.len()..).take(inputs.len()).collect();
         self.inputs.extend(inputs);

@@ -102,6 +102,18 @@ pub struct OperatorFile {
     pub commits: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_type: Option<Json>,
+    /// What every tuple satisfies that a filter keeps, or that a flat map gives output for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// Why that is not all that it asks of a tuple.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition_lacks: Option<String>,
+    /// Why none of its mappings could be inferred.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_inferred: Option<String>,
+    /// Whether its output is the text of a JSON object.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub gives_json: bool,
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,
@@ -154,6 +166,12 @@ pub struct InputFile {
     pub route: Option<Route>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub maps: Map<String, Json>,
+    /// Those of `maps` that were not declared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferred: Vec<String>,
+    /// By output attribute, why it has no mapping.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unmapped: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -181,6 +199,7 @@ pub fn likely_misspellings(text: &str) -> Vec<String> {
         "interval",
         "lateness",
         "selects",
+        "condition",
         "side_maps",
         "inputs",
         "output",

@@ -1,21 +1,31 @@
 //! How an operator's output attributes follow from those of one input.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value as Json};
 
 use super::{Input, Kind};
 use crate::error::{Error, Result};
-use crate::expr::{self, Expr, Op, Path, Purpose, Relation};
+use crate::expr::{self, Arithmetic, Expr, Op, Path, Purpose, Relation};
 use crate::time::Zone;
 use crate::types::{Schema, Type};
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Mappings(Vec<Mapping>);
+pub(crate) struct Mappings {
+    pub(super) all: Vec<Mapping>,
+    /// By the text of an attribute, why it has none.
+    unmapped: BTreeMap<String, String>,
+    /// The reason for any other.
+    not_inferred: Option<String>,
+}
 
 #[derive(Debug, Clone, PartialEq)]
-struct Mapping {
-    attribute: Path,
-    relation: Relation,
-    source: Expr,
+pub(super) struct Mapping {
+    /// The attribute as the graph file spells it.
+    pub(super) name: String,
+    pub(super) attribute: Path,
+    pub(super) relation: Relation,
+    pub(super) source: Expr,
 }
 
 impl Mappings {
@@ -35,14 +45,55 @@ impl Mappings {
             mapping(attribute, text, kind, input, output)
                 .map_err(|error| error.within(format!("the mapping of {attribute}")))
         };
-        maps.iter().map(parse_one).collect::<Result<_>>().map(Mappings)
+        Ok(Mappings {
+            all: maps.iter().map(parse_one).collect::<Result<_>>()?,
+            ..Mappings::default()
+        })
+    }
+
+    pub(super) fn explained(
+        self,
+        unmapped: &BTreeMap<String, String>,
+        not_inferred: Option<&String>,
+    ) -> Mappings {
+        Mappings { unmapped: unmapped.clone(), not_inferred: not_inferred.cloned(), ..self }
+    }
+
+    pub(crate) fn why_unmapped(&self, path: &Path) -> Option<&String> {
+        let own = (1..=path.len())
+            .rev()
+            .find_map(|length| self.unmapped.get(&expr::path_text(&path[..length])));
+        own.or(self.not_inferred.as_ref())
+    }
+
+    /// What an attribute adds to the result's timestamp, if that is what it is made of.
+    pub(crate) fn stamp_offset(&self, path: &Path) -> Option<i64> {
+        offset(
+            &self
+                .all
+                .iter()
+                .find(|m| m.relation == Relation::Stamp && m.attribute == *path)?
+                .source,
+        )
+    }
+
+    /// The source of a key within JSON that the operator writes.
+    pub(crate) fn source_in_document(&self, key: &Expr) -> Option<Expr> {
+        let path = key.path().filter(|_| !matches!(key.op(), Op::Attribute(_)))?;
+        Some(
+            self.all
+                .iter()
+                .find(|m| m.relation == Relation::Equals && m.attribute == path)?
+                .source
+                .clone(),
+        )
     }
 
     /// What an output attribute is at most, is at least or contains, if that is recorded.
     pub(crate) fn related(&self, path: &Path, relation: Relation) -> Option<&Expr> {
         let implies_it =
             |own| own == relation || (own, relation) == (Relation::Collects, Relation::Contains);
-        let mapping = self.0.iter().find(|m| implies_it(m.relation) && m.attribute == *path)?;
+        let mapping = self.all.iter().find(|m| implies_it(m.relation) && m.attribute == *path)?;
         (!mapping.source.any(|part| part.ty().is_unrecorded())).then_some(&mapping.source)
     }
 
@@ -52,20 +103,20 @@ impl Mappings {
         other: &'a Mappings,
     ) -> impl Iterator<Item = (&'a Expr, &'a Expr)> {
         let exact =
-            |mappings: &'a Mappings| mappings.0.iter().filter(|m| m.relation == Relation::Equals);
+            |mappings: &'a Mappings| mappings.all.iter().filter(|m| m.relation == Relation::Equals);
         exact(self).filter_map(move |own| {
             Some((&own.source, &exact(other).find(|m| m.attribute == own.attribute)?.source))
         })
     }
 
     pub(crate) fn has(&self, path: &Path) -> bool {
-        self.0.iter().any(|mapping| mapping.attribute == *path)
+        self.all.iter().any(|mapping| mapping.attribute == *path)
     }
 
     /// An output attribute of type `ty` in terms of the input, if it is mapped.
     pub(crate) fn source_of(&self, path: &Path, ty: &Type) -> Option<Expr> {
         let covering = self
-            .0
+            .all
             .iter()
             .filter(|m| m.relation == Relation::Equals && path.starts_with(&m.attribute));
         let Mapping { attribute: mapped, source: expr, .. } =
@@ -77,19 +128,35 @@ impl Mappings {
 }
 
 /// Takes the name as it stands first, since an attribute may have a dot or a space in it.
-fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)> {
+pub(super) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)> {
     if let Ok((name, ty)) = schema.resolve(text) {
         return Ok((vec![name.clone()], ty.clone()));
     }
     let expr = expr::parse(text, schema, &Zone::default(), Purpose::Mapping)?;
-    match expr.op() {
-        Op::Attribute(path) => Ok((path.clone(), expr.ty().clone())),
-        _ => Err(Error::input(format!("{text} is not an attribute"))
-            .help("name one, such as house or pos.lane")),
+    let path = expr
+        .path()
+        .filter(|_| *expr.ty() == Type::Dynamic || matches!(expr.op(), Op::Attribute(_)));
+    path.map(|path| (path, expr.ty().clone())).ok_or_else(|| {
+        Error::input(format!("{text} is not an attribute"))
+            .help("name one, such as house or pos.lane")
+    })
+}
+
+/// Of `rowtime`, or `rowtime` plus or minus a whole number.
+fn offset(expr: &Expr) -> Option<i64> {
+    match (expr.op(), expr.args()) {
+        (Op::Rowtime, _) => Some(0),
+        (Op::Arithmetic(Arithmetic::Add), [time, by]) if *time.op() == Op::Rowtime => {
+            by.as_literal()?.as_integer()
+        }
+        (Op::Arithmetic(Arithmetic::Subtract), [time, by]) if *time.op() == Op::Rowtime => {
+            by.as_literal()?.as_integer()?.checked_neg()
+        }
+        _ => None,
     }
 }
 
-fn mapping(
+pub(super) fn mapping(
     attribute: &str,
     text: &Json,
     kind: Kind,
@@ -114,9 +181,20 @@ fn mapping(
             ));
         }
     };
+    if (kind, relation) == (Kind::Aggregate, Relation::Equals)
+        && matches!(ty, Type::Long | Type::Dynamic)
+        && offset(&expr).is_some()
+    {
+        return Ok(Mapping {
+            name: attribute.into(),
+            attribute: path,
+            relation: Relation::Stamp,
+            source: expr,
+        });
+    }
     if !kind.preserves_time() && expr.any(|e| *e.op() == Op::Rowtime) {
         return Err(Error::input("rowtime is ambiguous at an operator that changes timestamps")
-            .help("use an attribute that holds the time, or leave this one unmapped"));
+            .help("a window's bound is rowtime plus a constant; otherwise use an attribute that holds the time"));
     }
     let given = expr.ty();
     if matches!(relation, Relation::AtMost | Relation::AtLeast)
@@ -129,13 +207,11 @@ fn mapping(
     }
     let converts = given.is_open()
         || (given.is_number() && ty.is_number() && (given.is_integer() || !ty.is_integer()));
-    if ty.is_unrecorded()
-        || *given == ty
-        || (!ty.is_scalar() && (given.is_open() || !given.is_scalar()))
+    if ty.is_open() || *given == ty || (!ty.is_scalar() && (given.is_open() || !given.is_scalar()))
     {
-        Ok(Mapping { attribute: path, relation, source: expr })
+        Ok(Mapping { name: attribute.into(), attribute: path, relation, source: expr })
     } else if converts {
-        Ok(Mapping { attribute: path, relation, source: expr.cast(&ty)? })
+        Ok(Mapping { name: attribute.into(), attribute: path, relation, source: expr.cast(&ty)? })
     } else {
         Err(Error::input(format!("{attribute} is of type {ty}, but {text} is of type {given}"))
             .help("convert it as the function does, with round or CAST"))
@@ -165,8 +241,8 @@ pub(super) fn share_across_key(
 
 fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr]) {
     let holds_for_all =
-        |entry: &&Mapping| from.edges.iter().all(|edge| edge.mappings.0.contains(entry));
-    for mapping in from.edges[0].mappings.0.iter().filter(holds_for_all) {
+        |entry: &&Mapping| from.edges.iter().all(|edge| edge.mappings.all.contains(entry));
+    for mapping in from.edges[0].mappings.all.iter().filter(holds_for_all) {
         let carried = mapping.source.substitute(&mut |attribute| {
             let partner = from_key.iter().zip(to_key).find(|(own, _)| *own == attribute);
             partner
@@ -177,7 +253,7 @@ fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr]) {
         let Ok(carried) = carried else { continue };
         for edge in &mut to.edges {
             if !edge.mappings.has(&mapping.attribute) {
-                edge.mappings.0.push(Mapping { source: carried.clone(), ..mapping.clone() });
+                edge.mappings.all.push(Mapping { source: carried.clone(), ..mapping.clone() });
             }
         }
     }

@@ -1,16 +1,20 @@
 //! A job's operators, checked and typed.
 
 mod build;
+mod check;
 mod file;
+mod inferred;
 mod mapping;
 mod operator;
 mod recorded;
 mod reference;
 mod timing;
 
+pub use check::Refutation;
 pub use file::{
     GraphFile, InputFile, Interval, Kind, OperatorFile, Route, WindowFile, likely_misspellings,
 };
+pub use inferred::{Derivation, Inferred};
 pub(crate) use mapping::Mappings;
 pub(crate) use recorded::{KEY, WATERMARK, WINNER};
 pub use timing::Timekeeping;
@@ -43,6 +47,7 @@ pub struct Operator {
     pub watched: bool,
     pub inputs: Vec<InputId>,
     pub(crate) key_type: Option<Type>,
+    pub(crate) condition: Option<crate::expr::Expr>,
     /// The side outputs that something reads, sorted. The main output is number 0, and these follow.
     pub(crate) tags: Vec<String>,
 }
@@ -151,9 +156,20 @@ impl Graph {
             }
             input = self.operators[feeder].inputs[0];
         }
+        let schema = &self.inputs[input].schema;
         let is_bare =
-            matches!(self.inputs[input].schema.fields(), [(name, _)] if &**name == "value");
+            matches!(schema.fields(), [(name, _)] if &**name == "value") && !schema.is_document();
         (self.operator_at(input).kind == Kind::Map && !is_bare).then_some((input, may_drop))
+    }
+
+    /// Whether an operator's output is known to be the text of a JSON object.
+    pub(crate) fn gives_json(&self, mut operator: OperatorId) -> bool {
+        while self.operators[operator].kind.preserves_attributes()
+            && let Some(feeder) = self.sole_feeder(self.operators[operator].inputs[0])
+        {
+            operator = feeder;
+        }
+        self.details(operator).gives_json
     }
 
     /// Those that tuples arrive at, without the stand-ins for outputs.

@@ -13,7 +13,11 @@ pub(crate) const WINNER: &str = "$winner";
 impl Graph {
     pub(crate) fn recorded_schema(&self, input: InputId, reason: Reason) -> Schema {
         use Reason::*;
-        let own = &self.inputs[input].schema;
+        let own = if reason == Given {
+            &self.operator_at(input).output
+        } else {
+            &self.inputs[input].schema
+        };
         let has_key =
             matches!(reason, Unmatched | Late | PartlyLate | NoOutput | Seen | Emitted | Paired);
         let details = [

@@ -60,7 +60,7 @@ fn a_faulty_graph_is_refused_with_its_cause() {
     "#);
     assert_snapshot!(refusal(json!([{"name": "S", "kind": "source", "output": {"a": "decimal"}}])), @r#"
     S: a: "decimal" is not a type
-      help: types are boolean, int, long, float, double, string, an object of fields, [element] for a list and [key, value] for a map
+      help: types are boolean, int, long, float, double, string, json, an object of fields, [element] for a list and [key, value] for a map
     "#);
     assert_snapshot!(Graph::from_json(r#"{"version": 2, "operators": 7}"#).unwrap_err(), @"
     it has format version 2, and this Erebus reads 1

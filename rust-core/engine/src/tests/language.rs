@@ -110,7 +110,7 @@ fn strings_collections_and_paths() {
             "name ILIKE 'o%'",
             "'5%' LIKE '5!%' ESCAPE '!'",
             "name NOT LIKE '%x%'",
-            "length(name) = 8",
+            "length(name) = 9",
             "substring(name, 3, 2) = 'Ha'",
             "substring(name FROM 8) = '😀'",
             "position('H' IN name) = 3",
@@ -217,7 +217,7 @@ fn an_error_has_its_position_and_what_would_be_accepted() {
     no function is named rond (column 1)
         rond(house) = 1
         ^^^^
-      help: did you mean round? The functions are abs, sign, round, floor, ceil, ceiling, sqrt, exp, ln, log10, power, pow, least, greatest, coalesce, ifnull, nullif, lower, upper, trim, length, char_length, substring, concat, replace, locate, starts_with, ends_with, cardinality, mod, contains, any_match, all_match, count_match
+      help: did you mean round? The functions are abs, sign, round, floor, ceil, ceiling, sqrt, exp, ln, log10, power, pow, least, greatest, coalesce, ifnull, nullif, lower, upper, trim, length, char_length, substring, concat, replace, locate, starts_with, ends_with, split_part, fold_case, cardinality, parse_json, has_key, mod, contains, any_match, all_match, count_match
     ");
     assert_snapshot!(refusal("abs(name) = 1"), @"
     abs takes one number, but was given name (string) (column 5)

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::demand::{Branch, Demand, Lost, lose};
 use super::{bounds, elements};
-use crate::expr::{Expr, Op, path_text};
-use crate::graph::{Graph, InputId, Mappings};
-use crate::predicate::{Formula, Leaf, Term};
+use crate::eval::constant;
+use crate::expr::{Expr, Op, Path, path_text};
+use crate::graph::{Graph, InputId, Mappings, Timekeeping};
+use crate::predicate::{Formula, Leaf, Predicate, Term};
 use crate::time::TimeSet;
 use crate::types::Type;
+use crate::value::Value;
 
 /// Nodes that substitution may add to a leaf. `a + a` through 30 maps would have 2^30.
 const MAX_LEAF_GROWTH: usize = 500;
@@ -41,9 +43,48 @@ impl Step<'_> {
         let time = |time: &TimeSet| {
             self.graph.time_before(self.input, time).ok_or_else(|| self.time_changes())
         };
-        let mut upstream = rewrite(demand, time, |formula, lost| self.formula(formula, lost));
+        let mut upstream = rewrite(&self.with_stamps_as_time(demand), time, |formula, lost| {
+            self.formula(formula, lost)
+        });
         upstream.distance += 1;
         upstream
+    }
+
+    /// A condition on a window's bound is one on its result's timestamp.
+    fn with_stamps_as_time(&self, demand: &Demand) -> Demand {
+        let details = self.graph.details(self.graph.inputs()[self.input].operator);
+        let is_in_event_time = self.graph.timekeeping() == Timekeeping::Event
+            && !details.processing_time
+            && !details.timeless;
+        let branches = demand.branches.iter().flat_map(|branch| {
+            let formula = branch.term.formula.map_leaves(&mut |leaf| {
+                let timed = self
+                    .mappings
+                    .filter(|_| is_in_event_time)
+                    .and_then(|mappings| stamp_as_time(&leaf.expr, mappings));
+                Formula::Leaf(Leaf {
+                    expr: timed.unwrap_or_else(|| leaf.expr.clone()),
+                    ..leaf.clone()
+                })
+            });
+            if formula == branch.term.formula {
+                return vec![branch.clone()];
+            }
+            let parts = Predicate::of(&formula).terms.into_iter().flat_map(|term| {
+                let times: Vec<_> = term
+                    .time
+                    .spans()
+                    .iter()
+                    .map(|span| branch.term.time.limited_to(*span))
+                    .collect();
+                times.into_iter().map(move |time| Branch {
+                    term: Term { time, formula: term.formula.clone() },
+                    lost: branch.lost.clone(),
+                })
+            });
+            parts.collect()
+        });
+        Demand { branches: branches.collect(), distance: demand.distance }
     }
 
     fn time_changes(&self) -> Unknowable {
@@ -109,18 +150,41 @@ impl Step<'_> {
 
     fn exactly(&self, expr: &Expr) -> Result<Expr, Unknowable> {
         let input = &self.graph.inputs()[self.input].name;
-        substituted(expr, &|expr: &Expr| match (expr.op(), self.mappings) {
-            (Op::Attribute(_), None) => Ok(expr.clone()),
-            (Op::Attribute(path), Some(mappings)) => {
-                mappings.source_of(path, expr.ty()).ok_or_else(|| match mappings.has(path) {
-                    true => format!("at {input}, other tuples may decide {}", path_text(path)),
-                    false => format!("{input} has no mapping for {}", path_text(path)),
-                })
-            }
-            _ if self.graph.operator_at(self.input).kind.preserves_time() => Ok(expr.clone()),
-            _ => Err(self.time_changes()),
+        let unmapped = |mappings: &Mappings, path: &Path| match (
+            mappings.has(path),
+            mappings.why_unmapped(path),
+        ) {
+            (true, _) => format!("at {input}, other tuples may decide {}", path_text(path)),
+            (false, None) => format!("{input} has no mapping for {}", path_text(path)),
+            (false, Some(why)) => format!("{input} has no mapping for {}: {why}", path_text(path)),
+        };
+        substituted(expr, &|expr: &Expr| {
+            Some(match (expr.op(), self.mappings) {
+                (Op::Attribute(_), None) => Ok(expr.clone()),
+                (Op::Attribute(path), Some(mappings)) => {
+                    mappings.source_of(path, expr.ty()).ok_or_else(|| unmapped(mappings, path))
+                }
+                (Op::Rowtime, _) if self.graph.operator_at(self.input).kind.preserves_time() => {
+                    Ok(expr.clone())
+                }
+                (Op::Rowtime, _) => Err(self.time_changes()),
+                (_, mappings) => Ok(mappings?.source_in_document(expr)?),
+            })
         })
     }
+}
+
+/// `end > 60000`, where `end` is `rowtime + 1`, as `rowtime > 59999`.
+fn stamp_as_time(test: &Expr, mappings: &Mappings) -> Option<Expr> {
+    let (how, bound, other) = match (test.op(), test.args()) {
+        (Op::Compare(how), [a, b]) if b.is_constant() => (*how, a, b),
+        (Op::Compare(how), [a, b]) => (how.mirrored(), b, a),
+        _ => return None,
+    };
+    let time =
+        constant(other)?.as_integer()?.checked_sub(mappings.stamp_offset(&bound.path()?)?)?;
+    let args = vec![Expr::new(Op::Rowtime, vec![], Type::Long), Expr::literal(Value::Long(time))];
+    Some(Expr::new(Op::Compare(how), args, Type::Boolean))
 }
 
 /// For a stream that is passed on as it is.
@@ -159,10 +223,10 @@ fn rewrite(
 
 fn substituted(
     expr: &Expr,
-    attribute: &impl Fn(&Expr) -> Result<Expr, Unknowable>,
+    attribute: &impl Fn(&Expr) -> Option<Result<Expr, Unknowable>>,
 ) -> Result<Expr, Unknowable> {
     require_recorded(expr)?;
-    let upstream = expr.substitute(&mut |expr| attribute(expr))?;
+    let upstream = expr.rewrite(&mut |expr| attribute(expr))?;
     if !fits(&upstream, expr) {
         return Err(TOO_LARGE.into());
     }

@@ -1,6 +1,7 @@
 //! Counts a predicate's matches exactly, and keeps the first few. A probe does this live, and the
 //! command does it over history that was written to the channel.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::batch::{Batch, Label};
@@ -12,6 +13,7 @@ use crate::search::Search;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Count {
     pub(crate) tallies: Vec<Tally>,
+    pub(crate) paths: BTreeMap<String, bool>,
     /// Tuples still to keep.
     room: usize,
 }
@@ -20,6 +22,7 @@ impl Count {
     pub(crate) fn new(limit: Option<u64>) -> Count {
         Count {
             tallies: vec![],
+            paths: BTreeMap::new(),
             room: limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX),
         }
     }
@@ -31,6 +34,7 @@ impl Count {
         batch: &Arc<Batch>,
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
+        search.note_paths(batch, &mut self.paths);
         let possibly = matches.count() as u64;
         if possibly == 0 {
             return Ok(None);

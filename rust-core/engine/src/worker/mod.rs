@@ -96,11 +96,13 @@ impl Worker {
             lost: vec![],
             ended: false,
             recorded: 0,
+            refuted: vec![],
         };
         let mut probe = Probe {
             state,
             batches_sealed: 0,
             history_files: 0,
+            sample: None,
             allowance: Allowance::new(),
             watches: BTreeMap::new(),
         };
@@ -137,10 +139,15 @@ impl Worker {
                 sequence: probe.batches_sealed,
                 reached,
             };
-            probe.batches_sealed += 1;
-            probe.state.recorded += rows as u64;
+
             let schema = &self.graph.recorded_schema(probe.state.id.input, reason);
             let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
+            if matches!(reason, Reason::Taken | Reason::Given) {
+                probe.check_mappings(&self.graph, &batch);
+                return Ok(());
+            }
+            probe.batches_sealed += 1;
+            probe.state.recorded += rows as u64;
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
                 let evaluate = || watch.search.matches(&batch);
                 let evaluated = if self.retention.block {

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::watch::Watch;
+use crate::batch::{Batch, Reason};
 use crate::channel::ProbeState;
+use crate::graph::Graph;
 use crate::time::{Span, TimeSet};
+use crate::value::Tuple;
 
 /// More spans of lost time than this are covered by one.
 const MAX_LOST_SPANS: usize = 64;
@@ -16,6 +19,8 @@ pub(super) struct Probe {
     pub(super) batches_sealed: u64,
     pub(super) history_files: u64,
     pub(super) allowance: Allowance,
+    /// The input whose output is due next.
+    pub(super) sample: Option<Tuple>,
     /// By expectation id.
     pub(super) watches: BTreeMap<Arc<str>, Watch>,
 }
@@ -27,6 +32,29 @@ impl Probe {
             spans if spans.len() > MAX_LOST_SPANS => lost.hull().into_iter().collect(),
             spans => spans.to_vec(),
         };
+    }
+
+    /// Each batch holds one tuple.
+    pub(super) fn check_mappings(&mut self, graph: &Graph, batch: &Batch) {
+        let (taken, tuple) = (self.sample.take(), batch.tuples().next());
+        if batch.label.reason == Reason::Taken {
+            self.sample = tuple;
+            return;
+        }
+        for refutation in taken
+            .zip(tuple)
+            .into_iter()
+            .flat_map(|(taken, given)| graph.refute(self.state.id.input, &taken, &given))
+        {
+            if !self.state.refuted.iter().any(|known| known.is_of_the_same(&refutation)) {
+                log::warn!(
+                    "Erebus no longer uses the mapping of {} at {}, which does not hold",
+                    refutation.attribute,
+                    refutation.at
+                );
+                self.state.refuted.push(refutation);
+            }
+        }
     }
 
     pub(super) fn has_backlog(&self) -> bool {

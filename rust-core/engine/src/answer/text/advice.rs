@@ -12,7 +12,11 @@ use crate::time::format_duration;
 impl Page<'_> {
     pub(super) fn advice(&mut self) {
         let answer = self.answer;
+        let absent = answer.absent_paths.iter().map(|path| {
+            format!("No tuple had a value at {path}. Check its spelling and its case.")
+        });
         let sections = [
+            ("Warning", Some(absent.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())),
             ("Held by", answer.waiting.as_ref().map(|waiting| self.waiting(waiting))),
             ("Hint", answer.hint.as_ref().map(|hint| self.hint(hint))),
             ("Not visible", answer.pending.as_ref().map(|pending| self.pending(pending))),

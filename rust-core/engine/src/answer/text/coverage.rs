@@ -32,6 +32,7 @@ impl Page<'_> {
             Lack::Withdrawn => {
                 "the question was withdrawn before the range had passed; ask again".into()
             }
+            Lack::Mapping => "it was checked by a mapping that has failed; ask again".into(),
             Lack::Damaged => "a file in the channel is damaged".into(),
         }
     }
@@ -76,6 +77,12 @@ impl Page<'_> {
             )
         });
         self.labelled("Unwatched", unwatched);
+        self.labelled(
+            "Mapping",
+            answer.refuted.iter().map(|refuted| {
+                format!("{} at {}: {}", refuted.attribute, refuted.at, refuted.reason())
+            }),
+        );
         self.labelled("Gaps", self.gaps());
         self.labelled(
             "Damaged",

@@ -3,6 +3,7 @@
 
 mod advice;
 mod coverage;
+mod fix;
 mod rows;
 
 use super::{Answer, Finding, Marker, Verdict};
@@ -185,7 +186,8 @@ impl Page<'_> {
             finding.kind.name(),
             finding.marker.name()
         ));
-        let mut samples: Vec<_> = finding.samples.iter().flat_map(|row| self.sample(row)).collect();
+        let mut samples = fix::lines(finding);
+        samples.extend(finding.samples.iter().flat_map(|row| self.sample(row)));
         samples.extend(self.about_late(finding));
         let ignored = finding
             .translated
@@ -229,9 +231,9 @@ impl Page<'_> {
         let upstream = || {
             self.answer.findings.iter().filter(|finding| finding.translated.role == Role::Upstream)
         };
-        let mut found: Vec<&Finding> = upstream().filter(|finding| finding.count > 0).collect();
+        let found = self.answer.ranked();
         let looseness = |finding: &Finding| (finding.rank().0, finding.rank().1);
-        found.sort_by_key(|finding| finding.rank());
+
         let best =
             found.first().map(|finding| looseness(finding)).filter(|(is_blind, _)| !is_blind);
         let in_full = found
@@ -263,10 +265,11 @@ impl Page<'_> {
             let unchecked =
                 unchecked.map(|text| format!("; not checked: {text}")).unwrap_or_default();
             format!(
-                "{} dropped {}{}{marker}{unchecked}",
+                "{} dropped {}{}{marker}{}{unchecked}",
                 finding.at,
                 grouped(finding.count),
-                reasons(finding)
+                reasons(finding),
+                fix::summary(finding)
             )
         };
         self.labelled("Also", equal.into_iter().map(summary));

@@ -92,7 +92,7 @@ fn key(key: &Value) -> String {
     }
 }
 
-fn brief(value: &Value) -> String {
+pub(super) fn brief(value: &Value) -> String {
     let mut text = match value {
         Value::Null => "NULL".into(),
         Value::Unknown => "?".into(),

@@ -1,0 +1,86 @@
+//! References to fields and methods, as instructions hold them.
+
+use std::fmt;
+
+use crate::Name;
+
+/// A field by the class that declares it. With no owner, it is a part of a modelled object.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FieldId {
+    pub(crate) owner: Name,
+    pub(crate) name: Name,
+}
+
+impl FieldId {
+    pub(crate) fn part(name: &str) -> FieldId {
+        FieldId { owner: Name::default(), name: name.into() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct FieldRef {
+    pub(crate) class: Name,
+    pub(crate) name: Name,
+    pub(crate) descriptor: Name,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dispatch {
+    Static,
+    Special,
+    Virtual,
+    /// A reference to a constructor, which also makes the object.
+    Construct,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Call {
+    pub(crate) dispatch: Dispatch,
+    pub(crate) owner: Name,
+    pub(crate) name: Name,
+    pub(crate) descriptor: Name,
+}
+
+impl Call {
+    pub(crate) fn new(dispatch: Dispatch, owner: &str, name: &str, descriptor: &str) -> Call {
+        Call { dispatch, owner: owner.into(), name: name.into(), descriptor: descriptor.into() }
+    }
+
+    pub(crate) fn has_receiver(&self) -> bool {
+        matches!(self.dispatch, Dispatch::Special | Dispatch::Virtual)
+    }
+
+    /// The descriptor of each, without the receiver.
+    pub(crate) fn parameters(&self) -> Vec<&str> {
+        let mut rest =
+            self.descriptor.split_once(')').map_or("", |(list, _)| list.trim_start_matches('('));
+        let mut parameters = vec![];
+        while let Some(kind) = rest.find(|c| c != '[') {
+            let end = if rest[kind..].starts_with('L') { rest.find(';') } else { Some(kind) };
+            let Some((parameter, after)) = end.and_then(|end| rest.split_at_checked(end + 1))
+            else {
+                break;
+            };
+            parameters.push(parameter);
+            rest = after;
+        }
+        parameters
+    }
+
+    pub(crate) fn returns(&self) -> &str {
+        self.descriptor.rsplit(')').next().unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.name {
+            "<init>" => write!(f, "new {}", simple_name(&self.owner)),
+            name => write!(f, "{}.{name}", simple_name(&self.owner)),
+        }
+    }
+}
+
+pub(crate) fn simple_name(class: &str) -> &str {
+    class.rsplit('/').next().unwrap_or(class)
+}

@@ -1,0 +1,122 @@
+//! From `cafebabe`'s view of a class file to ours.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cafebabe::attributes::{
+    Annotation, AnnotationElementValue, AttributeData, AttributeInfo, BootstrapMethodEntry,
+};
+use cafebabe::{ClassAccessFlags, FieldInfo, MethodInfo, ParseOptions};
+
+use super::{Class, Field, FieldId, Handler, Instruction, Method};
+use crate::Name;
+
+pub(super) fn class(bytes: &[u8], with_code: bool) -> Option<Class> {
+    let file = cafebabe::parse_class_with_options(
+        bytes,
+        ParseOptions::default().parse_bytecode(with_code),
+    )
+    .ok()?;
+    let name = Name::from(&*file.this_class);
+    let (mut source_file, mut nest, mut bootstraps) = (None, vec![name.clone()], &[][..]);
+    for attribute in &file.attributes {
+        match &attribute.data {
+            AttributeData::SourceFile(file) => source_file = Some(Name::from(&**file)),
+            AttributeData::NestHost(host) => nest[0] = Name::from(&**host),
+            AttributeData::NestMembers(members) => {
+                nest.extend(members.iter().map(|member| Name::from(&**member)))
+            }
+            AttributeData::BootstrapMethods(entries) => bootstraps = entries,
+            _ => {}
+        }
+    }
+    let on_fields = file.fields.iter().flat_map(|field| jackson(&field.attributes));
+    let customises_json = on_fields.filter(|annotation| json_name(annotation).is_none()).count()
+        > 0
+        || file.methods.iter().any(|method| jackson(&method.attributes).next().is_some())
+        || jackson(&file.attributes).any(|annotation| {
+            annotation.elements.iter().map(|element| &*element.name).ne(["ignoreUnknown"])
+        });
+    Some(Class {
+        parent: file.super_class.as_deref().map(Name::from),
+        interfaces: file.interfaces.iter().map(|name| Name::from(&**name)).collect(),
+        is_final: file.access_flags.contains(ClassAccessFlags::FINAL),
+        is_abstract: file.access_flags.contains(ClassAccessFlags::ABSTRACT),
+        fields: file.fields.iter().map(|info| field(&name, info)).collect(),
+        methods: file.methods.iter().map(|info| Rc::new(method(&name, info, bootstraps))).collect(),
+        name,
+        source_file,
+        nest,
+        customises_json,
+    })
+}
+
+fn jackson<'a, 'b>(
+    attributes: &'a [AttributeInfo<'b>],
+) -> impl Iterator<Item = &'a Annotation<'b>> {
+    let all = attributes.iter().flat_map(|attribute| match &attribute.data {
+        AttributeData::RuntimeVisibleAnnotations(annotations) => annotations.iter().collect(),
+        AttributeData::RuntimeVisibleParameterAnnotations(each) => {
+            each.iter().flat_map(|one| &one.annotations).collect()
+        }
+        _ => vec![],
+    });
+    all.filter(|annotation| annotation.type_descriptor.to_string().contains("/jackson/"))
+}
+
+fn json_name(annotation: &Annotation) -> Option<Name> {
+    let [element] = &annotation.elements[..] else { return None };
+    let AnnotationElementValue::StringConstant(name) = &element.value else { return None };
+    let renames = element.name == "value"
+        && annotation.type_descriptor.to_string().ends_with("/JsonProperty;");
+    (renames && !name.is_empty()).then(|| Name::from(&**name))
+}
+
+fn field(owner: &Name, info: &FieldInfo) -> Field {
+    Field {
+        id: FieldId { owner: owner.clone(), name: Name::from(&*info.name) },
+        descriptor: info.descriptor.to_string().into(),
+        flags: info.access_flags,
+        json_name: jackson(&info.attributes).find_map(json_name),
+    }
+}
+
+fn method(owner: &Name, info: &MethodInfo, bootstraps: &[BootstrapMethodEntry]) -> Method {
+    let mut method = Method {
+        owner: owner.clone(),
+        name: Name::from(&*info.name),
+        descriptor: info.descriptor.to_string().into(),
+        flags: info.access_flags,
+        line: None,
+        code: vec![],
+        handlers: vec![],
+        loops: BTreeMap::new(),
+    };
+    for attribute in &info.attributes {
+        let AttributeData::Code(code) = &attribute.data else { continue };
+        let Some(bytecode) = &code.bytecode else { continue };
+        let index = |offset: usize| bytecode.opcodes.partition_point(|(own, _)| *own < offset);
+        for (offset, opcode) in &bytecode.opcodes {
+            let target = |jump: i32| index(offset.saturating_add_signed(jump as isize));
+            method.code.push(Instruction::of(opcode, target, bootstraps));
+        }
+        method.handlers.extend(code.exception_table.iter().map(|entry| Handler {
+            covers: index(entry.start_pc.into())..index(entry.end_pc.into()),
+            start: index(entry.handler_pc.into()),
+        }));
+        // That of a synchronized block covers itself.
+        method.handlers.retain(|handler| !handler.covers.contains(&handler.start));
+        method.line = code.attributes.iter().find_map(|attribute| match &attribute.data {
+            AttributeData::LineNumberTable(lines) => {
+                lines.iter().map(|entry| entry.line_number).min()
+            }
+            _ => None,
+        });
+    }
+    for (at, instruction) in method.code.iter().enumerate() {
+        method.loops.extend(
+            instruction.targets().into_iter().filter(|to| *to <= at).map(|head| (head, at)),
+        );
+    }
+    method
+}

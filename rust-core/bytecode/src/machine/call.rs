@@ -1,0 +1,254 @@
+//! Calls: to a model, into the callee's code, or into the unknown.
+
+use std::rc::Rc;
+
+use cafebabe::MethodAccessFlags as Flags;
+
+use super::Machine;
+use crate::class::{Call, Dispatch, Method, Site};
+use crate::models::{Conduct, ITEMS, conduct};
+use crate::shape::Shape;
+use crate::value::{Lambda, Value};
+use crate::world::World;
+use crate::{Name, Outcome};
+
+impl Machine<'_> {
+    /// `arguments` start with the receiver, if there is one.
+    pub(crate) fn invoke(
+        &mut self,
+        world: &mut World,
+        call: &Call,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
+        match (call.dispatch, arguments) {
+            (Dispatch::Construct, _) => {
+                let object = self.instantiate(world, &call.owner);
+                let constructor = Call { dispatch: Dispatch::Special, ..call.clone() };
+                self.invoke(
+                    world,
+                    &constructor,
+                    &[std::slice::from_ref(&object), arguments].concat(),
+                )?;
+                Ok(object)
+            }
+            (Dispatch::Virtual | Dispatch::Special, [receiver, rest @ ..]) => {
+                self.with_each(world, receiver, &mut |machine, world, receiver| match receiver {
+                    Value::Lambda(lambda) if lambda.method == call.name => {
+                        machine.apply(world, lambda, rest)
+                    }
+                    _ => machine.dispatch(
+                        world,
+                        call,
+                        &[std::slice::from_ref(receiver), rest].concat(),
+                    ),
+                })
+            }
+            _ => self.dispatch(world, call, arguments),
+        }
+    }
+
+    /// Calls the method of one of Flink's function interfaces.
+    pub(crate) fn call_function(
+        &mut self,
+        world: &mut World,
+        function: &Value,
+        name: &str,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
+        let class = match function {
+            Value::Lambda(lambda) => return self.apply(world, lambda, arguments),
+            Value::Captured(_, class) => class,
+            _ => return Err(function.why()),
+        };
+        let ancestry = self.classes().ancestry(class);
+        let declared = ancestry
+            .iter()
+            .rev()
+            .filter(|class| class.name.starts_with("org/apache/flink/"))
+            .flat_map(|class| &class.methods);
+        let calls = declared
+            .filter(|method| *method.name == *name)
+            .map(|method| Call::new(Dispatch::Virtual, &method.owner, name, &method.descriptor));
+        let call = calls
+            .into_iter()
+            .find(|call| call.parameters().len() == arguments.len())
+            .ok_or_else(super::malformed)?;
+        self.invoke(world, &call, &[std::slice::from_ref(function), arguments].concat())
+    }
+
+    /// The result is boxed.
+    pub(crate) fn apply(
+        &mut self,
+        world: &mut World,
+        lambda: &Lambda,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
+        let body = &lambda.body;
+        let mut all = [&lambda.captured[..], arguments].concat();
+        let declared = body.parameters();
+        if all.len() != declared.len() + usize::from(body.has_receiver()) {
+            return Err(super::malformed());
+        }
+        for (argument, descriptor) in all.iter_mut().rev().zip(declared.iter().rev()) {
+            *argument = argument.clone().adapted(descriptor);
+        }
+        Ok(self.invoke(world, body, &all)?.boxed(body.returns()))
+    }
+
+    fn dispatch(&mut self, world: &mut World, call: &Call, arguments: &[Value]) -> Outcome<Value> {
+        let before = self.is_catching.then(|| world.clone());
+        if let Some(result) = self.model(world, call, arguments)? {
+            // It may throw before it has had its effect, or after.
+            if let Some(mut before) = before.filter(|_| !world.is_dead) {
+                let is_early = crate::term::Term::unknown(
+                    "whether an exception is thrown",
+                    crate::term::Ty::Boolean,
+                );
+                before.assume(&is_early);
+                self.throw(&mut before);
+                world.assume(&is_early.not());
+                self.may_throw(world);
+            }
+            return Ok(result);
+        }
+        let conduct = conduct(call);
+        let method = self
+            .resolve(world, call, arguments.first())
+            .filter(|method| !method.code.is_empty() && conduct == Conduct::Unknown);
+        match method.map(|method| self.inline(world, &method, arguments)) {
+            Some(Err(why)) if self.depth == 0 || self.steps_left == 0 => Err(why),
+            Some(Err(why)) => Ok(self.leave(
+                world,
+                call,
+                arguments,
+                format!("a call to {call}, which has {why}").into(),
+                conduct,
+            )),
+            Some(result) => result,
+            None => {
+                Ok(self.leave(world, call, arguments, format!("a call to {call}").into(), conduct))
+            }
+        }
+    }
+
+    /// `None` where a subclass that is not known may have its own version.
+    fn resolve(&self, world: &World, call: &Call, receiver: Option<&Value>) -> Option<Rc<Method>> {
+        let classes = self.classes();
+        let find = |class: &str| classes.method(class, &call.name, &call.descriptor);
+        let declared = find(&call.owner);
+        let is_fixed = |method: &Rc<Method>| {
+            method.flags.intersects(Flags::PRIVATE | Flags::FINAL)
+                || classes.get(&call.owner).is_some_and(|class| class.is_final)
+        };
+        if call.dispatch != Dispatch::Virtual || declared.as_ref().is_some_and(is_fixed) {
+            return declared;
+        }
+        match receiver? {
+            object @ Value::Object(_) => find(world.class_of(object)?),
+            Value::Captured(_, class) => find(class),
+            // A tuple is taken to behave as its stream's class does, unless none can be of that class.
+            Value::Input(_, shape) => {
+                let Shape::Object { class, .. } = &**shape else { return None };
+                let is_concrete = !classes.get(class)?.is_abstract;
+                find(class).filter(|method| {
+                    classes.extends(class, &call.owner)
+                        && (is_concrete || method.accessed().is_some())
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn leave(
+        &mut self,
+        world: &mut World,
+        call: &Call,
+        arguments: &[Value],
+        why: Name,
+        conduct: Conduct,
+    ) -> Value {
+        let may_change_itself =
+            arguments.iter().any(|argument| self.changes_when_printed(world, argument));
+        let conduct =
+            if conduct == Conduct::Reads && may_change_itself { Conduct::Unknown } else { conduct };
+        if conduct != Conduct::Reads {
+            arguments.iter().for_each(|argument| world.share(argument));
+        }
+        if conduct == Conduct::Unknown {
+            world.disturb(&format!("an object that {call} may change").into());
+        }
+        self.note_exposure(world, &why);
+        self.may_throw(world);
+        Value::unknown(why, call.returns())
+    }
+
+    pub(crate) fn call_unknown(
+        &mut self,
+        world: &mut World,
+        call: &Call,
+        arguments: &[Value],
+    ) -> Value {
+        self.leave(world, call, arguments, format!("a call to {call}").into(), Conduct::Unknown)
+    }
+
+    /// Loggers and the like call `toString`, and nothing else.
+    pub(crate) fn changes_when_printed(&self, world: &World, value: &Value) -> bool {
+        let class = match value {
+            Value::Input(_, shape) => {
+                if let Shape::Object { class, .. } = &**shape {
+                    Some(class)
+                } else {
+                    None
+                }
+            }
+            Value::Choice(_, both) => {
+                return both.iter().any(|value| self.changes_when_printed(world, value));
+            }
+            Value::Items { items, .. } => {
+                return items.iter().any(|value| self.changes_when_printed(world, value));
+            }
+            Value::Lambda(_) => return true,
+            Value::Object(_) if world.part(value, ITEMS).is_some() => {
+                return world
+                    .part(value, ITEMS)
+                    .is_some_and(|items| self.changes_when_printed(world, items));
+            }
+            _ => world.class_of(value),
+        };
+        let method = class
+            .and_then(|class| self.classes().method(class, "toString", "()Ljava/lang/String;"));
+        let is_changed = |method| {
+            !crate::effects::Effects::of(self.classes(), vec![method], &[]).assigned.is_empty()
+        };
+        method.is_some_and(is_changed)
+    }
+
+    pub(super) fn invoke_dynamic(
+        &mut self,
+        world: &mut World,
+        site: &Site,
+        call: &Call,
+        arguments: Vec<Value>,
+        caller: &str,
+    ) -> Outcome<Value> {
+        Ok(match (site, &arguments[..]) {
+            (Site::Lambda(body), _) => Value::Lambda(Rc::new(Lambda {
+                method: call.name.clone(),
+                body: body.clone(),
+                captured: arguments,
+            })),
+            (Site::Concatenation(recipe), _) => self.concatenate(world, recipe, call, &arguments),
+            (Site::RecordMethod, [own, other]) => {
+                Value::flag(&self.are_records_equal(world, caller, own, other)?)
+            }
+            (Site::RecordMethod, _) => {
+                Value::unknown(format!("a record's {}", call.name), call.returns())
+            }
+            // These choose the case of a switch on patterns.
+            (Site::Other, _) if call.owner.starts_with("java/lang/runtime/") => {
+                Value::unknown("the class of an object", call.returns())
+            }
+            (Site::Other, _) => self.call_unknown(world, call, &arguments),
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! Collectors, contexts, windows, and the record types that are read through methods.
+
+use super::collection::content;
+use crate::Name;
+use crate::class::{Call, FieldId};
+use crate::machine::{Emission, Machine};
+use crate::shape::{JsonLibrary, Shape};
+use crate::term::{Op, Term, Ty};
+use crate::value::{Service, Value};
+use crate::world::{Place, World};
+
+/// The part of an `OutputTag` that holds its id.
+pub(crate) const TAG_ID: &str = "id";
+/// Its parts are `#0` and so on, or `@` and a name.
+pub(crate) const ROW: &str = "org/apache/flink/types/Row";
+
+impl Machine<'_> {
+    pub(crate) fn emit(&mut self, world: &World, tag: Option<Name>, tuple: &Value) {
+        if !world.is_dead {
+            self.emissions.push(Emission {
+                tag,
+                guard: Term::and(world.guard.clone()),
+                tuple: self.snapshot(world, tuple),
+            });
+        }
+    }
+
+    pub(crate) fn key_value(&mut self, world: &mut World) -> Value {
+        match self.around.key.value.clone() {
+            Some(key) => self.thaw(world, &key),
+            None => Value::unknown("a key that is not understood", ""),
+        }
+    }
+
+    pub(super) fn flink_model(
+        &mut self,
+        world: &mut World,
+        call: &Call,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        match (&*call.owner, arguments) {
+            (ROW, _)
+                if !matches!(arguments.first(), Some(Value::Input(..))) || !call.has_receiver() =>
+            {
+                self.new_row(world, call, arguments)
+            }
+            _ if !call.has_receiver() => None,
+            (_, [Value::Service(service), rest @ ..]) => {
+                self.of_service(world, call, service, rest)
+            }
+            ("org/apache/flink/util/OutputTag", [own, id, ..]) if *call.name == *"<init>" => {
+                world.assign(own, FieldId::part(TAG_ID), id.clone());
+                Some(Value::Null)
+            }
+            (_, [own @ Value::Input(term, shape), rest @ ..]) => {
+                let attributes = shape.attributes();
+                let attribute = match (&*call.name, rest) {
+                    ("get", [name])
+                        if **shape == (Shape::Json { library: Some(JsonLibrary::Avro) })
+                            && world.exposure.why_contents_are_lost().is_none() =>
+                    {
+                        // A map within a record has keys of Avro's own class, which a string never equals.
+                        return call.owner.contains("/avro/").then(|| {
+                            Some(shape.value(term.field(name.as_literal_text()?, Ty::Other)))
+                        })?;
+                    }
+                    ("getField" | "getFieldAs", [Value::Primitive(at)]) if *call.owner == *ROW => {
+                        attributes.get(usize::try_from(at.as_integer()?).ok()?)
+                    }
+                    ("getField" | "getFieldAs", [name]) if *call.owner == *ROW => {
+                        attributes.iter().find(|own| Some(&*own.name) == name.as_literal_text())
+                    }
+                    (_, []) => {
+                        attributes.iter().find(|own| own.getter.as_ref() == Some(&call.name))
+                    }
+                    _ => None,
+                }?;
+                let place = Place { holder: own.clone(), field: attribute.field() };
+                // A message never changes.
+                let intact = if attribute.getter.is_some() {
+                    World::default().as_it_came(&place)
+                } else {
+                    world.as_it_came(&place)
+                };
+                Some(
+                    intact
+                        .unwrap_or_else(|| Value::unknown(world.why_lost(&place), call.returns())),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    fn of_service(
+        &mut self,
+        world: &mut World,
+        call: &Call,
+        service: &Service,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let rowtime = Term::new(Op::Rowtime, vec![], Ty::Long);
+        let around = &self.around;
+        Some(match (service, &*call.name, arguments) {
+            (Service::Collector, "collect", [tuple]) => {
+                self.emit(world, None, tuple);
+                Value::Null
+            }
+            (Service::Context, "output", [tag, tuple]) => {
+                let id = match tag {
+                    Value::Service(Service::Tag(id)) => Some(id.clone()),
+                    _ => world.part(tag, TAG_ID).and_then(Value::as_literal_text).map(Name::from),
+                };
+                // The empty tag, which Flink refuses, stands for any.
+                self.emit(world, Some(id.unwrap_or_default()), tuple);
+                Value::Null
+            }
+            (Service::Context, "timestamp", []) if around.tells_rowtime => {
+                Value::Primitive(rowtime).boxed("J")
+            }
+            (Service::Context, "getCurrentKey", []) => self.key_value(world),
+            (Service::Context, "window", []) => Value::Service(Service::Window),
+            (Service::Window, "maxTimestamp", []) if around.tells_window_end => {
+                Value::Primitive(rowtime)
+            }
+            (Service::Window, "getEnd", []) if around.tells_window_end => {
+                Value::Primitive(rowtime.plus(1))
+            }
+            (Service::Window, "getStart", [])
+                if around.tells_window_end && around.window_size.is_some() =>
+            {
+                Value::Primitive(rowtime.plus(1 - around.window_size?))
+            }
+            (Service::Context | Service::Window, _, []) => {
+                Value::unknown(format!("a call to {}", call.name), call.returns())
+            }
+            _ => return None,
+        })
+    }
+
+    fn new_row(&mut self, world: &mut World, call: &Call, arguments: &[Value]) -> Option<Value> {
+        let part = |position: &Value| match position {
+            Value::Primitive(at) => at.as_integer().map(|at| format!("#{at}")),
+            _ => position.as_literal_text().map(|name| format!("@{name}")),
+        };
+        match (&*call.name, arguments) {
+            ("<init>", [Value::Object(_), Value::Primitive(_)]) => Some(Value::Null),
+            ("withNames", []) | ("withPositions", [Value::Primitive(_)]) => {
+                Some(self.allocate(world, ROW, []))
+            }
+            ("of", [array]) => {
+                let Value::Items { items, .. } = content(world, array)?.clone() else {
+                    return None;
+                };
+                let fields = items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, value)| (FieldId::part(&format!("#{at}")), value.clone()));
+                Some(self.allocate(world, ROW, fields))
+            }
+            ("setField", [own @ Value::Object(_), position, value]) => {
+                world.assign(own, FieldId::part(&part(position)?), value.clone());
+                Some(Value::Null)
+            }
+            ("getField" | "getFieldAs", [own, position]) => {
+                world.part(own, &part(position)?).cloned()
+            }
+            _ => None,
+        }
+    }
+}

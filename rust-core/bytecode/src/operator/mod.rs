@@ -1,0 +1,253 @@
+//! One operator: runs its functions as Flink would, and reads mappings off what they give.
+
+mod accumulate;
+mod mappings;
+mod role;
+
+use std::cell::Cell;
+
+use erebus_engine::graph::{Graph, Inferred, Kind, OperatorId, Timekeeping};
+use mappings::{Grouping, Outputs};
+use role::{Parameter, Role, Signature};
+
+use crate::class::Classes;
+use crate::machine::{Library, Machine, Settings, Statics, Surroundings};
+use crate::term::{Draw, Op, Term};
+use crate::tree::Tree;
+use crate::value::{Service, Value};
+use crate::world::World;
+use crate::{Host, Name, Outcome, Request};
+
+/// Instructions for a whole job.
+const JOB_STEPS: usize = 500_000;
+const MAX_ATTEMPTS: usize = 3;
+
+pub struct Analyser<'a>(Library<'a>);
+
+impl<'a> Analyser<'a> {
+    pub fn new(host: &'a dyn Host) -> Self {
+        Analyser(Library {
+            classes: Classes::new(host),
+            statics: Statics::default(),
+            steps_left: Cell::new(JOB_STEPS),
+        })
+    }
+
+    pub fn infer(&'a self, graph: &Graph, id: OperatorId, request: &Request) -> Inferred {
+        let classes = &self.0.classes;
+        let location =
+            request.functions.iter().find_map(|function| role::location(classes, function));
+        let mut settings = Settings::of(classes, request.functions.iter().chain(&request.keys));
+        let mut inferred = Err("a field that changes".into());
+        for _ in 0..MAX_ATTEMPTS {
+            let mut machine = Machine::new(&self.0, settings);
+            let attempt = machine.infer(graph, id, request);
+            let Some(again) = machine.settings.for_retry() else {
+                inferred = attempt;
+                break;
+            };
+            settings = again;
+        }
+        Inferred { location, ..inferred.unwrap_or_else(|why| Inferred::failed(depends_on(&why))) }
+    }
+}
+
+fn depends_on(why: &str) -> String {
+    format!("it depends on {why}")
+}
+
+impl Machine<'_> {
+    fn infer(&mut self, graph: &Graph, id: OperatorId, request: &Request) -> Outcome<Inferred> {
+        let (operator, details) = (&graph.operators()[id], graph.details(id));
+        let is_keyed = request.keys.len() == request.inputs.len();
+        match operator.kind {
+            Kind::Source | Kind::Timestamps | Kind::Sink => return Ok(Inferred::default()),
+            _ if details.selects => return Ok(Inferred::default()),
+            Kind::Opaque => {
+                return Ok(Inferred::failed("functions of this kind are not read".into()));
+            }
+            Kind::Keyed if !is_keyed => {
+                return Ok(Inferred::failed(
+                    "a tuple that is broadcast may lead to any result".into(),
+                ));
+            }
+            _ => {}
+        }
+        let has_event_time = graph.timekeeping() == Timekeeping::Event;
+        let is_windowed =
+            details.lateness.is_some() && !details.timeless && !details.processing_time;
+        self.around = Surroundings {
+            inputs: request.inputs.clone(),
+            may_be_empty: request.evicts || operator.kind == Kind::Join,
+            tells_rowtime: has_event_time && operator.kind == Kind::Map,
+            tells_window_end: has_event_time && is_windowed,
+            window_size: operator.window.map(|window| window.size),
+            ..Surroundings::default()
+        };
+        let holder = Name::default();
+        if !matches!(operator.kind, Kind::Filter | Kind::Map) {
+            let selectors: Vec<Value> =
+                request.keys.iter().map(|selector| self.captured(selector, &holder)).collect();
+            self.around.key = self.key(&selectors).unwrap_or_default();
+        }
+
+        let mut grouping =
+            if operator.kind == Kind::Map { Grouping::Alone } else { Grouping::Group };
+        let mut folded = request.built_in.as_ref().map(|built_in| self.built_in(built_in));
+        let mut has_run = false;
+        for function in &request.functions {
+            let (role, function) =
+                (role::of(self.classes(), function)?, self.captured(function, &holder));
+            match role {
+                Role::Filter => return self.condition(&function),
+                Role::Reduce => folded = Some(self.reduce(&function, request.merges)?),
+                Role::Aggregate => folded = Some(self.aggregate(&function, request.merges)?),
+                Role::Giving(signatures) => {
+                    if signatures[0].is_on_pairs() {
+                        grouping = Grouping::Pair;
+                    }
+                    for signature in signatures {
+                        self.give(&function, signature, folded.as_ref(), grouping)?;
+                    }
+                    has_run = true;
+                }
+            }
+        }
+        match folded {
+            _ if has_run => {}
+            Some(result) => self.emissions.push(crate::machine::Emission {
+                tag: None,
+                guard: Term::boolean(true),
+                tuple: result,
+            }),
+            None => {
+                return Ok(Inferred::failed(
+                    "its function is one of Flink's own, which is not read".into(),
+                ));
+            }
+        }
+
+        let mut inferred =
+            Outputs { machine: self, grouping, evicts: request.evicts }.infer(request);
+        if details.flat && self.unseen_output.is_none() && request.side_outputs.is_empty() {
+            describe(
+                &Term::or(
+                    self.emissions
+                        .iter()
+                        .filter(|emission| emission.tag.is_none())
+                        .map(|emission| emission.guard.clone()),
+                ),
+                &mut inferred,
+            );
+        }
+        Ok(inferred)
+    }
+
+    /// A tuple in a window or a join is handed over more than once, so a function that changes its
+    /// inputs is run again, on inputs that it may already have changed.
+    fn repeatedly<T>(
+        &mut self,
+        run: &mut dyn FnMut(&mut Self, &mut World) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (mut world, emitted) = (World::default(), self.emissions.len());
+        let first = run(self, &mut world)?;
+        let exposure = world.exposure;
+        if exposure.assigned.is_empty() && exposure.why_contents_are_lost().is_none() {
+            return Ok(first);
+        }
+        self.emissions.truncate(emitted);
+        run(self, &mut World { exposure, ..World::default() })
+    }
+
+    /// `folded` is what a window's tuples have been reduced to, if they have.
+    fn give(
+        &mut self,
+        function: &Value,
+        signature: &Signature,
+        folded: Option<&Tree>,
+        grouping: Grouping,
+    ) -> Outcome<()> {
+        let mut run = |machine: &mut Self, world: &mut World| {
+            let arguments =
+                signature.parameters.iter().map(|parameter| match (parameter, folded) {
+                    (Parameter::Tuple(side), _) => machine.tuple(*side, Draw::First),
+                    (Parameter::Group(_), Some(folded)) => {
+                        Value::list([machine.thaw(world, folded)])
+                    }
+                    (Parameter::Group(side), None) => Value::Service(Service::Group(*side)),
+                    (Parameter::Key, _) => machine.key_value(world),
+                    (Parameter::Time, _) => Value::unknown("a timer's time", "J"),
+                    (Parameter::Window, _) => Value::Service(Service::Window),
+                    (Parameter::Context, _) => Value::Service(Service::Context),
+                    (Parameter::Collector, _) => Value::Service(Service::Collector),
+                });
+            let arguments: Vec<Value> = arguments.collect();
+            let result = machine.call_function(world, function, signature.method, &arguments)?;
+            if !signature.parameters.contains(&Parameter::Collector) {
+                machine.emit(world, None, &result);
+            }
+            Ok(())
+        };
+        if grouping == Grouping::Alone
+            || signature.method.starts_with("processElement") && grouping == Grouping::Group
+        {
+            run(self, &mut World::default())
+        } else {
+            self.repeatedly(&mut run)
+        }
+    }
+
+    fn condition(&mut self, filter: &Value) -> Outcome<Inferred> {
+        let (mut world, tuple) = (World::default(), self.tuple(0, Draw::First));
+        let keeps = self.call_function(&mut world, filter, "filter", &[tuple])?.adapted("Z");
+        let changes_input =
+            world.exposure.assigned.iter().any(|place| matches!(place.holder, Value::Input(..)));
+        let mut inferred = Inferred::default();
+        match keeps.term() {
+            _ if changes_input => inferred.condition_lacks = Some("it changes its input".into()),
+            Some(keeps) => describe(&keeps.truth(), &mut inferred),
+            None => return Err(keeps.why()),
+        }
+        Ok(inferred)
+    }
+}
+
+/// What every tuple that passes satisfies, and why that is not all.
+fn describe(condition: &Term, inferred: &mut Inferred) {
+    let mut lacks = None;
+    let known = weakened(condition, &mut lacks);
+    inferred.condition = (!known.is(true) || lacks.is_none()).then(|| known.to_string());
+    inferred.condition_lacks = lacks.as_deref().map(depends_on);
+}
+
+fn weakened(condition: &Term, lacks: &mut Option<Name>) -> Term {
+    let parts: Vec<Term> = match condition.op() {
+        Op::And | Op::Or => condition.args().iter().map(|part| weakened(part, lacks)).collect(),
+        _ => {
+            let is_of_an_element =
+                condition.parts().any(|part| matches!(part.op(), Op::Element(_)));
+            let Some(why) =
+                condition.obstacle().or(is_of_an_element.then(|| "an element of a list".into()))
+            else {
+                return condition.clone();
+            };
+            lacks.get_or_insert(why);
+            return Term::boolean(true);
+        }
+    };
+    if *condition.op() == Op::Or {
+        return Term::or(parts);
+    }
+    // An equality is not TRUE of a NULL, so it needs no test for one beside it.
+    let all = Term::and(parts);
+    let equates = |part: &Term, subject: &Term| {
+        let alternatives =
+            if *part.op() == Op::Or { part.args() } else { std::slice::from_ref(part) };
+        alternatives.iter().all(|own| {
+            *own.op() == Op::Compare(crate::term::Comparison::Equal)
+                && own.args()[0].is_null() == *subject
+        })
+    };
+    let is_implied = |part: &Term| all.conjuncts().iter().any(|other| equates(other, &part.not()));
+    Term::and(all.conjuncts().iter().filter(|part| !is_implied(part)).cloned())
+}

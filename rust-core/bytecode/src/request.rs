@@ -1,0 +1,42 @@
+//! One operator's functions and types, as the adapter found them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use crate::shape::Shape;
+use crate::{Captured, Name};
+
+#[derive(Debug, Deserialize)]
+pub struct Request {
+    /// The user's own functions, in the order in which tuples meet them.
+    pub(crate) functions: Vec<Captured>,
+    pub(crate) built_in: Option<BuiltIn>,
+    /// By side, where tuples are keyed.
+    pub(crate) keys: Vec<Captured>,
+    pub(crate) inputs: Vec<Rc<Shape>>,
+    pub(crate) output: Option<Rc<Shape>>,
+    pub(crate) side_outputs: BTreeMap<Name, Rc<Shape>>,
+    /// Whether windows merge, as sessions do.
+    #[serde(default)]
+    pub(crate) merges: bool,
+    #[serde(default)]
+    pub(crate) evicts: bool,
+}
+
+/// Flink's `sum`, `min`, `max`, `minBy` or `maxBy`.
+#[derive(Debug, Deserialize)]
+pub(crate) struct BuiltIn {
+    pub(crate) takes: Takes,
+    /// Empty for a tuple that is a bare value.
+    pub(crate) path: Vec<Name>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Takes {
+    Sum,
+    Least,
+    Greatest,
+}

@@ -1,0 +1,105 @@
+//! How a stream's Java objects are recorded as attributes.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use crate::Name;
+use crate::class::FieldId;
+use crate::term::{Term, Ty};
+use crate::value::{Node, Value};
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub(crate) enum Shape {
+    /// `class` is the box of a primitive. `recorded` is a type of the graph file.
+    Leaf {
+        class: Name,
+        recorded: Name,
+        is_mutable: bool,
+    },
+    Object {
+        class: Name,
+        attributes: Vec<Attribute>,
+    },
+    List {
+        element: Rc<Shape>,
+    },
+    Map {
+        key: Rc<Shape>,
+        value: Rc<Shape>,
+    },
+    Optional {
+        content: Rc<Shape>,
+    },
+    Json {
+        library: Option<JsonLibrary>,
+    },
+    Unread,
+}
+
+/// Whose objects a value that is recorded as JSON is made of, where that is known.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum JsonLibrary {
+    Jackson,
+    Avro,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub(crate) struct Attribute {
+    pub(crate) name: Name,
+    pub(crate) shape: Rc<Shape>,
+    /// The class that declares a field of that name, if it is read from one.
+    pub(crate) owner: Option<Name>,
+    pub(crate) getter: Option<Name>,
+    #[serde(default)]
+    pub(crate) is_primitive: bool,
+}
+
+impl Attribute {
+    pub(crate) fn field(&self) -> FieldId {
+        FieldId { owner: self.owner.clone().unwrap_or_default(), name: self.name.clone() }
+    }
+
+    /// Its value as it came in, within `holder`.
+    pub(crate) fn within(&self, holder: &Term) -> Value {
+        let value = self.shape.value(holder.field(&self.name, self.shape.ty()));
+        if self.is_primitive { value.unboxed() } else { value }
+    }
+}
+
+impl Shape {
+    pub(crate) fn ty(&self) -> Ty {
+        let Shape::Leaf { recorded, .. } = self else { return Ty::Other };
+        match &**recorded {
+            "boolean" => Ty::Boolean,
+            "int" => Ty::Int,
+            "long" => Ty::Long,
+            "float" => Ty::Float,
+            "double" => Ty::Double,
+            _ => Ty::Text,
+        }
+    }
+
+    pub(crate) fn attributes(&self) -> &[Attribute] {
+        if let Shape::Object { attributes, .. } = self { attributes } else { &[] }
+    }
+
+    /// What Java code holds where the recorded value is `term`.
+    pub(crate) fn value(self: &Rc<Self>, term: Term) -> Value {
+        match &**self {
+            Shape::Leaf { class, is_mutable: false, .. } => Value::Plain(class.clone(), term),
+            Shape::Json { library: Some(JsonLibrary::Jackson) } => Value::Json(Node::root(term)),
+            _ => Value::Input(term, self.clone()),
+        }
+    }
+
+    /// The same for a whole tuple, which unless it is an object has the one attribute `value`.
+    pub(crate) fn tuple(self: &Rc<Self>, tuple: Term) -> Value {
+        match **self {
+            Shape::Object { .. } => self.value(tuple),
+            _ => self.value(tuple.field("value", self.ty())),
+        }
+    }
+}

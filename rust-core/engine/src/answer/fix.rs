@@ -1,0 +1,137 @@
+//! Holds dropped tuples against the filters' conditions: which part rejected them, the least change
+//! that would not, and whether a later filter would drop them all the same.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::rejection::{Conjunct, Rejection};
+use crate::batch::{Batch, Reason};
+use crate::eval::Outcome;
+use crate::graph::{Graph, InputId, Kind, OperatorId};
+use crate::predicate::{Formula, Predicate};
+use crate::translate::{Role, Target, Translated, translate};
+use crate::value::Tuple;
+
+/// Tuples for each input.
+pub(super) const MAX_EXAMINED: usize = 10_000;
+/// Each costs a translation.
+const MAX_LATER_FILTERS: usize = 32;
+
+#[derive(Debug, Clone, Default)]
+pub struct Fix {
+    pub examined: u64,
+    /// The commonest first.
+    pub rejections: Vec<Rejection>,
+    /// Why the operator's condition is not known in full.
+    pub lacks: Option<String>,
+    pub dropped_later: u64,
+    /// By name, how many of those each later filter would drop, and its condition.
+    pub later: BTreeMap<String, (u64, String)>,
+}
+
+/// A filter on the way to the results.
+struct Hurdle {
+    filter: OperatorId,
+    /// The operators that have a way to the results which avoids it.
+    avoided_by: BTreeSet<OperatorId>,
+    /// Its condition at each input upstream.
+    translated: Vec<Translated>,
+}
+
+pub(super) struct Examiner<'a> {
+    graph: &'a Graph,
+    hurdles: Vec<Hurdle>,
+}
+
+impl<'a> Examiner<'a> {
+    pub(super) fn new(graph: &'a Graph, target: Target, asked: &[Translated]) -> Self {
+        let is_a_hurdle = |input: &InputId| {
+            asked[*input].role == Role::Upstream && graph.operator_at(*input).kind == Kind::Filter
+        };
+        let hurdles = (0..asked.len()).rev().filter(is_a_hurdle).filter_map(|input| {
+            let (filter, mut conditions) = (graph.inputs()[input].operator, vec![]);
+            let keeps = Predicate::of(&Formula::of(
+                graph.operators()[filter].condition.as_ref()?,
+                true,
+                &mut conditions,
+            ));
+            let (mut avoided_by, mut open) = (BTreeSet::new(), vec![target.operator(graph)]);
+            while let Some(next) = open.pop() {
+                if next != filter && avoided_by.insert(next) {
+                    open.extend(graph.edges_into(next).map(|(_, edge)| edge.from));
+                }
+            }
+            Some(Hurdle {
+                filter,
+                avoided_by,
+                translated: translate(graph, Target::Input(input), &keeps, &conditions),
+            })
+        });
+        Examiner { graph, hurdles: hurdles.take(MAX_LATER_FILTERS).collect() }
+    }
+
+    /// `None` if there is nothing to say.
+    pub(super) fn examine<'b>(
+        &self,
+        input: InputId,
+        batches: impl Iterator<Item = &'b Batch>,
+    ) -> Option<Fix> {
+        let operator = self.graph.inputs()[input].operator;
+        let hurdles = self.hurdles.iter().filter(|hurdle| {
+            !hurdle.avoided_by.contains(&operator)
+                && hurdle.translated[input].role == Role::Upstream
+        });
+        let hurdles: Vec<&Hurdle> = hurdles.collect();
+        let mut conjuncts = self.graph.operators()[operator]
+            .condition
+            .as_ref()
+            .map(Conjunct::all_of)
+            .unwrap_or_default();
+        let mut fix = Fix::default();
+
+        let tuples =
+            batches.flat_map(|batch| batch.tuples().map(|tuple| (batch.label.reason, tuple)));
+        for (reason, tuple) in tuples.take(MAX_EXAMINED) {
+            fix.examined += 1;
+            let is_doomed = self.note_later(&mut fix, &hurdles, input, &tuple);
+            if matches!(reason, Reason::Filtered | Reason::NoOutput) {
+                let mut rejecting: Vec<_> =
+                    conjuncts.iter_mut().filter(|conjunct| conjunct.rejects(&tuple)).collect();
+                let is_decisive = rejecting.len() == 1 && !is_doomed;
+                rejecting.iter_mut().for_each(|conjunct| conjunct.note(&tuple, is_decisive));
+            }
+        }
+        fix.rejections = conjuncts.into_iter().filter_map(Conjunct::conclude).collect();
+        fix.rejections.sort_by_key(|rejection| std::cmp::Reverse(rejection.count));
+        fix.lacks = self
+            .graph
+            .details(operator)
+            .condition_lacks
+            .clone()
+            .filter(|_| !fix.rejections.is_empty());
+        (!fix.rejections.is_empty() || fix.dropped_later > 0).then_some(fix)
+    }
+
+    /// Returns whether any would drop it.
+    fn note_later(
+        &self,
+        fix: &mut Fix,
+        hurdles: &[&Hurdle],
+        input: InputId,
+        tuple: &Tuple,
+    ) -> bool {
+        let mut is_doomed = false;
+        for hurdle in hurdles
+            .iter()
+            .filter(|hurdle| hurdle.translated[input].predicate.test(tuple) == Outcome::No)
+        {
+            let filter = self.graph.details(hurdle.filter);
+            fix.later
+                .entry(filter.name.clone())
+                .or_insert_with(|| (0, filter.condition.clone().unwrap_or_default()))
+                .0 += 1;
+            is_doomed = true;
+        }
+        fix.dropped_later += u64::from(is_doomed);
+        is_doomed
+    }
+}

@@ -1,0 +1,20 @@
+//! Text as people's editors and shells save it.
+
+/// UTF-8 or, as Windows' redirection writes it, UTF-16; with or without a byte-order mark.
+pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    };
+    text.ok_or("it is not text in UTF-8 or UTF-16")
+}
+
+/// Those that are not blank, trimmed and numbered from 1, whatever ends them.
+pub fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+    lines.zip(1..).filter(|(line, _)| !line.is_empty())
+}
