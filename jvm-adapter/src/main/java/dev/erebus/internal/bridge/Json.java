@@ -20,11 +20,14 @@ public final class Json {
       return ((Collection<?>) value)
           .stream().map(Json::of).collect(Collectors.joining(",", "[", "]"));
     }
-    return value instanceof String ? quoted((String) value) : String.valueOf(value);
+    return value instanceof String
+        ? quote((String) value, new StringBuilder()).toString()
+        : String.valueOf(value);
   }
 
-  private static String quoted(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
+  /** Appends a string in quotes. */
+  public static StringBuilder quote(String text, StringBuilder quoted) {
+    quoted.append('"');
     for (char c : text.toCharArray()) {
       if (c < ' ' || c == '"' || c == '\\') {
         quoted.append(String.format("\\u%04x", (int) c));
@@ -32,6 +35,6 @@ public final class Json {
         quoted.append(c);
       }
     }
-    return quoted.append('"').toString();
+    return quoted.append('"');
   }
 }

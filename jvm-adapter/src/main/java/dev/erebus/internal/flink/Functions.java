@@ -1,7 +1,13 @@
 package dev.erebus.internal.flink;
 
+import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.functions.AggregateFunction;
+import org.apache.flink.api.common.functions.ReduceFunction;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 
 /** Every function that an operator holds, wrappers first. */
@@ -15,7 +21,8 @@ final class Functions {
           "aggFunction",
           "reduceFunction",
           "asyncFunction",
-          "sink");
+          "sink",
+          "source");
 
   private final List<Object> found = new ArrayList<>();
 
@@ -24,7 +31,10 @@ final class Functions {
     for (int at = 0; at < found.size(); at++) {
       Object holder = found.get(at);
       for (String field : FIELDS) {
-        Object inner = Reflection.has(holder, field) ? Reflection.get(holder, field) : null;
+        Object inner =
+            !isUsers(holder) && Reflection.has(holder, field)
+                ? Reflection.get(holder, field)
+                : null;
         if (inner != null && found.stream().noneMatch(known -> known == inner)) {
           found.add(inner);
         }
@@ -43,14 +53,63 @@ final class Functions {
     return found.stream().anyMatch(function -> Reflection.isFlinks(function, flinkClasses));
   }
 
+  /** Flink's examples and exercises live in its packages too. */
+  private static boolean isUsers(Object function) {
+    return !function
+        .getClass()
+        .getName()
+        .matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
+  }
+
+  /** In the order in which tuples meet them: what a window's state does comes first. */
+  List<Object> users() {
+    Comparator<Object> foldsFirst =
+        Comparator.comparing(
+            function ->
+                !(function instanceof ReduceFunction || function instanceof AggregateFunction));
+    return found.stream()
+        .filter(Functions::isUsers)
+        .sorted(foldsFirst)
+        .collect(Collectors.toList());
+  }
+
   /** Null if there is none with a name. */
   String userClass() {
-    return found.stream()
+    return users().stream()
         .map(Object::getClass)
-        .filter(type -> !type.isSynthetic() && !type.getName().startsWith("org.apache.flink."))
+        .filter(type -> !type.isSynthetic())
         .map(Class::getName)
         .findFirst()
         .orElse(null);
+  }
+
+  /** What Flink's own {@code sum}, {@code min} or {@code max} takes of which field; else null. */
+  Map<String, Object> builtIn() {
+    Object function =
+        found.stream()
+            .filter(one -> Reflection.isFlinks(one, "SumAggregator", "ComparableAggregator"))
+            .findFirst()
+            .orElse(null);
+    List<String> path = new ArrayList<>();
+    Object accessor = Reflection.path(function, "fieldAccessor");
+    while (!Reflection.isFlinks(accessor, "SimpleFieldAccessor")) {
+      if (Reflection.isFlinks(accessor, "PojoFieldAccessor")) {
+        path.add(((Field) Reflection.get(accessor, "field")).getName());
+      } else if (Reflection.isFlinks(
+          accessor, "SimpleTupleFieldAccessor", "RecursiveTupleFieldAccessor")) {
+        path.add("f" + Reflection.get(accessor, "pos"));
+      } else {
+        return null;
+      }
+      if (!Reflection.has(accessor, "innerAccessor")) {
+        break;
+      }
+      accessor = Reflection.get(accessor, "innerAccessor");
+    }
+    Object order = Reflection.path(function, "comparator");
+    String extreme =
+        Reflection.isFlinks(order, "MaxComparator", "MaxByComparator") ? "greatest" : "least";
+    return Map.of("takes", order == null ? "sum" : extreme, "path", path);
   }
 
   /** Whether they are a sink's that makes its results visible only once a checkpoint completes. */

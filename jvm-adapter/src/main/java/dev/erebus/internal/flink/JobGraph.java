@@ -1,5 +1,6 @@
 package dev.erebus.internal.flink;
 
+import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.record.TupleShape;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
@@ -88,6 +89,35 @@ public final class JobGraph {
     return operators;
   }
 
+  /** For each operator, its functions and the Java side of its streams; null where that fails. */
+  public List<Map<String, Object>> code(Captures captures) {
+    List<Map<String, Object>> requests = new ArrayList<>();
+    for (int at = 0; at < nodes.size(); at++) {
+      try {
+        requests.add(code(nodes.get(at), recognitions.get(at), captures));
+      } catch (RuntimeException | LinkageError e) {
+        requests.add(null);
+      }
+    }
+    return requests;
+  }
+
+  private Map<String, Object> code(StreamNode node, Recognition recognition, Captures captures) {
+    Map<String, Object> request = recognition.code(node, captures);
+    request.put(
+        "inputs",
+        sidesOf(node).values().stream()
+            .map(edges -> shapeOf(edges.get(0)).inJava())
+            .collect(Collectors.toList()));
+    request.put("output", Recognition.isSink(node) ? null : outputOf(node).inJava());
+    Map<String, Object> sideOutputs = new HashMap<>();
+    node.getOutEdges().stream()
+        .filter(edge -> edge.getOutputTag() != null)
+        .forEach(edge -> sideOutputs.put(edge.getOutputTag().getId(), shapeOf(edge).inJava()));
+    request.put("side_outputs", sideOutputs);
+    return request;
+  }
+
   /**
    * Replaces the factories of the operators, all or none, and changes nothing else.
    *
@@ -103,7 +133,9 @@ public final class JobGraph {
       if (recognitions.get(at).facts.get("kind").equals("keyed")) {
         probes.add(outputOf(node));
       }
-      Watch watch = new Watch(run, at, probes, keyOf(at), tagsOf(node));
+      TupleShape output =
+          recognitions.get(at).facts.get("kind").equals("map") ? outputOf(node) : null;
+      Watch watch = new Watch(run, at, probes, output, keyOf(at), tagsOf(node));
       originals.put(node, node.getOperatorFactory());
       replacements.put(node, recognitions.get(at).instrumented(watch, roles[at]));
     }

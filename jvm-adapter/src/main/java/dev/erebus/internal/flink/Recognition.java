@@ -1,5 +1,6 @@
 package dev.erebus.internal.flink;
 
+import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.operator.RecordingOperator;
 import dev.erebus.internal.operator.WatchedEvictingWindow;
 import dev.erebus.internal.operator.WatchedFilter;
@@ -7,19 +8,25 @@ import dev.erebus.internal.operator.WatchedFlatMap;
 import dev.erebus.internal.operator.WatchedIntervalJoin;
 import dev.erebus.internal.operator.WatchedKeyed;
 import dev.erebus.internal.operator.WatchedKeyedPair;
+import dev.erebus.internal.operator.WatchedMap;
 import dev.erebus.internal.operator.WatchedRollingChoice;
 import dev.erebus.internal.operator.WatchedWindow;
 import dev.erebus.internal.runtime.Watch;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.windowing.assigners.MergingWindowAssigner;
 import org.apache.flink.util.OutputTag;
 
 /**
@@ -123,12 +130,14 @@ final class Recognition {
    * @param role the engine's: 0 for no probes, 1 for probes, 2 if they also record results
    */
   StreamOperatorFactory<?> instrumented(Watch watch, int role) {
-    if (role == 2) {
-      boolean isFlat = facts.containsKey("flat");
+    boolean isPlainMap = facts.get("kind").equals("map") && !facts.containsKey("flat");
+    if (role == 2 || role == 1 && isPlainMap) {
       return MonitoredFactory.around(
           factory,
           watch,
-          isFlat ? (maker, own) -> new WatchedFlatMap<>(maker, own, true) : RecordingOperator::new);
+          isPlainMap
+              ? (maker, own) -> new WatchedMap<>(maker, own, role == 2)
+              : (maker, own) -> new WatchedFlatMap<>(maker, own, true));
     }
     if (role == 0 || subclass == null) {
       return MonitoredFactory.around(factory, watch, role == 0 ? null : wrapper);
@@ -136,6 +145,36 @@ final class Recognition {
     StreamOperatorFactory<?> replacement = SimpleOperatorFactory.of(subclass.apply(watch));
     replacement.setChainingStrategy(factory.getChainingStrategy());
     return MonitoredFactory.around(replacement, watch, null);
+  }
+
+  /** Its entries in a request for analysis. */
+  Map<String, Object> code(StreamNode node, Captures captures) {
+    Functions functions = new Functions(operator);
+    List<Object> selectors = new ArrayList<>();
+    for (Object selector : node.getStatePartitioners()) {
+      boolean isJoins = Reflection.isFlinks(selector, "UnionKeySelector");
+      selectors.addAll(
+          isJoins
+              ? List.of(
+                  Reflection.get(selector, "keySelector1"),
+                  Reflection.get(selector, "keySelector2"))
+              : Arrays.asList(selector));
+    }
+    Map<String, Object> code = new HashMap<>();
+    code.put(
+        "functions",
+        functions.users().stream().map(captures::describe).collect(Collectors.toList()));
+    code.put(
+        "keys",
+        selectors.stream()
+            .filter(Objects::nonNull)
+            .map(captures::describe)
+            .collect(Collectors.toList()));
+    code.put("built_in", functions.builtIn());
+    code.put(
+        "merges", Reflection.path(operator, "windowAssigner") instanceof MergingWindowAssigner);
+    code.put("evicts", is("EvictingWindowOperator", "EvictingWindowOperatorFactory"));
+    return code;
   }
 
   private boolean is(String... flinkClasses) {

@@ -18,7 +18,15 @@ final class Reflection {
 
   static Object get(Object owner, String name) {
     try {
-      return accessible(owner, name).get(owner);
+      return accessible(owner.getClass(), name).get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static Object getStatic(Class<?> owner, String name) {
+    try {
+      return accessible(owner, name).get(null);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
@@ -26,7 +34,7 @@ final class Reflection {
 
   static void set(Object owner, String name, Object value) {
     try {
-      accessible(owner, name).set(owner, value);
+      accessible(owner.getClass(), name).set(owner, value);
     } catch (IllegalAccessException | IllegalArgumentException e) {
       throw new IllegalStateException(e);
     }
@@ -90,10 +98,10 @@ final class Reflection {
     }
   }
 
-  private static Field accessible(Object owner, String name) {
-    Field field = find(owner.getClass(), name);
+  private static Field accessible(Class<?> owner, String name) {
+    Field field = find(owner, name);
     if (field == null) {
-      throw new IllegalStateException(owner.getClass().getName() + " has no field " + name);
+      throw new IllegalStateException(owner.getName() + " has no field " + name);
     }
     field.setAccessible(true);
     return field;

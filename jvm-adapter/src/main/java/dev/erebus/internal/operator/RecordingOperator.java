@@ -6,7 +6,7 @@ import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Records every input of a sink, or of the map that serialises for one, as a result. */
+/** Records every input of a sink as a result. */
 public final class RecordingOperator<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 

@@ -1,6 +1,8 @@
 package dev.erebus.internal.plan;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,9 +34,12 @@ final class Settings {
           "history.memory",
           "overflow",
           "redact",
+          "mappings",
+          "infer",
           "native.dir");
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
   private static final long LEAST_MEMORY_BYTES = 1024;
+  private static final int MAX_MAPPINGS_BYTES = 1 << 20;
 
   private final Configuration configuration;
 
@@ -63,6 +68,25 @@ final class Settings {
     return channel;
   }
 
+  boolean infers() {
+    return read("infer", "true", "true or false", text -> isFirstOf(text, "true", "false"));
+  }
+
+  /** The content of the file of mappings; empty if none is named. */
+  byte[] mappings() {
+    Path file = read("mappings", null, "a path or a file system URI", Path::new);
+    try (InputStream in =
+        file == null ? InputStream.nullInputStream() : file.getFileSystem().open(file)) {
+      byte[] content = in.readNBytes(MAX_MAPPINGS_BYTES + 1);
+      if (content.length > MAX_MAPPINGS_BYTES) {
+        throw new IOException("it is over 1 MB");
+      }
+      return content;
+    } catch (IOException e) {
+      throw new Refusal("erebus.mappings: cannot read " + file + ": " + e.getMessage());
+    }
+  }
+
   String nativeDirectory() {
     return text("native.dir");
   }
@@ -87,6 +111,7 @@ final class Settings {
   Map<String, Object> describe() {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("ask", text("ask"));
+    json.put("mappings_file", text("mappings"));
     json.put("ask_of", text("ask.of"));
     json.put("ask_limit", read("ask.limit", "1000", "a count, or all", Settings::limit));
     json.put(

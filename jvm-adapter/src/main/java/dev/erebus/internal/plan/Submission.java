@@ -6,6 +6,7 @@ import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.flink.JobGraph;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.TupleShape;
@@ -96,7 +97,9 @@ public final class Submission {
     draft.put("operators", job.describe());
     requireRedactedToExist();
 
-    byte[] plan = plan(Json.of(draft));
+    Captures captures = new Captures();
+    byte[] plan =
+        plan(Json.of(draft), Json.of(settings.infers() ? job.code(captures) : List.of()), captures);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
     Runnable undo = job.instrument(run, Native.watchedOperators(plan));
     announce(channel, id);
@@ -122,10 +125,11 @@ public final class Submission {
     }
   }
 
-  private byte[] plan(String draft) {
+  private byte[] plan(String draft, String functions, Captures captures) {
+    byte[] mappings = settings.mappings();
     NativeLibrary.load(settings.nativeDirectory());
     try {
-      return Native.plan(draft.getBytes(UTF_8));
+      return Native.plan(draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
     } catch (IllegalArgumentException e) {
       throw new Refusal(e.getMessage());
     } finally {

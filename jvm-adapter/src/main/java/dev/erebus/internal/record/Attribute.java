@@ -5,34 +5,60 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.types.Row;
 
 /** A named part of an object, and the way to get at it. */
 final class Attribute implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final MethodType GETTER = MethodType.methodType(Object.class, Object.class);
+
+  private enum Access {
+    WHOLE_TUPLE,
+    FIELD,
+    GETTER,
+    ROW
+  }
 
   private final String name;
   private final Shape shape;
+  private final Access access;
 
-  /** The class that declares the field, or null when the attribute is the tuple itself. */
+  /** The class that declares the field or the getter. */
   private final Class<?> owner;
 
-  private Attribute(String name, Shape shape, Class<?> owner) {
+  /** The getter's name, or the position in a row. */
+  private final Serializable member;
+
+  private Attribute(String name, Shape shape, Access access, Class<?> owner, Serializable member) {
     this.name = name;
     this.shape = shape;
+    this.access = access;
     this.owner = owner;
+    this.member = member;
   }
 
   static Attribute of(Field field, Shape shape) {
-    return new Attribute(field.getName(), shape, field.getDeclaringClass());
+    return new Attribute(field.getName(), shape, Access.FIELD, field.getDeclaringClass(), null);
+  }
+
+  static Attribute ofGetter(String name, Method getter, Shape shape) {
+    return new Attribute(name, shape, Access.GETTER, getter.getDeclaringClass(), getter.getName());
+  }
+
+  static Attribute ofRow(String name, int position, Shape shape) {
+    return new Attribute(name, shape, Access.ROW, null, position);
   }
 
   static Attribute wholeTuple(Shape shape) {
-    return new Attribute("value", shape, null);
+    return new Attribute("value", shape, Access.WHOLE_TUPLE, null, null);
   }
 
   /** A field of {@link Details}. */
   static Attribute detail(String name, Shape shape) {
-    return new Attribute(name, shape, Details.class);
+    return new Attribute(name, shape, Access.FIELD, Details.class, null);
   }
 
   String name() {
@@ -44,28 +70,57 @@ final class Attribute implements Serializable {
   }
 
   Attribute withShape(Shape newShape) {
-    return new Attribute(name, newShape, owner);
+    return new Attribute(name, newShape, access, owner, member);
   }
 
   String pathBelow(String parentPath) {
     return parentPath.isEmpty() ? name : parentPath + '.' + name;
   }
 
-  /** A handle from the enclosing {@code Object} to a primitive or an {@code Object}. */
-  MethodHandle getter() {
-    if (owner == null) {
-      return MethodHandles.identity(Object.class);
-    }
+  /** As the bytecode crate's {@code Attribute} reads it. */
+  Map<String, Object> inJava() {
+    Map<String, Object> json = new HashMap<>(Map.of("name", name, "shape", shape.inJava()));
     try {
-      Field field = owner.getDeclaredField(name);
-      field.setAccessible(true);
-      MethodHandle getter = MethodHandles.lookup().unreflectGetter(field);
-      return getter.asType(getter.type().erase());
+      if (access == Access.FIELD) {
+        json.put("owner", JavaType.binaryName(owner));
+        json.put("is_primitive", owner.getDeclaredField(name).getType().isPrimitive());
+      } else if (access == Access.GETTER) {
+        json.put("getter", member);
+      }
+    } catch (NoSuchFieldException e) {
+      throw new IllegalStateException(e);
+    }
+    return json;
+  }
+
+  /** A handle from the enclosing {@code Object} to an {@code Object}, or to a field's primitive. */
+  MethodHandle getter() {
+    try {
+      switch (access) {
+        case FIELD:
+          Field field = owner.getDeclaredField(name);
+          field.setAccessible(true);
+          MethodHandle getter = MethodHandles.lookup().unreflectGetter(field);
+          return getter.asType(getter.type().erase());
+        case GETTER:
+          Method method = owner.getDeclaredMethod((String) member);
+          method.setAccessible(true);
+          return MethodHandles.lookup().unreflect(method).asType(GETTER);
+        case ROW:
+          return Handles.bind(this, "readRow", GETTER);
+        default:
+          return MethodHandles.identity(Object.class);
+      }
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       // A field that opened on the client may be closed here, and the schema is already published.
-      return Handles.findStatic(
-          Attribute.class, "refuse", MethodType.methodType(Object.class, Object.class));
+      return Handles.findStatic(Attribute.class, "refuse", GETTER);
     }
+  }
+
+  /** A row that was made with names has no positions. */
+  Object readRow(Object enclosing) {
+    Row row = (Row) enclosing;
+    return row.getFieldNames(false) != null ? row.getField(name) : row.getField((Integer) member);
   }
 
   static Object refuse(Object enclosing) {

@@ -4,7 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -51,7 +51,7 @@ final class FlinkTypes {
   }
 
   private static JavaType composite(CompositeType<?> info, int depth) {
-    Map<String, JavaType> fields = new HashMap<>();
+    Map<String, JavaType> fields = new LinkedHashMap<>();
     String[] names = info.getFieldNames();
     for (int i = 0; i < names.length; i++) {
       fields.put(names[i], convert(info.getTypeAt(i), depth + 1));

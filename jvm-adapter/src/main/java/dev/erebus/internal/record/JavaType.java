@@ -34,6 +34,27 @@ final class JavaType {
     return new JavaType(raw, List.of(arguments), Map.of());
   }
 
+  /** As class files spell it. */
+  static String binaryName(Class<?> type) {
+    return type.getName().replace('.', '/');
+  }
+
+  /**
+   * Goes by the end of a name, for libraries that Erebus does not depend on, and that get shaded.
+   */
+  static boolean descendsFrom(Class<?> type, String nameEnding) {
+    return type != null
+        && (type.getName().endsWith(nameEnding)
+            || descendsFrom(type.getSuperclass(), nameEnding)
+            || Arrays.stream(type.getInterfaces())
+                .anyMatch(inherited -> descendsFrom(inherited, nameEnding)));
+  }
+
+  /** In order. */
+  Map<String, JavaType> fieldHints() {
+    return fieldHints;
+  }
+
   Class<?> raw() {
     return raw;
   }
@@ -88,7 +109,7 @@ final class JavaType {
   }
 
   /** Binds the variables of a type that is written inside this class. */
-  private JavaType resolve(Type type) {
+  JavaType resolve(Type type) {
     if (type instanceof ParameterizedType) {
       Type[] written = ((ParameterizedType) type).getActualTypeArguments();
       return of(erasure(type), Arrays.stream(written).map(this::resolve).toArray(JavaType[]::new));

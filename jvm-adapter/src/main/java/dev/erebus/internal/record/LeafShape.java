@@ -1,5 +1,6 @@
 package dev.erebus.internal.record;
 
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -15,8 +16,7 @@ enum LeafShape implements Shape {
   FLOAT(float.class, Storage.FLOAT),
   DOUBLE(double.class, Storage.DOUBLE),
   CHAR(char.class, Storage.STRING),
-  STRING(String.class, Storage.STRING),
-  ENUM(Enum.class, Storage.STRING);
+  STRING(String.class, Storage.STRING);
 
   private enum Storage {
     BOOLEAN("boolean", 1),
@@ -55,6 +55,24 @@ enum LeafShape implements Shape {
   @Override
   public Object schema() {
     return storage.schemaName;
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    return inJava(Handles.boxed(javaType), false);
+  }
+
+  /** For a class that is recorded as this is. */
+  Map<String, Object> inJava(Class<?> type, boolean isMutable) {
+    return Map.of(
+        "is",
+        "leaf",
+        "class",
+        JavaType.binaryName(type),
+        "recorded",
+        schema(),
+        "is_mutable",
+        isMutable);
   }
 
   @Override

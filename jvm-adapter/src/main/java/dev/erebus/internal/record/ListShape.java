@@ -1,6 +1,7 @@
 package dev.erebus.internal.record;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A collection or an array. */
@@ -19,6 +20,11 @@ final class ListShape implements Shape {
   @Override
   public Object schema() {
     return List.of(element.schema());
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    return Map.of("is", "list", "element", element.inJava());
   }
 
   @Override

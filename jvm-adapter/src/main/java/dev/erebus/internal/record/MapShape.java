@@ -1,6 +1,7 @@
 package dev.erebus.internal.record;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A {@code java.util.Map}. */
@@ -18,6 +19,11 @@ final class MapShape implements Shape {
   @Override
   public Object schema() {
     return List.of(key.schema(), value.schema());
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    return Map.of("is", "map", "key", key.inJava(), "value", value.inJava());
   }
 
   @Override

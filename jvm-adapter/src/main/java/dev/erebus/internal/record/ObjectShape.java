@@ -1,10 +1,12 @@
 package dev.erebus.internal.record;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A class that is recorded field by field. */
 final class ObjectShape implements Shape {
@@ -40,6 +42,17 @@ final class ObjectShape implements Shape {
       schema.put(attribute.name(), attribute.shape().schema());
     }
     return schema;
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    return Map.of(
+        "is",
+        "object",
+        "class",
+        JavaType.binaryName(type),
+        "attributes",
+        Arrays.stream(attributes).map(Attribute::inJava).collect(Collectors.toList()));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.erebus.internal.record;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -10,9 +11,14 @@ import java.util.Map;
 
 /** Finds the fields that make up an object's value. */
 final class ReadableFields {
-  /** Row, RowData and the Value classes, whose fields are bookkeeping rather than attributes. */
+  /** Packages whose classes' fields are bookkeeping or bytes, rather than attributes. */
   private static final List<String> OPAQUE_PACKAGES =
-      List.of("org.apache.flink.types.", "org.apache.flink.table.data.");
+      List.of(
+          "org.apache.flink.types.",
+          "org.apache.flink.table.data.",
+          "com.google.protobuf.",
+          "org.apache.avro.generic.",
+          "scala.collection.");
 
   private ReadableFields() {}
 
@@ -44,6 +50,12 @@ final class ReadableFields {
     return List.copyOf(fields.values());
   }
 
+  /** Whether none of its subclasses can be read either. */
+  static boolean isBinary(Class<?> type) {
+    return type == ByteBuffer.class
+        || OPAQUE_PACKAGES.stream().anyMatch(type.getName()::startsWith);
+  }
+
   static boolean isFromJdk(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
@@ -51,6 +63,6 @@ final class ReadableFields {
 
   /** The JDK's classes count even where they would open, so that JVM flags change no schema. */
   private static boolean isOpaque(Class<?> type) {
-    return isFromJdk(type) || OPAQUE_PACKAGES.stream().anyMatch(type.getName()::startsWith);
+    return isFromJdk(type) || isBinary(type);
   }
 }

@@ -14,6 +14,10 @@ final class Redaction {
     this.matched = matched;
   }
 
+  boolean isEmpty() {
+    return names.isEmpty();
+  }
+
   /** Returns whether any name covers the path, and notes each one that does. */
   boolean match(String path) {
     boolean found = false;

@@ -1,12 +1,16 @@
 package dev.erebus.internal.record;
 
 import java.io.Serializable;
+import java.util.Map;
 import java.util.Set;
 
 /** The type of a value, as far as it is recorded. Immutable. */
 interface Shape extends Serializable {
   /** This type as it appears in {@link TupleShape#schema()}. */
   Object schema();
+
+  /** How Java code sees it, as the bytecode crate's {@code Shape} reads it. */
+  Map<String, Object> inJava();
 
   /** The bits that one value takes in its column, not counting text or elements. */
   int slotBits();

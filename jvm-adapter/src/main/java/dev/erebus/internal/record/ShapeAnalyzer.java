@@ -1,13 +1,15 @@
 package dev.erebus.internal.record;
 
-import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.types.Row;
 
 /** Works out the shape of a Java type, within the limits on depth and attributes. */
 final class ShapeAnalyzer {
@@ -26,6 +28,10 @@ final class ShapeAnalyzer {
     if (leaf.isPresent()) {
       return leaf.get();
     }
+    Optional<Conversion> conversion = Conversion.of(type.raw());
+    if (conversion.isPresent()) {
+      return new ConvertedShape(type.raw(), conversion.get());
+    }
     if (depth >= Limits.DEPTH || type.raw() == byte[].class) {
       return UnreadShape.UNKNOWN;
     }
@@ -40,6 +46,9 @@ final class ShapeAnalyzer {
   private Shape descend(JavaType type, int contentDepth) {
     enclosing.push(type);
     try {
+      if (type.raw() == Optional.class) {
+        return OptionalShape.of(shapeOf(type.argument(0), contentDepth));
+      }
       return isContainer(type.raw()) ? container(type, contentDepth) : object(type, contentDepth);
     } finally {
       enclosing.pop();
@@ -63,22 +72,62 @@ final class ShapeAnalyzer {
   }
 
   private Shape object(JavaType type, int contentDepth) {
-    List<Field> fields = ReadableFields.of(type.raw());
+    Class<?> raw = type.raw();
+    if (JavaType.descendsFrom(raw, ".databind.JsonNode")) {
+      return JsonShape.JACKSON;
+    } else if (JavaType.descendsFrom(raw, ".avro.generic.IndexedRecord")
+        && !JavaType.descendsFrom(raw, ".avro.specific.SpecificRecord")) {
+      return JsonShape.AVRO;
+    } else if (JavaType.descendsFrom(raw, "scala.Option")
+        || Views.isScalaCollection(raw)
+        || raw == Row.class && !type.hasFieldHints()) {
+      return JsonShape.ANY;
+    }
+    Map<Attribute, JavaType> parts = partsOf(type);
+    if (parts.isEmpty()) {
+      // Its subclasses have the fields.
+      boolean isOpen =
+          raw == Object.class
+              || Modifier.isAbstract(raw.getModifiers()) && !ReadableFields.isBinary(raw);
+      return isOpen ? JsonShape.ANY : UnreadShape.UNKNOWN;
+    }
     // Siblings are counted before descending, so that one huge field cannot crowd out the rest.
-    int admitted = Math.min(fields.size(), attributesLeft);
+    int admitted = Math.min(parts.size(), attributesLeft);
     if (admitted == 0) {
       return UnreadShape.UNKNOWN;
     }
     attributesLeft -= admitted;
     List<Attribute> attributes = new ArrayList<>();
-    for (Field field : fields) {
-      Shape shape =
-          attributes.size() < admitted
-              ? shapeOf(type.typeOf(field), contentDepth)
-              : UnreadShape.UNKNOWN;
-      attributes.add(Attribute.of(field, shape));
+    parts.forEach(
+        (attribute, own) ->
+            attributes.add(
+                attributes.size() < admitted
+                    ? attribute.withShape(shapeOf(own, contentDepth))
+                    : attribute));
+    return new ObjectShape(raw, attributes);
+  }
+
+  /** In order, and as yet unread. */
+  private static Map<Attribute, JavaType> partsOf(JavaType type) {
+    Map<Attribute, JavaType> parts = new LinkedHashMap<>();
+    if (type.raw() == Row.class) {
+      type.fieldHints()
+          .forEach(
+              (name, own) ->
+                  parts.put(Attribute.ofRow(name, parts.size(), UnreadShape.UNKNOWN), own));
+    } else if (Messages.isMessage(type.raw())) {
+      Messages.getters(type.raw())
+          .forEach(
+              (name, getter) ->
+                  parts.put(
+                      Attribute.ofGetter(name, getter, UnreadShape.UNKNOWN),
+                      type.resolve(getter.getGenericReturnType())));
+    } else {
+      ReadableFields.of(type.raw())
+          .forEach(
+              field -> parts.put(Attribute.of(field, UnreadShape.UNKNOWN), type.typeOf(field)));
     }
-    return new ObjectShape(type.raw(), attributes);
+    return parts;
   }
 
   /** Only a user's class can close a cycle, and not where Flink has spelt out its fields. */

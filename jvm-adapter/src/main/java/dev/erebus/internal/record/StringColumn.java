@@ -57,8 +57,4 @@ final class StringColumn extends NullableColumn {
   void write(char value, int slot) {
     write(value < LETTERS.length ? LETTERS[value] : String.valueOf(value), slot);
   }
-
-  void write(Enum<?> value, int slot) {
-    write(value.name(), slot);
-  }
 }

@@ -87,6 +87,11 @@ public final class TupleShape implements Serializable {
     return asValue().schema();
   }
 
+  /** For the analysis of the functions that take or give such tuples. */
+  public Map<String, Object> inJava() {
+    return asValue().inJava();
+  }
+
   /** Every dotted attribute path. The content of a list or a map adds no segment. */
   public Set<String> paths() {
     Set<String> paths = new LinkedHashSet<>();

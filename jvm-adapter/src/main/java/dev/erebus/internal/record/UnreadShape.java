@@ -1,5 +1,7 @@
 package dev.erebus.internal.record;
 
+import java.util.Map;
+
 /** A value that is named in the schema but is never read, and has no buffers. */
 enum UnreadShape implements Shape {
   UNKNOWN("unknown"),
@@ -14,6 +16,11 @@ enum UnreadShape implements Shape {
   @Override
   public Object schema() {
     return schemaName;
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    return Map.of("is", "unread");
   }
 
   @Override

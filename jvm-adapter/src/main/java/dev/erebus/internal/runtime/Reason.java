@@ -17,7 +17,9 @@ public enum Reason {
   SUPERSEDED(false),
   SEEN(true),
   EMITTED(true),
-  PAIRED(true);
+  PAIRED(true),
+  TAKEN(false),
+  GIVEN(false);
 
   private final boolean hasKey;
 

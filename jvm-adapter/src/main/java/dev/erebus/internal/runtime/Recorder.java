@@ -2,6 +2,7 @@ package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
+import dev.erebus.internal.record.TupleShape;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -20,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Recorder implements Member {
   private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
   private static final long TICK_MILLIS = 100;
+  private static final int FIRST_SAMPLES = 200;
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   private final Watch watch;
@@ -41,6 +43,7 @@ public final class Recorder implements Member {
   private long epoch;
   private long settled;
   private long reservedBytes;
+  private int samplesDue = FIRST_SAMPLES;
 
   public Recorder(Watch watch) {
     this.watch = watch;
@@ -88,6 +91,17 @@ public final class Recorder implements Member {
 
   public boolean isOn() {
     return isOn;
+  }
+
+  /** True for the first tuples, and then for one after each tick. */
+  public boolean takesSample() {
+    return samplesDue > 0 && samplesDue-- > 0;
+  }
+
+  /** Hands the tuple to the engine at once. */
+  public void sample(Tap tap, Object tuple, long timestamp) {
+    tap.record(tuple, timestamp);
+    guarded(() -> seal(tap));
   }
 
   /** Called for every tuple that arrives, recorded or not. */
@@ -176,6 +190,7 @@ public final class Recorder implements Member {
   }
 
   private void tick() {
+    samplesDue = Math.max(samplesDue, 1);
     if (isEndRequested) {
       end();
     } else {
@@ -215,8 +230,8 @@ public final class Recorder implements Member {
 
   boolean equip(Tap tap) {
     if (isOn) {
-      tap.writer =
-          new BatchWriter(tap.reason.recorded(watch.inputs[tap.side], watch.key), tap.details);
+      TupleShape tuple = tap.reason == Reason.GIVEN ? watch.output : watch.inputs[tap.side];
+      tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details);
     }
     return tap.writer != null;
   }

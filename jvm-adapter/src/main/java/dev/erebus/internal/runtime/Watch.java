@@ -15,6 +15,9 @@ public final class Watch implements Serializable {
   /** One for each probe. */
   final TupleShape[] inputs;
 
+  /** Null except for a map. */
+  final TupleShape output;
+
   final TupleShape key;
   private final String[] tags;
 
@@ -22,10 +25,17 @@ public final class Watch implements Serializable {
    * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
    * order.
    */
-  public Watch(Run run, int operator, List<TupleShape> inputs, TupleShape key, List<String> tags) {
+  public Watch(
+      Run run,
+      int operator,
+      List<TupleShape> inputs,
+      TupleShape output,
+      TupleShape key,
+      List<String> tags) {
     this.run = run;
     this.operator = operator;
     this.inputs = inputs.toArray(new TupleShape[0]);
+    this.output = output;
     this.key = key;
     this.tags = tags.toArray(new String[0]);
   }

@@ -147,7 +147,7 @@ final class BatchReader {
       case "long" -> next(count * 8).asLongBuffer()::get;
       case "float" -> next(count * 4).asFloatBuffer()::get;
       case "double" -> next(count * 8).asDoubleBuffer()::get;
-      case "string" -> {
+      case "string", "json" -> {
         int[] codes = new int[count];
         next(count * 4).asIntBuffer().get(codes);
         require(

@@ -47,7 +47,7 @@ class BatchWriterTest {
 
   record Outer(Inner inner, List<Inner> inners) {}
 
-  record Untyped(List<Object> list, Map<String, Object> map) {}
+  record Binary(List<byte[]> list, Map<String, byte[]> map) {}
 
   @Test
   void writesPrimitivesAndTheirBoxesAlike() {
@@ -189,7 +189,10 @@ class BatchWriterTest {
 
   @Test
   void unknownElementsAreCountedButHaveNoBuffers() {
-    assertThat(roundTrip(Shapes.generic(Untyped.class), new Untyped(list(1, "a"), map("k", 1))))
+    assertThat(
+            roundTrip(
+                Shapes.generic(Binary.class),
+                new Binary(List.of(new byte[1], new byte[2]), Map.of("k", new byte[1]))))
         .containsExactly(map("list", list(UNREAD, UNREAD), "map", map("k", UNREAD)));
   }
 

@@ -172,7 +172,7 @@ class TupleShapeTest {
         map(
             "twice", map("item", map("item", "string")),
             "bounded", list("long"),
-            "anything", list("unknown"),
+            "anything", list("json"),
             "pair", map("f0", "int", "f1", list("string")),
             "scores", list("string", list("float")));
     assertThat(Shapes.generic(Generics.class).schema()).isEqualTo(expected);
@@ -193,7 +193,7 @@ class TupleShapeTest {
     assertThat(TupleShape.of(type).schema())
         .isEqualTo(map("one", "long", "many", list("long"), "array", list("long")));
     assertThat(Shapes.generic(Box.class).schema())
-        .isEqualTo(map("one", "unknown", "many", list("unknown"), "array", list("unknown")));
+        .isEqualTo(map("one", "json", "many", list("json"), "array", list("json")));
   }
 
   @Test
@@ -207,23 +207,49 @@ class TupleShapeTest {
   }
 
   @Test
-  void whatCannotBeReadIsUnknown() {
-    assertThat(Shapes.generic(Odd.class).schema().values()).hasSize(11).containsOnly("unknown");
+  void anOpenTypeIsJsonAndWhatCannotBeReadIsUnknown() {
+    assertThat(Shapes.generic(Odd.class).schema())
+        .isEqualTo(
+            map(
+                "object",
+                "json",
+                "action",
+                "json",
+                "iterable",
+                "json",
+                "decimal",
+                "double",
+                "instant",
+                "long",
+                "id",
+                "string",
+                "bytes",
+                "unknown",
+                "row",
+                "json",
+                "flinkValue",
+                "string",
+                "failure",
+                "unknown",
+                "empty",
+                "unknown"));
+  }
+
+  @Test
+  void aTupleOfNoKnownTypeIsOneJsonValue() {
+    for (TypeInformation<?> type :
+        new TypeInformation<?>[] {
+          null, new MissingTypeInfo("lambda"), Types.GENERIC(Object.class)
+        }) {
+      assertThat(roundTrip(TupleShape.of(type), List.of(1, "a")))
+          .containsExactly(map("value", "[1,\"a\"]"));
+    }
   }
 
   @Test
   void anUnreadableTupleIsOneUnknownValue() {
     for (TypeInformation<?> type :
-        new TypeInformation<?>[] {
-          null,
-          new MissingTypeInfo("lambda"),
-          Types.VOID,
-          Types.INSTANT,
-          Types.ROW(Types.INT),
-          Types.EITHER(Types.INT, Types.STRING),
-          Types.GENERIC(Object.class),
-          Types.GENERIC(Empty.class)
-        }) {
+        new TypeInformation<?>[] {Types.VOID, Types.GENERIC(Empty.class)}) {
       TupleShape shape = TupleShape.of(type);
       assertThat(shape.schema()).isEqualTo(map("value", "unknown"));
       assertThat(shape.isStructured()).isFalse();

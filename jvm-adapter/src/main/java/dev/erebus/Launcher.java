@@ -1,0 +1,66 @@
+package dev.erebus;
+
+import dev.erebus.internal.flink.ContextHook;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+
+/**
+ * Runs a job's main class with Erebus attached, with no change to its code.
+ *
+ * <pre>{@code
+ * flink run -c dev.erebus.Launcher job.jar com.example.Job --its --arguments
+ * }</pre>
+ */
+public final class Launcher {
+  private Launcher() {}
+
+  /**
+   * Attaches to every environment that the job gets from {@code getExecutionEnvironment}.
+   *
+   * @param args the job's main class, and then its own arguments
+   * @throws IllegalArgumentException if there is no such main class
+   * @throws Throwable whatever the job's main method throws
+   */
+  public static void main(String[] args) throws Throwable {
+    if (args.length == 0 || args[0].startsWith("-")) {
+      throw new IllegalArgumentException(
+          "Erebus: name the job's main class first, as in dev.erebus.Launcher com.example.Job --its"
+              + " --arguments");
+    }
+    MethodHandle main = mainOf(args[0].strip());
+    ContextHook.install();
+    try {
+      main.invokeExact(Arrays.copyOfRange(args, 1, args.length));
+    } catch (RuntimeException e) {
+      ContextHook.explain(e);
+      throw e;
+    }
+  }
+
+  private static MethodHandle mainOf(String name) throws IllegalAccessException {
+    try {
+      Method main =
+          Class.forName(name, false, Thread.currentThread().getContextClassLoader())
+              .getMethod("main", String[].class);
+      if (!Modifier.isStatic(main.getModifiers())) {
+        throw new NoSuchMethodException();
+      }
+      main.setAccessible(true);
+      return MethodHandles.lookup()
+          .unreflect(main)
+          .asType(MethodType.methodType(void.class, String[].class));
+    } catch (ClassNotFoundException e) {
+      throw new IllegalArgumentException(
+          "Erebus: the job has no class "
+              + name
+              + "; give its main class in full, with its package");
+    } catch (NoSuchMethodException e) {
+      throw new IllegalArgumentException(
+          "Erebus: " + name + " has no public static main(String[])");
+    }
+  }
+}

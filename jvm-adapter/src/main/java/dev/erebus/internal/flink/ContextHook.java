@@ -1,0 +1,75 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.plan.Submission;
+import org.apache.flink.api.common.InvalidProgramException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironmentFactory;
+
+/** Stands before whatever makes a job's environments, and attaches to each. */
+public final class ContextHook implements StreamExecutionEnvironmentFactory {
+  /** Null under plain {@code java}. */
+  private final StreamExecutionEnvironmentFactory original;
+
+  private ContextHook(StreamExecutionEnvironmentFactory original) {
+    this.original = original;
+  }
+
+  public static void install() {
+    try {
+      Object own =
+          ((ThreadLocal<?>)
+                  Reflection.getStatic(
+                      StreamExecutionEnvironment.class, "threadLocalContextEnvironmentFactory"))
+              .get();
+      Object found =
+          own != null
+              ? own
+              : Reflection.getStatic(StreamExecutionEnvironment.class, "contextEnvironmentFactory");
+      Context.set(new ContextHook((StreamExecutionEnvironmentFactory) found));
+    } catch (RuntimeException | LinkageError e) {
+      Submission.reportOff(e);
+    }
+  }
+
+  /** Flink refuses a job its own environment while any factory is installed. */
+  public static void explain(RuntimeException failure) {
+    if (failure instanceof InvalidProgramException
+        && String.valueOf(failure.getMessage()).contains("Environment cannot be used")) {
+      System.err.println(
+          "Erebus: a job that creates its own environment cannot be launched; call"
+              + " Erebus.attach(env) in it instead");
+    }
+  }
+
+  @Override
+  public StreamExecutionEnvironment createExecutionEnvironment(Configuration configuration) {
+    StreamExecutionEnvironment env =
+        original != null
+            ? original.createExecutionEnvironment(configuration)
+            : local(configuration);
+    Attachment.to(env);
+    return env;
+  }
+
+  private synchronized StreamExecutionEnvironment local(Configuration configuration) {
+    Context.clear();
+    try {
+      return StreamExecutionEnvironment.createLocalEnvironment(configuration);
+    } finally {
+      Context.set(this);
+    }
+  }
+
+  /** Flink lets only a subclass change the factory. */
+  @SuppressWarnings("try") // None is ever made, let alone closed.
+  private static final class Context extends StreamExecutionEnvironment {
+    static void set(StreamExecutionEnvironmentFactory factory) {
+      initializeContextEnvironment(factory);
+    }
+
+    static void clear() {
+      resetContextEnvironment();
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.erebus.internal.record;
+
+import java.util.Map;
+
+/** A class that has a {@link Conversion}. */
+final class ConvertedShape implements Shape {
+  private static final long serialVersionUID = 1L;
+
+  private final Class<?> type;
+  private final Conversion conversion;
+
+  ConvertedShape(Class<?> type, Conversion conversion) {
+    this.type = type;
+    this.conversion = conversion;
+  }
+
+  @Override
+  public Object schema() {
+    return conversion.recorded.schema();
+  }
+
+  @Override
+  public Map<String, Object> inJava() {
+    boolean isOptional = type.getSimpleName().startsWith("Optional");
+    return isOptional
+        ? UnreadShape.UNKNOWN.inJava()
+        : conversion.recorded.inJava(
+            conversion == Conversion.TEXT ? CharSequence.class : type, conversion.isMutable());
+  }
+
+  @Override
+  public int slotBits() {
+    return conversion.recorded.slotBits();
+  }
+
+  @Override
+  public Column newColumn(Layout layout) {
+    return new ConvertingColumn(conversion.recorded.newColumn(layout), conversion.convert);
+  }
+}

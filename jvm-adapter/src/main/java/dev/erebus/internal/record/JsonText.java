@@ -1,0 +1,82 @@
+package dev.erebus.internal.record;
+
+import dev.erebus.internal.bridge.Json;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Writes any value as JSON, by its class at the time. For one thread only. */
+final class JsonText {
+  /** The engine's spelling of a value that could be anything. */
+  private static final String UNKNOWN = "{\"$unknown\":true}";
+
+  private final StringBuilder text = new StringBuilder();
+  private final List<Object> enclosing = new ArrayList<>();
+  private final Map<Class<?>, UnaryOperator<Object>> views = new HashMap<>();
+
+  String of(Object value) {
+    text.setLength(0);
+    enclosing.clear();
+    write(value);
+    return text.toString();
+  }
+
+  private void write(Object value) {
+    if (text.length() > Limits.STRING_CHARS) {
+      throw UnreadableValue.INSTANCE;
+    }
+    if (value == null || value instanceof Boolean || isFinite(value)) {
+      text.append(value);
+    } else if (value instanceof String || value instanceof Character) {
+      Json.quote(value.toString(), text);
+    } else if (value instanceof Views.Text) {
+      text.append(value);
+    } else if (value == Views.UNKNOWN
+        || enclosing.size() >= 2 * Limits.DEPTH
+        || enclosing.stream().anyMatch(outer -> outer == value)) {
+      text.append(UNKNOWN);
+    } else {
+      enclosing.add(value);
+      writeComposite(value);
+      enclosing.remove(enclosing.size() - 1);
+    }
+  }
+
+  private void writeComposite(Object value) {
+    String joint = "";
+    if (value instanceof Map) {
+      text.append('{');
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+        Json.quote(String.valueOf(entry.getKey()), text.append(joint));
+        text.append(':');
+        write(entry.getValue());
+        joint = ",";
+      }
+      text.append('}');
+    } else if (value instanceof Collection) {
+      text.append('[');
+      for (Object item : (Collection<?>) value) {
+        text.append(joint);
+        write(item);
+        joint = ",";
+      }
+      text.append(']');
+    } else {
+      write(views.computeIfAbsent(value.getClass(), Views::of).apply(value));
+    }
+  }
+
+  private static boolean isFinite(Object value) {
+    boolean isWhole =
+        value instanceof Integer
+            || value instanceof Long
+            || value instanceof Short
+            || value instanceof Byte;
+    return isWhole
+        || (value instanceof Double || value instanceof Float)
+            && Double.isFinite(((Number) value).doubleValue());
+  }
+}

@@ -1,0 +1,148 @@
+package dev.erebus.internal.record;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Array;
+import java.lang.reflect.Method;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+
+/**
+ * Shows an object as a map, a list or a plain value. Other libraries' classes are known by name.
+ */
+final class Views {
+  static final Object UNKNOWN = new Object();
+
+  /** JSON already. */
+  static final class Text {
+    private final String json;
+
+    Text(String json) {
+      this.json = json;
+    }
+
+    @Override
+    public String toString() {
+      return json;
+    }
+  }
+
+  private Views() {}
+
+  static UnaryOperator<Object> of(Class<?> type) {
+    Optional<Conversion> conversion = Conversion.of(type);
+    if (conversion.isPresent()) {
+      return conversion.get().convert;
+    } else if (type == Optional.class) {
+      return value -> ((Optional<?>) value).orElse(null);
+    } else if (type.isArray()) {
+      return type == byte[].class
+          ? value -> UNKNOWN
+          : value -> list(Array.getLength(value), at -> Array.get(value, at));
+    } else if (type == Row.class) {
+      return value -> row((Row) value);
+    } else if (JavaType.descendsFrom(type, ".databind.JsonNode")) {
+      return value -> new Text(value.toString());
+    } else if (JavaType.descendsFrom(type, ".avro.generic.GenericEnumSymbol")) {
+      return Object::toString;
+    } else if (JavaType.descendsFrom(type, ".avro.generic.IndexedRecord")) {
+      return Views::avro;
+    } else if (JavaType.descendsFrom(type, "scala.Option")) {
+      return value -> (Boolean) call(value, "isDefined") ? call(value, "get") : null;
+    } else if (isScalaCollection(type)) {
+      return Views::scala;
+    }
+    Map<String, MethodHandle> getters = new LinkedHashMap<>();
+    if (Messages.isMessage(type)) {
+      Messages.getters(type)
+          .forEach(
+              (name, getter) ->
+                  getters.put(
+                      name, Attribute.ofGetter(name, getter, UnreadShape.UNKNOWN).getter()));
+    } else {
+      ReadableFields.of(type)
+          .forEach(
+              field ->
+                  getters.put(field.getName(), Attribute.of(field, UnreadShape.UNKNOWN).getter()));
+    }
+    return getters.isEmpty() ? value -> UNKNOWN : value -> read(getters, value);
+  }
+
+  /** Going through a lazy one would run the job's code. */
+  static boolean isScalaCollection(Class<?> type) {
+    return JavaType.descendsFrom(type, "scala.collection.Iterable")
+        && !type.getName().matches(".*(Lazy|Stream|View).*");
+  }
+
+  private static Object read(Map<String, MethodHandle> getters, Object value) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    getters.forEach(
+        (name, getter) -> {
+          try {
+            fields.put(name, getter.invoke(value));
+          } catch (OutOfMemoryError e) {
+            throw e;
+          } catch (Throwable unreadable) {
+            fields.put(name, UNKNOWN);
+          }
+        });
+    return fields;
+  }
+
+  private static List<Object> list(int size, IntFunction<Object> item) {
+    if (size > Limits.ATTRIBUTE_ELEMENTS) {
+      throw UnreadableValue.INSTANCE;
+    }
+    return IntStream.range(0, size).mapToObj(item).collect(Collectors.toList());
+  }
+
+  private static Object row(Row row) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    Set<String> names = row.getFieldNames(true);
+    if (names == null) {
+      IntStream.range(0, row.getArity()).forEach(at -> fields.put("f" + at, row.getField(at)));
+    } else {
+      names.forEach(name -> fields.put(name, row.getField(name)));
+    }
+    return fields;
+  }
+
+  private static Object avro(Object record) {
+    Map<Object, Object> fields = new LinkedHashMap<>();
+    for (Object field : (List<?>) call(call(record, "getSchema"), "getFields")) {
+      fields.put(call(field, "name"), call(record, "get", (Integer) call(field, "pos")));
+    }
+    return fields;
+  }
+
+  private static Object scala(Object collection) {
+    Object iterator = call(collection, "iterator");
+    List<Object> items = list((Integer) call(collection, "size"), unused -> call(iterator, "next"));
+    if (!JavaType.descendsFrom(collection.getClass(), "scala.collection.Map")) {
+      return items;
+    }
+    Map<Object, Object> entries = new LinkedHashMap<>();
+    items.forEach(pair -> entries.put(call(pair, "_1"), call(pair, "_2")));
+    return entries;
+  }
+
+  private static Object call(Object receiver, String name, Integer... position) {
+    try {
+      Method method =
+          position.length == 0
+              ? receiver.getClass().getMethod(name)
+              : receiver.getClass().getMethod(name, int.class);
+      method.setAccessible(true);
+      return method.invoke(receiver, (Object[]) position);
+    } catch (ReflectiveOperationException e) {
+      throw UnreadableValue.INSTANCE;
+    }
+  }
+}
