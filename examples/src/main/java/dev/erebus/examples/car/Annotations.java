@@ -8,7 +8,6 @@ import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -34,19 +33,11 @@ public final class Annotations extends Example<Sweep> {
 
   @Override
   public DataStream<Alert> query(DataStream<Sweep> sweeps) {
-    var erebus =
-        Erebus.attach(sweeps.getExecutionEnvironment()).mapping("AG1", "target", "'BICYCLE'");
-    for (String side : List.of("J1.left", "J1.right")) {
-      erebus.mapping(side, "target", "'PEDESTRIAN'").mapping(side, "count", "2");
-    }
-    for (String input : List.of("AG1", "J1.left", "J1.right")) {
-      erebus
-          .mapping(input, "key", "key")
-          .mapping(input, "label", "label")
-          .mapping(input, "minX", "at_most(x)")
-          .mapping(input, "minY", "at_most(y)")
-          .mapping(input, "minZ", "at_most(z)");
-    }
+    // The code takes the label of one sighting. That all those of an object have the same is a fact
+    // about the data.
+    Erebus.attach(sweeps.getExecutionEnvironment())
+        .mapping("AG1", "label", "label")
+        .mapping("J1.left", "label", "label");
 
     // Filtering beside the source saves shuffling whole sweeps.
     int chained = sweeps.getParallelism();

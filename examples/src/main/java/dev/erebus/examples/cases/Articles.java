@@ -1,6 +1,5 @@
 package dev.erebus.examples.cases;
 
-import dev.erebus.Erebus;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -20,11 +19,6 @@ public final class Articles {
   private Articles() {}
 
   static void build(StreamExecutionEnvironment env) {
-    Erebus.attach(env)
-        .mapping("Flatten", "title", "title")
-        .mapping("Flatten", "author", "element_of(authors)")
-        .mapping("Group", "author", "author")
-        .mapping("Group", "titles", "collect(title)");
     DataStream<Credit> credits =
         NestedCases.source(env, "Articles", ARTICLES, Article.class)
             .flatMap(Articles::flatten)

@@ -60,8 +60,6 @@ public final class JoinCases {
   }
 
   private static DataStream<Order> declared(DataStream<Order> joined) {
-    Shop.keeps(joined, "Paid.left", "id");
-    Shop.keeps(joined, "Paid.right", "id");
     return Shop.named("Paid", joined);
   }
 
@@ -115,8 +113,6 @@ public final class JoinCases {
             .equalTo(payment -> payment.id)
             .window(TumblingEventTimeWindows.of(Shop.MINUTE))
             .apply(unpaid, ORDER);
-    Shop.keeps(reminders, "Unpaid.left", "id");
-    Shop.keeps(reminders, "Unpaid.right", "id");
     Shop.print(Shop.named("Unpaid", reminders));
   }
 

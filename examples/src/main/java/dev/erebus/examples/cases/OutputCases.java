@@ -53,14 +53,11 @@ final class OutputCases {
                 })
             .returns(Order.class)
             .name("Parcels");
-    Shop.keeps(parcels, "Parcels", "id");
     Shop.print(parcels);
   }
 
   private static void sideOutput(StreamExecutionEnvironment env) {
     SingleOutputStreamOperator<Order> small = Shop.orders(env).process(new BySize()).name("BySize");
-    Shop.keeps(small, "BySize", "id");
-    Shop.keeps(small, "BySize.large", "id");
     Shop.print(small);
     small.getSideOutput(LARGE).print().name("Review");
   }
@@ -68,7 +65,6 @@ final class OutputCases {
   private static void windowFunction(StreamExecutionEnvironment env) {
     DataStream<Order> repeats =
         Shop.byCustomerAndMinute(Shop.orders(env)).process(new AllButTheFirst()).name("Repeats");
-    Shop.keeps(repeats, "Repeats", "customer");
     Shop.print(repeats);
   }
 

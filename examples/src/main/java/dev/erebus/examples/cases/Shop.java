@@ -1,6 +1,5 @@
 package dev.erebus.examples.cases;
 
-import dev.erebus.Erebus;
 import dev.erebus.examples.source.Partitions;
 import java.time.Duration;
 import java.util.List;
@@ -64,7 +63,6 @@ public final class Shop {
   /** The operator Totals: each customer's sum for each window. */
   static SingleOutputStreamOperator<Order> totals(WindowedStream<Order, String, ?> windows) {
     SingleOutputStreamOperator<Order> totals = windows.reduce(Order::plus).name("Totals");
-    keeps(totals, "Totals", "customer");
     return totals;
   }
 
@@ -74,13 +72,6 @@ public final class Shop {
         .filter(order -> order.amount > 0)
         .name("Priced")
         .setParallelism(orders.getParallelism());
-  }
-
-  /** Declares that an input's attributes reach the output under the same names. */
-  static void keeps(DataStream<?> anyStream, String input, String... attributes) {
-    for (String attribute : attributes) {
-      Erebus.attach(anyStream.getExecutionEnvironment()).mapping(input, attribute, attribute);
-    }
   }
 
   /** Flink 1.20 declares a join's result as a plain DataStream, which cannot be named. */

@@ -1,6 +1,5 @@
 package dev.erebus.examples.cases;
 
-import dev.erebus.Erebus;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -23,12 +22,6 @@ public final class Taxis {
   private Taxis() {}
 
   static void build(StreamExecutionEnvironment env) {
-    Erebus.attach(env)
-        .mapping("Flatten", "driver", "driver")
-        .mapping("Flatten", "route", "element_of(rides).route")
-        .mapping("Flatten", "start", "element_of(element_of(rides).starts)")
-        .mapping("Group", "route", "route")
-        .mapping("Group", "drivers", "collect(driver)");
     DataStream<Trip> trips =
         NestedCases.source(env, "Cars", CARS, Car.class)
             .flatMap(Taxis::flatten)

@@ -1,5 +1,6 @@
 package dev.erebus.examples.cases;
 
+import dev.erebus.Erebus;
 import dev.erebus.examples.source.Partitions;
 import java.time.Duration;
 import java.util.List;
@@ -123,7 +124,6 @@ final class TimeCases {
 
   private static void rolling(StreamExecutionEnvironment env) {
     DataStream<Order> totals = pricedByCustomer(Shop.orders(env)).sum("amount").name("Totals");
-    Shop.keeps(totals, "Totals", "customer");
     Shop.print(totals);
   }
 
@@ -132,7 +132,8 @@ final class TimeCases {
         AsyncDataStream.orderedWait(
                 Shop.priced(Shop.orders(env)), new CreditCheck(), 1, TimeUnit.MINUTES)
             .name("Credit");
-    Shop.keeps(checked, "Credit", "customer");
+    // An asynchronous function is not read.
+    Erebus.attach(env).mapping("Credit", "customer", "customer");
     Shop.print(checked);
   }
 

@@ -52,12 +52,7 @@ public final class Flights {
   }
 
   public static void build(StreamExecutionEnvironment env, Path folder) {
-    Erebus.attach(env)
-        .mapping("Join.left", "carrier", "carrier")
-        .mapping("Join.left", "flight", "flight")
-        .mapping("Join.left", "origin", "origin")
-        .mapping("Join.right", "origin", "origin")
-        .mapping("Join.right", "temp", "temp");
+    Erebus.attach(env);
     DataStream<Flight> flights =
         env.fromSource(
             Partitions.ending(List.of(FlightFiles.flights(folder))),

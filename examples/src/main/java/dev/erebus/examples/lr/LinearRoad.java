@@ -30,11 +30,9 @@ public final class LinearRoad extends Example<Report> {
 
   @Override
   public DataStream<Standstill> query(DataStream<Report> reports) {
-    // AG1's lastPos has no mapping: a window's earlier reports may come from elsewhere.
-    Erebus.attach(reports.getExecutionEnvironment())
-        .mapping("AG1", "vid", "vid")
-        .mapping("AG2", "pos", "lastPos")
-        .mapping("AG2", "vids", "contains(vid)");
+    // AG2 stores each id at an index that is right only as long as count equals the array's length,
+    // which cannot be proven from one call.
+    Erebus.attach(reports.getExecutionEnvironment()).mapping("AG2", "vids", "contains(vid)");
 
     // F1 and F2 stay chained to the source. That saves a shuffle, and keeps the reports in order.
     int chained = reports.getParallelism();

@@ -1,6 +1,5 @@
 package dev.erebus.examples.mov;
 
-import dev.erebus.Erebus;
 import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.Example;
 import dev.erebus.examples.common.Option;
@@ -29,16 +28,6 @@ public final class Movies extends Example<Rating> {
 
   @Override
   public DataStream<RatingInContext> query(DataStream<Rating> ratings) {
-    Erebus.attach(ratings.getExecutionEnvironment())
-        .mapping("AG1", "userId", "userId")
-        .mapping("J1.left", "userId", "userId")
-        .mapping("J1.left", "movieId", "movieId")
-        .mapping("J1.left", "rating", "rating")
-        .mapping("J1.left", "year", "year")
-        .mapping("J1.right", "userId", "userId")
-        .mapping("J1.right", "averageRating", "averageRating")
-        .mapping("J1.right", "nRatings", "nRatings");
-
     DataStream<UserDay> activeDays =
         ratings
             .keyBy(r -> r.userId)

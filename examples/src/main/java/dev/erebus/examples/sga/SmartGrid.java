@@ -1,6 +1,5 @@
 package dev.erebus.examples.sga;
 
-import dev.erebus.Erebus;
 import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.common.Example;
@@ -33,20 +32,6 @@ public final class SmartGrid extends Example<Reading> {
 
   @Override
   public DataStream<Comparison> query(DataStream<Reading> readings) {
-    Erebus.attach(readings.getExecutionEnvironment())
-        .mapping("AG1", "house", "house")
-        .mapping("AG1", "household", "household")
-        .mapping("AG2", "house", "house")
-        .mapping("AG2", "household", "household")
-        .mapping("AG2", "plug", "plug")
-        .mapping("J1.left", "house", "house")
-        .mapping("J1.left", "household", "household")
-        .mapping("J1.left", "householdUsage", "usage")
-        .mapping("J1.right", "house", "house")
-        .mapping("J1.right", "household", "household")
-        .mapping("J1.right", "plug", "plug")
-        .mapping("J1.right", "plugUsage", "round(usage)");
-
     // F1 and F2 stay chained to the source. That saves a shuffle, and fixes the order in which the
     // means add up, so their last digits are the same at any parallelism.
     int chained = readings.getParallelism();
