@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.erebus.Launcher;
 import dev.erebus.examples.mov.MovieLensRatings;
 import dev.erebus.examples.mov.Movies;
 import dev.erebus.examples.mov.Rating;
@@ -139,9 +140,15 @@ class MoviesTest {
         """);
     Cli cli = new Cli(folder.resolve("channel"));
     String[] commandLine =
-        Cluster.onLoopback("--input=" + data, "--output=none", "--erebus.channel=" + cli.channel);
+        Cluster.onLoopback(
+            Movies.class.getName(),
+            "--input=" + data,
+            "--output=none",
+            "--erebus.channel=" + cli.channel);
 
-    assertThat(new Movies().run(System.out, System.err, commandLine)).isZero();
+    try (Command job = Command.java(Launcher.class, commandLine)) {
+      job.await().succeeded();
+    }
 
     cli.ask("movieId = 1").hasVerdict("missing").has("F2", "complete", 1).has("F3", "complete", 0);
     cli.ask("movieId = 2 AND userId = 1").hasVerdict("met");

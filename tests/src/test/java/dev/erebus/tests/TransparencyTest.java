@@ -3,6 +3,7 @@ package dev.erebus.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.erebus.Erebus;
 import dev.erebus.examples.common.Example;
 import dev.erebus.examples.mov.Movies;
 import dev.erebus.examples.sga.SmartGrid;
@@ -109,6 +110,7 @@ class TransparencyTest {
                 "--output=" + output,
                 "--erebus.channel=" + cli.channel,
                 "--erebus.enabled=" + isEnabled));
+    Erebus.attach(env);
     StreamGraph graph = env.getStreamGraph();
     env.execute(graph);
 

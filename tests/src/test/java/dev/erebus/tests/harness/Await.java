@@ -36,7 +36,7 @@ public final class Await {
     return unchecked(() -> future.get(DEADLINE_SECONDS, TimeUnit.SECONDS));
   }
 
-  static <T> T unchecked(Callable<T> action) {
+  public static <T> T unchecked(Callable<T> action) {
     try {
       return action.call();
     } catch (RuntimeException e) {

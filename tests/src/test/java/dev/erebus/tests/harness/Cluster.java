@@ -1,6 +1,10 @@
 package dev.erebus.tests.harness;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -9,7 +13,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 /** The one Flink cluster of this JVM, which jobs are submitted to as to any session cluster. */
 public final class Cluster {
   private static final String LOOPBACK = "127.0.0.1";
-  private static final Map<String, String> ON_LOOPBACK =
+  public static final Map<String, String> ON_LOOPBACK =
       Map.of(
           "rest.address", LOOPBACK,
           "rest.bind-address", LOOPBACK,
@@ -48,6 +52,26 @@ public final class Cluster {
               });
     }
     return running;
+  }
+
+  public static String address() {
+    return LOOPBACK + ":" + Await.result(get().getRestAddress()).getPort();
+  }
+
+  /**
+   * Makes a folder for FLINK_CONF_DIR, whose servers stay on loopback. Each setting is {@code key:
+   * value}.
+   */
+  public static Path configuration(Path folder, String... settings) {
+    Map<String, String> all = new TreeMap<>(ON_LOOPBACK);
+    Stream.of(settings)
+        .map(setting -> setting.split(": ", 2))
+        .forEach(parts -> all.put(parts[0], parts[1]));
+    List<String> lines =
+        all.entrySet().stream().map(entry -> entry.getKey() + ": " + entry.getValue()).toList();
+    return Await.unchecked(
+            () -> Files.write(Files.createDirectories(folder).resolve("config.yaml"), lines))
+        .getParent();
   }
 
   static Configuration clientConfiguration() {

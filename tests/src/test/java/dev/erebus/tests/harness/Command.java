@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A child process. Its output goes to files, so that it never waits for a reader. */
 public final class Command implements AutoCloseable {
+  public static final Path JDK = Path.of(System.getProperty("java.home"));
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Path out = Await.unchecked(() -> Files.createTempFile("erebus-test", ".out"));
@@ -36,9 +40,18 @@ public final class Command implements AutoCloseable {
   }
 
   public Command(List<String> words) {
-    ProcessBuilder builder = new ProcessBuilder(words);
+    this(new ProcessBuilder(words));
+  }
+
+  public Command(ProcessBuilder builder) {
     process =
         Await.unchecked(builder.redirectOutput(out.toFile()).redirectError(err.toFile())::start);
+  }
+
+  public static Result run(ProcessBuilder builder) {
+    try (Command command = new Command(builder)) {
+      return command.await();
+    }
   }
 
   public static Result run(String... words) {
@@ -49,15 +62,25 @@ public final class Command implements AutoCloseable {
 
   /** A new JVM with the class path and module options of this one. */
   public static Command java(Class<?> main, String... arguments) {
+    return new Command(java(JDK, List.of(), List.of(), main.getName(), List.of(arguments)));
+  }
+
+  /** The same on another JDK, with more options, and with {@code jars} first on the class path. */
+  public static ProcessBuilder java(
+      Path jdk, List<String> options, List<String> jars, String main, List<String> arguments) {
     List<String> words = new ArrayList<>();
-    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    words.add(jdk.resolve("bin/java").toString());
     words.add("@" + System.getProperty("test.jvm.options"));
     words.add("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
     words.add("-XX:TieredStopAtLevel=1");
     words.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
-    words.addAll(List.of("-cp", System.getProperty("test.classpath"), main.getName()));
-    words.addAll(List.of(arguments));
-    return new Command(words);
+    words.addAll(options);
+    String classPath =
+        Stream.concat(jars.stream(), Stream.of(System.getProperty("test.classpath")))
+            .collect(Collectors.joining(File.pathSeparator));
+    words.addAll(List.of("-cp", classPath, main));
+    words.addAll(arguments);
+    return new ProcessBuilder(words);
   }
 
   public static JsonNode parse(String json) {
