@@ -102,8 +102,9 @@ impl Question {
 
     /// With no other stream to try, a name may also be a key of the JSON that this one holds.
     fn at_last(graph: &Graph, target: Target, text: &str, zone: &Zone) -> Result<Question> {
-        let is_document =
-            target.schema(graph).is_document() || graph.gives_json(target.operator(graph));
+        let schema = target.schema(graph);
+        let is_document = schema.is_document()
+            || schema.resolve("value").is_ok() && graph.gives_json(target.operator(graph));
         Question::parse(
             graph,
             target,

@@ -10,8 +10,8 @@ mod loops;
 mod statics;
 mod step;
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 pub(crate) use capture::Settings;
@@ -29,12 +29,16 @@ use crate::{Name, Outcome};
 const OPERATOR_STEPS: usize = 20_000;
 const CALL_STEPS: usize = 5_000;
 const MAX_CALL_DEPTH: usize = 10;
+const TOO_LONG: &str = "too much code to follow";
 
 /// What a job's operators share.
 pub(crate) struct Library<'a> {
     pub(crate) classes: Classes<'a>,
     pub(crate) statics: Statics,
     pub(crate) steps_left: Cell<usize>,
+    /// Methods that used up a call's instructions. They are not tried again, or a library that many
+    /// functions call would leave nothing for the others.
+    pub(crate) too_long: RefCell<HashSet<[Name; 3]>>,
 }
 
 /// What Flink offers the function.
@@ -260,6 +264,10 @@ impl<'a> Machine<'a> {
         if self.depth >= MAX_CALL_DEPTH {
             return Err("calls that nest too deeply".into());
         }
+        let id = [&method.owner, &method.name, &method.descriptor].map(Name::clone);
+        if self.library.too_long.borrow().contains(&id) {
+            return Err(TOO_LONG.into());
+        }
         let padded = arguments
             .iter()
             .flat_map(|value| [Some(value.clone()), None].into_iter().take(value.slots()));
@@ -269,6 +277,9 @@ impl<'a> Machine<'a> {
         let mark = self.mark();
         (self.depth, self.steps_left) = (self.depth + 1, self.steps_left - kept_back);
         let round = self.run(method, 0..=method.code.len(), entry, false);
+        if round.is_err() && kept_back > 0 && self.steps_left == 0 {
+            self.library.too_long.borrow_mut().insert(id);
+        }
         (self.depth, self.steps_left) = (self.depth - 1, self.steps_left + kept_back);
 
         let returns = round.inspect_err(|_| self.rewind(mark))?.exits.into_iter();
@@ -338,7 +349,7 @@ impl<'a> Machine<'a> {
         state: State,
     ) -> Outcome<Vec<(Exit, State)>> {
         let job_steps = &self.library.steps_left;
-        self.steps_left = self.steps_left.checked_sub(1).ok_or("too much code to follow")?;
+        self.steps_left = self.steps_left.checked_sub(1).ok_or(TOO_LONG)?;
         job_steps
             .set(job_steps.get().checked_sub(1).ok_or("more code than is followed in one job")?);
 

@@ -87,15 +87,29 @@ impl Machine<'_> {
         over: &Value,
         action: &Lambda,
     ) -> Outcome<Option<Value>> {
-        let Some(iterator) = self.iterator(world, over) else { return Ok(None) };
+        match self.iterator(world, over) {
+            Some(iterator) => self.for_each_remaining(world, &iterator, action),
+            None => Ok(None),
+        }
+    }
+
+    pub(super) fn for_each_remaining(
+        &mut self,
+        world: &mut World,
+        iterator: &Value,
+        action: &Lambda,
+    ) -> Outcome<Option<Value>> {
+        if world.part(iterator, OVER).is_none() {
+            return Ok(None);
+        }
         let exits = self.repeat(State::of(world.clone()), &mut |machine, state| {
             let more =
-                machine.has_next(&state.world, &iterator).ok_or_else(crate::machine::malformed)?;
+                machine.has_next(&state.world, iterator).ok_or_else(crate::machine::malformed)?;
             let (mut going_on, ended) =
                 (state.world.assuming(&more), state.world.assuming(&more.not()));
             if !going_on.is_dead {
                 let item =
-                    machine.next(&mut going_on, &iterator).ok_or_else(crate::machine::malformed)?;
+                    machine.next(&mut going_on, iterator).ok_or_else(crate::machine::malformed)?;
                 machine.apply(&mut going_on, action, &[item])?;
             }
             Ok(Round {

@@ -104,6 +104,9 @@ impl Machine<'_> {
         match (found, &*call.name, arguments) {
             (Some(found), ..) => Ok(Some(found)),
             (_, "forEach", [over, Value::Lambda(action)]) => self.for_each(world, over, action),
+            (_, "forEachRemaining", [rest, Value::Lambda(action)]) => {
+                self.for_each_remaining(world, rest, action)
+            }
             (_, "readValue", _) => self.read_value(world, arguments),
             _ => self.object_model(world, call, arguments),
         }

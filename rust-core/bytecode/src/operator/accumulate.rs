@@ -160,7 +160,8 @@ impl Machine<'_> {
 fn leaf_at<'a>(tree: &'a mut Tree, path: &[Name]) -> Option<&'a mut Tree> {
     let Some((name, rest)) = path.split_first() else { return Some(tree) };
     let Tree::Object(object) = tree else { return None };
-    object.origin = None;
+    // Flink fails on a null on the way to the field.
+    (object.origin, object.is_null) = (None, Term::boolean(false));
     leaf_at(object.fields.iter_mut().find(|(field, _)| field.name == *name)?.1, rest)
 }
 

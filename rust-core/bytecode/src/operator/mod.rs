@@ -30,6 +30,7 @@ impl<'a> Analyser<'a> {
             classes: Classes::new(host),
             statics: Statics::default(),
             steps_left: Cell::new(JOB_STEPS),
+            too_long: Default::default(),
         })
     }
 

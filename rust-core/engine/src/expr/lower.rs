@@ -67,7 +67,8 @@ impl<'a> Lowering<'a> {
         purpose: Purpose,
     ) -> Result<(Self, ast::Expr)> {
         let source = Source::new(text)?;
-        let tree = source.parse(schema)?;
+        let tree =
+            source.parse(|name| purpose == Purpose::Document || schema.resolve(name).is_ok())?;
         Ok((Lowering { source, schema, zone, purpose, variables: vec![], depth: 0 }, tree))
     }
 

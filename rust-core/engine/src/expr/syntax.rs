@@ -9,7 +9,6 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer};
 
 use crate::error::{Error, Result};
-use crate::types::Schema;
 
 const MAX_BYTES: usize = 256 * 1024;
 /// A chain of operators parses to a tree as deep as it is long, and is dropped recursively.
@@ -77,7 +76,7 @@ impl<'a> Source<'a> {
         Span::new(Location::new(1, 1), Location::new(u64::MAX, 1))
     }
 
-    pub(super) fn parse(&self, schema: &Schema) -> Result<ast::Expr> {
+    pub(super) fn parse(&self, is_attribute: impl Fn(&str) -> bool) -> Result<ast::Expr> {
         let mut tokens =
             Tokenizer::new(&Predicates, self.text).tokenize_with_location().map_err(|error| {
                 self.point(Error::input(lower_first(&error.message)), point(error.location))
@@ -90,7 +89,7 @@ impl<'a> Source<'a> {
             tokens.remove(0);
         }
         self.check(&tokens)?;
-        free_attribute_names(&mut tokens, schema);
+        free_attribute_names(&mut tokens, is_attribute);
         let mut parser = Parser::new(&Predicates)
             .with_recursion_limit(MAX_NESTING)
             .with_tokens_with_locations(tokens);
@@ -177,7 +176,7 @@ pub(super) const RESERVED: &[&str] = &[
 ];
 
 /// Jobs name attributes `end`, `interval` or `date`. Where an operand is due, those are attributes.
-fn free_attribute_names(tokens: &mut [TokenWithSpan], schema: &Schema) {
+fn free_attribute_names(tokens: &mut [TokenWithSpan], is_known: impl Fn(&str) -> bool) {
     use Keyword::{AND, BETWEEN, CASE, ELSE, ILIKE, LIKE, NOT, OR, THEN, WHEN};
     for at in 0..tokens.len() {
         let before = at.checked_sub(1).map(|before| &tokens[before].token);
@@ -202,7 +201,7 @@ fn free_attribute_names(tokens: &mut [TokenWithSpan], schema: &Schema) {
             let is_attribute = operand_due
                 && !takes_argument
                 && !RESERVED.contains(&word.value.to_lowercase().as_str())
-                && schema.resolve(&word.value).is_ok();
+                && is_known(&word.value);
             if is_field || is_attribute {
                 word.keyword = Keyword::NoKeyword;
             }

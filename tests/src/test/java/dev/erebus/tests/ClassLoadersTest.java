@@ -52,7 +52,7 @@ class ClassLoadersTest {
     }
   }
 
-  /** Only the engine can find fault with a draft, so an exception about it shows that it ran. */
+  /** Only the engine can find fault with a plan, so an exception about it shows that it ran. */
   private void loadAndCall(ClassLoader loader) throws Exception {
     loader
         .loadClass(BRIDGE + "NativeLibrary")
@@ -61,8 +61,7 @@ class ClassLoadersTest {
     Class<?> entryPoints = loader.loadClass(BRIDGE + "Native");
 
     assertThat(entryPoints.getClassLoader()).isSameAs(loader);
-    assertThatThrownBy(
-            () -> entryPoints.getMethod("plan", byte[].class).invoke(null, "{}".getBytes(UTF_8)))
+    assertThatThrownBy(() -> entryPoints.getMethod("timekeeping", byte[].class).invoke(null, "{}".getBytes(UTF_8)))
         .cause()
         .hasMessageContaining("missing field");
   }
