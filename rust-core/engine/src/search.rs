@@ -16,6 +16,7 @@ use crate::value::Value;
 pub(crate) struct Search {
     role: Role,
     evaluator: Evaluator,
+    once_fired: Option<Evaluator>,
     leads: u32,
     window: Option<Window>,
     lateness: i64,
@@ -36,6 +37,7 @@ impl Search {
                 Role::Elsewhere
             },
             evaluator: Evaluator::new(&translated.predicate),
+            once_fired: translated.once_fired.as_ref().map(Evaluator::new),
             leads: translated.leads,
             paths: open_paths(&translated.predicate),
             window: operator.window,
@@ -51,10 +53,10 @@ impl Search {
         let is_of_the_kind = match self.role {
             Role::Witness => matches!(reason, Result | Filtered | Emitted),
             Role::Upstream => {
-                !matches!(reason, Result | Seen | Emitted | Paired)
+                !matches!(reason, Result | Seen | Emitted | Paired | Aside)
                     && batch.label.reached & self.leads == 0
             }
-            Role::Keyed => matches!(reason, Seen | Emitted | Paired | Unmatched | Late),
+            Role::Keyed => matches!(reason, Seen | Emitted | Aside | Paired | Unmatched | Late),
             Role::Elsewhere => false,
         };
         is_of_the_kind && self.evaluator.overlaps(batch.span())
@@ -64,7 +66,13 @@ impl Search {
         if !self.concerns(batch) {
             return None;
         }
-        self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref())
+        let matches = self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref())?;
+        match (&self.once_fired, batch.label.reason) {
+            (Some(once_fired), Reason::NoOutput | Reason::Diverted) => {
+                Some(matches.and(&once_fired.evaluate(batch)?))
+            }
+            _ => Some(matches),
+        }
     }
 
     /// Some rows were dropped from certain windows only. A window's result is asked for if all its
@@ -73,7 +81,7 @@ impl Search {
         let window = self.window?;
         let start = |time: i64| window.start_of_last_until(time);
         match batch.label.reason {
-            Reason::NoOutput | Reason::Superseded => {
+            Reason::NoOutput | Reason::Diverted | Reason::Superseded => {
                 Some(batch.rowtimes().iter().copied().map(start).collect())
             }
             Reason::PartlyLate => {

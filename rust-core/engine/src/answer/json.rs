@@ -3,7 +3,6 @@
 use serde_json::{Value as Json, json};
 
 use super::{Answer, Finding, Fix, Intake, Lack, Row};
-use crate::batch::Reason;
 use crate::time::Span;
 use crate::translate::Translated;
 use crate::value::Value;
@@ -22,7 +21,7 @@ fn row_json(row: &Row) -> Json {
     let value = |name: &str, value: &Option<Value>| {
         value.as_ref().map(|value| json!({name: value.to_json()}))
     };
-    let tuple = (row.reason != Reason::Paired).then(|| row.tuple.attributes.to_json());
+    let tuple = row.reason.has_tuple().then(|| row.tuple.attributes.to_json());
     merged([
 Some(json!({"reason": row.reason, "rowtime": row.tuple.rowtime, "tuple": tuple})),
 value("key", &row.key),
@@ -57,7 +56,8 @@ fn keyed_json(findings: &[Finding]) -> Option<Json> {
         .iter()
         .map(|input| (input.side.as_deref().unwrap_or("input"), input.count))
         .collect();
-    Some(json!({"at": output.operator, "saw": saw, "emitted": output.count}))
+    let aside = findings[0].sent_aside();
+    Some(json!({"at": output.operator, "saw": saw, "emitted": output.count, "aside": aside}))
 }
 
 impl Translated {

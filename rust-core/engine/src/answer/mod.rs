@@ -144,6 +144,11 @@ impl Finding {
         self.translated.role == Role::Witness
     }
 
+    /// How many tuples a keyed operator sent to side outputs, if this is its first input.
+    fn sent_aside(&self) -> u64 {
+        self.reasons.get(&Reason::Aside).copied().unwrap_or(0)
+    }
+
     /// The sharpest comes first. Of those that are as sharp, one whose tuples a later filter would
     /// drop anyway comes last, and otherwise the nearest to the results comes first.
     fn rank(&self) -> (bool, usize, bool, usize) {

@@ -8,7 +8,7 @@ use super::late::Late;
 use super::marker::{Standing, mark};
 use super::row::shown_reason;
 use super::{Finding, Lack, Marker, Row};
-use crate::batch::Batch;
+use crate::batch::{Batch, Reason};
 use crate::channel::{Expectation, ProbeReport, Run, Snapshot, Tally};
 use crate::graph::InputId;
 use crate::translate::Translated;
@@ -76,7 +76,8 @@ impl<F> Parts<'_, F> {
         let settled = states()
             .map(|state| state.progress.settled.max(state.restored_from.unwrap_or(0)))
             .max();
-        let count = reasons.values().sum();
+        let tuples = reasons.iter().filter(|(reason, _)| **reason != Reason::Aside);
+        let count = tuples.map(|(_, count)| count).sum();
         let holes = self.holes();
         let (mut marker, mut lacks) =
             mark(graph, input, &translated.predicate, &self.standings, &holes, count);

@@ -46,6 +46,8 @@ pub enum Reason {
     /// A sample of a map's input, and then of its output for it. They check its mappings, and are not kept.
     Taken,
     Given,
+    /// Not a tuple: a key for which a keyed operator sent something to a side output.
+    Aside,
 }
 
 impl Reason {
@@ -54,9 +56,14 @@ impl Reason {
         use Reason::*;
         let all = [
             Result, Filtered, Unmatched, Late, PartlyLate, NoOutput, Diverted, Superseded, Seen,
-            Emitted, Paired, Taken, Given,
+            Emitted, Paired, Taken, Given, Aside,
         ];
         all.get(usize::try_from(code).ok()?).copied()
+    }
+
+    /// Whether there are attributes to its rows, and not only a key.
+    pub(crate) fn has_tuple(self) -> bool {
+        !matches!(self, Reason::Paired | Reason::Aside)
     }
 
     pub(crate) fn is_late(self) -> bool {

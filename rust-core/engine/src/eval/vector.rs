@@ -43,7 +43,7 @@ impl Matches {
         self.certainly.as_ref().unwrap_or(&self.possibly)
     }
 
-    pub(super) fn and(&self, other: &Matches) -> Matches {
+    pub(crate) fn and(&self, other: &Matches) -> Matches {
         self.combined(other, |a, b| a & b)
     }
 

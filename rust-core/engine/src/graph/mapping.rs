@@ -109,6 +109,10 @@ impl Mappings {
         })
     }
 
+    pub(super) fn take_elements(&self) -> bool {
+        self.all.iter().any(|mapping| mapping.source.any(|part| *part.op() == Op::ElementOf))
+    }
+
     pub(crate) fn has(&self, path: &Path) -> bool {
         self.all.iter().any(|mapping| mapping.attribute == *path)
     }

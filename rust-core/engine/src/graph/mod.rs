@@ -127,8 +127,19 @@ impl Graph {
             Kind::Map if !watched && self.details(operator).flat => {
                 Some("tuples that give no output")
             }
+            Kind::Map if self.flattens(operator) => {
+                Some("elements of a list, where its other elements give output")
+            }
             Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
             _ => None,
+        })
+    }
+
+    /// Whether an output of the operator is made from one element of a list.
+    fn flattens(&self, operator: OperatorId) -> bool {
+        self.edges_into(operator).any(|(input, edge)| {
+            edge.mappings.take_elements()
+                || self.inputs[input].side_mappings.iter().any(Mappings::take_elements)
         })
     }
 

@@ -18,14 +18,16 @@ impl Graph {
         } else {
             &self.inputs[input].schema
         };
-        let has_key =
-            matches!(reason, Unmatched | Late | PartlyLate | NoOutput | Seen | Emitted | Paired);
+        let has_key = matches!(
+            reason,
+            Unmatched | Late | PartlyLate | NoOutput | Diverted | Seen | Emitted | Paired | Aside
+        );
         let details = [
             (KEY, self.operator_at(input).key_type.clone().filter(|_| has_key)),
             (WATERMARK, reason.is_late().then_some(Type::Long)),
             (WINNER, (reason == Superseded).then(|| Type::Struct(own.clone()))),
         ];
         let details = details.into_iter().filter_map(|(name, ty)| Some((name.into(), ty?)));
-        own.fields().iter().filter(|_| reason != Paired).cloned().chain(details).collect()
+        own.fields().iter().filter(|_| reason.has_tuple()).cloned().chain(details).collect()
     }
 }

@@ -54,6 +54,16 @@ impl Graph {
         }
     }
 
+    /// For event-time windows with no fixed bounds, such as sessions: the tuples of one that has fired
+    /// are recorded exactly the least delay before its result.
+    pub(crate) fn delay_once_fired(&self, input: InputId) -> Option<Delay> {
+        let details = self.details(self.inputs[input].operator);
+        let is_such =
+            details.window.is_none() && details.interval.is_none() && !details.processing_time;
+        let min = self.inputs[input].delay.filter(|_| is_such)?.min?;
+        Some(Delay { min: Some(min), max: Some(min) })
+    }
+
     /// The watermark at which the operator has done with the tuples up to `time` at `input`.
     pub(crate) fn done_with(&self, input: InputId, time: i64) -> i64 {
         let operator = self.operator_at(input);

@@ -18,6 +18,7 @@ use step::Step;
 
 use crate::graph::{Edge, Graph, InputId, Kind, OperatorId};
 use crate::predicate::{Formula, Predicate};
+use crate::time::Delay;
 use crate::types::Schema;
 
 /// The stream that a predicate describes.
@@ -124,6 +125,8 @@ pub struct Translated {
     pub distance: usize,
     /// A bit for each of its operator's outputs that leads to them.
     pub(crate) leads: u32,
+    /// What more is asked of the tuples of a session that has fired, since its end is then known.
+    pub(crate) once_fired: Option<Predicate>,
 }
 
 impl Translated {
@@ -150,6 +153,7 @@ pub(crate) fn translate(
     let mut at_outputs: Vec<Vec<Option<Demand>>> =
         graph.operators().iter().map(|operator| vec![None; 1 + operator.tags.len()]).collect();
     let mut at_inputs: Vec<Option<Demand>> = vec![None; graph.inputs().len()];
+    let mut once_fired = at_inputs.clone();
     let mut leads = vec![0; graph.inputs().len()];
     if let Target::Output(operator) = target {
         at_outputs[operator][0] = Some(asked.clone());
@@ -161,9 +165,11 @@ pub(crate) fn translate(
                 demands.push(step::recorded_only(&asked));
             }
             for (output, demand) in at_outputs[input.operator].iter().enumerate() {
-                if let Some(demand) =
-                    demand.as_ref().and_then(|demand| carry(graph, id, edge, output, demand))
-                {
+                let carried = |delay| carry(graph, id, edge, output, demand.as_ref()?, delay);
+                if let Some(demand) = graph.delay_once_fired(id).and_then(|d| carried(Some(d))) {
+                    Demand::add(&mut once_fired[id], demand, budget);
+                }
+                if let Some(demand) = carried(None) {
                     leads[id] |= 1_u32.checked_shl(output as u32).unwrap_or(0);
                     demands.push(demand);
                 }
@@ -182,6 +188,7 @@ pub(crate) fn translate(
         ignored: demand.ignored(predicate, conditions),
         distance: demand.distance,
         leads: 0,
+        once_fired: None,
     };
     let translated = at_inputs.iter().enumerate().map(|(id, demand)| match demand {
         // Not widened: `met` needs to tell a certain match from a possible one.
@@ -189,7 +196,11 @@ pub(crate) fn translate(
             predicate: predicate.clone(),
             ..describe(&step::recorded_only(&asked), Role::Witness)
         },
-        Some(demand) => Translated { leads: leads[id], ..describe(demand, Role::Upstream) },
+        Some(demand) => Translated {
+            leads: leads[id],
+            once_fired: once_fired[id].as_ref().map(Demand::predicate),
+            ..describe(demand, Role::Upstream)
+        },
         None => describe(&Demand::default(), Role::Elsewhere),
     });
     translated.collect()
@@ -202,6 +213,7 @@ fn carry(
     edge: &Edge,
     output: usize,
     demand: &Demand,
+    delay: Option<Delay>,
 ) -> Option<Demand> {
     let (input, operator) = (&graph.inputs()[id], graph.operator_at(id));
     let mappings = match output.checked_sub(1) {
@@ -219,7 +231,7 @@ fn carry(
             Some(&input.side_mappings[side])
         }
     };
-    Some(Step { graph, input: id, mappings }.carry(demand))
+    Some(Step { graph, input: id, mappings, delay }.carry(demand))
 }
 
 /// The part of `formula` that names only recorded attributes.

@@ -8,7 +8,7 @@ use crate::eval::constant;
 use crate::expr::{Expr, Op, Path, path_text};
 use crate::graph::{Graph, InputId, Mappings, Timekeeping};
 use crate::predicate::{Formula, Leaf, Predicate, Term};
-use crate::time::TimeSet;
+use crate::time::{Delay, TimeSet};
 use crate::types::Type;
 use crate::value::Value;
 
@@ -36,12 +36,15 @@ pub(super) struct Step<'a> {
     pub(super) input: InputId,
     /// `None` where each attribute is kept.
     pub(super) mappings: Option<&'a Mappings>,
+    /// Takes the place of the operator's own bounds on time.
+    pub(super) delay: Option<Delay>,
 }
 
 impl Step<'_> {
     pub(super) fn carry(&self, demand: &Demand) -> Demand {
-        let time = |time: &TimeSet| {
-            self.graph.time_before(self.input, time).ok_or_else(|| self.time_changes())
+        let time = |time: &TimeSet| match self.delay {
+            Some(delay) => Ok(time.before_delay(delay)),
+            None => self.graph.time_before(self.input, time).ok_or_else(|| self.time_changes()),
         };
         let mut upstream = rewrite(&self.with_stamps_as_time(demand), time, |formula, lost| {
             self.formula(formula, lost)

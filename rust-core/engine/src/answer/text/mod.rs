@@ -212,7 +212,9 @@ impl Page<'_> {
                     (None, _) => format!("saw {count}"),
                 }
             });
-            let facts = facts.collect::<Vec<_>>().join(", ");
+            let aside = Some(group[0].sent_aside()).filter(|count| *count > 0);
+            let aside = aside.map(|count| format!("sent {} to side outputs", grouped(count)));
+            let facts = facts.chain(aside).collect::<Vec<_>>().join(", ");
             self.lines.push(String::new());
             self.lines.push(format!("{}  key {key}: {facts}", group[0].operator));
             for finding in group.iter().filter(|finding| !finding.is_witness()) {
@@ -220,7 +222,7 @@ impl Page<'_> {
                 let samples: Vec<_> = finding
                     .samples
                     .iter()
-                    .map(|row| format!("    {side:5}  {}", self.tuple(&row.tuple)))
+                    .map(|row| format!("    {}", self.keyed_sample(side, row)))
                     .collect();
                 self.lines.extend(samples);
             }
@@ -292,18 +294,34 @@ impl Page<'_> {
         });
         self.labelled("Late", late.collect::<Vec<_>>());
         let idle: Vec<&Finding> = upstream().filter(|finding| finding.count == 0).collect();
-        let mut list = |label: &str, belongs: fn(&Finding) -> bool, words: &str| {
+        let unwatched = &self.answer.unwatched;
+        let is_seen_whole = |finding: &Finding| {
+            finding.lacks.is_empty() && unwatched.iter().all(|other| other.name != finding.operator)
+        };
+        let mut list = |label: &str, belongs: &dyn Fn(&Finding) -> bool, words: &str| {
             let listed = names(idle.iter().copied().filter(|finding| belongs(finding)));
             self.labelled(label, (!listed.is_empty()).then(|| format!("{listed}: {words}")));
         };
-        list("Ruled out", |f| f.marker == Marker::Complete, "nothing compatible dropped");
-        list("Ruled out", |f| f.marker == Marker::Unsatisfiable, "no tuple there could lead to it");
         list(
-            "So far",
-            |f| f.marker == Marker::Running && f.lacks.is_empty(),
+            "Ruled out",
+            &|f| f.marker == Marker::Complete && is_seen_whole(f),
             "nothing compatible dropped",
         );
-        list("Not known", |f| !f.lacks.is_empty(), "nothing compatible in what was seen");
+        list(
+            "Ruled out",
+            &|f| f.marker == Marker::Unsatisfiable,
+            "no tuple there could lead to it",
+        );
+        list(
+            "So far",
+            &|f| f.marker == Marker::Running && is_seen_whole(f),
+            "nothing compatible dropped",
+        );
+        list(
+            "Not known",
+            &|f| f.marker != Marker::Unsatisfiable && !is_seen_whole(f),
+            "nothing compatible in what was seen",
+        );
     }
 }
 

@@ -16,10 +16,21 @@ impl Page<'_> {
         format!("{time}  {}", attributes(&tuple.attributes))
     }
 
+    /// A tuple that a keyed operator took at `side`, or the note of one that it sent aside.
+    pub(super) fn keyed_sample(&self, side: &str, row: &Row) -> String {
+        let tuple = self.tuple(&row.tuple);
+        match (row.reason, row.went_to.first()) {
+            (Reason::Aside, Some(Some(tag))) => format!("aside  {tuple}to the side output {tag}"),
+            (Reason::Aside, _) => format!("aside  {tuple}to a side output"),
+            _ => format!("{side:5}  {tuple}"),
+        }
+    }
+
     /// A line, and perhaps one beneath it.
     pub(super) fn sample(&self, row: &Row) -> Vec<String> {
         let mut remarks = vec![];
-        let shows_key = matches!(row.reason, Reason::Unmatched | Reason::NoOutput);
+        let shows_key =
+            matches!(row.reason, Reason::Unmatched | Reason::NoOutput | Reason::Diverted);
         remarks.extend(
             row.key.as_ref().filter(|_| shows_key).map(|key| format!("key {}", self::key(key))),
         );

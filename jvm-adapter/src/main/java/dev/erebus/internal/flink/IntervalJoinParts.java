@@ -46,11 +46,6 @@ public final class IntervalJoinParts<L, R, O> implements Serializable {
     return (MapState<Long, List<BufferEntry<R>>>) Reflection.get(join, "rightBuffer");
   }
 
-  public static <L, R, O> ProcessJoinFunction<L, R, O>.Context context(
-      IntervalJoinOperator<?, L, R, O> join) {
-    return (ProcessJoinFunction<L, R, O>.Context) Reflection.get(join, "context");
-  }
-
   public static InternalTimerService<?> timers(IntervalJoinOperator<?, ?, ?, ?> join) {
     return (InternalTimerService<?>) Reflection.get(join, "internalTimerService");
   }

@@ -135,9 +135,7 @@ final class Recognition {
       return MonitoredFactory.around(
           factory,
           watch,
-          isPlainMap
-              ? (maker, own) -> new WatchedMap<>(maker, own, role == 2)
-              : (maker, own) -> new WatchedFlatMap<>(maker, own, true));
+          isPlainMap ? (maker, own) -> new WatchedMap<>(maker, own, role == 2) : flat(true));
     }
     if (role == 0 || subclass == null) {
       return MonitoredFactory.around(factory, watch, role == 0 ? null : wrapper);
@@ -190,12 +188,17 @@ final class Recognition {
       facts.put("kind", "map");
     } else if (is("StreamFlatMap", "ProcessOperator")) {
       facts.putAll(Map.of("kind", "map", "flat", true));
-      wrapper = (maker, watch) -> new WatchedFlatMap<>(maker, watch, false);
+      wrapper = flat(false);
     } else if (is("AsyncWaitOperatorFactory")) {
       facts.putAll(Map.of("kind", "map", "unseen", "tuples whose calls give nothing or time out"));
     } else if (is("TimestampsAndWatermarksOperator", "TimestampsAndWatermarksOperatorFactory")) {
       facts.put("kind", "timestamps");
     }
+  }
+
+  private MonitoredFactory.Wrapper flat(boolean serialises) {
+    boolean maySendAside = is("ProcessOperator");
+    return (maker, watch) -> new WatchedFlatMap<>(maker, watch, serialises, maySendAside);
   }
 
   private void recogniseKeyed(MonitoredFactory.Wrapper recording) {
@@ -221,6 +224,7 @@ final class Recognition {
     if (parts.lower <= parts.upper) {
       facts.putAll(
           Map.of("kind", "join", "interval", Map.of("lower", parts.lower, "upper", parts.upper)));
+      facts.put("unseen", "pairs that give no output, of tuples that give some with others");
       setLateTag(0, parts.leftLateTag);
       setLateTag(1, parts.rightLateTag);
       recordsKeys = true;

@@ -3,6 +3,7 @@ package dev.erebus.internal.flink;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.ReduceFunction;
 import org.apache.flink.api.common.state.AppendingState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ReducingStateDescriptor;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -30,6 +31,9 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   /** Null unless the windows are tumbling or sliding, with no random stagger. */
   public final WindowFacts fixed;
 
+  /** How long after its last tuple an event-time window ends at the least; null if not known. */
+  public final Long leastDelay;
+
   private final Functions functions;
 
   WindowParts(Object operator) {
@@ -47,6 +51,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
     lateness = (Long) Reflection.get(operator, "allowedLateness");
     lateTag = (OutputTag<I>) Reflection.get(operator, "lateDataOutputTag");
     fixed = WindowFacts.of(assigner, lateness);
+    leastDelay = assigner.isEventTime() ? WindowTraits.delay(assigner).get("min") : null;
     functions = new Functions(operator);
   }
 
@@ -72,6 +77,11 @@ public final class WindowParts<K, I, A, O, W extends Window> {
 
   boolean passesThrough() {
     return functions.include("PassThroughWindowFunction", "PassThroughAllWindowFunction");
+  }
+
+  /** Whether a function of the user's goes through the window's tuples, and so may skip some. */
+  boolean mayLeaveOut() {
+    return state instanceof ListStateDescriptor && !functions.include("JoinCoGroupFunction");
   }
 
   boolean isFlatJoin() {

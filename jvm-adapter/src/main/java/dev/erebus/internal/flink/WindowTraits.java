@@ -16,7 +16,13 @@ final class WindowTraits {
     facts.put("processing_time", isProcessingTime);
     facts.put("timeless", isGlobal);
     facts.put("selects", parts.chooses() && parts.passesThrough());
-    facts.put("unseen", unseen(parts, isProcessingTime));
+    String unfired = unfired(parts, isProcessingTime);
+    String leftOut = leftOut(parts);
+    if (unfired != null && leftOut != null) {
+      facts.put("unseen", unfired + "; and " + leftOut);
+    } else {
+      facts.put("unseen", unfired != null ? unfired : leftOut);
+    }
     return facts;
   }
 
@@ -36,14 +42,18 @@ final class WindowTraits {
     return endsAfterItsTuples ? Map.of("min", 0L) : Map.of();
   }
 
-  private static String unseen(WindowParts<?, ?, ?, ?, ?> parts, boolean isProcessingTime) {
+  private static String unfired(WindowParts<?, ?, ?, ?, ?> parts, boolean isProcessingTime) {
     if (!Reflection.isFlinks(
         parts.trigger, "EventTimeTrigger", "ProcessingTimeTrigger", "EndOfStreamTrigger")) {
       return "tuples in windows that its trigger has not fired";
     }
-    if (isProcessingTime) {
-      return "the windows that are open when the input ends";
+    return isProcessingTime ? "the windows that are open when the input ends" : null;
+  }
+
+  private static String leftOut(WindowParts<?, ?, ?, ?, ?> parts) {
+    if (parts.isFlatJoin()) {
+      return "pairs that give no output, in a window where others do";
     }
-    return parts.isFlatJoin() ? "pairs that give no output, in a window where others do" : null;
+    return parts.mayLeaveOut() ? "tuples that give no output, in a window where others do" : null;
   }
 }

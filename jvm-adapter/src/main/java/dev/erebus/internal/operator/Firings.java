@@ -2,7 +2,7 @@ package dev.erebus.internal.operator;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 
-/** Records what a window held whenever its function gave no output for it. */
+/** Records what a window held whenever its function gave nothing for it to one of its outputs. */
 final class Firings {
   /** Stands for the tuples that an aggregate function has consumed, of which nothing is known. */
   private static final Object CONSUMED = new Object();
@@ -29,7 +29,6 @@ final class Firings {
   /** One tuple can fire several windows, so this also ends the firing before. */
   void begin(Object firedKey, Object firedContents, long stamp) {
     end();
-    outputs.takeReached();
     key = firedKey;
     contents = firedContents;
     timestamp = stamp;
@@ -38,15 +37,17 @@ final class Firings {
   void end() {
     Object fired = contents;
     contents = null;
-    if (fired == null || (outputs.takeReached() & Outputs.MAIN) != 0) {
+    int reached = outputs.takeReached();
+    if (fired == null || taps.isEveryOutput(reached)) {
       return;
     }
     if (stateType != StateDescriptor.Type.LIST) {
-      taps.silent(key, stateType == StateDescriptor.Type.REDUCING ? fired : CONSUMED, timestamp);
+      taps.fired(
+          key, stateType == StateDescriptor.Type.REDUCING ? fired : CONSUMED, timestamp, reached);
     } else if (!needsBothSides
         || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) fired))) {
       for (Object tuple : (Iterable<?>) fired) {
-        taps.silent(key, tuple, timestamp);
+        taps.fired(key, tuple, timestamp, reached);
       }
     }
   }

@@ -13,15 +13,26 @@ import org.apache.flink.streaming.api.operators.co.IntervalJoinOperator.BufferEn
  * set it once the tuple has led to an output, so the verdict survives a restore.
  */
 final class IntervalSide<T> {
+  /** The position of the tuple at hand, which Flink has just appended to its bucket. */
+  private static final int LAST = -1;
+
   private final MapState<Long, List<BufferEntry<T>>> buffer;
   private final Tap unmatched;
   private final Tap paired;
   private final Tap late;
+  private final Diversions diverted;
 
-  /** The timestamps of this side's tuples in the outputs for the tuple at hand. */
-  private long[] joined = new long[16];
+  /**
+   * This side's tuples in the pairs that gave output for the tuple at hand: for each, its timestamp
+   * and then its position among those with that timestamp.
+   */
+  private long[] joined = new long[32];
 
-  private int joinedCount;
+  private int joinedLength;
+
+  // Of the waiting tuple in the latest pair. Flink refuses a tuple with the least timestamp.
+  private long bucketTimestamp = Long.MIN_VALUE;
+  private int position;
 
   IntervalSide(
       MapState<Long, List<BufferEntry<T>>> buffer, Recorder recorder, int side, int lateBit) {
@@ -29,31 +40,53 @@ final class IntervalSide<T> {
     unmatched = recorder.tap(side, Reason.UNMATCHED);
     paired = recorder.tap(side, Reason.PAIRED);
     late = recorder.tap(side, Reason.LATE, lateBit);
+    diverted = new Diversions(recorder, side, Reason.DIVERTED);
   }
 
   void late(Object key, Object tuple, long timestamp, long watermark) {
     late.key(key).watermark(watermark).record(tuple, timestamp);
   }
 
-  /** Flink is going through the state, so the flag has to wait for {@link #flagJoined}. */
-  void joined(long timestamp) {
-    if (joinedCount == 0 || joined[joinedCount - 1] != timestamp) {
-      joined = joinedCount < joined.length ? joined : Arrays.copyOf(joined, 2 * joinedCount);
-      joined[joinedCount++] = timestamp;
+  void diverted(Object key, Object tuple, long timestamp, int reached) {
+    diverted.to(reached).key(key).record(tuple, timestamp);
+  }
+
+  /**
+   * Flink is going through each bucket in order, so the flag has to wait for {@link #flagJoined}.
+   */
+  void paired(long timestamp, boolean isArriving, boolean gaveOutput) {
+    position = timestamp == bucketTimestamp ? position + 1 : 0;
+    bucketTimestamp = timestamp;
+    if (gaveOutput && !(isArriving && joinedLength > 0)) {
+      joined = joinedLength < joined.length ? joined : Arrays.copyOf(joined, 2 * joinedLength);
+      joined[joinedLength++] = timestamp;
+      joined[joinedLength++] = isArriving ? LAST : position;
     }
   }
 
   void flagJoined() throws Exception {
-    while (joinedCount > 0) {
-      long timestamp = joined[--joinedCount];
+    bucketTimestamp = Long.MIN_VALUE;
+    while (joinedLength > 0) {
+      long timestamp = joined[joinedLength - 2];
       List<BufferEntry<T>> bucket = buffer.get(timestamp);
-      // Tuples are appended, so if the last has the flag, all have.
-      if (bucket != null && !bucket.get(bucket.size() - 1).hasBeenJoined()) {
-        bucket.replaceAll(
-            entry -> entry.hasBeenJoined() ? entry : new BufferEntry<>(entry.getElement(), true));
+      boolean hasChanged = false;
+      for (; joinedLength > 0 && joined[joinedLength - 2] == timestamp; joinedLength -= 2) {
+        hasChanged |= bucket != null && flag(bucket, (int) joined[joinedLength - 1]);
+      }
+      if (hasChanged) {
         buffer.put(timestamp, bucket);
       }
     }
+  }
+
+  private boolean flag(List<BufferEntry<T>> bucket, int place) {
+    int at = place == LAST ? bucket.size() - 1 : place;
+    BufferEntry<T> entry = bucket.get(at);
+    if (entry.hasBeenJoined()) {
+      return false;
+    }
+    bucket.set(at, new BufferEntry<>(entry.getElement(), true));
+    return true;
   }
 
   /** Flink is about to discard the tuples with this key and timestamp. */
@@ -62,13 +95,15 @@ final class IntervalSide<T> {
     if (bucket == null) {
       return;
     }
-    if (bucket.get(0).hasBeenJoined()) {
-      paired.key(key).record(null, timestamp);
-    }
+    boolean isAnyJoined = false;
     for (BufferEntry<T> entry : bucket) {
+      isAnyJoined |= entry.hasBeenJoined();
       if (!entry.hasBeenJoined()) {
         unmatched.key(key).record(entry.getElement(), timestamp);
       }
+    }
+    if (isAnyJoined) {
+      paired.key(key).record(null, timestamp);
     }
   }
 }

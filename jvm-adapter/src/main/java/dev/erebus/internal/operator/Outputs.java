@@ -14,7 +14,7 @@ import org.apache.flink.util.OutputTag;
  * all that version's methods.
  */
 public final class Outputs<O> extends CountingOutput<O> {
-  static final int MAIN = 1;
+  private static final int MAIN = 1;
 
   private final Output<StreamRecord<O>> next;
   private final Watch watch;
@@ -25,7 +25,8 @@ public final class Outputs<O> extends CountingOutput<O> {
   public interface Listener {
     default void emitted(Object tuple, long timestamp) {}
 
-    default void emittedAside(OutputTag<?> tag) {}
+    /** {@code bit} is 0 for a side output that nothing reads. */
+    default void emittedAside(int bit, long timestamp) {}
 
     default void passedOn(long watermark) {}
   }
@@ -53,8 +54,9 @@ public final class Outputs<O> extends CountingOutput<O> {
 
   @Override
   public <X> void collect(OutputTag<X> tag, StreamRecord<X> record) {
-    reached |= watch.bitOf(tag);
-    listener.emittedAside(tag);
+    int bit = watch.bitOf(tag);
+    reached |= bit;
+    listener.emittedAside(bit, record.getTimestamp());
     next.collect(tag, record);
   }
 

@@ -14,21 +14,22 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
-  /** Each combination of outputs takes a batch's memory. */
-  private static final int MAX_COMBINATIONS = 16;
-
+  private final transient Watch watch;
   private final transient Tap silent = recorder.tap(0, Reason.NO_OUTPUT);
-  private final transient Tap[] diverted = new Tap[MAX_COMBINATIONS];
-  private final transient int[] combinations = new int[MAX_COMBINATIONS];
+  private final transient Diversions diverted = new Diversions(recorder, 0, Reason.DIVERTED);
 
   /** Null unless it serialises for a sink. */
   private final transient Tap results;
 
-  /** With one output, Flink's count tells as much as listening does, and costs less. */
+  /**
+   * Costs less than listening, but serves only a flatMap: before a network edge, Flink also counts
+   * what goes to a side output, read or not.
+   */
   private final transient Counter recordsOut;
 
-  public WatchedFlatMap(Maker<O> maker, Watch watch, boolean serialises) {
-    super(maker, watch, watch.hasSideOutputs());
+  public WatchedFlatMap(Maker<O> maker, Watch watch, boolean serialises, boolean maySendAside) {
+    super(maker, watch, maySendAside);
+    this.watch = watch;
     results = serialises ? recorder.tap(0, Reason.RESULT) : null;
     recordsOut = operator.getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter();
   }
@@ -44,23 +45,12 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
     long before = recordsOut.getCount();
     input.processElement(element);
     if (outputs != null) {
-      tapFor(outputs.takeReached()).recordArrival(tuple, timestamp);
+      int reached = outputs.takeReached();
+      if (!watch.isEveryOutput(reached)) {
+        (reached == 0 ? silent : diverted.to(reached)).recordArrival(tuple, timestamp);
+      }
     } else if (recordsOut.getCount() == before) {
       silent.recordArrival(tuple, timestamp);
     }
-  }
-
-  /** Past the limit, a tuple counts as having reached nothing, so that it is never missed. */
-  private Tap tapFor(int reached) {
-    for (int at = 0; reached != 0 && at < MAX_COMBINATIONS; at++) {
-      if (diverted[at] == null) {
-        diverted[at] = recorder.tap(0, Reason.DIVERTED, reached);
-        combinations[at] = reached;
-      }
-      if (combinations[at] == reached) {
-        return diverted[at];
-      }
-    }
-    return silent;
   }
 }

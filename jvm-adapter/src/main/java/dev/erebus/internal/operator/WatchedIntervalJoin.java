@@ -3,14 +3,17 @@ package dev.erebus.internal.operator;
 import dev.erebus.internal.flink.IntervalJoinParts;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
-import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.co.IntervalJoinOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.OutputTag;
+import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
 
-/** Flink's interval join, recording the tuples that were late or that led to no output. */
+/**
+ * Flink's interval join, recording the tuples that were late, led to no output or led to only some.
+ */
 public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<K, L, R, O>
     implements Outputs.Listener {
   private static final long serialVersionUID = 1L;
@@ -20,9 +23,10 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   private transient Recorder recorder;
   private transient IntervalSide<L> left;
   private transient IntervalSide<R> right;
-  private transient ProcessJoinFunction<L, R, O>.Context pair;
+  private transient Outputs<O> outputs;
+  private transient int lateBits;
   private transient InternalTimerService<?> timers;
-  private transient boolean isSendingLate;
+  private transient boolean isLeftArriving;
 
   public WatchedIntervalJoin(IntervalJoinParts<L, R, O> parts, Watch watch) {
     super(
@@ -34,15 +38,31 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
         parts.rightLateTag,
         parts.leftSerializer,
         parts.rightSerializer,
-        parts.function);
+        new PairFunction<>(parts.function));
     this.parts = parts;
     this.watch = watch;
   }
 
   @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    StreamingFunctionUtils.restoreFunctionState(context, parts.function);
+    super.initializeState(context);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    StreamingFunctionUtils.snapshotFunctionState(
+        context, getOperatorStateBackend(), parts.function);
+  }
+
+  @Override
   public void open() throws Exception {
     recorder = new Recorder(watch);
-    output = new Outputs<>(output, watch, this);
+    outputs = new Outputs<>(output, watch, this);
+    output = outputs;
+    lateBits = watch.bitOf(parts.leftLateTag) | watch.bitOf(parts.rightLateTag);
+    ((PairFunction<L, R, O>) userFunction).listener = this::paired;
     super.open();
     recorder.open(getContainingTask().getEnvironment(), getProcessingTimeService());
     recorder.guarded(
@@ -56,7 +76,6 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
                   recorder,
                   1,
                   watch.bitOf(parts.rightLateTag));
-          pair = IntervalJoinParts.context(this);
           timers = IntervalJoinParts.timers(this);
         });
   }
@@ -64,6 +83,7 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   @Override
   public void processElement1(StreamRecord<L> element) throws Exception {
     recorder.saw(element.getTimestamp());
+    isLeftArriving = true;
     super.processElement1(element);
     flagJoined();
   }
@@ -71,6 +91,7 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   @Override
   public void processElement2(StreamRecord<R> element) throws Exception {
     recorder.saw(element.getTimestamp());
+    isLeftArriving = false;
     super.processElement2(element);
     flagJoined();
   }
@@ -86,22 +107,20 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
     }
   }
 
-  @Override
-  public void emitted(Object tuple, long timestamp) {
-    pairGaveOutput();
-  }
-
-  private void pairGaveOutput() {
-    if (recorder.isOn()) {
-      left.joined(pair.getLeftTimestamp());
-      right.joined(pair.getRightTimestamp());
-    }
-  }
-
-  @Override
-  public void emittedAside(OutputTag<?> tag) {
-    if (!isSendingLate) {
-      pairGaveOutput();
+  private void paired(Object one, long leftTimestamp, Object other, long rightTimestamp) {
+    int reached = outputs.takeReached();
+    try {
+      if (recorder.isOn()) {
+        left.paired(leftTimestamp, isLeftArriving, reached != 0);
+        right.paired(rightTimestamp, !isLeftArriving, reached != 0);
+        // The flag cannot say which outputs a tuple reached.
+        if (reached != 0 && !watch.isEveryOutput(reached | lateBits)) {
+          left.diverted(getCurrentKey(), one, leftTimestamp, reached);
+          right.diverted(getCurrentKey(), other, rightTimestamp, reached);
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      recorder.switchOff(e);
     }
   }
 
@@ -111,9 +130,9 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
     if (recorder.isOn()) {
       (isLeft ? left : right).late(getCurrentKey(), tuple, timestamp, timers.currentWatermark());
     }
-    isSendingLate = true;
     super.sideOutput(tuple, timestamp, isLeft);
-    isSendingLate = false;
+    // That was not the next pair's output.
+    outputs.takeReached();
   }
 
   @Override

@@ -12,6 +12,7 @@ public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
 
   private final transient Tap seen = recorder.tap(0, Reason.SEEN);
   private final transient Tap given = recorder.tap(1, Reason.EMITTED);
+  private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
 
   public WatchedKeyed(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
@@ -27,5 +28,10 @@ public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
   @Override
   public void emitted(Object tuple, long timestamp) {
     given.key(getCurrentKey()).recordArrival(tuple, timestamp);
+  }
+
+  @Override
+  public void emittedAside(int bit, long timestamp) {
+    aside.to(bit).key(getCurrentKey()).recordArrival(null, timestamp);
   }
 }

@@ -1,5 +1,6 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.flink.KeyVisits;
 import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Tap;
@@ -21,14 +22,22 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
   private final transient Tap left = recorder.tap(0, Reason.SEEN);
   private final transient Tap right = recorder.tap(1, Reason.SEEN);
   private final transient Tap given = recorder.tap(2, Reason.EMITTED);
+  private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
   private final transient boolean isFirstSubtask;
   private transient boolean isInBroadcast;
+  private transient boolean isVisitingKeys;
 
   @SuppressWarnings("unchecked")
   public WatchedKeyedPair(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
     inputs = (TwoInputStreamOperator<L, R, O>) operator;
     isFirstSubtask = maker.parameters.getContainingTask().getIndexInSubtaskGroup() == 0;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    recorder.guarded(() -> KeyVisits.listen(operator, isVisiting -> isVisitingKeys = isVisiting));
   }
 
   @Override
@@ -55,9 +64,14 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
     given.key(key()).recordArrival(tuple, timestamp);
   }
 
-  /** During a broadcast, Flink's current key is one left over. */
+  @Override
+  public void emittedAside(int bit, long timestamp) {
+    aside.to(bit).key(key()).recordArrival(null, timestamp);
+  }
+
+  /** During a broadcast, Flink's current key is one left over, unless it is visiting each. */
   private Object key() {
-    return isInBroadcast ? null : getCurrentKey();
+    return isInBroadcast && !isVisitingKeys ? null : getCurrentKey();
   }
 
   @Override

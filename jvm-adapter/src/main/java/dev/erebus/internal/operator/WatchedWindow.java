@@ -22,6 +22,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   /** Null unless the windows are tumbling or sliding. */
   private final WindowFacts fixed;
 
+  private final Long leastDelay;
   private final boolean findsUnmatched;
   private final boolean mayGiveNothing;
 
@@ -50,6 +51,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
         parts.lateTag);
     this.watch = watch;
     fixed = parts.fixed;
+    leastDelay = parts.leastDelay;
     findsUnmatched = parts.findsUnmatched();
     mayGiveNothing = parts.mayGiveNothing();
   }
@@ -78,7 +80,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
       FiringState<K, W, I, A> telling =
           new FiringState<>(
               contents,
-              fired -> recorder.guarded(() -> firings.begin(getCurrentKey(), fired, stamp())));
+              fired ->
+                  recorder.guarded(() -> firings.begin(getCurrentKey(), fired, stampOnceFired())));
       recorder.guarded(() -> WindowParts.replaceState(this, telling));
     }
   }
@@ -92,6 +95,11 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
       return fixed != null ? window.maxTimestamp() : ((TimeWindow) window).getStart();
     }
     return recorder.stamp(timestamp);
+  }
+
+  /** A session that fires has an end, from which the engine gets back to its result's timestamp. */
+  private long stampOnceFired() {
+    return fixed == null && leastDelay != null ? window.maxTimestamp() - leastDelay : stamp();
   }
 
   @Override

@@ -12,13 +12,20 @@ final class WindowTaps {
   private final Recorder recorder;
   private final boolean isJoin;
   private final Tap[][] taps;
+  private final Diversions[] diverted;
+  private final Watch watch;
+  private final int lateBit;
 
   WindowTaps(Recorder recorder, Watch watch, OutputTag<?> lateTag) {
     this.recorder = recorder;
     isJoin = watch.sides() == 2;
     taps = new Tap[Reason.values().length][watch.sides()];
+    diverted = new Diversions[watch.sides()];
+    this.watch = watch;
+    lateBit = watch.bitOf(lateTag);
     for (int side = 0; side < watch.sides(); side++) {
-      taps[Reason.LATE.ordinal()][side] = recorder.tap(side, Reason.LATE, watch.bitOf(lateTag));
+      diverted[side] = new Diversions(recorder, side, Reason.DIVERTED);
+      taps[Reason.LATE.ordinal()][side] = recorder.tap(side, Reason.LATE, lateBit);
     }
   }
 
@@ -29,8 +36,15 @@ final class WindowTaps {
         .record(unwrapped(tuple), timestamp);
   }
 
-  void silent(Object key, Object tuple, long timestamp) {
-    tap(Reason.NO_OUTPUT, tuple).key(key).record(unwrapped(tuple), timestamp);
+  /** Whether a firing reached every output that the function can. */
+  boolean isEveryOutput(int reached) {
+    return watch.isEveryOutput(reached | lateBit);
+  }
+
+  /** A tuple of a window whose firing reached only those outputs, if any. */
+  void fired(Object key, Object tuple, long timestamp, int reached) {
+    Tap tap = reached == 0 ? tap(Reason.NO_OUTPUT, tuple) : diverted[sideOf(tuple)].to(reached);
+    tap.key(key).record(unwrapped(tuple), timestamp);
   }
 
   void superseded(Object loser, Object winner, long timestamp) {
@@ -41,8 +55,12 @@ final class WindowTaps {
     return isJoin ? TaggedUnions.value(tuple) : tuple;
   }
 
+  private int sideOf(Object tuple) {
+    return isJoin ? TaggedUnions.side(tuple) : 0;
+  }
+
   private Tap tap(Reason reason, Object tuple) {
-    int side = isJoin ? TaggedUnions.side(tuple) : 0;
+    int side = sideOf(tuple);
     Tap[] bySide = taps[reason.ordinal()];
     if (bySide[side] == null) {
       bySide[side] = recorder.tap(side, reason);

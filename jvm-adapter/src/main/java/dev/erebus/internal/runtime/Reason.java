@@ -13,13 +13,14 @@ public enum Reason {
   LATE(true),
   PARTLY_LATE(true),
   NO_OUTPUT(true),
-  DIVERTED(false),
+  DIVERTED(true),
   SUPERSEDED(false),
   SEEN(true),
   EMITTED(true),
   PAIRED(true),
   TAKEN(false),
-  GIVEN(false);
+  GIVEN(false),
+  ASIDE(true);
 
   private final boolean hasKey;
 
@@ -29,7 +30,7 @@ public enum Reason {
 
   /** {@code key} is null where the operator has none. */
   TupleShape recorded(TupleShape tuple, TupleShape key) {
-    TupleShape shape = this == PAIRED ? TupleShape.empty() : tuple;
+    TupleShape shape = this == PAIRED || this == ASIDE ? TupleShape.empty() : tuple;
     shape = hasKey && key != null ? shape.withKey(key) : shape;
     shape = this == LATE || this == PARTLY_LATE ? shape.withWatermark() : shape;
     return this == SUPERSEDED ? shape.withWinner() : shape;

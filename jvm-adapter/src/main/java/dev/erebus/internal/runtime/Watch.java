@@ -44,8 +44,9 @@ public final class Watch implements Serializable {
     return inputs.length;
   }
 
-  public boolean hasSideOutputs() {
-    return tags.length > 0;
+  /** Whether these bits stand for every output that is read, so that no path lacks the tuple. */
+  public boolean isEveryOutput(int reached) {
+    return Integer.bitCount(reached) == tags.length + 1;
   }
 
   /** The bit that stands for a side output, or 0 if it is not read. Bit 0 is the main output. */
