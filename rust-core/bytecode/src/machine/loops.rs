@@ -155,6 +155,7 @@ impl<'a> Machine<'a> {
             let mark = self.mark();
             let Round { again, mut exits, .. } = body(self, any_round.clone())?;
             let Some(again) = again else { return Ok(exits) };
+            self.emits_in_a_loop |= self.emissions.len() > mark.0;
             if any_round.widen(again.clone(), &mut widened) {
                 self.note_exposure(&any_round.world, &"a variable that changes in a loop".into());
                 self.rewind(mark);

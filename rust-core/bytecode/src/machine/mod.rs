@@ -70,6 +70,7 @@ pub(crate) struct Machine<'a> {
     pub(crate) emissions: Vec<Emission>,
     /// Why there may be outputs that are not among the emissions.
     pub(crate) unseen_output: Option<Name>,
+    pub(crate) emits_in_a_loop: bool,
     steps_left: usize,
     depth: usize,
     /// Whether an exception from the instruction at hand could be caught.
@@ -136,6 +137,7 @@ impl<'a> Machine<'a> {
             settings,
             emissions: vec![],
             unseen_output: None,
+            emits_in_a_loop: false,
             steps_left: OPERATOR_STEPS,
             depth: 0,
             is_catching: false,

@@ -41,7 +41,8 @@ struct Attributes {
 
 impl Outputs<'_, '_> {
     pub(super) fn infer(&self, request: &Request) -> Inferred {
-        let mut inferred = Inferred::default();
+        let mut inferred =
+            Inferred { gives_many: self.machine.emits_in_a_loop, ..Inferred::default() };
         if let Some(shape) = &request.output {
             let tuples = self.tuples(None, shape);
             inferred.gives_json = !tuples.is_empty() && tuples.iter().all(|tuple| tuple.is_json);

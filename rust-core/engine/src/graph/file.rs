@@ -114,6 +114,9 @@ pub struct OperatorFile {
     /// Whether its output is the text of a JSON object.
     #[serde(default, skip_serializing_if = "is_false")]
     pub gives_json: bool,
+    /// Whether one tuple may give any number of outputs, as far as its code shows.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub gives_many: bool,
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,

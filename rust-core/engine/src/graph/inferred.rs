@@ -18,6 +18,7 @@ pub struct Inferred {
     pub condition_lacks: Option<String>,
     pub failure: Option<String>,
     pub gives_json: bool,
+    pub gives_many: bool,
     /// By side.
     pub inputs: Vec<Vec<Derivation>>,
     /// By tag.
@@ -46,6 +47,9 @@ impl Inferred {
         let inputs = || operator.inputs.iter().map(|input| &graph.inputs()[*input]);
         (written.location, written.gives_json, written.condition_lacks) =
             (self.location, self.gives_json, self.condition_lacks);
+        written.gives_many = operator.kind == Kind::Map
+            && written.flat
+            && (self.gives_many || self.failure.is_some());
         match operator.kind {
             Kind::Filter if self.failure.is_some() => written.condition_lacks = self.failure,
             _ => written.not_inferred = self.failure,

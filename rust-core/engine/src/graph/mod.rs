@@ -130,6 +130,9 @@ impl Graph {
             Kind::Map if self.flattens(operator) => {
                 Some("elements of a list, where its other elements give output")
             }
+            Kind::Map if self.details(operator).gives_many => {
+                Some("parts of a tuple, where its other parts give output")
+            }
             Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
             _ => None,
         })

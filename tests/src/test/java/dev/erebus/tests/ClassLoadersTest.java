@@ -61,7 +61,11 @@ class ClassLoadersTest {
     Class<?> entryPoints = loader.loadClass(BRIDGE + "Native");
 
     assertThat(entryPoints.getClassLoader()).isSameAs(loader);
-    assertThatThrownBy(() -> entryPoints.getMethod("timekeeping", byte[].class).invoke(null, "{}".getBytes(UTF_8)))
+    assertThatThrownBy(
+            () ->
+                entryPoints
+                    .getMethod("timekeeping", byte[].class)
+                    .invoke(null, "{}".getBytes(UTF_8)))
         .cause()
         .hasMessageContaining("missing field");
   }

@@ -1,0 +1,111 @@
+package dev.erebus.tests.inference;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.erebus.Launcher;
+import dev.erebus.tests.harness.Cli;
+import dev.erebus.tests.harness.Command;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Compiles tests/src/corpus with each JDK that is installed, and runs it against what is inferred.
+ */
+class DifferentialTest {
+  private static final Path CORPUS = Path.of(System.getProperty("test.corpus"));
+  private static final Pattern VERSION = Pattern.compile("JAVA_VERSION=\"(\\d+)");
+
+  @TempDir Path folder;
+
+  /** Java 11's bytecode on Flink 1, and on Flink 2 the newest of this JDK and of each beside it. */
+  static Stream<Arguments> compilers() throws IOException {
+    Map<Integer, Path> jdks = new TreeMap<>(Map.of(Runtime.version().feature(), Command.JDK));
+    try (Stream<Path> others = Files.list(Command.JDK.getParent())) {
+      for (Path jdk :
+          others
+              .filter(
+                  jdk ->
+                      Files.exists(jdk.resolve("bin/javac"))
+                          && Files.exists(jdk.resolve("release")))
+              .toList()) {
+        VERSION
+            .matcher(Files.readString(jdk.resolve("release")))
+            .results()
+            .map(found -> Integer.valueOf(found.group(1)))
+            .filter(release -> release >= 17)
+            .forEach(release -> jdks.putIfAbsent(release, jdk));
+      }
+    }
+    if (System.getProperty("test.flink").startsWith("1.")) {
+      return Stream.of(Arguments.of(Command.JDK, 11));
+    }
+    return jdks.entrySet().stream().map(jdk -> Arguments.of(jdk.getValue(), jdk.getKey()));
+  }
+
+  @ParameterizedTest(name = "release {1}")
+  @MethodSource("compilers")
+  void nothingInferredDisagreesWithItsFunction(Path jdk, int release) throws IOException {
+    List<String> parts =
+        new ArrayList<>(List.of("Filters", "Maps", "JsonMaps", "Groups", "Misleading"));
+    List<String> javac =
+        new ArrayList<>(
+            List.of(
+                jdk.resolve("bin/javac").toString(),
+                "-J-XX:TieredStopAtLevel=1",
+                "--release",
+                "" + release,
+                "-encoding",
+                "UTF-8",
+                "-proc:none",
+                "-nowarn",
+                "-d",
+                folder.toString(),
+                "-cp",
+                System.getProperty("test.classpath")));
+    try (Stream<Path> sources = Files.list(CORPUS.resolve("java/corpus"))) {
+      sources.forEach(source -> javac.add(source.toString()));
+    }
+    if (release >= 17) {
+      parts.add("Since17");
+      javac.add(CORPUS.resolve("since17/java/corpus/Since17.java").toString());
+    }
+    if (release >= 21) {
+      parts.add("Since21");
+      javac.add(
+          Files.copy(CORPUS.resolve("Since21.java.txt"), folder.resolve("Since21.java"))
+              .toString());
+    }
+    Command.run(new ProcessBuilder(javac)).succeeded();
+
+    Cli cli = new Cli(folder.resolve("channel"));
+    List<String> arguments =
+        new ArrayList<>(List.of("corpus.Differential", cli.channel.toString()));
+    parts.forEach(part -> arguments.add("corpus." + part));
+    String out =
+        Command.run(
+                Command.java(
+                    jdk,
+                    List.of(),
+                    List.of(folder.toString()),
+                    Launcher.class.getName(),
+                    arguments))
+            .succeeded()
+            .out();
+
+    assertThat(out.lines()).singleElement().asString().matches("checked 1\\d\\d functions");
+    assertThat(cli.graph().findValues("unmapped").toString())
+        .as("the job's own checks")
+        .doesNotContain("was dropped");
+  }
+}

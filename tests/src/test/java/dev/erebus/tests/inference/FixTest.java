@@ -1,0 +1,113 @@
+package dev.erebus.tests.inference;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.erebus.tests.harness.Cli;
+import dev.erebus.tests.harness.Event;
+import dev.erebus.tests.harness.Events;
+import dev.erebus.tests.harness.Job;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An answer says what a filter keeps, what the tuples had, and what to change. */
+class FixTest {
+  @TempDir Path folder;
+
+  private Cli run(Events events, UnaryOperator<DataStream<Event>> query) {
+    try (Job job = new Job(folder)) {
+      job.sink(query.apply(job.source(events.end())));
+      job.run();
+      return job.cli;
+    }
+  }
+
+  @Test
+  void aBoundIsMovedJustFarEnough() {
+    Events events =
+        new Events().add("a", 2, 1, 2).add("a", 7, 3).add("a", 9, 4, 5, 6).add("b", 10, 7);
+    Cli cli = run(events, all -> all.filter(event -> event.amount > 10 && event.id > 0).name("F"));
+
+    cli.ask("key = 'a'")
+        .showsAt(
+            "F",
+            "/fix/examined",
+            6,
+            "/fix/rejected_by/0/conjunct",
+            "amount > 10",
+            "/fix/rejected_by/0/least",
+            2,
+            "/fix/rejected_by/0/greatest",
+            9,
+            "/fix/rejected_by/0/admits_one/change",
+            "amount >= 9",
+            "/fix/rejected_by/0/admits_one/count",
+            3,
+            "/fix/rejected_by/0/admits_all",
+            "amount >= 2",
+            "/fix/rejected_by/1",
+            "");
+    assertThat(cli.run("text", "show").out())
+        .containsPattern("F  filter, FixTest.java:\\d+ ")
+        .contains(
+            "keeps amount > 10; these had 2 to 9",
+            "amount >= 9 would admit 3 of them, and amount >= 2 all");
+    assertThat(cli.run("text", "ask", "key = 'a'", "--limit", "2").out())
+        .contains("going by 2 of the tuples");
+  }
+
+  @Test
+  void aTupleThatFailsTwoPartsIsNotAdmittedByChangingOne() {
+    Events events = new Events().add("VLDB J.", 1, 1, 2).add("Acta", 0, 3, 4, 5);
+    Cli cli =
+        run(
+            events,
+            all ->
+                all.filter(event -> "VLDB Journal".equals(event.key) && event.amount > 0)
+                    .name("F"));
+
+    assertThat(cli.run("text", "ask", "TRUE").out())
+        .contains(
+            "expects 'VLDB Journal'; saw 'Acta' (3), 'VLDB J.' (2)",
+            "key IN ('VLDB Journal', 'VLDB J.') would admit 2 of them",
+            "keeps amount > 0; 3 of these had 0",
+            "that alone would not do");
+  }
+
+  @Test
+  void aFindingWhoseTuplesALaterFilterWouldDropRanksAfterOneThatMatters() {
+    Events events = new Events().add("a", 0, 1).add("b", 5, 2, 3);
+    Cli cli =
+        run(
+            events,
+            all ->
+                Event.keepPositive(all)
+                    .filter(event -> event.id == 1)
+                    .name("Near")
+                    .map(event -> new Event(event.id, event.key + "!", event.amount))
+                    .filter(event -> event.key.equals("a!"))
+                    .name("Last"));
+
+    cli.ask("TRUE")
+        .shows("/ranked", "[\"F\",\"Near\"]")
+        .showsAt("F", "/fix/dropped_later", 0)
+        .showsAt("Near", "/fix/later/Last", 2);
+    assertThat(cli.run("text", "show").out())
+        .contains("Last would drop them all anyway: it keeps key = 'a!'");
+  }
+
+  @Test
+  void aFilterThatHasAWayRoundItDropsNothingAnyway() {
+    Cli cli =
+        run(
+            new Events().dropped(1),
+            all -> {
+              DataStream<Event> positive = Event.keepPositive(all);
+              return positive.filter(event -> event.id > 5).name("Some").union(positive);
+            });
+
+    cli.ask("TRUE").showsAt("F", "/fix/dropped_later", 0, "/fix/rejected_by/0/admits_one/count", 1);
+  }
+}
