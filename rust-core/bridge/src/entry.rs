@@ -67,7 +67,10 @@ natives! {
         guard(env, |env| bytes(env, logging::next_record()))
     }
 
-    fn plan<'l>(env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>, host: JObject<'l>) -> JByteArray<'l> {
+    fn plan<'l>(
+        env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>,
+        host: JObject<'l>,
+    ) -> JByteArray<'l> {
         guard(env, |env| {
             let mut draft: Draft = json(env, &draft)?;
             draft.read_mappings(&env.convert_byte_array(&mappings)?)?;

@@ -147,7 +147,8 @@ impl Machine<'_> {
                 None => {
                     let items =
                         world.part(value, ITEMS).filter(|_| self.is_kept_unchanged(field))?;
-                    let is_flat = matches!(items, Value::Items { items, .. } if items.iter().all(|item| item.term().is_some()));
+                    let Value::Items { items: each, .. } = items else { return None };
+                    let is_flat = each.iter().all(|item| item.term().is_some());
                     is_flat.then(|| self.lasting(world, field, items))?
                 }
             },
@@ -160,7 +161,10 @@ impl Machine<'_> {
         if field.id.name.starts_with(SWITCH_TABLE) {
             return true;
         }
-        let reads_it = |instruction: &Instruction| matches!(instruction, Instruction::GetStatic(own) if own.name == field.id.name);
+        let reads_it = |instruction: &Instruction| match instruction {
+            Instruction::GetStatic(own) => own.name == field.id.name,
+            _ => false,
+        };
         let mut readers = self.classes().nest_methods(&field.id.owner);
         readers.retain(|method| *method.name != *"<clinit>" && method.code.iter().any(reads_it));
         let gives_it_away = |pair: &[Instruction]| {

@@ -2,6 +2,7 @@
 //! it ended before the question, from the history that it left in the channel: never from both.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::attempts::replayed_from;
 use super::ends::{Intake, Pending};
@@ -12,6 +13,7 @@ use super::part::{Part, Parts, SAMPLES};
 use super::row::shown_reason;
 use super::waiting::Waiting;
 use super::{Answer, Finding, Lack, Marker, Row, Unwatched, Verdict};
+use crate::batch::Batch;
 use crate::channel::{
     Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState,
     Snapshot, layout,
@@ -26,6 +28,8 @@ use crate::worker::Count;
 
 /// When only samples are wanted, this many of a probe's files are read and checked.
 const FILES_TO_SAMPLE: u64 = 16;
+/// A trickle of tuples makes many small files, and the fix needs more of those.
+const FILES_TO_EXAMINE: u64 = 1000;
 
 /// Takes an input's name, and one of its tuples.
 type TupleReader<'a> = &'a mut dyn FnMut(&str, &Row) -> Result<()>;
@@ -220,11 +224,15 @@ impl<'a, F: Files> Inquiry<'a, F> {
     pub fn read_tuples(&mut self, mut each: Option<TupleReader>) -> Result<()> {
         let folder = layout::tuples(&self.expectation.id);
         let listed = self.run.series(&folder)?;
-        let most_files = if each.is_some() { u64::MAX } else { FILES_TO_SAMPLE };
+
         for (id, part) in &mut self.parts {
             let name = &self.run.graph.inputs()[id.input].name;
             let replayed = replayed_from(&part.report.state, &self.snapshot);
             let role = self.translated[id.input].role;
+            let wants_more = |kept: &[Arc<Batch>]| {
+                role == Role::Upstream
+                    && kept.iter().map(|batch| batch.rows()).sum::<usize>() < MAX_EXAMINED
+            };
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
                     let rows = || {
@@ -238,12 +246,15 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     part.samples.extend(rows().take(wanted).map(|row| (batch.label.epoch, row)));
                     if let Some(each) = &mut each {
                         rows().try_for_each(|row| each(name, &row))?;
-                    } else if role == Role::Upstream
-                        && part.kept.iter().map(|kept| kept.rows()).sum::<usize>() < MAX_EXAMINED
-                    {
+                    } else if wants_more(&part.kept) {
                         part.kept.push(batch.clone());
                     }
                 }
+                let most_files = match each {
+                    Some(_) => u64::MAX,
+                    None if wants_more(&part.kept) => FILES_TO_EXAMINE,
+                    None => FILES_TO_SAMPLE,
+                };
                 if part.files_read >= part.report.tuple_files.min(most_files) {
                     break;
                 }

@@ -150,7 +150,8 @@ fn finding_json(finding: &Finding) -> Json {
 fn fix_json(fix: &Fix) -> Json {
     const VALUES_LISTED: usize = 10;
     let rejections = fix.rejections.iter().map(|rejection| {
-        let values = rejection.values.iter().take(VALUES_LISTED).map(|(value, count)| json!({"value": value.to_json(), "count": count}));
+        let values = rejection.values.iter().take(VALUES_LISTED);
+        let values = values.map(|(value, count)| json!({"value": value.to_json(), "count": count}));
         json!({
             "conjunct": rejection.conjunct,
             "count": rejection.count,

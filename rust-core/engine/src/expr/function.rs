@@ -113,9 +113,17 @@ impl Function {
                 "two values of one type",
             ),
             ParseJson => (strings(1).then_some(Type::Dynamic), "one string"),
-HasKey => (matches!(args, [holder, key] if key.is_scalar() && (holder.is_open() || matches!(holder, Type::Map(..)))).then_some(Type::Boolean), "a map or JSON, and a key"),
-SplitPart => (matches!(args, [text, separator, at] if string(text) && string(separator) && integer(at)).then_some(Type::String), "a string, a separator and a position"),
-Lower | Upper | FoldCase | Trim => (strings(1).then_some(Type::String), "one string"),
+            HasKey => {
+                let holds_keys = |ty: &Type| ty.is_open() || matches!(ty, Type::Map(..));
+                let fits = matches!(args, [holder, key] if holds_keys(holder) && key.is_scalar());
+                (fits.then_some(Type::Boolean), "a map or JSON, and a key")
+            }
+            SplitPart => (
+                matches!(args, [text, by, at] if string(text) && string(by) && integer(at))
+                    .then_some(Type::String),
+                "a string, a separator and a position",
+            ),
+            Lower | Upper | FoldCase | Trim => (strings(1).then_some(Type::String), "one string"),
             Length => (strings(1).then_some(Type::Int), "one string"),
             Substring => (
                 (matches!(args.len(), 2 | 3) && string(&args[0]) && args[1..].iter().all(integer))

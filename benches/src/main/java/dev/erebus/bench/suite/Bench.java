@@ -37,6 +37,7 @@ public final class Bench implements Callable<Integer> {
           Map.entry("history", List.of(new HistorySection())),
           Map.entry("parallelism", List.of(new ParallelismSection())),
           Map.entry("scaling", List.of(new ScalingSection())),
+          Map.entry("submission", List.of(new SubmissionSection())),
           Map.entry("micro", List.of(new JmhSection(), new CriterionSection())),
           Map.entry("jmh", List.of(new JmhSection())),
           Map.entry("criterion", List.of(new CriterionSection())),
@@ -49,7 +50,16 @@ public final class Bench implements Callable<Integer> {
       description = "Of ${DEFAULT-VALUE}, or quick, jmh, criterion, report.")
   private List<String> only =
       List.of(
-          "queries", "latency", "time", "ask", "syn", "history", "parallelism", "scaling", "micro");
+          "queries",
+          "latency",
+          "time",
+          "ask",
+          "syn",
+          "history",
+          "parallelism",
+          "scaling",
+          "submission",
+          "micro");
 
   @Option(
       names = "--query",

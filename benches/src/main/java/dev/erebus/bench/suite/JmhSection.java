@@ -4,11 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.erebus.bench.report.Figure;
 import dev.erebus.bench.report.Plot;
 import dev.erebus.bench.report.Table;
-import dev.erebus.bench.run.BenchException;
 import dev.erebus.bench.run.Dist;
 import dev.erebus.bench.run.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.math3.stat.StatUtils;
 
@@ -21,17 +19,9 @@ final class JmhSection implements Section {
 
   @Override
   public void run(Suite suite) throws IOException, InterruptedException {
-    Path classPath = Dist.CHECKOUT.resolve("build/classpath/jmh");
-    if (!Files.exists(classPath)) {
-      throw new BenchException("run scripts/gradle :benches:jmhClassPath first");
-    }
     Path file = suite.results().folder().resolve("jmh.json");
-    Tools.run(
-        Dist.JAVA.toString(),
-        "@" + Dist.FLINK_JVM_OPTIONS,
+    Tools.java(
         "-Dcompare.dist=" + Dist.CHECKOUT.resolve("dist"),
-        "-cp",
-        Files.readString(classPath),
         "org.openjdk.jmh.Main",
         "-foe",
         "true",

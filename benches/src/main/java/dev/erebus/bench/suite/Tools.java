@@ -3,10 +3,25 @@ package dev.erebus.bench.suite;
 import dev.erebus.bench.run.BenchException;
 import dev.erebus.bench.run.Dist;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Runs another benchmark harness in the checkout, with its output shown. */
 final class Tools {
   private Tools() {}
+
+  /** A JVM with the class path of the microbenchmarks. */
+  static void java(String... arguments) throws IOException, InterruptedException {
+    Path classPath = Dist.CHECKOUT.resolve("build/classpath/jmh");
+    if (!Files.exists(classPath)) {
+      throw new BenchException("run scripts/gradle :benches:jmhClassPath first");
+    }
+    Stream<String> start =
+        Stream.of(
+            Dist.JAVA.toString(), "@" + Dist.FLINK_JVM_OPTIONS, "-cp", Files.readString(classPath));
+    run(Stream.concat(start, Stream.of(arguments)).toArray(String[]::new));
+  }
 
   static void run(String... command) throws IOException, InterruptedException {
     int status =

@@ -1,0 +1,64 @@
+package dev.erebus.bench.suite;
+
+import dev.erebus.bench.report.Figure;
+import dev.erebus.bench.report.Table;
+import dev.erebus.bench.run.Scratch;
+import dev.erebus.bench.stats.Ratio;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.math3.stat.StatUtils;
+
+/** What reading the graph and the functions' code adds to submitting a job, in a cold JVM. */
+final class SubmissionSection implements Section {
+  private static final List<String> VARIANTS =
+      List.of("enabled=false", "infer=false", "infer=true");
+
+  @Override
+  public double expectedSeconds(Suite suite) {
+    return 4.0 * VARIANTS.size() * rounds(suite);
+  }
+
+  private static int rounds(Suite suite) {
+    return 3 * suite.rounds();
+  }
+
+  @Override
+  public void run(Suite suite) throws IOException, InterruptedException {
+    double[][] seconds = new double[VARIANTS.size()][rounds(suite)];
+    for (int round = 0; round < rounds(suite); round++) {
+      for (int turn = 0; turn < VARIANTS.size(); turn++) {
+        int variant = (round + turn) % VARIANTS.size();
+        seconds[variant][round] = submit(VARIANTS.get(variant));
+      }
+    }
+    Table table = Table.headed("setting", "mean s", "added s", "against NI");
+    for (int variant = 0; variant < VARIANTS.size(); variant++) {
+      table.add(
+          "erebus." + VARIANTS.get(variant),
+          StatUtils.mean(seconds[variant]),
+          StatUtils.meanDifference(seconds[variant], seconds[0]),
+          Ratio.paired(seconds[variant], seconds[0]));
+    }
+    Figure figure =
+        Figure.titled(
+            "Submitting 100 operators",
+            "From attach until executeAsync returns, which includes starting an embedded Flink.");
+    figure.tables().add(table);
+    suite.results().save("8-submission", figure);
+  }
+
+  private static double submit(String setting) throws IOException, InterruptedException {
+    try (Scratch scratch = new Scratch()) {
+      Path file = scratch.resolve("seconds");
+      Tools.java(
+          "-Derebus." + setting,
+          "-Derebus.channel=" + scratch.resolve("channel"),
+          "-Djava.io.tmpdir=" + file.getParent(),
+          "dev.erebus.bench.submit.HundredOperators",
+          file.toString());
+      return Double.parseDouble(Files.readString(file));
+    }
+  }
+}
