@@ -22,6 +22,8 @@ pub struct Draft {
     pub batch: bool,
     #[serde(default)]
     pub checkpointing: bool,
+    #[serde(default)]
+    pub final_checkpoint: bool,
     pub operators: Vec<OperatorFile>,
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
@@ -140,6 +142,7 @@ impl Plan {
             restored: draft.restored,
             batch: draft.batch,
             checkpointing: draft.checkpointing,
+            final_checkpoint: draft.final_checkpoint,
             graph_checksum: crc32fast::hash(&file.to_bytes()?),
             startup: startup.transpose().map_err(|error: Error| error.within("erebus.ask"))?,
         };

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Finding;
 use crate::channel::{Run, RunState, Snapshot};
 use crate::graph::{InputId, Kind};
 use crate::time::{Span, TimeSet};
@@ -65,6 +66,14 @@ impl Intake {
 pub enum Uncommitted {
     CheckpointingOff,
     NoCheckpointSince,
+    /// The job has finished, and was told to take no checkpoint after that.
+    NoFinalCheckpoint,
+    /// BATCH mode has no checkpoints, and the sink commits on nothing else.
+    Batch,
+    /// In BATCH mode the sink commits when its input ends, which it has not.
+    NotEnded,
+    /// The job has finished, and the sink never closes the file that it was writing.
+    OpenFile,
 }
 
 /// Results that have reached a sink, and that no reader of its output can see.
@@ -76,14 +85,8 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// `count` results at `witness` have come since the last checkpoint that completed.
-    pub(super) fn at<F>(
-        run: &Run<F>,
-        state: RunState,
-        witness: InputId,
-        count: u64,
-    ) -> Option<Pending> {
-        let graph = &run.graph;
+    pub(super) fn at<F>(run: &Run<F>, state: RunState, results: &Finding) -> Option<Pending> {
+        let (graph, info, witness) = (&run.graph, &run.info, results.input);
         let is_fed = |sink: &InputId| {
             *sink == witness
                 || graph.before_serialising(*sink).is_some_and(|(input, _)| input == witness)
@@ -93,15 +96,26 @@ impl Pending {
             .filter(is_fed)
             .map(|sink| graph.details(graph.inputs()[sink].operator))
             .find(|sink| sink.commits)?;
-        // A sink also commits when its input ends.
-        (count > 0 && state != RunState::Finished && !run.info.batch).then(|| Pending {
-            at: sink.name.clone(),
-            count,
-            cause: if run.info.checkpointing {
-                Uncommitted::NoCheckpointSince
-            } else {
-                Uncommitted::CheckpointingOff
-            },
-        })
+        let has_finished = state == RunState::Finished;
+        let cause = if info.batch || !info.checkpointing {
+            match (info.batch, sink.commits_at_end) {
+                (_, true) if has_finished => return None,
+                (true, true) => Uncommitted::NotEnded,
+                (true, false) => Uncommitted::Batch,
+                (false, _) => Uncommitted::CheckpointingOff,
+            }
+        } else if !has_finished {
+            Uncommitted::NoCheckpointSince
+        } else if sink.leaves_files_open {
+            Uncommitted::OpenFile
+        } else if !info.final_checkpoint {
+            Uncommitted::NoFinalCheckpoint
+        } else {
+            return None;
+        };
+        // An open file may also hold results from before the last checkpoint.
+        let count =
+            if cause == Uncommitted::OpenFile { results.certain } else { results.unsettled };
+        (count > 0).then(|| Pending { at: sink.name.clone(), count, cause })
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::waiting::Cause;
 use super::{Answer, Verdict};
 use crate::graph::{Graph, InputId, OperatorId};
 use crate::time::{Span, Window};
@@ -54,13 +55,17 @@ pub(super) fn hint(graph: &Graph, target: Target, answer: &Answer) -> Option<Hin
         .filter_map(|intake| Some((intake.range, intake.seen?)))
         .all(|(range, seen)| range.unwrap_or(asked).intersect(seen).is_none());
     let is_time_known = intakes().all(|intake| intake.in_range.is_some());
+    let is_yet_to_come = answer.waiting.as_ref().is_some_and(|waiting| match waiting.cause {
+        Cause::InProgress => asked.first > seen.last,
+        cause => cause == Cause::Batch,
+    });
     let slip = if is_seconds(Some(seen.first)) && is_seconds(Some(seen.last)) {
         Slip::TimestampsInSeconds
     } else if is_seconds(asked.to().or(asked.from())) && seen.first >= LIKELY_SECONDS.end {
         Slip::RangeInSeconds
     } else if let Some(stamp) = just_missed(graph, target, answer, seen) {
         Slip::WindowEnd { stamp }
-    } else if is_outside && is_time_known && asked.intersect(seen).is_none() {
+    } else if is_outside && is_time_known && asked.intersect(seen).is_none() && !is_yet_to_come {
         Slip::OutsideSeen
     } else {
         return None;

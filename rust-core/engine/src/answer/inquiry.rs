@@ -10,7 +10,7 @@ use super::hints::hint;
 use super::marker::{Standing, deadline};
 use super::part::{Part, Parts, SAMPLES};
 use super::row::shown_reason;
-use super::waiting::Waiting;
+use super::waiting::{Cause, Waiting};
 use super::{Answer, Finding, Lack, Marker, Row, Unwatched, Verdict};
 use crate::channel::{
     Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState,
@@ -299,17 +299,22 @@ impl<'a, F: Files> Inquiry<'a, F> {
         let slowest = running
             .min_by_key(|witness| witness.watermark)
             .filter(|_| answer.verdict() == Verdict::Waiting);
-        answer.waiting = slowest.and_then(|witness| {
-            Waiting::at(
-                self.run,
-                &self.snapshot,
-                witness.input,
-                deadline(graph, witness.input, asked.last),
-            )
+        let explain = |witness: &Finding| {
+            let deadline = deadline(graph, witness.input, asked.last);
+            Waiting::at(self.run, &self.snapshot, witness.input, deadline)
+        };
+        // A probe in a hung task cannot answer, which leaves the verdict unknown.
+        let is_hung = |witness: &&Finding| {
+            answer.verdict() == Verdict::Unknown
+                && run_state == RunState::Running
+                && witness.lacks.iter().any(|lack| matches!(lack, Lack::Silent { .. }))
+        };
+        answer.waiting = slowest.and_then(explain).or_else(|| {
+            let mut hung = answer.witnesses().filter(is_hung).filter_map(explain);
+            hung.find(|waiting| waiting.cause == Cause::HeldUp)
         });
         let at_sink = answer.witnesses().find(|witness| target == Target::Input(witness.input));
-        answer.pending = at_sink
-            .and_then(|witness| Pending::at(self.run, run_state, witness.input, witness.unsettled));
+        answer.pending = at_sink.and_then(|witness| Pending::at(self.run, run_state, witness));
         answer.hint = hint(graph, target, &answer);
         answer
     }

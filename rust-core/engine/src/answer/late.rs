@@ -6,8 +6,11 @@ use crate::batch::Reason;
 use crate::channel::{Lateness, Snapshot, Tally, Timestamps};
 use crate::graph::{Graph, InputId};
 
-/// A timestamp is an outlier if it is this far past the others, and ten times any other gap.
 const LEAST_LEAP_MILLIS: i64 = 60_000;
+/// Nobody waits longer than this for stragglers, unless the windows are of that order too.
+const LONGEST_BOUND_MILLIS: i64 = 7 * 86_400_000;
+/// One length dwarfs another if it is this many times as long.
+const FAR: i64 = 10;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Late {
@@ -19,6 +22,9 @@ pub struct Late {
     pub more_needed: i64,
     /// That, plus the bound in force, if it is known.
     pub bound_needed: Option<i64>,
+    /// Whether a job could reasonably wait that much longer.
+    #[serde(skip)]
+    pub is_bound_plausible: bool,
     pub side_output: Option<String>,
     pub side_output_is_read: bool,
     pub outlier: Option<Outlier>,
@@ -49,9 +55,14 @@ impl Late {
             subtasks().filter(|vitals| vitals.tuples_out > 0).map(|vitals| vitals.out_of_orderness);
         let bound =
             bounds.next().flatten().filter(|first| bounds.all(|bound| bound == Some(*first)));
+        let operator = graph.operator_at(input);
+        let interval = graph.details(graph.inputs()[input].operator).interval;
+        let window = (operator.window.map(|window| window.size))
+            .or(interval.map(|interval| interval.upper.saturating_sub(interval.lower)))
+            .unwrap_or(0);
         let outlier = subtasks().find_map(|vitals| {
             Some(Outlier {
-                timestamp: outlier(vitals.timestamps.as_ref()?, worst.watermark)?,
+                timestamp: outlier(vitals.timestamps.as_ref()?, worst.watermark, window)?,
                 operator: graph.operators()[graph.source_behind(vitals.operator)].name.clone(),
                 subtask: vitals.subtask,
             })
@@ -63,31 +74,87 @@ impl Late {
             most_behind: worst.behind,
             more_needed: worst.shortfall,
             bound_needed: bound.map(|bound| bound.saturating_add(worst.shortfall)),
+            is_bound_plausible: worst.shortfall
+                <= LONGEST_BOUND_MILLIS.max(window.saturating_mul(FAR)),
             side_output_is_read: side_output
                 .as_ref()
-                .is_some_and(|tag| graph.operator_at(input).tags.contains(tag)),
+                .is_some_and(|tag| operator.tags.contains(tag)),
             side_output,
             outlier,
         })
     }
 }
 
-/// The newest timestamp, if it is one of very few past a wide gap that the watermark has entered.
-fn outlier(timestamps: &Timestamps, watermark: i64) -> Option<i64> {
+/// The newest timestamp, if it lies past a leap that the watermark has entered. A leap dwarfs the
+/// window and the usual gaps; unless very few tuples lie past it, it dwarfs their span as well.
+fn outlier(timestamps: &Timestamps, watermark: i64, window: i64) -> Option<i64> {
     let counts = timestamps.counts();
     let total: u64 = counts.iter().map(|(_, count)| count).sum();
-    let gap_after = |at: usize| counts[at + 1].0.first.saturating_sub(counts[at].0.last);
-    let mut beyond = 0;
-    for last_usual in (0..counts.len().checked_sub(1)?).rev() {
-        beyond += counts[last_usual + 1].1;
-        if beyond > (total / 100).max(1) {
-            break;
+    let (mut beyond, mut usual_start, mut usual_gap) = (total, None, 0);
+    for ((usual, count), (next, _)) in counts.iter().zip(counts.iter().skip(1)) {
+        beyond -= count;
+        // The oldest quarter may hold strays of its own, such as a timestamp of 0.
+        if total - beyond <= total.div_ceil(4) {
+            continue;
         }
-        let usual_gap = (0..last_usual).map(gap_after).max().unwrap_or(0);
-        let is_leap = gap_after(last_usual) >= LEAST_LEAP_MILLIS.max(usual_gap.saturating_mul(10));
-        if is_leap && watermark > counts[last_usual].0.last {
+        let span = usual.last.saturating_sub(*usual_start.get_or_insert(usual.first));
+        let gap = next.first.saturating_sub(usual.last);
+        let dwarfs = |length: i64| gap / FAR >= length;
+        let is_leap = gap >= LEAST_LEAP_MILLIS && dwarfs(window) && dwarfs(usual_gap);
+        let is_rare = beyond <= total / 100 || beyond <= total / 3 && dwarfs(span);
+        if is_leap && is_rare && watermark > usual.last {
             return timestamps.span.map(|span| span.last);
         }
+        usual_gap = usual_gap.max(gap);
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Span;
+
+    const NOON: i64 = 1_714_996_800;
+    const DECADE: i64 = 3650 * 86_400;
+
+    /// All in seconds after noon, with windows of a minute and the watermark at the newest.
+    fn outlier_among(seconds: impl IntoIterator<Item = i64>) -> Option<i64> {
+        let times: Vec<i64> = seconds.into_iter().map(|second| (NOON + second) * 1000).collect();
+        let span = Span { first: *times.iter().min()?, last: *times.iter().max()? };
+        let buckets = times.iter().map(|time| (*time, 1)).collect();
+        let timestamps = Timestamps { width: 1, buckets, span: Some(span), untimed: 0 };
+        outlier(&timestamps, span.last, 60_000).map(|time| time / 1000 - NOON)
+    }
+
+    #[test]
+    fn a_tuple_of_the_next_window_is_no_outlier() {
+        assert_eq!(outlier_among([1, 3, 65, 2]), None);
+        assert_eq!(outlier_among((0..300).chain([400])), None);
+    }
+
+    #[test]
+    fn a_few_far_ahead_are_outliers() {
+        assert_eq!(outlier_among([5, 10, DECADE, 20, 30]), Some(DECADE));
+        assert_eq!(outlier_among((0..100).chain([DECADE, DECADE + 40])), Some(DECADE + 40));
+    }
+
+    #[test]
+    fn a_stray_far_behind_hides_none() {
+        assert_eq!(outlier_among((0..300).chain([-NOON, DECADE])), Some(DECADE));
+        assert_eq!(outlier_among([-NOON, 1, 2, DECADE]), Some(DECADE));
+        assert_eq!(outlier_among((0..300).chain([-NOON])), None);
+    }
+
+    #[test]
+    fn a_leap_shorter_than_the_data_counts_only_for_very_few() {
+        let day = || (0..1440).map(|minute| minute * 60);
+        assert_eq!(outlier_among(day().chain([100_000])), Some(100_000));
+        assert_eq!(outlier_among(day().chain(100_000..100_100)), None);
+    }
+
+    #[test]
+    fn data_that_goes_on_after_a_break_is_no_outlier() {
+        assert_eq!(outlier_among((0..100).chain(DECADE..DECADE + 100)), None);
+    }
 }

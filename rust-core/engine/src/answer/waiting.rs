@@ -1,14 +1,19 @@
 //! Follows the lowest watermark upstream, to say what a `waiting` answer waits for.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use crate::channel::{Run, Snapshot, Split, Vitals};
-use crate::graph::{Graph, InputId, OperatorId};
+use crate::channel::{Activity, Run, Snapshot, Split, Vitals};
+use crate::graph::{Graph, InputId, Kind, OperatorId};
 
-/// What has not changed for this long is taken to stand still.
+/// What has not changed for this long may be taken to stand still.
 const QUIET_MILLIS: i64 = 3_000;
-/// Watermarks are periodic, so one may follow its tuple by this long.
-const WATERMARK_LAG_MILLIS: i64 = 1_000;
+/// One long outage must not make the next look like the stream's usual pace.
+const LONGEST_USUAL_SILENCE_MILLIS: i64 = 60_000;
+/// Timestamps may rise in steps, whose length is known only once a whole one has been seen.
+const MOVES_TO_KNOW_PACE: u64 = 3;
+const UNKNOWN_STEP_MILLIS: i64 = 30_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,8 +27,10 @@ pub enum Cause {
     NoWatermarks,
     /// Tuples flow, and the watermark stays where it is.
     NotAdvancing,
-    /// An operator has not passed on a watermark that has reached it.
+    /// An operator has not passed on a watermark that has reached it, or its task is blocked.
     HeldUp,
+    /// Only subtasks that are marked idle fall short. They may yet wake.
+    Idle,
     /// In BATCH mode the only watermark is the last.
     Batch,
     InProgress,
@@ -34,6 +41,7 @@ pub struct Holder {
     pub operator: String,
     pub subtask: u32,
     pub split: Option<String>,
+    pub activity: Option<Activity>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -50,6 +58,31 @@ pub struct Waiting {
     pub cause: Cause,
 }
 
+/// How long a watermark may take to follow its tuple.
+fn lag(vitals: &Vitals) -> i64 {
+    vitals.watermark_interval.saturating_mul(2).max(QUIET_MILLIS)
+}
+
+/// How long the watermark of a healthy stream may stand.
+fn patience(vitals: &Vitals) -> i64 {
+    lag(vitals).max(vitals.pause.saturating_mul(2).min(LONGEST_USUAL_SILENCE_MILLIS))
+}
+
+/// Whether tuples have gone on coming for longer than it takes them to move the watermark.
+fn has_had_time(vitals: &Vitals) -> bool {
+    let step = match vitals.moves {
+        1..MOVES_TO_KNOW_PACE => UNKNOWN_STEP_MILLIS,
+        _ => 0,
+    };
+    let until = vitals.watermark.and(vitals.last_output_at).unwrap_or(vitals.sampled_at);
+    let needed = lag(vitals).max(step).max(vitals.pause.saturating_mul(2));
+    vitals.first_output_at.is_some_and(|first| until - first >= needed)
+}
+
+fn still_for(vitals: &Vitals) -> i64 {
+    vitals.sampled_at - vitals.moved_at
+}
+
 /// How far a stream, a subtask or a split has come.
 #[derive(Clone, Copy)]
 struct Front {
@@ -60,19 +93,15 @@ struct Front {
 
 impl Front {
     fn of(vitals: &Vitals) -> Front {
-        Front::new(vitals.watermark, vitals.idle, vitals.sampled_at - vitals.moved_at)
+        Front::new(vitals.watermark, vitals.idle, still_for(vitals) < patience(vitals))
     }
 
     fn of_split(split: &Split, owner: &Vitals) -> Front {
-        Front::new(split.watermark, split.idle, owner.sampled_at - split.moved_at)
+        Front::new(split.watermark, split.idle, owner.sampled_at - split.moved_at < patience(owner))
     }
 
-    fn new(watermark: Option<i64>, is_idle: bool, still_for: i64) -> Front {
-        Front {
-            watermark,
-            is_idle,
-            is_moving: watermark.is_some() && !is_idle && still_for < QUIET_MILLIS,
-        }
+    fn new(watermark: Option<i64>, is_idle: bool, has_moved_lately: bool) -> Front {
+        Front { watermark, is_idle, is_moving: watermark.is_some() && !is_idle && has_moved_lately }
     }
 
     /// The lowest that is not idle holds the others back.
@@ -102,7 +131,7 @@ impl Waiting {
         deadline: i64,
     ) -> Option<Waiting> {
         let trail = Trail { graph: &run.graph, snapshot, deadline };
-        let mut waiting = trail.follow(run.graph.inputs()[witness].operator)?;
+        let mut waiting = trail.explain(witness)?;
         if run.info.batch {
             waiting.cause = Cause::Batch;
         } else if snapshot.uses_arrival_time(&run.graph) {
@@ -117,6 +146,80 @@ impl Trail<'_> {
         self.snapshot.vitals_of(operator).into_iter().min_by_key(|vitals| Front::of(vitals).order())
     }
 
+    fn explain(&self, witness: InputId) -> Option<Waiting> {
+        self.idle(witness).or_else(|| self.follow(self.graph.inputs()[witness].operator))
+    }
+
+    /// Flink leaves an idle input out of a merge, but an idle subtask's own watermark stays behind.
+    fn idle(&self, witness: InputId) -> Option<Waiting> {
+        let is_short = |vitals: &&Vitals| vitals.watermark < Some(self.deadline);
+        let subtasks = self.snapshot.vitals_of(self.graph.inputs()[witness].operator);
+        let (short, past): (Vec<&Vitals>, Vec<&Vitals>) = subtasks.into_iter().partition(is_short);
+        if past.is_empty() || !short.iter().all(|vitals| vitals.idle) {
+            return None;
+        }
+        let (mut input, mut holder) = (witness, *short.first()?);
+        while !self.graph.is_origin(holder.operator) {
+            let feeders = self.graph.edges_into(holder.operator).flat_map(|(input, edge)| {
+                self.snapshot.vitals_of(edge.from).into_iter().map(move |vitals| (input, vitals))
+            });
+            let idle = feeders.filter(|(_, vitals)| vitals.idle && is_short(vitals));
+            match idle.min_by_key(|(_, vitals)| vitals.subtask != holder.subtask) {
+                Some(upstream) => (input, holder) = upstream,
+                None => break,
+            }
+        }
+        Some(self.describe(input, input, holder, None, Cause::Idle))
+    }
+
+    /// The operator to blame, if the task of `member` has neither waited for input nor moved a tuple.
+    fn blocked<'a>(&'a self, member: &'a Vitals) -> Option<&'a Vitals> {
+        let task = || {
+            let all = self.snapshot.vitals.values();
+            all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
+        };
+        let is_still = |vitals: &Vitals| {
+            !vitals.ended
+                && vitals.unblocked_at.is_some_and(|at| vitals.sampled_at - at >= QUIET_MILLIS)
+        };
+        if !task().all(is_still) {
+            return None;
+        }
+        // A plain map gives one tuple for each, so one that owes a tuple is still in its call.
+        let owes_a_tuple = |vitals: &&Vitals| {
+            let own = self.graph.details(vitals.operator);
+            let is_plain_map = own.kind == Kind::Map && !own.flat && own.unseen.is_none();
+            is_plain_map && vitals.tuples_in > vitals.tuples_out
+        };
+        task().find(owes_a_tuple).or(member.activity.map(|_| member))
+    }
+
+    /// The same, for `origin` or for what feeds it with tuples.
+    fn blocked_up_to<'a>(&'a self, origin: &'a Vitals) -> Option<&'a Vitals> {
+        let (mut seen, mut open) = (BTreeSet::new(), vec![origin.operator]);
+        while let Some(next) = open.pop() {
+            let feeders = self.graph.edges_into(next).map(|(_, edge)| edge.from);
+            open.extend(feeders.filter(|from| seen.insert(*from)));
+        }
+        let upstream = seen.into_iter().flat_map(|id| self.snapshot.vitals_of(id));
+        let blocked = [origin].into_iter().chain(upstream).filter_map(|one| self.blocked(one));
+        // Backpressure is only the symptom of a busy task further down.
+        blocked.min_by_key(|vitals| vitals.activity == Some(Activity::Backpressured))
+    }
+
+    fn holder(&self, operator: OperatorId, vitals: &Vitals, split: Option<&Split>) -> Holder {
+        Holder {
+            operator: self.graph.operators()[operator].name.clone(),
+            subtask: vitals.subtask,
+            split: split.map(|split| split.id.clone()),
+            activity: vitals.activity,
+        }
+    }
+
+    fn held_up(&self, waiting: Waiting, by: &Vitals) -> Waiting {
+        Waiting { held_by: self.holder(by.operator, by, None), cause: Cause::HeldUp, ..waiting }
+    }
+
     fn follow(&self, mut operator: OperatorId) -> Option<Waiting> {
         let mut merges_at = None;
         loop {
@@ -129,12 +232,15 @@ impl Trail<'_> {
                 feeders.iter().min_by_key(|(_, vitals)| Front::of(vitals).order())?;
             let front = Front::of(feeder);
             let holds_it_up = |own: &&Vitals| {
-                let lags = own.watermark < front.watermark
-                    && own.sampled_at - own.moved_at >= QUIET_MILLIS;
+                // A watermark that has only just been sent may still be on its way.
+                let is_overdue = still_for(own) >= patience(feeder)
+                    || still_for(own).min(still_for(feeder)) >= QUIET_MILLIS;
+                let lags = own.watermark < front.watermark && is_overdue;
                 lags && !own.idle && own.tuples_in > 0
             };
             if let Some(own) = self.slowest(operator).filter(holds_it_up) {
-                return Some(self.describe(input, input, own, None, Cause::HeldUp));
+                let waiting = self.describe(input, input, own, None, Cause::HeldUp);
+                return Some(self.held_up(waiting, self.blocked(own).unwrap_or(own)));
             }
             if feeders.iter().any(|(_, other)| Front::of(other).outruns(front, self.deadline)) {
                 merges_at = Some(input);
@@ -143,13 +249,13 @@ impl Trail<'_> {
                 let splits = feeder.splits.iter();
                 let split = splits.min_by_key(|split| Front::of_split(split, feeder).order());
                 let cause = self.cause(feeder, split, merges_at.is_some());
-                return Some(self.describe(
-                    input,
-                    merges_at.unwrap_or(input),
-                    feeder,
-                    split,
-                    cause,
-                ));
+                let waiting =
+                    self.describe(input, merges_at.unwrap_or(input), feeder, split, cause);
+                let is_flowing = matches!(cause, Cause::InProgress | Cause::NotAdvancing);
+                return Some(match self.blocked_up_to(feeder).filter(|_| !is_flowing) {
+                    Some(blocked) => self.held_up(waiting, blocked),
+                    None => waiting,
+                });
             }
             operator = feeder.operator;
         }
@@ -162,8 +268,8 @@ impl Trail<'_> {
         is_outrun_by_another_stream: bool,
     ) -> Cause {
         let own = Front::of(holder);
-        let ago = |at: Option<i64>| at.map(|at| holder.sampled_at - at);
-        let is_emitting = ago(holder.last_output_at).is_some_and(|ago| ago < QUIET_MILLIS);
+        let is_recent = |at: i64| holder.sampled_at - at < lag(holder);
+        let is_emitting = holder.last_output_at.is_some_and(is_recent);
         let subtasks = self.snapshot.vitals_of(holder.operator);
         let a_subtask_outruns =
             subtasks.iter().any(|other| Front::of(other).outruns(own, self.deadline));
@@ -174,12 +280,8 @@ impl Trail<'_> {
                 .iter()
                 .any(|other| Front::of_split(other, holder).outruns(slow, self.deadline))
         });
-        let has_had_time = holder.last_output_at.is_some()
-            && match own.watermark {
-                None => ago(holder.first_output_at) >= Some(WATERMARK_LAG_MILLIS),
-                Some(_) => holder.last_output_at >= Some(holder.moved_at + WATERMARK_LAG_MILLIS),
-            };
-        let has_just_started = holder.sampled_at - holder.started_at < QUIET_MILLIS;
+        let has_had_time = has_had_time(holder);
+        let has_just_started = is_recent(holder.started_at);
         match own.watermark {
             _ if own.is_moving || own.watermark >= Some(self.deadline) => Cause::InProgress,
             _ if a_split_outruns => Cause::SilentPartition,
@@ -211,7 +313,9 @@ impl Trail<'_> {
         cause: Cause,
     ) -> Waiting {
         let operator = match cause {
-            Cause::HeldUp | Cause::NoWatermarks | Cause::NotAdvancing => holder.operator,
+            Cause::HeldUp | Cause::Idle | Cause::NoWatermarks | Cause::NotAdvancing => {
+                holder.operator
+            }
             _ => self.graph.source_behind(holder.operator),
         };
         Waiting {
@@ -219,13 +323,172 @@ impl Trail<'_> {
             input: self.graph.inputs()[input].name.clone(),
             watermark: holder.watermark,
             since: holder.moved_at,
-            still_for: holder.sampled_at - holder.moved_at,
-            held_by: Holder {
-                operator: self.graph.operators()[operator].name.clone(),
-                subtask: holder.subtask,
-                split: split.map(|split| split.id.clone()),
-            },
+            still_for: still_for(holder),
+            held_by: self.holder(operator, holder, split),
             cause,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::tests::support::graph;
+
+    const DEADLINE: i64 = 1_000_000;
+    const SOURCE: OperatorId = 0;
+    const MAP: OperatorId = 1;
+    const SINK: OperatorId = 2;
+
+    /// Samples the chain S, M, K twice a second. `read` alters a healthy subtask's readings.
+    fn watch(seconds: i64, subtasks: u32, read: impl Fn(i64, &mut Vitals)) -> Vec<Waiting> {
+        let graph = graph(json!([
+            {"name": "S", "kind": "source", "output": {"id": "int"}},
+            {"name": "M", "kind": "map", "inputs": [{"from": "S"}], "output": {"id": "int"}},
+            {"name": "K", "kind": "sink", "inputs": [{"from": "M"}]},
+        ]))
+        .unwrap();
+        let mut snapshot = Snapshot::default();
+        let sample = |now: i64| {
+            for id in (SOURCE..=SINK).flat_map(|id| (0..subtasks).map(move |at| (id, at))) {
+                let mut vitals = Vitals {
+                    operator: id.0,
+                    subtask: id.1,
+                    parallelism: subtasks,
+                    watermark: Some(now),
+                    watermark_interval: 200,
+                    activity: Some(Activity::Idle),
+                    ..Vitals::default()
+                };
+                count(&mut vitals, now);
+                read(now, &mut vitals);
+                vitals.follow(snapshot.vitals.get(&id), now);
+                snapshot.vitals.insert(id, vitals);
+            }
+            let trail = Trail { graph: &graph, snapshot: &snapshot, deadline: DEADLINE };
+            trail.explain(graph.find_input("K").unwrap()).unwrap()
+        };
+        (1..=seconds * 2).map(|half| half * 500).map(sample).collect()
+    }
+
+    fn count(vitals: &mut Vitals, tuples: i64) {
+        (vitals.tuples_in, vitals.tuples_out) = (tuples as u64, tuples as u64);
+    }
+
+    fn stop(vitals: &mut Vitals, now: i64) {
+        count(vitals, now.min(2_000));
+        vitals.watermark = Some(now.min(2_000));
+    }
+
+    /// In order, each once for as long as it lasts.
+    fn causes(answers: &[Waiting]) -> Vec<Cause> {
+        let mut causes: Vec<Cause> = answers.iter().map(|waiting| waiting.cause).collect();
+        causes.dedup();
+        causes
+    }
+
+    fn blamed(answers: &[Waiting]) -> (&str, u32) {
+        let holder = &answers.last().unwrap().held_by;
+        (&holder.operator, holder.subtask)
+    }
+
+    #[test]
+    fn a_long_watermark_interval_is_healthy() {
+        let answers = watch(60, 1, |now, vitals| {
+            vitals.watermark_interval = 10_000;
+            vitals.watermark = Some(now / 10_000).filter(|ticks| *ticks > 0);
+        });
+        assert_eq!(causes(&answers), [Cause::InProgress]);
+    }
+
+    #[test]
+    fn timestamps_that_rise_in_steps_are_healthy_wherever_the_job_starts() {
+        for start in [0, 9_000] {
+            let answers =
+                watch(90, 2, |now, vitals| vitals.watermark = Some((start + now) / 10_000));
+            assert_eq!(causes(&answers), [Cause::InProgress]);
+        }
+    }
+
+    #[test]
+    fn a_watermark_that_stops_while_tuples_flow_is_not_advancing() {
+        for (stops_at, seconds) in [(0, 35), (2_000, 7)] {
+            let answers =
+                watch(seconds, 1, |now, vitals| vitals.watermark = Some(now.min(stops_at)));
+            assert_eq!(causes(&answers), [Cause::InProgress, Cause::NotAdvancing]);
+        }
+    }
+
+    #[test]
+    fn the_first_tuple_after_a_silence_has_time_to_move_the_watermark() {
+        let answers = watch(21, 1, |now, vitals| {
+            stop(vitals, now);
+            count(vitals, if now < 20_000 { now.min(2_000) } else { now });
+        });
+        assert_eq!(causes(&answers), [Cause::InProgress, Cause::AllQuiet, Cause::InProgress]);
+    }
+
+    #[test]
+    fn no_watermark_after_two_intervals_is_named() {
+        let answers = watch(22, 1, |_, vitals| {
+            (vitals.watermark_interval, vitals.watermark) = (10_000, None);
+        });
+        assert_eq!(causes(&answers), [Cause::InProgress, Cause::NoWatermarks]);
+    }
+
+    #[test]
+    fn a_hung_map_is_never_taken_for_quiet() {
+        for activity in [Some(Activity::Busy), None] {
+            let answers = watch(8, 1, |now, vitals| {
+                stop(vitals, now);
+                vitals.activity = activity;
+                vitals.tuples_in += u64::from(vitals.operator == MAP);
+            });
+            assert_eq!(causes(&answers), [Cause::InProgress, Cause::HeldUp]);
+            assert_eq!(blamed(&answers), ("M", 0));
+        }
+    }
+
+    #[test]
+    fn a_source_is_quiet_only_if_its_task_is_not_known_to_be_blocked() {
+        for (activity, cause) in [
+            (Some(Activity::Idle), Cause::AllQuiet),
+            (None, Cause::AllQuiet),
+            (Some(Activity::Busy), Cause::HeldUp),
+            (Some(Activity::Backpressured), Cause::HeldUp),
+        ] {
+            let answers = watch(8, 1, |now, vitals| {
+                stop(vitals, now);
+                vitals.activity = activity;
+            });
+            assert_eq!(causes(&answers), [Cause::InProgress, cause]);
+            assert_eq!(blamed(&answers), ("S", 0));
+        }
+    }
+
+    #[test]
+    fn an_operator_that_keeps_a_watermark_back_holds_it_up() {
+        let answers = watch(8, 1, |now, vitals| {
+            if vitals.operator != SOURCE {
+                stop(vitals, now);
+            }
+        });
+        assert_eq!(causes(&answers), [Cause::InProgress, Cause::HeldUp]);
+        assert_eq!(blamed(&answers), ("M", 0));
+    }
+
+    #[test]
+    fn an_idle_subtask_is_named_once_the_others_are_past() {
+        let answers = watch(12, 2, |now, vitals| {
+            vitals.watermark = Some(now * 100);
+            if vitals.subtask == 1 {
+                stop(vitals, now);
+                vitals.idle = now > 2_000;
+            }
+        });
+        assert_eq!(causes(&answers), [Cause::InProgress, Cause::Idle]);
+        assert_eq!(blamed(&answers), ("S", 1));
     }
 }

@@ -26,6 +26,9 @@ pub struct RunInfo {
     pub batch: bool,
     #[serde(default)]
     pub checkpointing: bool,
+    /// Whether, with checkpointing on, one is taken after the input has ended.
+    #[serde(default)]
+    pub final_checkpoint: bool,
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
     pub startup: Option<Expectation>,

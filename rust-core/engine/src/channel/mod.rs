@@ -9,7 +9,7 @@ pub use messages::*;
 pub use reader::{Damage, Files, Run, RunState, Snapshot};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-pub use vitals::{Split, Timestamps, Vitals};
+pub use vitals::{Activity, Split, Timestamps, Vitals};
 
 use crate::error::{Error, Result};
 

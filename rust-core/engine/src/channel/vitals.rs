@@ -20,6 +20,12 @@ pub struct Vitals {
     /// The last that it passed on.
     pub watermark: Option<i64>,
     pub idle: bool,
+    /// The same for operators that are chained into one task.
+    pub chain: String,
+    /// Of its task. Flink does not tell it for a legacy source.
+    pub activity: Option<Activity>,
+    /// The period of the job's watermarks.
+    pub watermark_interval: i64,
     pub splits: Vec<Split>,
     /// The bound of its watermark strategy, if that is Flink's own.
     pub out_of_orderness: Option<i64>,
@@ -28,8 +34,24 @@ pub struct Vitals {
     pub sampled_at: i64,
     /// When the watermark last moved, or else `started_at`.
     pub moved_at: i64,
+    /// How often the watermark has been seen to move.
+    pub moves: u64,
+    /// The longest wait between two moves, which fades with each later one.
+    pub pause: i64,
+    /// The first since the watermark last moved.
     pub first_output_at: Option<i64>,
     pub last_output_at: Option<i64>,
+    /// When it last took or gave a tuple, or its task was seen waiting for one.
+    pub unblocked_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    /// Waiting for input, which is not the same as being marked idle.
+    Idle,
+    Busy,
+    Backpressured,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -58,9 +80,18 @@ impl Vitals {
         let before = before.filter(|before| before.started_at == self.started_at).unwrap_or(&fresh);
         let has_output = self.tuples_out != before.tuples_out;
         self.sampled_at = now;
-        self.moved_at = if self.watermark == before.watermark { before.moved_at } else { now };
+        (self.moved_at, self.moves, self.pause) = (before.moved_at, before.moves, before.pause);
+        self.first_output_at = before.first_output_at.or(has_output.then_some(now));
+        if self.watermark != before.watermark {
+            let waited = before.watermark.map_or(0, |_| now - before.moved_at);
+            self.pause = waited.max(before.pause - before.pause / 8);
+            (self.moved_at, self.moves, self.first_output_at) = (now, before.moves + 1, None);
+        }
         self.last_output_at = if has_output { Some(now) } else { before.last_output_at };
-        self.first_output_at = before.first_output_at.or(self.last_output_at);
+        let is_unblocked = has_output
+            || self.tuples_in != before.tuples_in
+            || self.activity == Some(Activity::Idle);
+        self.unblocked_at = before.unblocked_at.filter(|_| !is_unblocked).or(Some(now));
         for split in &mut self.splits {
             let same = before
                 .splits

@@ -100,6 +100,12 @@ pub struct OperatorFile {
     /// A sink whose results become visible only when a checkpoint completes.
     #[serde(default, skip_serializing_if = "is_false")]
     pub commits: bool,
+    /// With checkpointing off, it commits when its input ends.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub commits_at_end: bool,
+    /// It closes its last file neither at a checkpoint nor at the end.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub leaves_files_open: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_type: Option<Json>,
     /// What every tuple satisfies that a filter keeps, or that a flat map gives output for.

@@ -5,7 +5,7 @@ use crate::answer::ends::{Intake, Pending, Uncommitted};
 use crate::answer::hints::{Hint, Slip};
 use crate::answer::waiting::{Cause, Waiting};
 use crate::answer::{Finding, Verdict};
-use crate::channel::RunState;
+use crate::channel::{Activity, RunState};
 use crate::graph::Kind;
 use crate::time::format_duration;
 
@@ -50,7 +50,10 @@ impl Page<'_> {
                 format!("If it is meant to be quiet, {idleness}. If not, find out why it gives nothing."),
             ),
             Cause::AllQuiet => (
-                "every input is quiet".into(),
+                match held_by.activity {
+                    Some(_) => "every input is quiet".into(),
+                    None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
+                },
                 "Event time moves only with new tuples, and idleness does not change that. Send a later one.".into(),
             ),
             Cause::NoWatermarks => (
@@ -61,9 +64,23 @@ impl Page<'_> {
                 format!("{holder} gives tuples, but their timestamps do not move its watermark"),
                 "Check its timestamp assigner, and whether one timestamp was far ahead of the rest.".into(),
             ),
-            Cause::HeldUp => (
-                format!("{subtask} has not passed on a watermark that has reached it"),
-                "Look for backpressure, or for a call in it that does not return.".into(),
+            Cause::HeldUp => match held_by.activity {
+                Some(Activity::Backpressured) => (
+                    format!("{subtask} is under backpressure, and passes no watermark on"),
+                    "Look for a slow or hung operator downstream of it, on any branch.".into(),
+                ),
+                Some(Activity::Idle) => (
+                    format!("{subtask} has not passed on a watermark that has reached it"),
+                    "Look for a call of its own that has not been answered.".into(),
+                ),
+                Some(Activity::Busy) | None => (
+                    format!("{subtask} is busy, and passes no watermark on"),
+                    "Look in it, and in what is chained to it, for a call that is slow or does not return.".into(),
+                ),
+            },
+            Cause::Idle => (
+                format!("{subtask} is marked idle, and every subtask that is not has passed the range"),
+                "It holds no other back, but may wake with tuples in the range. Only a later tuple there settles it.".into(),
             ),
             Cause::Batch => (
                 "the job runs in BATCH mode, where the only watermark follows the last tuple".into(),
@@ -124,7 +141,32 @@ impl Page<'_> {
     }
 
     fn pending(&self, Pending { at, count, cause }: &Pending) -> Vec<String> {
+        let results = counted(*count, "result");
         let (why, next) = match cause {
+            Uncommitted::OpenFile => {
+                return vec![
+                    format!(
+                        "{at} may not have committed {results}: it leaves its last file in progress when its input ends."
+                    ),
+                    "Use FileSink, or OnCheckpointRollingPolicy.".into(),
+                ];
+            }
+            Uncommitted::NotEnded => {
+                return vec![
+                    format!(
+                        "{at} has not committed {results}: in BATCH mode it commits when its input ends."
+                    ),
+                    "Let the job run to its end.".into(),
+                ];
+            }
+            Uncommitted::Batch => (
+                "BATCH mode has none",
+                "Use a sink on Flink's Sink API, such as FileSink or KafkaSink.",
+            ),
+            Uncommitted::NoFinalCheckpoint => (
+                "none is taken after the input ends",
+                "Enable execution.checkpointing.checkpoints-after-tasks-finish.",
+            ),
             Uncommitted::CheckpointingOff => {
                 ("checkpointing is off", "Set execution.checkpointing.interval.")
             }
@@ -137,10 +179,7 @@ impl Page<'_> {
             }
         };
         vec![
-            format!(
-                "{at} has not committed {}: it commits on checkpoints, and {why}.",
-                counted(*count, "result")
-            ),
+            format!("{at} has not committed {results}: it commits on checkpoints, and {why}."),
             next.into(),
         ]
     }
@@ -160,13 +199,15 @@ impl Page<'_> {
             format!("{} went to the side output {tag}{unread}", grouped(late.wholly))
         }));
         let behind = format!("up to {} behind the watermark", format_duration(late.most_behind));
-        lines.push(match (&late.outlier, late.bound_needed) {
-            (Some(outlier), _) => format!(
-                "the timestamp {}, from subtask {} of {}, took the watermark far past the rest; correct or drop such timestamps before watermarks are made",
-                self.zone.format(outlier.timestamp), outlier.subtask, outlier.operator
-            ),
-            (None, Some(bound)) => format!("{behind}; an out-of-orderness bound of {} would have kept them", format_duration(bound)),
-            (None, None) => format!("{behind}; {} more out-of-orderness would have kept them", format_duration(late.more_needed)),
+        lines.extend(late.outlier.as_ref().map(|outlier| format!(
+            "the timestamp {}, from subtask {} of {}, took the watermark far past the rest; correct or drop such timestamps before watermarks are made",
+            self.zone.format(outlier.timestamp), outlier.subtask, outlier.operator
+        )));
+        lines.extend(match (late.is_bound_plausible, late.bound_needed) {
+            (true, Some(bound)) => Some(format!("{behind}; an out-of-orderness bound of {} would have kept them", rounded_up(bound))),
+            (true, None) => Some(format!("{behind}; {} more out-of-orderness would have kept them", rounded_up(late.more_needed))),
+            (false, _) if late.outlier.is_some() => None,
+            (false, _) => Some(format!("{behind}, which is too far to wait for; check their timestamps, and those that moved the watermark")),
         });
         lines
     }
@@ -199,6 +240,14 @@ impl Page<'_> {
     }
 }
 
+/// Up to a whole number of the unit that a person would give it in.
+fn rounded_up(millis: i64) -> String {
+    let units =
+        [(2 * 86_400_000, 86_400_000), (7_200_000, 3_600_000), (60_000, 60_000), (1000, 1000)];
+    let unit = units.into_iter().find(|(from, _)| millis > *from).map_or(1, |(_, unit)| unit);
+    format_duration(millis.saturating_add((unit - millis % unit) % unit))
+}
+
 fn intake(intake: &Intake) -> String {
     let verb = if intake.kind == Kind::Source { "gave" } else { "stamped" };
     let total = grouped(intake.total);
@@ -215,4 +264,15 @@ fn intake(intake: &Intake) -> String {
     };
     let partial = if intake.is_partial { ", as far as is known since it last started" } else { "" };
     format!("{} {verb} {count}{partial}.", intake.at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rounded_up;
+
+    #[test]
+    fn an_advised_bound_is_rounded_up() {
+        let advised = [250, 1000, 20_001, 60_000, 90_001, 7_200_001, 200_000_000].map(rounded_up);
+        assert_eq!(advised, ["250 ms", "1 s", "21 s", "1 min", "2 min", "3 h", "3 d"]);
+    }
 }

@@ -117,11 +117,28 @@ final class Functions {
     return found.stream().anyMatch(Functions::commits);
   }
 
+  /** Whether they are a sink's that also commits when its input ends with checkpointing off. */
+  boolean commitAtEnd() {
+    return found.stream().anyMatch(sink -> commits(sink) && sink instanceof SupportsCommitter);
+  }
+
+  /** Whether they are a sink's that closes its last file neither at a checkpoint nor at the end. */
+  boolean leaveFilesOpen() {
+    return found.stream()
+        .filter(sink -> Reflection.extendsFlinks(sink, "StreamingFileSink"))
+        .map(sink -> Reflection.path(sink, "bucketsBuilder", "rollingPolicy"))
+        .anyMatch(
+            policy ->
+                policy != null && !Reflection.extendsFlinks(policy, "CheckpointRollingPolicy"));
+  }
+
   private static boolean commits(Object sink) {
-    // Kafka's sink can commit, but has nothing to unless it is told to be exact.
-    if (Reflection.has(sink, "deliveryGuarantee")) {
-      return Reflection.get(sink, "deliveryGuarantee") instanceof Enum
-          && ((Enum<?>) Reflection.get(sink, "deliveryGuarantee")).name().equals("EXACTLY_ONCE");
+    // Kafka's sinks can commit, but have nothing to unless they are told to be exact.
+    for (String setting : List.of("deliveryGuarantee", "semantic")) {
+      if (Reflection.has(sink, setting)) {
+        Object guarantee = Reflection.get(sink, setting);
+        return guarantee instanceof Enum && ((Enum<?>) guarantee).name().equals("EXACTLY_ONCE");
+      }
     }
     return sink instanceof SupportsCommitter
         || Reflection.extendsFlinks(sink, "TwoPhaseCommitSinkFunction", "StreamingFileSink");

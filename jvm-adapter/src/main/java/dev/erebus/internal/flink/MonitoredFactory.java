@@ -2,6 +2,7 @@ package dev.erebus.internal.flink;
 
 import dev.erebus.internal.operator.Outputs;
 import dev.erebus.internal.runtime.Histogram;
+import dev.erebus.internal.runtime.Idling;
 import dev.erebus.internal.runtime.Monitor;
 import dev.erebus.internal.runtime.Watch;
 import java.io.Serializable;
@@ -64,7 +65,11 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
                 emitted == null
                     ? parameters.getOutput()
                     : counting(parameters.getOutput(), emitted));
-    Monitor.start(watch, parameters.getContainingTask(), () -> new Vitals(maker.made(), emitted));
+    Idling input = operator instanceof Idling ? (Idling) operator : null;
+    Monitor.start(
+        watch,
+        parameters.getContainingTask(),
+        () -> new Vitals(maker.made(), parameters, input, emitted));
     return operator;
   }
 

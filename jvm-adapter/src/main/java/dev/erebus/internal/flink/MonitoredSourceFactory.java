@@ -31,7 +31,8 @@ final class MonitoredSourceFactory<O> extends SourceOperatorFactory<O> {
   public <T extends StreamOperator<O>> T createStreamOperator(
       StreamOperatorParameters<O> parameters) {
     T source = super.createStreamOperator(parameters);
-    Monitor.start(watch, parameters.getContainingTask(), () -> new Vitals(source, null));
+    Monitor.start(
+        watch, parameters.getContainingTask(), () -> new Vitals(source, parameters, null, null));
     return source;
   }
 }

@@ -66,6 +66,8 @@ final class Recognition {
     } else if (isSink(node)) {
       facts.put("kind", "sink");
       facts.put("commits", new Functions(operator).commitOnCheckpoints());
+      facts.put("commits_at_end", new Functions(operator).commitAtEnd());
+      facts.put("leaves_files_open", new Functions(operator).leaveFilesOpen());
       wrapper = RecordingOperator::new;
     } else if (isKeyed
         && is("KeyedProcessOperator", "LegacyKeyedProcessOperator", "StreamFlatMap")) {

@@ -1,6 +1,7 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.runtime.Histogram;
+import dev.erebus.internal.runtime.Idling;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,7 +11,10 @@ import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.groups.OperatorMetricGroup;
+import org.apache.flink.runtime.metrics.groups.TaskIOMetricGroup;
 import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
@@ -24,12 +28,26 @@ final class Vitals implements Supplier<Map<String, Object>> {
   private static final int MAX_SPLITS = 32;
 
   private final StreamOperator<?> operator;
+  private final StreamTask<?, ?> task;
+  private final Idling idling;
   private final CountingStrategy<?> strategy;
   private final Histogram timestamps;
 
-  /** The operator must not be open yet. {@code emitted} is null except at a legacy source. */
-  Vitals(StreamOperator<?> operator, Histogram emitted) {
+  /**
+   * The operator must not be open yet.
+   *
+   * @param input null unless its input's status is recorded, as it must be at a sink, which has no
+   *     output to tell it
+   * @param emitted null except at a legacy source
+   */
+  Vitals(
+      StreamOperator<?> operator,
+      StreamOperatorParameters<?> parameters,
+      Idling input,
+      Histogram emitted) {
     this.operator = operator;
+    task = parameters.getContainingTask();
+    idling = input != null ? input : () -> isIdle(parameters.getOutput());
     boolean assignsTimestamps =
         Reflection.isFlinks(operator, "SourceOperator", "TimestampsAndWatermarksOperator");
     strategy =
@@ -55,13 +73,31 @@ final class Vitals implements Supplier<Map<String, Object>> {
     if (watermark != null) {
       vitals.put("watermark", time(((Gauge<?>) watermark).getValue()));
     }
-    vitals.put("idle", isIdle(Reflection.path(operator, "output")));
+    vitals.put("idle", idling.isIdle());
+    vitals.put("chain", task.getEnvironment().getJobVertexId().toString());
+    vitals.put("activity", activity());
+    vitals.put(
+        "watermark_interval",
+        task.getEnvironment().getExecutionConfig().getAutoWatermarkInterval());
     vitals.put("timestamps", timestamps == null ? null : timestamps.describe());
     if (strategy != null) {
       vitals.put("out_of_orderness", strategy.outOfOrderness());
       vitals.put("splits", splits());
     }
     return vitals;
+  }
+
+  /** Null for a legacy source's task, whose own thread Flink does not time. */
+  private String activity() {
+    TaskIOMetricGroup timers = task.getEnvironment().getMetricGroup().getIOMetricGroup();
+    if (timers.getSoftBackPressuredTimePerSecond().isMeasuring()
+        || timers.getHardBackPressuredTimePerSecond().isMeasuring()) {
+      return "backpressured";
+    }
+    if (Reflection.extendsFlinks(task, "SourceStreamTask")) {
+      return null;
+    }
+    return timers.getIdleTimeMsPerSecond().isMeasuring() ? "idle" : "busy";
   }
 
   /** Each output that leads to another operator remembers the status that it announced. */

@@ -1,6 +1,7 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Idling;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -11,10 +12,11 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** A stand-in for an operator with one input. */
 abstract class OneInputDelegate<I, O> extends Delegate<O>
-    implements OneInputStreamOperator<I, O>, BoundedOneInput {
+    implements OneInputStreamOperator<I, O>, BoundedOneInput, Idling {
   private static final long serialVersionUID = 1L;
 
   final transient OneInputStreamOperator<I, O> input;
+  private transient volatile boolean isIdle;
 
   @SuppressWarnings("unchecked")
   OneInputDelegate(Maker<O> maker, Watch watch, boolean listensToOutput) {
@@ -40,6 +42,12 @@ abstract class OneInputDelegate<I, O> extends Delegate<O>
   @Override
   public void processWatermarkStatus(WatermarkStatus status) throws Exception {
     input.processWatermarkStatus(status);
+    isIdle = status.isIdle();
+  }
+
+  @Override
+  public final boolean isIdle() {
+    return isIdle;
   }
 
   @Override

@@ -94,6 +94,7 @@ public final class Submission {
         settings.restoresSavepoint() || graph.getSavepointRestoreSettings().restoreSavepoint());
     draft.put("batch", graph.getJobType() == JobType.BATCH);
     draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
+    draft.put("final_checkpoint", graph.isEnableCheckpointsAfterTasksFinish());
     draft.put("operators", job.describe());
     requireRedactedToExist();
 

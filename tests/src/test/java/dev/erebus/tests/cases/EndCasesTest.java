@@ -55,8 +55,13 @@ class EndCasesTest {
 
   @Test
   void orUntilACheckpointCompletes() {
+    // Whatever the interval, Flink 2 may take the first checkpoint once the least pause is over.
     try (Shown shown =
-        Shown.running(folder, "uncommitted", "execution.checkpointing.interval=100000h")) {
+        Shown.running(
+            folder,
+            "uncommitted",
+            "execution.checkpointing.interval=100000h",
+            "execution.checkpointing.min-pause=100000h")) {
 
       shown
           .askUntil(answer -> answer.count("Files") == 3)

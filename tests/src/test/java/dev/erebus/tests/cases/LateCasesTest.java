@@ -6,7 +6,12 @@ import dev.erebus.examples.cases.LateCases;
 import dev.erebus.examples.cases.Order;
 import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Counters;
+import dev.erebus.tests.harness.Event;
+import dev.erebus.tests.harness.Events;
+import dev.erebus.tests.harness.Job;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,7 +42,7 @@ class LateCasesTest {
                   "/samples/0/late_by",
                   19_999);
       assertThat(shown.ids(answer, "Totals")).containsExactly(4, 6);
-      assertThat(shown.text()).contains("as late", "bound of 1 min 30 s 1 ms would have kept them");
+      assertThat(shown.text()).contains("as late", "bound of 2 min would have kept them");
     }
   }
 
@@ -93,7 +98,46 @@ class LateCasesTest {
               "Orders",
               "/late/outlier/subtask",
               0);
-      assertThat(shown.text()).contains("the timestamp 2025-05-06 12:00, from subtask 0 of Orders");
+      assertThat(shown.text())
+          .contains("the timestamp 2025-05-06 12:00, from subtask 0 of Orders")
+          .doesNotContain("would have kept");
+    }
+  }
+
+  @Test
+  void aTimestampOfTheNextWindowIsNotFarFuture() {
+    assertThat(aboutOneLateAfter(65_000))
+        .contains("6 s more out-of-orderness")
+        .doesNotContain("far past");
+  }
+
+  @Test
+  void aLeapThatABoundCouldCoverGetsBothRemedies() {
+    assertThat(aboutOneLateAfter(3_600_000)).contains("1 h more out-of-orderness", "far past");
+  }
+
+  @Test
+  void noBoundOfWeeksIsAdvised() {
+    int weeks = 20 * 86_400_000;
+    assertThat(aboutOneLateAfter(weeks, weeks + 1, weeks + 2))
+        .contains("too far to wait for")
+        .doesNotContain("would have kept");
+  }
+
+  private String aboutOneLateAfter(int... ahead) {
+    try (Job job = new Job(folder)) {
+      Events events =
+          new Events().kept(1_000, 3_000).kept(ahead).watermark(ahead[0]).add("b", 1, 2_000);
+      job.sink(
+          job.source(events.end())
+              .keyBy(event -> event.key)
+              .window(TumblingEventTimeWindows.of(Duration.ofMinutes(1)))
+              .reduce(Event::plus));
+      job.run();
+      return job.cli
+          .run("text", "ask", "key = 'b'", "--from", "0", "--to", "60000")
+          .out()
+          .replaceAll("\\s+", " ");
     }
   }
 }

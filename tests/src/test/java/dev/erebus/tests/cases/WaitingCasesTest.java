@@ -72,7 +72,7 @@ class WaitingCasesTest {
                   answer.json.at("/waiting/watermark").isNumber()
                       && answer.json.at("/waiting/cause").asText().equals("in_progress"))
           .hasVerdict("waiting")
-          .shows("/waiting/at", "Totals", "/waiting/held_by/operator", "Orders");
+          .shows("/waiting/at", "Totals", "/waiting/held_by/operator", "Orders", "/hints", "[]");
     }
   }
 
