@@ -1,7 +1,7 @@
 GRADLE := scripts/gradle --console=plain $(QUIET)
 CONFORMANCE := ../shared/conformance/translation.py
 
-.PHONY: dist test lint format demo bench bench-quick clean
+.PHONY: dist test test-full lint format demo bench bench-quick clean
 .NOTPARALLEL:
 
 dist:
@@ -17,6 +17,9 @@ ifneq ($(wildcard $(CONFORMANCE)),)
 else
 	@echo "Skipped the translation conformance check: there is no $(CONFORMANCE)"
 endif
+
+test-full: dist
+	$(GRADLE) testFull --continue
 
 lint:
 	cargo fmt --check

@@ -1,53 +1,18 @@
-//! The native methods of the classes in `dev.erebus.internal.bridge`, where each is documented.
-//! Text crosses as UTF-8 bytes, since JNI's own strings are not quite UTF-8.
-
-// The JVM finds these functions by name, which takes `no_mangle`. No other library uses the names.
-#![allow(unsafe_code)]
+//! The native methods of `Native` and `NativeTranslation`, where each is documented.
 
 use erebus_engine::Error;
 use erebus_engine::batch::Reason;
-use erebus_engine::channel::{Progress, to_json};
-use erebus_engine::graph::Graph;
-use erebus_engine::plan::{Draft, Plan};
+use erebus_engine::channel::Progress;
 use erebus_engine::time::{NO_TIME, Span};
 use erebus_engine::worker::{Attempt, Handle, Worker};
-use jni::objects::{JByteArray, JCharArray, JClass, JObject, JObjectArray};
+use jni::objects::{JByteArray, JCharArray, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
-use jni::{Env, EnvUnowned};
 
 use crate::arrays::{JavaArrays, fill};
-use crate::guard::{Outcome, guard, guard_worker};
-use crate::inference::infer_all;
+use crate::guard::{guard, guard_worker};
+use crate::natives::{bytes, json, natives, text};
 use crate::translation::{Translation, open, read_graph, wire};
 use crate::{logging, workers};
-
-macro_rules! natives {
-    (class $class:ident; $(fn $name:ident<$local:lifetime>($env:ident $(, $arg:ident: $ty:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
-        #[unsafe(export_name = concat!("Java_dev_erebus_internal_bridge_", stringify!($class), "_", stringify!($name)))]
-        #[allow(non_snake_case)]
-        pub extern "system" fn $name<$local>(
-            $env: EnvUnowned<$local>,
-            _class: JClass<$local>,
-            $($arg: $ty),*
-        ) $(-> $result)? $body
-    )*};
-}
-
-fn text(env: &Env, bytes: &JByteArray) -> Outcome<String> {
-    Ok(String::from_utf8_lossy(&env.convert_byte_array(bytes)?).into_owned())
-}
-
-fn json<T: serde::de::DeserializeOwned>(env: &Env, bytes: &JByteArray) -> Outcome<T> {
-    Ok(serde_json::from_slice(&env.convert_byte_array(bytes)?).map_err(Error::internal)?)
-}
-
-/// Java's null stands for `None`.
-fn bytes<'l>(env: &mut Env<'l>, content: Option<impl AsRef<[u8]>>) -> Outcome<JByteArray<'l>> {
-    Ok(content
-        .map(|content| env.byte_array_from_slice(content.as_ref()))
-        .transpose()?
-        .unwrap_or_default())
-}
 
 fn time(millis: jlong) -> Option<i64> {
     (millis != NO_TIME).then_some(millis)
@@ -65,32 +30,6 @@ natives! {
 
     fn nextLogRecord<'l>(env) -> JByteArray<'l> {
         guard(env, |env| bytes(env, logging::next_record()))
-    }
-
-    fn plan<'l>(
-        env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>,
-        host: JObject<'l>,
-    ) -> JByteArray<'l> {
-        guard(env, |env| {
-            let mut draft: Draft = json(env, &draft)?;
-            draft.read_mappings(&env.convert_byte_array(&mappings)?)?;
-            let functions = json(env, &functions)?;
-            draft.inferred = infer_all(env, &host, &draft.graph()?, functions);
-            bytes(env, Some(to_json(&Plan::new(draft)?)?))
-        })
-    }
-
-    fn watchedOperators<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
-        guard(env, |env| {
-            let graph = Graph::new(json::<Plan>(env, &plan)?.graph)?;
-            let flag = |id: usize| u8::from(graph.operators()[id].watched) + u8::from(graph.details(id).serialises);
-            let flags: Vec<u8> = (0..graph.operators().len()).map(flag).collect();
-            bytes(env, Some(flags))
-        })
-    }
-
-    fn timekeeping<'l>(env, plan: JByteArray<'l>) -> jint {
-        guard(env, |env| Ok(Graph::new(json::<Plan>(env, &plan)?.graph)?.timekeeping() as jint))
     }
 
     fn openWorker<'l>(env, plan: JByteArray<'l>, name: JByteArray<'l>) -> jlong {

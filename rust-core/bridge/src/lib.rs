@@ -9,5 +9,7 @@ mod guard;
 mod handles;
 mod inference;
 mod logging;
+mod natives;
+mod planning;
 mod translation;
 mod workers;

@@ -1,8 +1,7 @@
-//! The directory channel: one folder per run.
+//! A channel: one folder per run.
 
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
 use erebus_engine::channel::{
     Expectation, Files, Run, RunInfo, STARTUP_ID, layout, parse, to_json,
@@ -10,101 +9,77 @@ use erebus_engine::channel::{
 use erebus_engine::{Error, Result};
 
 use crate::output::warn;
+use crate::store::{self, Store};
 
-pub struct Folder(PathBuf);
-
-fn failed(action: &str, path: &Path, error: &io::Error) -> Error {
-    Error::input(format!("cannot {action} {}: {error}", path.display()))
-}
-
-/// `None` if there is no such file.
-fn if_present<T>(action: &str, path: &Path, result: io::Result<T>) -> Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
-        Err(error) => Err(failed(action, path, &error)),
-    }
+/// One run's files.
+pub struct Folder {
+    store: Arc<dyn Store>,
+    run: String,
 }
 
 impl Files for Folder {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
-        let path = self.0.join(folder);
-        let entries =
-            if_present("list", &path, fs::read_dir(&path))?.into_iter().flatten().flatten();
-        Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+        self.store.list(&self.path(folder))
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let path = self.0.join(path);
-        if_present("read", &path, fs::read(&path))
+        self.store.read(&self.path(path))
     }
 }
 
 impl Folder {
-    /// Through a temporary name, so that no reader sees half of it.
-    fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        let path = self.0.join(path);
-        let temporary = path.with_file_name(format!(".{}.tmp", std::process::id()));
-        let written = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&temporary, content))
-            .and_then(|()| fs::rename(&temporary, &path));
-        written.map_err(|error| failed("write", &path, &error))
+    fn path(&self, within: &str) -> String {
+        format!("{}/{within}", self.run)
+    }
+
+    pub fn poll_period(&self) -> Duration {
+        self.store.poll_period()
     }
 
     pub fn put(&self, folder: &str, expectation: &Expectation) -> Result<()> {
-        self.write(&layout::expectation(folder, &expectation.id), &to_json(expectation)?)
+        let path = self.path(&layout::expectation(folder, &expectation.id));
+        self.store.write(&path, &to_json(expectation)?)
     }
 
     pub fn withdraw(&self, id: &str) -> Result<()> {
         if id == STARTUP_ID {
-            return self.write(&format!("{}/{}", layout::ACTIVE, layout::STARTUP_WITHDRAWN), &[]);
+            let path = format!("{}/{}", layout::ACTIVE, layout::STARTUP_WITHDRAWN);
+            return self.store.write(&self.path(&path), &[]);
         }
-        let path = self.0.join(layout::expectation(layout::ACTIVE, id));
-        // A read-only file system refuses to delete even what is not there.
-        let deleted = if path.exists() { fs::remove_file(&path) } else { Ok(()) };
-        if_present("delete", &path, deleted).map(drop)
+        self.store.delete(&self.path(&layout::expectation(layout::ACTIVE, id)))
     }
 
     /// Withdraws a question that nobody will want to see again, and removes its answer.
     pub fn discard(&self, id: &str) -> Result<()> {
         self.withdraw(id)?;
         // A worker may be writing there still; what it leaves is only litter.
-        let _ = fs::remove_dir_all(self.0.join(layout::answers(id)));
+        let _ = self.store.delete_folder(&self.path(&layout::answers(id)));
         Ok(())
     }
 }
 
 pub struct Channel {
-    root: PathBuf,
+    store: Arc<dyn Store>,
     /// Folder names with what their run says of itself, newest first.
     runs: Vec<(String, Result<RunInfo>)>,
 }
 
 impl Channel {
     pub fn open(location: &str) -> Result<Channel> {
-        let root = local_path(location)?;
-        let shown = std::path::absolute(&root).unwrap_or_else(|_| root.clone());
-        if !root.is_dir() {
-            let fault = if root.exists() { "is not a folder" } else { "does not exist" };
-            return Err(Error::input(format!("the channel {} {fault}", shown.display()))
-                .help("give --channel, or set EREBUS_CHANNEL, to the folder that the job names when it starts"));
-        }
-        let folder = Folder(root.clone());
+        let store = store::open(location)?;
         let mut runs = vec![];
-        for name in folder.list("")? {
-            let info = folder.read(&format!("{name}/{}", layout::RUN)).transpose();
+        for name in store.list("")? {
+            let info = store.read(&format!("{name}/{}", layout::RUN)).transpose();
             runs.extend(info.map(|json| (name, json.and_then(|json| parse(&json)))));
         }
         // A run's id starts with the time of its submission.
         runs.sort_by(|a, b| b.0.cmp(&a.0));
-        Ok(Channel { root: shown, runs })
+        Ok(Channel { store, runs })
     }
 
     fn run_in(&self, name: &str) -> Result<Run<Folder>> {
-        let path = self.root.join(name);
-        Run::open(Folder(path.clone())).map_err(|error| error.within(path.display()))
+        Run::open(Folder { store: self.store.clone(), run: name.into() })
+            .map_err(|error| error.within(format!("{}/{name}", self.store.location())))
     }
 
     /// The runs that `--job` selects, newest first. Those that cannot be read are named and skipped.
@@ -149,7 +124,7 @@ impl Channel {
             self.runs.iter().flat_map(|(_, info)| info).map(|info| info.job.as_str()).collect();
         jobs.sort_unstable();
         jobs.dedup();
-        let root = self.root.display();
+        let root = self.store.location();
         Err(match job {
             Some(job) if !jobs.is_empty() => {
                 Error::input(format!("the channel {root} has no job or run named {job}"))
@@ -158,18 +133,5 @@ impl Channel {
             _ => Error::input(format!("the channel {root} holds no job"))
                 .help("start one that calls Erebus.attach(env), or give another --channel"),
         })
-    }
-}
-
-fn local_path(location: &str) -> Result<PathBuf> {
-    if let Some(path) = location.strip_prefix("file:") {
-        return Ok(format!("/{}", path.trim_start_matches('/')).into());
-    }
-    match location.split_once("://") {
-        Some((scheme, _)) => {
-            Err(Error::input(format!("this command cannot read a channel on {scheme}"))
-                .help("give a local or mounted folder, or a file: URI"))
-        }
-        None => Ok(location.into()),
     }
 }

@@ -9,6 +9,7 @@ mod describe;
 mod output;
 mod partners;
 mod publish;
+mod store;
 mod translate;
 mod watch;
 

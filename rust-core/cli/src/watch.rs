@@ -18,7 +18,6 @@ use crate::now;
 use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
 
-const ANSWER_POLL: Duration = Duration::from_millis(20);
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
@@ -40,7 +39,7 @@ pub fn until_answered(inquiry: &mut Inquiry<Folder>, timeout: i64) -> Result<()>
         if is_done || !inquiry.is_active() || now() - news_at >= timeout {
             return Ok(());
         }
-        sleep(ANSWER_POLL);
+        sleep(inquiry.run().files.poll_period());
     }
 }
 
@@ -69,7 +68,7 @@ pub fn print(
         if output.format == Format::Text {
             print_progress(&answer, &mut counts, zone);
         }
-        sleep(FOLLOW_POLL);
+        sleep(FOLLOW_POLL.max(run.files.poll_period()));
         until_answered(inquiry, patience.timeout)?;
     };
     if output.format != Format::Jsonl {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::channel::{FORMAT_VERSION, RunInfo, STARTUP_ID};
+use crate::channel::{ArchiveLimits, FORMAT_VERSION, RunInfo, STARTUP_ID};
 use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile};
@@ -16,8 +16,8 @@ pub struct Draft {
     pub run: String,
     pub job: String,
     pub submitted_at: i64,
-    #[serde(default)]
-    pub restored: bool,
+    /// The savepoint or checkpoint that it starts from.
+    pub restore_path: Option<String>,
     #[serde(default)]
     pub batch: bool,
     #[serde(default)]
@@ -46,6 +46,7 @@ pub struct Retention {
     pub memory_bytes: usize,
     /// Whether to hold the job up, rather than drop tuples, when the channel is slow.
     pub block: bool,
+    pub archive: Option<ArchiveLimits>,
 }
 
 /// Travels to the TaskManagers inside the job.
@@ -139,7 +140,9 @@ impl Plan {
             run: draft.run,
             job: draft.job,
             submitted_at: draft.submitted_at,
-            restored: draft.restored,
+            restored: draft.restore_path.is_some(),
+            restored_from_job: draft.restore_path.as_deref().and_then(RunInfo::job_that_wrote),
+            archive: draft.retention.archive,
             batch: draft.batch,
             checkpointing: draft.checkpointing,
             final_checkpoint: draft.final_checkpoint,

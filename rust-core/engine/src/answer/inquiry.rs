@@ -66,6 +66,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
         })
     }
 
+    pub fn run(&self) -> &'a Run<F> {
+        self.run
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }

@@ -1,7 +1,5 @@
 package dev.erebus.internal.bridge;
 
-import dev.erebus.internal.capture.Captures;
-
 /**
  * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
  * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
@@ -14,21 +12,6 @@ public final class Native {
 
   /** Its level, from 1 for an error, and then its text; null if there is none. */
   static native byte[] nextLogRecord();
-
-  /**
-   * Checks what was read from a job, and returns the plan that its workers run by.
-   *
-   * @param mappings the content of the file of mappings
-   * @param functions a request for each operator that is to be analysed
-   */
-  public static native byte[] plan(
-      byte[] draft, byte[] mappings, byte[] functions, Captures captures);
-
-  /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
-  public static native byte[] watchedOperators(byte[] plan);
-
-  /** The ordinal of a {@code Timekeeping}. */
-  public static native int timekeeping(byte[] plan);
 
   public static native long openWorker(byte[] plan, byte[] name);
 

@@ -1,16 +1,16 @@
 package dev.erebus.internal.plan;
 
-import java.io.File;
+import dev.erebus.internal.channel.Address;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.StateChangelogOptions;
@@ -32,6 +32,9 @@ final class Settings {
           "ask.limit",
           "history",
           "history.memory",
+          "history.archive",
+          "history.archive.age",
+          "history.archive.size",
           "overflow",
           "redact",
           "mappings",
@@ -39,6 +42,7 @@ final class Settings {
           "native.dir");
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
   private static final long LEAST_MEMORY_BYTES = 1024;
+  private static final long LEAST_AGE_MILLIS = 1000;
   private static final int MAX_MAPPINGS_BYTES = 1 << 20;
 
   private final Configuration configuration;
@@ -48,18 +52,13 @@ final class Settings {
   }
 
   boolean isEnabled() {
-    return read("enabled", "true", "true or false", text -> isFirstOf(text, "true", "false"));
+    return flag("enabled", "true");
   }
 
-  /** An absolute path or a URI. */
-  String channel() {
+  Address channel() {
     boolean isLocal = LOCAL_TARGETS.contains(configuration.getString("execution.target", ""));
-    String channel =
-        read(
-            "channel",
-            isLocal ? ".erebus" : null,
-            "a path or a file system URI",
-            Settings::location);
+    Address channel =
+        read("channel", isLocal ? ".erebus" : null, "a path or a file system URI", Address::new);
     if (channel == null) {
       throw new Refusal(
           "erebus.channel is required on a cluster: set it to a folder that every TaskManager and"
@@ -69,7 +68,7 @@ final class Settings {
   }
 
   boolean infers() {
-    return read("infer", "true", "true or false", text -> isFirstOf(text, "true", "false"));
+    return flag("infer", "true");
   }
 
   /** The content of the file of mappings; empty if none is named. */
@@ -97,10 +96,13 @@ final class Settings {
     return Arrays.stream(names).filter(name -> !name.isEmpty()).collect(Collectors.toList());
   }
 
-  /** Whether Flink was told to start from a savepoint, under the key of either version. */
-  boolean restoresSavepoint() {
-    return !configuration.getString("execution.state-recovery.path", "").isBlank()
-        || !configuration.getString("execution.savepoint.path", "").isBlank();
+  /** The savepoint that Flink was told to start from, under the key of either version, or null. */
+  String restorePath() {
+    return Stream.of("execution.state-recovery.path", "execution.savepoint.path")
+        .map(key -> configuration.getString(key, ""))
+        .filter(path -> !path.isBlank())
+        .findFirst()
+        .orElse(null);
   }
 
   boolean usesChangelog() {
@@ -123,7 +125,19 @@ final class Settings {
     json.put(
         "block",
         read("overflow", "drop", "drop or block", text -> isFirstOf(text, "block", "drop")));
+    json.put("archive", archive());
     return json;
+  }
+
+  /** Its limits, or null if it is off. */
+  private Map<String, Long> archive() {
+    Map<String, Long> limits =
+        Map.of(
+            "age_millis",
+            read("history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age),
+            "bytes",
+            read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
+    return flag("history.archive", "false") ? limits : null;
   }
 
   void warnOfUnknownKeys() {
@@ -150,6 +164,10 @@ final class Settings {
     }
   }
 
+  private boolean flag(String key, String fallback) {
+    return read(key, fallback, "true or false", text -> isFirstOf(text, "true", "false"));
+  }
+
   private static void require(boolean holds) {
     if (!holds) {
       throw new IllegalArgumentException();
@@ -159,16 +177,6 @@ final class Settings {
   private static boolean isFirstOf(String text, String first, String second) {
     require(text.equalsIgnoreCase(first) || text.equalsIgnoreCase(second));
     return text.equalsIgnoreCase(first);
-  }
-
-  private static String location(String text) {
-    String scheme = new Path(text).toUri().getScheme();
-    require(scheme == null || !scheme.toLowerCase(Locale.ROOT).equals("kafka"));
-    if (scheme != null && !scheme.equals("file")) {
-      return text;
-    }
-    File folder = new File(scheme == null ? text : new Path(text).getPath());
-    return folder.toPath().toAbsolutePath().normalize().toString();
   }
 
   private static Long limit(String text) {
@@ -181,6 +189,12 @@ final class Settings {
     return text.equalsIgnoreCase("unlimited")
         ? null
         : Long.valueOf(TimeUtils.parseDuration(text).toMillis());
+  }
+
+  private static Long age(String text) {
+    long millis = TimeUtils.parseDuration(text).toMillis();
+    require(millis >= LEAST_AGE_MILLIS);
+    return millis;
   }
 
   private static Long bytes(String text) {

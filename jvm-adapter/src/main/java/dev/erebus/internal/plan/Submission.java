@@ -3,10 +3,11 @@ package dev.erebus.internal.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Json;
-import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
 import dev.erebus.internal.capture.Captures;
+import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.flink.JobGraph;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.TupleShape;
@@ -78,7 +79,7 @@ public final class Submission {
 
   private Runnable instrument(StreamGraph graph, StreamTypes types, Declarations declarations) {
     settings.warnOfUnknownKeys();
-    String channel = settings.channel();
+    Address channel = settings.channel();
     Instant now = Instant.now();
     String id = RUN_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 4);
     JobGraph job =
@@ -89,9 +90,8 @@ public final class Submission {
     draft.put("run", id);
     draft.put("job", String.valueOf(graph.getJobName()));
     draft.put("submitted_at", now.toEpochMilli());
-    draft.put(
-        "restored",
-        settings.restoresSavepoint() || graph.getSavepointRestoreSettings().restoreSavepoint());
+    String restorePath = graph.getSavepointRestoreSettings().getRestorePath();
+    draft.put("restore_path", restorePath != null ? restorePath : settings.restorePath());
     draft.put("batch", graph.getJobType() == JobType.BATCH);
     draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
     draft.put("final_checkpoint", graph.isEnableCheckpointsAfterTasksFinish());
@@ -102,8 +102,8 @@ public final class Submission {
     byte[] plan =
         plan(Json.of(draft), Json.of(settings.infers() ? job.code(captures) : List.of()), captures);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
-    Runnable undo = job.instrument(run, Native.watchedOperators(plan));
-    announce(channel, id);
+    Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));
+    announce(channel.toString(), id);
     return undo;
   }
 
@@ -130,7 +130,7 @@ public final class Submission {
     byte[] mappings = settings.mappings();
     NativeLibrary.load(settings.nativeDirectory());
     try {
-      return Native.plan(draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
+      return NativePlanning.plan(draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
     } catch (IllegalArgumentException e) {
       throw new Refusal(e.getMessage());
     } finally {

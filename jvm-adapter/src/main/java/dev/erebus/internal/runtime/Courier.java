@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -17,23 +18,25 @@ final class Courier {
   private static final long SAMPLE_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final long worker;
-  private final DirectoryChannel channel;
+  private final Channel channel;
+  private final String folder;
   private final byte[] chunk = new byte[CHUNK_BYTES];
   private volatile long succeededAt = System.nanoTime();
   private long sampledAt = succeededAt - SAMPLE_PERIOD_NANOS;
 
-  Courier(long worker, DirectoryChannel channel) {
+  Courier(long worker, Channel channel, String run) {
     this.worker = worker;
     this.channel = channel;
+    folder = run + "/";
   }
 
   /** One round of reading and writing. Returns the milliseconds to wait before the next. */
   long exchange(List<Monitor> monitors) throws IOException {
     deliver();
     boolean isUrgent = monitors.stream().anyMatch(Monitor::owesLastSample);
-    byte[] names = String.join("/", channel.list(ACTIVE)).getBytes(UTF_8);
+    byte[] names = String.join("/", channel.list(folder + ACTIVE)).getBytes(UTF_8);
     for (String name : new String(Native.reconcile(worker, names), UTF_8).split("/")) {
-      byte[] content = name.isEmpty() ? null : channel.read(ACTIVE + "/" + name);
+      byte[] content = name.isEmpty() ? null : channel.read(folder + ACTIVE + "/" + name);
       if (content != null) {
         Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
         isUrgent = true;
@@ -56,7 +59,7 @@ final class Courier {
 
   private void deliver() throws IOException {
     for (byte[] next = Native.nextPath(worker); next != null; next = Native.nextPath(worker)) {
-      String path = new String(next, UTF_8);
+      String path = folder + new String(next, UTF_8);
       if (Native.readContent(worker, Integer.MAX_VALUE, chunk) < 0) {
         channel.delete(path);
       } else {

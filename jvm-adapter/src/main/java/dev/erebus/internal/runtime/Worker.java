@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import org.apache.flink.util.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +41,7 @@ final class Worker {
 
   final long handle;
   private final Run run;
+  private final Channel channel;
   private final Courier courier;
   private final Thread thread = new Thread(this::serve, "erebus-channel");
   private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
@@ -51,7 +54,8 @@ final class Worker {
     NativeLibrary.load(run.nativeDirectory);
     String name = UUID.randomUUID().toString().substring(0, 13);
     handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
-    courier = new Courier(handle, new DirectoryChannel(run.channel, run.id));
+    channel = run.channel.open();
+    courier = new Courier(handle, channel, run.id);
     thread.setDaemon(true);
     thread.start();
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
@@ -170,6 +174,7 @@ final class Worker {
     } finally {
       isStopped = true;
       Native.closeWorker(handle);
+      IOUtils.closeQuietly(channel);
       NativeLog.drain();
     }
   }

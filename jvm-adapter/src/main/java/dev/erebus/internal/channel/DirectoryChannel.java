@@ -1,4 +1,4 @@
-package dev.erebus.internal.runtime;
+package dev.erebus.internal.channel;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -13,10 +13,8 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** A run's folder on any of Flink's file systems. One thread uses it. */
-final class DirectoryChannel {
-  private static final int MAX_EXPECTATION_BYTES = 4 << 20;
-
+/** A folder on any of Flink's file systems. */
+final class DirectoryChannel implements Channel {
   /** Here an object appears only when it is whole, and a rename would be a copy. */
   private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3p", "gs", "oss");
 
@@ -24,8 +22,8 @@ final class DirectoryChannel {
   private final String temporaryName = "." + UUID.randomUUID() + ".tmp";
   private FileSystem files;
 
-  DirectoryChannel(String channel, String run) {
-    folder = new Path(channel, run);
+  DirectoryChannel(String location) {
+    folder = new Path(location);
   }
 
   /** Not looked up on a task's thread, where Flink would close our streams with the task's. */
@@ -36,37 +34,41 @@ final class DirectoryChannel {
     return files;
   }
 
-  long pollMillis() throws IOException {
+  @Override
+  public long pollMillis() throws IOException {
     return files().isDistributedFS() ? 1000 : 50;
   }
 
-  List<String> list(String path) throws IOException {
+  @Override
+  public List<String> list(String path) throws IOException {
     List<String> names = new ArrayList<>();
-    Path directory = new Path(folder, path);
+    Path directory = path.isEmpty() ? folder : new Path(folder, path);
     FileStatus[] entries =
         files().exists(directory) ? files().listStatus(directory) : new FileStatus[0];
     if (entries == null) {
       throw new IOException("cannot list " + directory);
     }
     for (FileStatus entry : entries) {
-      if (entry != null && !entry.isDir()) {
+      if (entry != null) {
         names.add(entry.getPath().getName());
       }
     }
     return names;
   }
 
-  /** Null if it has gone. */
-  byte[] read(String path) throws IOException {
+  @Override
+  public byte[] read(String path) throws IOException {
     try (InputStream in = files().open(new Path(folder, path))) {
-      return in.readNBytes(MAX_EXPECTATION_BYTES);
+      return in.readNBytes(MAX_READ_BYTES);
     } catch (FileNotFoundException e) {
       return null;
     }
   }
 
   /** A name stands for its content, so a file that another worker has written is left alone. */
-  void write(String path, ThrowingConsumer<OutputStream, IOException> content) throws IOException {
+  @Override
+  public void write(String path, ThrowingConsumer<OutputStream, IOException> content)
+      throws IOException {
     Path target = new Path(folder, path);
     boolean isAtomic = OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()));
     Path written = isAtomic ? target : new Path(target.getParent(), temporaryName);
@@ -81,7 +83,17 @@ final class DirectoryChannel {
     }
   }
 
-  void delete(String path) throws IOException {
+  @Override
+  public void delete(String path) throws IOException {
     files().delete(new Path(folder, path), false);
   }
+
+  @Override
+  public void deleteFolder(String path) throws IOException {
+    files().delete(new Path(folder, path), true);
+  }
+
+  /** Flink owns the file system. */
+  @Override
+  public void close() {}
 }

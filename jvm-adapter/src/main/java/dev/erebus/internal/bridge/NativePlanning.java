@@ -1,0 +1,23 @@
+package dev.erebus.internal.bridge;
+
+import dev.erebus.internal.capture.Captures;
+
+/** The Rust library's entry points for submitting a job, under the rules of {@link Native}. */
+public final class NativePlanning {
+  private NativePlanning() {}
+
+  /**
+   * Checks what was read from a job, and returns the plan that its workers run by.
+   *
+   * @param mappings the content of the file of mappings
+   * @param functions a request for each operator that is to be analysed
+   */
+  public static native byte[] plan(
+      byte[] draft, byte[] mappings, byte[] functions, Captures captures);
+
+  /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
+  public static native byte[] watchedOperators(byte[] plan);
+
+  /** The ordinal of a {@code Timekeeping}. */
+  public static native int timekeeping(byte[] plan);
+}
