@@ -191,7 +191,7 @@ fn replayed_tuples_count_once() {
 
 #[test]
 fn time_before_a_restore_is_lost_as_far_as_tuples_run_ahead_of_the_watermark() {
-    let rig = Rig::new(json!({"restored": true}));
+    let rig = Rig::new(json!({"restore_path": "elsewhere"}));
     let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
     let progress = Progress { watermark: Some(500), lead: 20, ..at(100) };
     let verdict = |text: &str| answer(&rig, &probes, progress, text).0.verdict();
@@ -253,7 +253,7 @@ fn the_text_puts_the_verdict_first_and_owns_up_to_gaps() {
 
 #[test]
 fn a_watermark_from_before_any_tuple_does_not_end_the_time_lost_to_a_restore() {
-    let rig = Rig::new(json!({"restored": true}));
+    let rig = Rig::new(json!({"restore_path": "elsewhere"}));
     let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
     let no_tuple_yet = Progress { began_at: None, ..at(500) };
     assert_eq!(

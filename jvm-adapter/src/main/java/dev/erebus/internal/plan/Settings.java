@@ -134,7 +134,8 @@ final class Settings {
     Map<String, Long> limits =
         Map.of(
             "age_millis",
-            read("history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age),
+            read(
+                "history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age),
             "bytes",
             read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
     return flag("history.archive", "false") ? limits : null;

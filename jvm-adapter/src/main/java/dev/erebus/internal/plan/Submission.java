@@ -3,9 +3,9 @@ package dev.erebus.internal.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Json;
-import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.flink.JobGraph;
@@ -130,7 +130,8 @@ public final class Submission {
     byte[] mappings = settings.mappings();
     NativeLibrary.load(settings.nativeDirectory());
     try {
-      return NativePlanning.plan(draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
+      return NativePlanning.plan(
+          draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
     } catch (IllegalArgumentException e) {
       throw new Refusal(e.getMessage());
     } finally {
