@@ -31,6 +31,7 @@ public final class NativeLibrary {
     if (loaded) {
       return;
     }
+    requireOriginalPackage();
     Path parent = Path.of(directory != null ? directory : System.getProperty("java.io.tmpdir"));
     String file = System.mapLibraryName("erebus");
     try (InputStream library =
@@ -50,6 +51,21 @@ public final class NativeLibrary {
           e);
     }
     loaded = true;
+  }
+
+  /** The JVM finds the library's functions by their class's full name. */
+  private static void requireOriginalPackage() {
+    // In pieces, since shading also rewrites a string that looks like a package.
+    String root = String.join(".", "dev", "erebus");
+    String actual = NativeLibrary.class.getPackageName();
+    if (!actual.equals(root + ".internal.bridge")) {
+      throw new IllegalStateException(
+          "its classes were relocated to "
+              + actual
+              + ", where its native library cannot find them; leave "
+              + root
+              + " out of the job's relocations");
+    }
   }
 
   private static void loadCopy(InputStream library, Path directory, String file)
