@@ -1,0 +1,1 @@
+parallelism.default: 2
