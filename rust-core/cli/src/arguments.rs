@@ -21,8 +21,10 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// The folder that the job names when it starts
-    #[arg(long, global = true, env = "EREBUS_CHANNEL", default_value = ".erebus")]
+    /// What the job names when it starts: a folder, s3://bucket/path (with the AWS_* variables) or
+    /// kafka://host:port/prefix (with client settings in the file that EREBUS_KAFKA_CONFIG names)
+    #[arg(long, global = true, default_value = ".erebus")]
+    #[arg(env = "EREBUS_CHANNEL", hide_env_values = true)]
     pub channel: String,
     /// A job's name or a run's id [default: the newest run]
     #[arg(long, global = true)]

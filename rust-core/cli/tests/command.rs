@@ -130,10 +130,10 @@ fn bad_input_exits_with_2_and_names_its_cause() {
     error: the channel HERE holds no job
       help: start one that calls Erebus.attach(env), or give another --channel
     ");
-    assert_snapshot!(run(&["jobs", "--channel", "s3://bucket/erebus"], &[]), @"
+    assert_snapshot!(run(&["jobs", "--channel", "hdfs://node/erebus"], &[]), @"
     exit 2
-    error: this command cannot read a channel on s3
-      help: give a local or mounted folder, or a file: URI
+    error: this command cannot read a channel on hdfs
+      help: give a local or mounted folder, s3://bucket/path or kafka://host:port/prefix
     ");
 }
 

@@ -2,36 +2,72 @@ package dev.erebus.internal.channel;
 
 import java.io.File;
 import java.io.Serializable;
-import java.util.Locale;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.core.fs.Path;
 
 /** Where a channel is. It is made on the client, and opened on the TaskManagers. */
 public final class Address implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final String BROKER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+\\]):\\d{1,5}";
+  private static final Pattern KAFKA =
+      Pattern.compile("(?i:kafka)://(" + BROKER + "(?:," + BROKER + ")*)/([\\w.-]{1,200})/?");
+
+  /** A password may have slashes in it, and the path after a port may have an at sign. */
+  private static final Pattern PASSWORD = Pattern.compile("://[^/:\\[]*:(?!\\d*/)[^@]*@");
 
   private final String location;
+  private final HashMap<String, String> kafkaSettings = new HashMap<>();
 
   /**
-   * Takes a path or a URI.
+   * Takes a path or a URI, and settings for Kafka's client.
    *
-   * @throws IllegalArgumentException if it is neither
+   * @throws IllegalArgumentException whose message says what is taken, and quotes no secret
    */
-  public Address(String text) {
-    String scheme = new Path(text).toUri().getScheme();
-    if (scheme != null && scheme.toLowerCase(Locale.ROOT).equals("kafka")) {
-      throw new IllegalArgumentException();
+  public Address(String text, Map<String, String> kafkaSettings) {
+    if (PASSWORD.matcher(text).find()) {
+      throw new IllegalArgumentException(
+          "takes no password, since it is printed; give that in the file system's own settings,"
+              + " or in erebus.kafka.sasl.jaas.config");
     }
-    if (scheme != null && !scheme.equals("file")) {
+    if (text.regionMatches(true, 0, "kafka:", 0, "kafka:".length())) {
+      if (!KAFKA.matcher(text).matches()) {
+        throw new IllegalArgumentException(
+            "takes kafka://host:port/prefix, with commas between brokers, and only letters,"
+                + " digits, '.', '_' and '-' in the prefix");
+      }
+      this.kafkaSettings.putAll(kafkaSettings);
       location = text;
     } else {
+      location = folder(text);
+    }
+  }
+
+  private static String folder(String text) {
+    try {
+      String scheme = new Path(text).toUri().getScheme();
+      if (scheme != null && !scheme.equals("file")) {
+        return text;
+      }
       File folder = new File(scheme == null ? text : new Path(text).getPath());
-      location = folder.toPath().toAbsolutePath().normalize().toString();
+      return folder.toPath().toAbsolutePath().normalize().toString();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "is '" + text + "', but takes a path, a file system URI or kafka://host:port/prefix");
     }
   }
 
   /** It does no I/O, and so cannot fail. */
   public Channel open() {
-    return new DirectoryChannel(location);
+    Matcher kafka = KAFKA.matcher(location);
+    if (!kafka.matches()) {
+      return new DirectoryChannel(location);
+    }
+    Map<String, String> settings = new HashMap<>(kafkaSettings);
+    settings.put("bootstrap.servers", kafka.group(1));
+    return new KafkaChannel(kafka.group(2), settings);
   }
 
   /** An absolute path or a URI, with no secret in it. */

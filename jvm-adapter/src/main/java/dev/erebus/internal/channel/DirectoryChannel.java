@@ -1,6 +1,7 @@
 package dev.erebus.internal.channel;
 
 import java.io.FileNotFoundException;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,15 +12,17 @@ import java.util.UUID;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** A folder on any of Flink's file systems. */
+/** A folder on any of Flink's file systems. Each request to an object store is paid for. */
 final class DirectoryChannel implements Channel {
   /** Here an object appears only when it is whole, and a rename would be a copy. */
   private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3p", "gs", "oss");
 
   private final Path folder;
   private final String temporaryName = "." + UUID.randomUUID() + ".tmp";
+  private final Watchdog watchdog = new Watchdog();
   private FileSystem files;
 
   DirectoryChannel(String location) {
@@ -34,6 +37,10 @@ final class DirectoryChannel implements Channel {
     return files;
   }
 
+  private <T> T bounded(SupplierWithException<T, IOException> action) throws IOException {
+    return files().isDistributedFS() ? watchdog.call(action) : action.get();
+  }
+
   @Override
   public long pollMillis() throws IOException {
     return files().isDistributedFS() ? 1000 : 50;
@@ -41,14 +48,9 @@ final class DirectoryChannel implements Channel {
 
   @Override
   public List<String> list(String path) throws IOException {
-    List<String> names = new ArrayList<>();
     Path directory = path.isEmpty() ? folder : new Path(folder, path);
-    FileStatus[] entries =
-        files().exists(directory) ? files().listStatus(directory) : new FileStatus[0];
-    if (entries == null) {
-      throw new IOException("cannot list " + directory);
-    }
-    for (FileStatus entry : entries) {
+    List<String> names = new ArrayList<>();
+    for (FileStatus entry : bounded(() -> entries(directory))) {
       if (entry != null) {
         names.add(entry.getPath().getName());
       }
@@ -56,28 +58,83 @@ final class DirectoryChannel implements Channel {
     return names;
   }
 
-  @Override
-  public byte[] read(String path) throws IOException {
-    try (InputStream in = files().open(new Path(folder, path))) {
-      return in.readNBytes(MAX_READ_BYTES);
+  /** File systems tell of a missing folder by no entries, by null or by an exception. */
+  private FileStatus[] entries(Path directory) throws IOException {
+    try {
+      FileStatus[] entries = files.listStatus(directory);
+      if (entries == null && files.exists(directory)) {
+        // It may have been made just now.
+        entries = files.listStatus(directory);
+        if (entries == null) {
+          throw new IOException("cannot list " + directory);
+        }
+      }
+      return entries == null ? new FileStatus[0] : entries;
     } catch (FileNotFoundException e) {
-      return null;
+      return new FileStatus[0];
     }
   }
 
-  /** A name stands for its content, so a file that another worker has written is left alone. */
+  @Override
+  public byte[] read(String path) throws IOException {
+    Path file = new Path(folder, path);
+    return bounded(
+        () -> {
+          try (InputStream in = files.open(file)) {
+            return in.readNBytes(MAX_READ_BYTES);
+          } catch (FileNotFoundException e) {
+            return null;
+          } catch (IOException | RuntimeException e) {
+            // Some open a file only when it is read, and then report its absence as they like.
+            if (files.exists(file)) {
+              throw e;
+            }
+            return null;
+          }
+        });
+  }
+
   @Override
   public void write(String path, ThrowingConsumer<OutputStream, IOException> content)
       throws IOException {
     Path target = new Path(folder, path);
     boolean isAtomic = OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()));
     Path written = isAtomic ? target : new Path(target.getParent(), temporaryName);
-    try (OutputStream out = files().create(written, FileSystem.WriteMode.OVERWRITE)) {
+    bounded(
+        () -> {
+          create(written, content);
+          if (!isAtomic) {
+            rename(written, target);
+          }
+          return null;
+        });
+  }
+
+  /** A stream cannot be aborted, so closing it stores what it has, even on a full disk. */
+  private void create(Path file, ThrowingConsumer<OutputStream, IOException> content)
+      throws IOException {
+    boolean isWhole = false;
+    OutputStream created = files.create(file, FileSystem.WriteMode.OVERWRITE);
+    try (OutputStream out = new Metered(created)) {
       content.accept(out);
+      isWhole = true;
+    } catch (IOException | RuntimeException e) {
+      try {
+        if (!isWhole) {
+          files.delete(file, false);
+        }
+      } catch (IOException another) {
+        e.addSuppressed(another);
+      }
+      throw e;
     }
-    if (!isAtomic && (files().exists(target) || !files().rename(written, target))) {
-      files().delete(written, false);
-      if (!files().exists(target)) {
+  }
+
+  /** A name stands for its content, so a file that another worker has written is left alone. */
+  private void rename(Path written, Path target) throws IOException {
+    if (files.exists(target) || !files.rename(written, target)) {
+      files.delete(written, false);
+      if (!files.exists(target)) {
         throw new IOException("cannot rename " + written + " to " + target);
       }
     }
@@ -85,15 +142,29 @@ final class DirectoryChannel implements Channel {
 
   @Override
   public void delete(String path) throws IOException {
-    files().delete(new Path(folder, path), false);
+    bounded(() -> files.delete(new Path(folder, path), false));
   }
 
   @Override
   public void deleteFolder(String path) throws IOException {
-    files().delete(new Path(folder, path), true);
+    bounded(() -> files.delete(new Path(folder, path), true));
   }
 
   /** Flink owns the file system. */
   @Override
-  public void close() {}
+  public void close() {
+    watchdog.close();
+  }
+
+  private final class Metered extends FilterOutputStream {
+    Metered(OutputStream out) {
+      super(out);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      watchdog.allowFor(length);
+      out.write(bytes, offset, length);
+    }
+  }
 }

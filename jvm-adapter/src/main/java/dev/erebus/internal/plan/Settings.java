@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Settings {
   private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
   private static final String PREFIX = "erebus.";
+  private static final String KAFKA_PREFIX = PREFIX + "kafka.";
   private static final List<String> KEYS =
       List.of(
           "enabled",
@@ -57,14 +58,32 @@ final class Settings {
 
   Address channel() {
     boolean isLocal = LOCAL_TARGETS.contains(configuration.getString("execution.target", ""));
-    Address channel =
-        read("channel", isLocal ? ".erebus" : null, "a path or a file system URI", Address::new);
-    if (channel == null) {
+    String location = text("channel") == null && isLocal ? ".erebus" : text("channel");
+    if (location == null) {
       throw new Refusal(
           "erebus.channel is required on a cluster: set it to a folder that every TaskManager and"
-              + " the erebus command can reach, or set erebus.enabled to false");
+              + " the erebus command can reach, or to kafka://host:port/prefix, or set"
+              + " erebus.enabled to false");
     }
-    return channel;
+    try {
+      return new Address(location, kafkaSettings());
+    } catch (IllegalArgumentException e) {
+      throw new Refusal("erebus.channel " + e.getMessage());
+    }
+  }
+
+  /** Unlike our own settings, these may be empty on purpose. */
+  private Map<String, String> kafkaSettings() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    Stream.concat(
+            configuration.keySet().stream(), System.getProperties().stringPropertyNames().stream())
+        .filter(key -> key.startsWith(KAFKA_PREFIX))
+        .forEach(
+            key ->
+                settings.put(
+                    key.substring(KAFKA_PREFIX.length()),
+                    configuration.getString(key, System.getProperty(key))));
+    return settings;
   }
 
   boolean infers() {
@@ -144,6 +163,7 @@ final class Settings {
   void warnOfUnknownKeys() {
     Set<String> given = configuration.keySet();
     given.addAll(System.getProperties().stringPropertyNames());
+    given.removeIf(key -> key.startsWith(KAFKA_PREFIX));
     for (String key : given) {
       if (key.startsWith(PREFIX) && !KEYS.contains(key.substring(PREFIX.length()))) {
         LOG.warn("Erebus has no setting {}. Its settings, after \"{}\", are {}", key, PREFIX, KEYS);

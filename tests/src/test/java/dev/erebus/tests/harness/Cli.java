@@ -4,21 +4,40 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The real erebus command, pointed at one channel. */
 public final class Cli {
+  /** Null if the channel is not a local folder. */
   public final Path channel;
 
+  public final String location;
+  private final Map<String, String> environment;
+
   public Cli(Path channel) {
+    this(channel, channel.toString(), Map.of());
+  }
+
+  /** For a channel on a server, which the command reaches by these variables alone. */
+  public Cli(String location, Map<String, String> environment) {
+    this(null, location, environment);
+  }
+
+  private Cli(Path channel, String location, Map<String, String> environment) {
     this.channel = channel;
+    this.location = location;
+    this.environment = environment;
   }
 
   public Command start(String format, String command, String... arguments) {
     List<String> words = new ArrayList<>(List.of(System.getProperty("test.cli"), command));
-    words.addAll(List.of("--channel", channel.toString(), "--format", format));
+    words.addAll(List.of("--channel", location, "--format", format));
     words.addAll(List.of(arguments));
-    return new Command(words);
+    ProcessBuilder builder = new ProcessBuilder(words);
+    builder.environment().keySet().removeIf(name -> name.matches("(?i)AWS_.*|EREBUS_.*|.*_proxy"));
+    builder.environment().putAll(environment);
+    return new Command(builder);
   }
 
   public Command.Result run(String format, String command, String... arguments) {

@@ -26,13 +26,18 @@ public final class Job implements AutoCloseable {
 
   /** Its channel is in {@code folder}. Each setting is {@code key=value}. */
   public Job(Path folder, String... settings) {
+    this(folder, new Cli(folder.resolve("channel")), settings);
+  }
+
+  /** Its channel is the one that {@code cli} reads. */
+  public Job(Path folder, Cli cli, String... settings) {
     this.folder = folder;
-    cli = new Cli(folder.resolve("channel"));
+    this.cli = cli;
     Configuration configuration = Cluster.clientConfiguration();
     configuration.setString("parallelism.default", "1");
     configuration.setString("execution.buffer-timeout.interval", "5ms");
     configuration.setString("pipeline.auto-watermark-interval", "10ms");
-    configuration.setString("erebus.channel", cli.channel.toString());
+    configuration.setString("erebus.channel", cli.location);
     for (String setting : settings) {
       String[] parts = setting.split("=", 2);
       configuration.setString(parts[0], parts[1]);
