@@ -1,14 +1,30 @@
 //! The native methods of `NativePlanning`, where each is documented.
 
 use erebus_engine::channel::to_json;
-use erebus_engine::graph::Graph;
+use erebus_engine::graph::{Graph, Redacted};
 use erebus_engine::plan::{Draft, Plan};
+use erebus_engine::terminal::printable;
+use jni::Env;
 use jni::objects::{JByteArray, JObject};
 use jni::sys::jint;
 
-use crate::guard::guard;
+use crate::guard::{Outcome, guard};
 use crate::inference::infer_all;
 use crate::natives::{bytes, json, natives};
+
+fn read_draft<'l>(
+    env: &mut Env<'l>,
+    draft: &JByteArray<'l>,
+    mappings: &JByteArray<'l>,
+    functions: &JByteArray<'l>,
+    host: &JObject<'l>,
+) -> Outcome<Draft> {
+    let mut draft: Draft = json(env, draft)?;
+    draft.read_mappings(&env.convert_byte_array(mappings)?)?;
+    let functions = json(env, functions)?;
+    draft.inferred = infer_all(env, host, &draft.graph()?, functions);
+    Ok(draft)
+}
 
 natives! {
     class NativePlanning;
@@ -18,11 +34,28 @@ natives! {
         host: JObject<'l>,
     ) -> JByteArray<'l> {
         guard(env, |env| {
-            let mut draft: Draft = json(env, &draft)?;
-            draft.read_mappings(&env.convert_byte_array(&mappings)?)?;
-            let functions = json(env, &functions)?;
-            draft.inferred = infer_all(env, &host, &draft.graph()?, functions);
+            let draft = read_draft(env, &draft, &mappings, &functions, &host)?;
             bytes(env, Some(to_json(&Plan::new(draft)?)?))
+        })
+    }
+
+    fn redaction<'l>(
+        env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>,
+        host: JObject<'l>, names: JByteArray<'l>,
+    ) -> JByteArray<'l> {
+        guard(env, |env| {
+            let draft = read_draft(env, &draft, &mappings, &functions, &host)?;
+            let redaction = draft.redaction(&json::<Vec<String>>(env, &names)?)?;
+            if !redaction.notes.is_empty() {
+                let notes: Vec<_> = redaction.notes.iter().map(|note| printable(note)).collect();
+                log::warn!("erebus.redact:\n  {}", notes.join("\n  "));
+            }
+            let mut all = vec![];
+            for Redacted { operator, output, path } in redaction.attributes {
+                all.extend([operator, output, path.len()].map(|n| (n as u32).to_be_bytes()).concat());
+                all.extend(path.as_bytes());
+            }
+            bytes(env, Some(all))
         })
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::channel::{ArchiveLimits, FORMAT_VERSION, RunInfo, STARTUP_ID};
 use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile};
+use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction};
 use crate::question::Question;
 use crate::time::Zone;
 
@@ -71,6 +71,22 @@ impl Draft {
         Ok(())
     }
 
+    /// What `names` cover in a draft in which nothing is redacted yet. A declared mapping may be
+    /// wrong, so the inferred one that it replaces counts too.
+    pub fn redaction(&self, names: &[String]) -> Result<Redaction> {
+        let as_read = self.graph()?;
+        let declared = Graph::new(self.with_inferred(self.declared(&as_read)?, &as_read))?;
+        let inferred = Graph::new(self.with_inferred(as_read.file().clone(), &as_read))?;
+        Redaction::of(&[&declared, &inferred], names)
+    }
+
+    fn with_inferred(&self, mut file: GraphFile, as_read: &Graph) -> GraphFile {
+        for (id, inferred) in self.inferred.iter().enumerate() {
+            inferred.clone().add_to(&mut file.operators[id], as_read, id);
+        }
+        file
+    }
+
     fn declare_all(&self, graph: &Graph, mappings: &[DeclaredMapping]) -> Result<GraphFile> {
         let mut file = graph.file().clone();
         mappings.iter().try_for_each(|mapping| declare(&mut file, graph, mapping))?;
@@ -98,10 +114,7 @@ impl Draft {
 impl Plan {
     pub fn new(draft: Draft) -> Result<Plan> {
         let as_read = draft.graph()?;
-        let mut file = draft.declared(&as_read)?;
-        for (id, inferred) in draft.inferred.into_iter().enumerate() {
-            inferred.add_to(&mut file.operators[id], &as_read, id);
-        }
+        let mut file = draft.with_inferred(draft.declared(&as_read)?, &as_read);
         if let Some(references) = &draft.watch_only {
             watch_only(&mut file, &as_read, references)
                 .map_err(|error| error.within("watchOnly"))?;

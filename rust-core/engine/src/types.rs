@@ -187,7 +187,7 @@ impl Schema {
 
     /// Whether a tuple is nothing but text or bytes, as it is once serialised.
     pub(crate) fn is_serialised(&self) -> bool {
-        matches!(&*self.0, [(name, Type::String | Type::Unknown)] if &**name == "value")
+        matches!(&*self.0, [(name, Type::String | Type::Unknown | Type::Redacted)] if &**name == "value")
     }
 }
 

@@ -11,7 +11,7 @@ use crate::expr::{self, Expr, Purpose, Relation};
 use crate::time::Zone;
 use crate::types::Schema;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Inferred {
     pub location: Option<String>,
     pub condition: Option<String>,
@@ -25,7 +25,7 @@ pub struct Inferred {
     pub side_outputs: BTreeMap<String, Vec<Derivation>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Derivation {
     pub attribute: String,
     /// Or why there is none.

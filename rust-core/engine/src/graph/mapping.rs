@@ -137,9 +137,7 @@ pub(super) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)
         return Ok((vec![name.clone()], ty.clone()));
     }
     let expr = expr::parse(text, schema, &Zone::default(), Purpose::Mapping)?;
-    let path = expr
-        .path()
-        .filter(|_| *expr.ty() == Type::Dynamic || matches!(expr.op(), Op::Attribute(_)));
+    let path = expr.path().filter(|_| expr.ty().is_open() || matches!(expr.op(), Op::Attribute(_)));
     path.map(|path| (path, expr.ty().clone())).ok_or_else(|| {
         Error::input(format!("{text} is not an attribute"))
             .help("name one, such as house or pos.lane")

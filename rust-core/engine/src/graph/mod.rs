@@ -7,6 +7,7 @@ mod inferred;
 mod mapping;
 mod operator;
 mod recorded;
+mod redaction;
 mod reference;
 mod timing;
 
@@ -17,6 +18,7 @@ pub use file::{
 pub use inferred::{Derivation, Inferred};
 pub(crate) use mapping::Mappings;
 pub(crate) use recorded::{KEY, WATERMARK, WINNER};
+pub use redaction::{Redacted, Redaction};
 pub use timing::Timekeeping;
 
 use crate::error::{Error, Result};

@@ -9,6 +9,7 @@ mod nested;
 mod never_misses;
 mod paper;
 mod probes;
+mod redaction;
 mod rig;
 pub(crate) mod support;
 mod times;

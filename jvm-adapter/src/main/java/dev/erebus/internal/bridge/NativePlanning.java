@@ -15,6 +15,16 @@ public final class NativePlanning {
   public static native byte[] plan(
       byte[] draft, byte[] mappings, byte[] functions, Captures captures);
 
+  /**
+   * Takes a job in which nothing is redacted, as {@link #plan} does, and returns the attributes
+   * that have to be. Each is three ints and then its dotted path in UTF-8: the operator, the number
+   * of its output, and the path's length.
+   *
+   * @param names those of {@code erebus.redact}, as a JSON list
+   */
+  public static native byte[] redaction(
+      byte[] draft, byte[] mappings, byte[] functions, Captures captures, byte[] names);
+
   /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
   public static native byte[] watchedOperators(byte[] plan);
 

@@ -1,6 +1,7 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.capture.Captures;
+import dev.erebus.internal.record.Redaction;
 import dev.erebus.internal.record.TupleShape;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
@@ -16,9 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
@@ -32,23 +31,17 @@ import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
 public final class JobGraph {
   private final StreamGraph graph;
   private final StreamTypes types;
-  private final boolean redactsKeys;
-  private final Function<TypeInformation<?>, TupleShape> shapes;
+  private final Redaction redaction;
   private final List<StreamNode> nodes = new ArrayList<>();
   private final List<Recognition> recognitions = new ArrayList<>();
   private final Map<Integer, String> names = new HashMap<>();
   private final Map<Integer, TupleShape> outputs = new HashMap<>();
 
   public JobGraph(
-      StreamGraph graph,
-      StreamTypes types,
-      Function<TypeInformation<?>, TupleShape> shapes,
-      boolean redactsKeys,
-      boolean usesChangelog) {
-    this.redactsKeys = redactsKeys;
+      StreamGraph graph, StreamTypes types, Redaction redaction, boolean usesChangelog) {
+    this.redaction = redaction;
     this.graph = graph;
     this.types = types;
-    this.shapes = shapes;
     Set<StreamNode> afterSinks = new HashSet<>();
     graph.getStreamNodes().stream()
         .filter(Recognition::isSink)
@@ -152,7 +145,9 @@ public final class JobGraph {
     if (!recognitions.get(at).recordsKeys) {
       return null;
     }
-    return redactsKeys ? TupleShape.redactedValue() : TupleShape.of(types.keyOf(nodes.get(at)));
+    return redaction.isEmpty()
+        ? TupleShape.of(types.keyOf(nodes.get(at)))
+        : TupleShape.redactedValue();
   }
 
   /** In the engine's order, which is by code point. */
@@ -212,19 +207,25 @@ public final class JobGraph {
   }
 
   private TupleShape shapeOf(StreamEdge edge) {
-    return edge.getOutputTag() != null
-        ? shapes.apply(edge.getOutputTag().getTypeInfo())
-        : outputOf(graph.getStreamNode(edge.getSourceId()));
+    StreamNode from = graph.getStreamNode(edge.getSourceId());
+    if (edge.getOutputTag() == null) {
+      return outputOf(from);
+    }
+    return redaction.applyTo(
+        TupleShape.of(edge.getOutputTag().getTypeInfo()),
+        nodes.indexOf(from),
+        1 + tagsOf(from).indexOf(edge.getOutputTag().getId()));
   }
 
   private TupleShape outputOf(StreamNode node) {
     TupleShape shape = outputs.get(node.getId());
     if (shape == null) {
-      Object kind = recognitions.get(nodes.indexOf(node)).facts.get("kind");
+      int at = nodes.indexOf(node);
+      Object kind = recognitions.get(at).facts.get("kind");
       shape =
           kind.equals("filter") || kind.equals("timestamps")
               ? shapeOf(node.getInEdges().get(0))
-              : shapes.apply(types.outputOf(node));
+              : redaction.applyTo(TupleShape.of(types.outputOf(node)), at, 0);
       outputs.put(node.getId(), shape);
     }
     return shape;

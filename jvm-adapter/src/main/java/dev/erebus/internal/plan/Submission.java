@@ -10,20 +10,16 @@ import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.flink.JobGraph;
 import dev.erebus.internal.flink.StreamTypes;
-import dev.erebus.internal.record.TupleShape;
+import dev.erebus.internal.record.Redaction;
 import dev.erebus.internal.runtime.Run;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -39,13 +35,9 @@ public final class Submission {
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   private final Settings settings;
-  private final List<String> redacted;
-  private final Set<String> redactedAndFound = new HashSet<>();
-  private final Set<String> attributes = new TreeSet<>();
 
   private Submission(Settings settings) {
     this.settings = settings;
-    redacted = settings.redacted();
   }
 
   /**
@@ -82,8 +74,6 @@ public final class Submission {
     Address channel = settings.channel();
     Instant now = Instant.now();
     String id = RUN_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 4);
-    JobGraph job =
-        new JobGraph(graph, types, this::shapeOf, !redacted.isEmpty(), settings.usesChangelog());
 
     Map<String, Object> draft = settings.describe();
     draft.putAll(declarations.describe());
@@ -95,43 +85,41 @@ public final class Submission {
     draft.put("batch", graph.getJobType() == JobType.BATCH);
     draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
     draft.put("final_checkpoint", graph.isEnableCheckpointsAfterTasksFinish());
-    draft.put("operators", job.describe());
-    requireRedactedToExist();
 
-    Captures captures = new Captures();
-    byte[] plan =
-        plan(Json.of(draft), Json.of(settings.infers() ? job.code(captures) : List.of()), captures);
+    JobGraph job = new JobGraph(graph, types, Redaction.NONE, settings.usesChangelog());
+    List<String> names = settings.redacted();
+    if (!names.isEmpty()) {
+      // The first reading follows the secrets. The plan comes from a second that cannot see them,
+      // so that it has none of the constants that the code compares them with.
+      byte[] listed = Json.of(names).getBytes(UTF_8);
+      byte[] attributes =
+          submit(
+              draft,
+              job,
+              (own, mappings, functions, captures) ->
+                  NativePlanning.redaction(own, mappings, functions, captures, listed));
+      job = new JobGraph(graph, types, new Redaction(names, attributes), settings.usesChangelog());
+    }
+    byte[] plan = submit(draft, job, NativePlanning::plan);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
     Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));
     announce(channel.toString(), id);
     return undo;
   }
 
-  private TupleShape shapeOf(TypeInformation<?> type) {
-    TupleShape shape = TupleShape.of(type);
-    attributes.addAll(shape.paths());
-    return shape.redact(redacted, redactedAndFound);
+  private interface Engine {
+    byte[] read(byte[] draft, byte[] mappings, byte[] functions, Captures captures);
   }
 
-  /** A misspelt name would let the real attribute be recorded. */
-  private void requireRedactedToExist() {
-    for (String name : redacted) {
-      if (!redactedAndFound.contains(name)) {
-        throw new Refusal(
-            "erebus.redact names "
-                + name
-                + ", but the job's attributes are "
-                + String.join(", ", attributes));
-      }
-    }
-  }
-
-  private byte[] plan(String draft, String functions, Captures captures) {
+  private byte[] submit(Map<String, Object> draft, JobGraph job, Engine engine) {
+    draft.put("operators", job.describe());
+    Captures captures = new Captures();
+    String functions = Json.of(settings.infers() ? job.code(captures) : List.of());
     byte[] mappings = settings.mappings();
     NativeLibrary.load(settings.nativeDirectory());
     try {
-      return NativePlanning.plan(
-          draft.getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
+      return engine.read(
+          Json.of(draft).getBytes(UTF_8), mappings, functions.getBytes(UTF_8), captures);
     } catch (IllegalArgumentException e) {
       throw new Refusal(e.getMessage());
     } finally {

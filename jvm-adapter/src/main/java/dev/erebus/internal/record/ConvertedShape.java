@@ -1,6 +1,7 @@
 package dev.erebus.internal.record;
 
 import java.util.Map;
+import java.util.Set;
 
 /** A class that has a {@link Conversion}. */
 final class ConvertedShape implements Shape {
@@ -31,6 +32,11 @@ final class ConvertedShape implements Shape {
   @Override
   public int slotBits() {
     return conversion.recorded.slotBits();
+  }
+
+  @Override
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    return conversion == Conversion.TEXT ? new ScreenedShape(this, keys, false) : this;
   }
 
   @Override

@@ -1,13 +1,23 @@
 package dev.erebus.internal.record;
 
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** A value whose parts are known only once it is there, recorded as JSON. */
-enum JsonShape implements Shape {
-  ANY,
-  JACKSON,
-  AVRO;
+final class JsonShape implements Shape {
+  static final JsonShape ANY = new JsonShape(null, SecretKeys.NONE);
+  static final JsonShape JACKSON = new JsonShape("jackson", SecretKeys.NONE);
+  static final JsonShape AVRO = new JsonShape("avro", SecretKeys.NONE);
+
+  private static final long serialVersionUID = 1L;
+
+  private final String library;
+  private final SecretKeys blanked;
+
+  private JsonShape(String library, SecretKeys blanked) {
+    this.library = library;
+    this.blanked = blanked;
+  }
 
   @Override
   public Object schema() {
@@ -16,9 +26,7 @@ enum JsonShape implements Shape {
 
   @Override
   public Map<String, Object> inJava() {
-    return this == ANY
-        ? Map.of("is", "json")
-        : Map.of("is", "json", "library", name().toLowerCase(Locale.ROOT));
+    return library == null ? Map.of("is", "json") : Map.of("is", "json", "library", library);
   }
 
   @Override
@@ -28,12 +36,11 @@ enum JsonShape implements Shape {
 
   @Override
   public Column newColumn(Layout layout) {
-    return new ConvertingColumn(LeafShape.STRING.newColumn(layout), new JsonText()::of);
+    return new ConvertingColumn(LeafShape.STRING.newColumn(layout), new JsonText(blanked)::of);
   }
 
-  /** There is no telling what it holds. */
   @Override
-  public Shape redact(String path, Redaction redaction) {
-    return redaction.isEmpty() ? this : UnreadShape.REDACTED;
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    return new JsonShape(library, keys);
   }
 }

@@ -17,6 +17,13 @@ final class JsonText {
   private final List<Object> enclosing = new ArrayList<>();
   private final Map<Class<?>, UnaryOperator<Object>> views = new HashMap<>();
 
+  private final SecretKeys blanked;
+
+  /** What is under one of these keys is written as unknown. */
+  JsonText(SecretKeys blanked) {
+    this.blanked = blanked;
+  }
+
   String of(Object value) {
     text.setLength(0);
     enclosing.clear();
@@ -30,6 +37,10 @@ final class JsonText {
     }
     if (value == null || value instanceof Boolean || isFinite(value)) {
       text.append(value);
+    } else if (value instanceof String && showsSecret(value)) {
+      text.append(UNKNOWN);
+    } else if (value instanceof Views.Text && showsSecret(value)) {
+      write(((Views.Text) value).opened());
     } else if (value instanceof String || value instanceof Character) {
       Json.quote(value.toString(), text);
     } else if (value instanceof Views.Text) {
@@ -50,9 +61,14 @@ final class JsonText {
     if (value instanceof Map) {
       text.append('{');
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-        Json.quote(String.valueOf(entry.getKey()), text.append(joint));
+        Object key = entry.getKey();
+        if (!blanked.isEmpty() && key != null && !isPlain(key)) {
+          // Its toString may give a redacted field.
+          throw UnreadableValue.INSTANCE;
+        }
+        Json.quote(String.valueOf(key), text.append(joint));
         text.append(':');
-        write(entry.getValue());
+        write(blanked.includes(String.valueOf(key)) ? Views.UNKNOWN : entry.getValue());
         joint = ",";
       }
       text.append('}');
@@ -67,6 +83,15 @@ final class JsonText {
     } else {
       write(views.computeIfAbsent(value.getClass(), Views::of).apply(value));
     }
+  }
+
+  private boolean showsSecret(Object value) {
+    return !blanked.isEmpty() && blanked.areQuotedIn(value.toString());
+  }
+
+  private boolean isPlain(Object key) {
+    return (key instanceof CharSequence || key instanceof Number || key instanceof Enum)
+        && !showsSecret(key);
   }
 
   private static boolean isFinite(Object value) {

@@ -2,6 +2,7 @@ package dev.erebus.internal.record;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A Java type that is recorded as a single value. A new one needs a constant here, and an overload
@@ -78,6 +79,11 @@ enum LeafShape implements Shape {
   @Override
   public int slotBits() {
     return Bitmap.SLOT_BITS + storage.bits;
+  }
+
+  @Override
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    return this == STRING ? new ScreenedShape(this, keys, false) : this;
   }
 
   @Override

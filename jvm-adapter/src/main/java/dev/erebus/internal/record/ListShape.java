@@ -40,12 +40,7 @@ final class ListShape implements Shape {
   }
 
   @Override
-  public Shape redact(String path, Redaction redaction) {
-    return new ListShape(container, element.redact(path, redaction));
-  }
-
-  @Override
-  public void collectPaths(String path, Set<String> paths) {
-    element.collectPaths(path, paths);
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    return new ListShape(container, element.redact(path, paths, keys));
   }
 }

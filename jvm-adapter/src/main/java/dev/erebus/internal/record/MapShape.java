@@ -37,13 +37,10 @@ final class MapShape implements Shape {
   }
 
   @Override
-  public Shape redact(String path, Redaction redaction) {
-    return new MapShape(key.redact(path, redaction), value.redact(path, redaction));
-  }
-
-  @Override
-  public void collectPaths(String path, Set<String> paths) {
-    key.collectPaths(path, paths);
-    value.collectPaths(path, paths);
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    Shape own = key.redact(path, paths, keys);
+    return new MapShape(
+        own.schema().equals("string") ? new ScreenedShape(own, keys, true) : own,
+        value.redact(path, paths, keys));
   }
 }

@@ -70,24 +70,16 @@ final class ObjectShape implements Shape {
   }
 
   @Override
-  public ObjectShape redact(String path, Redaction redaction) {
+  public ObjectShape redact(String path, Set<String> paths, SecretKeys keys) {
     List<Attribute> result = new ArrayList<>();
     for (Attribute attribute : attributes) {
       String attributePath = attribute.pathBelow(path);
-      // Descends even into what is redacted whole, so that names inside it count as matched.
-      Shape inside = attribute.shape().redact(attributePath, redaction);
       result.add(
-          attribute.withShape(redaction.match(attributePath) ? UnreadShape.REDACTED : inside));
+          attribute.withShape(
+              paths.contains(attributePath)
+                  ? UnreadShape.REDACTED
+                  : attribute.shape().redact(attributePath, paths, keys)));
     }
     return new ObjectShape(type, result);
-  }
-
-  @Override
-  public void collectPaths(String path, Set<String> paths) {
-    for (Attribute attribute : attributes) {
-      String attributePath = attribute.pathBelow(path);
-      paths.add(attributePath);
-      attribute.shape().collectPaths(attributePath, paths);
-    }
   }
 }

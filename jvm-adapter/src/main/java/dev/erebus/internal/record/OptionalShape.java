@@ -40,12 +40,7 @@ final class OptionalShape implements Shape {
   }
 
   @Override
-  public Shape redact(String path, Redaction redaction) {
-    return of(content.redact(path, redaction));
-  }
-
-  @Override
-  public void collectPaths(String path, Set<String> paths) {
-    content.collectPaths(path, paths);
+  public Shape redact(String path, Set<String> paths, SecretKeys keys) {
+    return of(content.redact(path, paths, keys));
   }
 }

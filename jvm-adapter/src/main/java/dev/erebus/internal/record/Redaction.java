@@ -1,36 +1,42 @@
 package dev.erebus.internal.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.util.Collection;
-import java.util.Locale;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** Decides which attribute paths a user's redacted names cover. */
-final class Redaction {
-  private final Collection<String> names;
-  private final Set<String> matched;
+/** What the engine has decided is not to be recorded of each of a job's streams. */
+public final class Redaction {
+  public static final Redaction NONE = new Redaction(List.of(), new byte[0]);
 
-  Redaction(Collection<String> names, Set<String> matched) {
-    this.names = names;
-    this.matched = matched;
-  }
+  private final SecretKeys keys;
+  private final Map<List<Integer>, Set<String>> paths = new HashMap<>();
 
-  boolean isEmpty() {
-    return names.isEmpty();
-  }
-
-  /** Returns whether any name covers the path, and notes each one that does. */
-  boolean match(String path) {
-    boolean found = false;
-    for (String name : names) {
-      if (segments(path).endsWith(segments(name))) {
-        matched.add(name);
-        found = true;
-      }
+  /** Takes the names of {@code erebus.redact}, and what {@code NativePlanning} made of them. */
+  public Redaction(Collection<String> names, byte[] attributes) {
+    keys = new SecretKeys(names);
+    ByteBuffer rest = ByteBuffer.wrap(attributes);
+    while (rest.hasRemaining()) {
+      List<Integer> stream = List.of(rest.getInt(), rest.getInt());
+      byte[] path = new byte[rest.getInt()];
+      rest.get(path);
+      paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(new String(path, UTF_8));
     }
-    return found;
   }
 
-  private static String segments(String path) {
-    return '.' + path.toLowerCase(Locale.ROOT);
+  public boolean isEmpty() {
+    return keys.isEmpty();
+  }
+
+  /** The main output is number 0, and the side outputs follow in the engine's order. */
+  public TupleShape applyTo(TupleShape shape, int operator, int output) {
+    return isEmpty()
+        ? shape
+        : shape.redact(paths.getOrDefault(List.of(operator, output), Set.of()), keys);
   }
 }

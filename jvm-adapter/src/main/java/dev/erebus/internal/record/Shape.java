@@ -18,11 +18,8 @@ interface Shape extends Serializable {
   /** Adds this type's buffers to the layout, in the order in which they are read. */
   Column newColumn(Layout layout);
 
-  /** Returns this type, found at {@code path}, with matching attributes inside it redacted. */
-  default Shape redact(String path, Redaction redaction) {
+  /** Returns this type, found at {@code path}, with the attributes at {@code paths} redacted. */
+  default Shape redact(String path, Set<String> paths, SecretKeys keys) {
     return this;
   }
-
-  /** Adds the paths of the attributes inside this type, which is found at {@code path}. */
-  default void collectPaths(String path, Set<String> paths) {}
 }

@@ -2,8 +2,6 @@ package dev.erebus.internal.record;
 
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,15 +35,9 @@ public final class TupleShape implements Serializable {
         root, false, javaType.raw() == String.class || javaType.raw() == byte[].class);
   }
 
-  /**
-   * Returns a copy in which matching attributes have the type {@code "redacted"} and are never
-   * read.
-   *
-   * @param names each matches, ignoring case, a whole dotted path or a dotted suffix of one
-   * @param matched receives each of the names that matched something
-   */
-  public TupleShape redact(Collection<String> names, Set<String> matched) {
-    return new TupleShape(root.redact("", new Redaction(names, matched)), structured, text);
+  /** Returns a copy in which the attributes at these dotted paths are never read. */
+  TupleShape redact(Set<String> paths, SecretKeys keys) {
+    return new TupleShape(root.redact("", paths, keys), structured, text);
   }
 
   /** A tuple of which only {@link Details} are recorded. */
@@ -90,13 +82,6 @@ public final class TupleShape implements Serializable {
   /** For the analysis of the functions that take or give such tuples. */
   public Map<String, Object> inJava() {
     return asValue().inJava();
-  }
-
-  /** Every dotted attribute path. The content of a list or a map adds no segment. */
-  public Set<String> paths() {
-    Set<String> paths = new LinkedHashSet<>();
-    root.collectPaths("", paths);
-    return paths;
   }
 
   /**

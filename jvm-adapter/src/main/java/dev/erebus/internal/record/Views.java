@@ -3,6 +3,8 @@ package dev.erebus.internal.record;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +22,30 @@ import org.apache.flink.types.Row;
 final class Views {
   static final Object UNKNOWN = new Object();
 
-  /** JSON already. */
+  /** One of Jackson's nodes, which is JSON already. */
   static final class Text {
     private final String json;
+    private final Object node;
 
-    Text(String json) {
-      this.json = json;
+    Text(Object node) {
+      this.json = node.toString();
+      this.node = node;
+    }
+
+    /** As a map or a list of nodes, if it is an object or an array. */
+    Object opened() {
+      if ((Boolean) call(node, "isArray")) {
+        List<Object> items = new ArrayList<>();
+        ((Iterable<?>) node).forEach(items::add);
+        return items;
+      } else if (!(Boolean) call(node, "isObject")) {
+        return UNKNOWN;
+      }
+      Map<Object, Object> fields = new LinkedHashMap<>();
+      Iterator<?> values = ((Iterable<?>) node).iterator();
+      ((Iterator<?>) call(node, "fieldNames"))
+          .forEachRemaining(name -> fields.put(name, values.next()));
+      return fields;
     }
 
     @Override
@@ -49,7 +69,7 @@ final class Views {
     } else if (type == Row.class) {
       return value -> row((Row) value);
     } else if (JavaType.descendsFrom(type, ".databind.JsonNode")) {
-      return value -> new Text(value.toString());
+      return Text::new;
     } else if (JavaType.descendsFrom(type, ".avro.generic.GenericEnumSymbol")) {
       return Object::toString;
     } else if (JavaType.descendsFrom(type, ".avro.generic.IndexedRecord")) {

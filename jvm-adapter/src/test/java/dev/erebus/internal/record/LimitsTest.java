@@ -35,7 +35,7 @@ class LimitsTest {
     assertThat(roundTrip(TupleShape.of(type), tuple).get(0)).isEqualTo(read);
 
     TupleShape deeper = TupleShape.of(Types.TUPLE(type));
-    assertThat(deeper.paths()).hasSize(Limits.DEPTH);
+    assertThat(Shapes.countAttributes(deeper.schema())).isEqualTo(Limits.DEPTH);
     assertThat(deeper.schema().toString()).contains("unknown").doesNotContain("int");
   }
 

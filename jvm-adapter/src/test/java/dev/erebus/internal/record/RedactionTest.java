@@ -5,7 +5,6 @@ import static dev.erebus.internal.record.BatchReader.map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,49 +12,37 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class RedactionTest {
+  private static final SecretKeys EMAIL = new SecretKeys(List.of("user.email", "!name"));
+  private static final Object UNKNOWN = BatchReader.Marker.UNKNOWN;
+
   record User(String name, String email) {}
 
   record Message(User user, List<User> copies, Map<User, User> replies, String workEmail) {}
 
-  private final TupleShape shape = Shapes.generic(Message.class);
-  private final Set<String> matched = new HashSet<>();
+  record Tagged(Map<String, String> tags) {}
 
   @Test
-  void aNameMatchesAnySuffixOfWholeSegmentsIgnoringCase() {
-    TupleShape redacted = shape.redact(List.of("EMAIL", "mail", "ser.name", ""), matched);
-    Map<String, Object> user = map("name", "string", "email", "redacted");
-    assertThat(redacted.schema())
-        .isEqualTo(
-            map(
-                "user",
-                user,
-                "copies",
-                list(user),
-                "replies",
-                list(user, user),
-                "workEmail",
-                "string"));
-    assertThat(matched).containsExactly("EMAIL");
-    assertThat(shape.schema().toString()).doesNotContain("redacted");
-  }
+  void pathsSkipListsAndMapsAndTheSecretIsInNoBuffer() {
+    TupleShape shape = Shapes.generic(Message.class);
+    User user = new User("visible", "secret");
+    Message message = new Message(user, List.of(user), Map.of(user, user), "secret");
+    TupleShape redacted =
+        shape.redact(Set.of("user.email", "copies.email", "replies.email", "workEmail"), EMAIL);
 
-  @Test
-  void aDottedNameMatchesOnlyItsPath() {
-    assertThat(shape.redact(List.of("copies.email"), matched).schema())
-        .containsEntry("user", map("name", "string", "email", "string"))
-        .containsEntry("copies", list(map("name", "string", "email", "redacted")));
-  }
-
-  @Test
-  void aNameInsideARedactedObjectStillCountsAsMatched() {
-    assertThat(shape.redact(List.of("user", "user.email"), matched).schema())
-        .containsEntry("user", "redacted");
-    assertThat(matched).containsExactlyInAnyOrder("user", "user.email");
+    assertThat(allText(shape, message)).contains("secret");
+    assertThat(allText(redacted, message)).contains("visible").doesNotContain("secret");
+    Map<String, Object> seen = map("name", "visible");
+    assertThat(BatchReader.roundTrip(redacted, message))
+        .containsExactly(map("user", seen, "copies", list(seen), "replies", Map.of(seen, seen)));
+    assertThat(shape.redact(Set.of("user", "copies.email"), EMAIL).schema())
+        .containsEntry("user", "redacted")
+        .containsEntry("copies", list(map("name", "string", "email", "redacted")))
+        .containsEntry("workEmail", "string");
   }
 
   @Test
   void aBareValueCanBeRedacted() {
-    TupleShape redacted = Shapes.of(String.class).redact(List.of("value"), matched);
+    TupleShape redacted = Shapes.of(String.class).redact(Set.of("value"), EMAIL);
     assertThat(redacted.schema()).isEqualTo(map("value", "redacted"));
     assertThat(redacted.isText()).isTrue();
     assertThat(new BatchWriter(redacted).buffers()).hasNumberOfRows(1);
@@ -63,16 +50,43 @@ class RedactionTest {
   }
 
   @Test
-  void theSecretIsInNoBuffer() {
-    User user = new User("visible", "secret");
-    Message message = new Message(user, List.of(user), Map.of(user, user), "secret");
-    TupleShape redacted = shape.redact(List.of("email", "workemail"), matched);
+  void aStringIsUnknownWhereItHasTheKey() {
+    TupleShape text = Shapes.of(String.class).redact(Set.of(), EMAIL);
+    assertThat(
+            BatchReader.roundTripValues(
+                text,
+                "{\"EMail\" : \"secret\"}",
+                "{\"body\": \"{\\\"email\\\": \\\"secret\\\"}\"}",
+                "{\"user.email\": \"secr",
+                "{\"name\": \"email me\", \"hasemail\": true}",
+                "email",
+                null))
+        .containsExactly(
+            UNKNOWN,
+            UNKNOWN,
+            UNKNOWN,
+            "{\"name\": \"email me\", \"hasemail\": true}",
+            "email",
+            null);
+  }
 
-    assertThat(allText(shape, message)).contains("secret");
-    assertThat(allText(redacted, message)).contains("visible").doesNotContain("secret");
-    Map<String, Object> seen = map("name", "visible");
-    assertThat(BatchReader.roundTrip(redacted, message))
-        .containsExactly(map("user", seen, "copies", list(seen), "replies", Map.of(seen, seen)));
+  @Test
+  void aMapIsUnknownWhereItHasTheKey() {
+    TupleShape tagged = Shapes.generic(Tagged.class).redact(Set.of(), EMAIL);
+    assertThat(
+            BatchReader.roundTrip(
+                tagged, new Tagged(Map.of("Email", "secret")), new Tagged(Map.of("to", "email"))))
+        .containsExactly(map("tags", UNKNOWN), map("tags", Map.of("to", "email")));
+  }
+
+  @Test
+  void inJsonOnlyWhatIsUnderTheKeyIsUnknown() {
+    JsonText json = new JsonText(EMAIL);
+    assertThat(json.of(List.of(new User("ann", "secret"), "{\"email\": \"secret\"}")))
+        .isEqualTo("[{\"name\":\"ann\",\"email\":{\"$unknown\":true}},{\"$unknown\":true}]");
+    TupleShape any = Shapes.generic(Object.class).redact(Set.of(), EMAIL);
+    assertThat(BatchReader.roundTripValues(any, Map.of(new User("ann", "secret"), 1)))
+        .containsExactly(UNKNOWN);
   }
 
   private static String allText(TupleShape shape, Object tuple) {

@@ -1,6 +1,8 @@
 package dev.erebus.internal.record;
 
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 
@@ -16,6 +18,16 @@ final class Shapes {
   /** With no help from Flink. */
   static TupleShape generic(Class<?> type) {
     return TupleShape.of(Types.GENERIC(type));
+  }
+
+  /** The attributes of a type, counted over all levels. */
+  static int countAttributes(Object type) {
+    if (type instanceof Map<?, ?> fields) {
+      return fields.size() + fields.values().stream().mapToInt(Shapes::countAttributes).sum();
+    }
+    return type instanceof List<?> parts
+        ? parts.stream().mapToInt(Shapes::countAttributes).sum()
+        : 0;
   }
 
   static TypeInformation<?> tuple(int arity, TypeInformation<?> field) {

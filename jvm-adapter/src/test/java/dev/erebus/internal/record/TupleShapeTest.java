@@ -203,7 +203,8 @@ class TupleShapeTest {
     assertThat(TupleShape.of(new TypeHint<Chain<String>>() {}.getTypeInfo()).schema())
         .isEqualTo(map("item", "string", "next", "unknown"));
     assertThat(Shapes.generic(Nest.class).schema()).isEqualTo(map("value", list("unknown")));
-    assertThat(Shapes.generic(Growing.class).paths()).hasSize(2 * Limits.DEPTH);
+    assertThat(Shapes.countAttributes(Shapes.generic(Growing.class).schema()))
+        .isEqualTo(2 * Limits.DEPTH);
   }
 
   @Test
@@ -267,13 +268,6 @@ class TupleShapeTest {
     assertThat(Shapes.of(DayOfWeek.class).isText()).isFalse();
     assertThat(Shapes.of(DayOfWeek.class).schema()).isEqualTo(map("value", "string"));
     assertThat(TupleShape.of(Types.TUPLE(Types.STRING)).isText()).isFalse();
-  }
-
-  @Test
-  void pathsSkipListsAndMaps() {
-    assertThat(Shapes.generic(Order.class).paths())
-        .containsExactly(
-            "id", "lines", "lines.item", "trees", "trees.id", "trees.parent", "trees.children");
   }
 
   @Test
