@@ -4,11 +4,12 @@ use erebus_engine::Error;
 use erebus_engine::batch::Reason;
 use erebus_engine::channel::Progress;
 use erebus_engine::time::{NO_TIME, Span};
-use erebus_engine::worker::{Attempt, Handle, Worker};
-use jni::objects::{JByteArray, JCharArray, JObjectArray};
+use erebus_engine::worker::{Attempt, Figures, Handle, Worker};
+use jni::objects::{JByteArray, JCharArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 
 use crate::arrays::{JavaArrays, fill};
+use crate::channel::JavaChannel;
 use crate::guard::{guard, guard_worker};
 use crate::natives::{bytes, json, natives, text};
 use crate::translation::{Translation, open, read_graph, wire};
@@ -45,13 +46,14 @@ natives! {
 
     fn openProbe<'l>(
         env, worker: jlong, operator: jint, side: jint,
-        subtask: jint, parallelism: jint, attempt: jint, restored_from: jlong, now: jlong,
+        subtask: jint, parallelism: jint, attempt: jint, restored_from: jlong, deployment: jlong, now: jlong,
     ) -> jlong {
         let attempt = Attempt {
             subtask: subtask as u32,
             parallelism: parallelism as u32,
             number: attempt as u32,
             restored_from: restored_from.try_into().ok(),
+            deployment: deployment as u64,
             started_at: now,
         };
         guard_worker(env, worker, |_, worker| {
@@ -95,6 +97,28 @@ natives! {
         guard_worker(env, worker, |_, worker| Ok(worker.lose(probe as Handle, span)?))
     }
 
+    fn isPaused<'l>(env, worker: jlong, probe: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.is_paused(probe as Handle)?))
+    }
+
+    fn skip<'l>(env, worker: jlong, probe: jlong, first: jlong, last: jlong) {
+        let span = time(first).and_then(|first| Span::new(first, last)).unwrap_or(Span::ALL);
+        guard_worker(env, worker, |_, worker| Ok(worker.skip(probe as Handle, span)?))
+    }
+
+    fn inputName<'l>(env, worker: jlong, probe: jlong) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| bytes(env, worker.input_name(probe as Handle)))
+    }
+
+    fn figures<'l>(env, worker: jlong, probe: jlong, into: JLongArray<'l>) {
+        guard_worker(env, worker, |env, worker| {
+            let Some(Figures { intercepted, explained, dropped, history_bytes }) = worker.figures(probe as Handle) else {
+                return Ok(());
+            };
+            Ok(into.set_region(env, 0, &[intercepted, explained, dropped, history_bytes].map(|n| n as jlong))?)
+        })
+    }
+
     fn endProbe<'l>(env, worker: jlong, probe: jlong) {
         guard_worker(env, worker, |_, worker| Ok(worker.end_probe(probe as Handle)?))
     }
@@ -134,8 +158,12 @@ natives! {
         })
     }
 
-    fn step<'l>(env, worker: jlong, now: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.step(now)?))
+    fn step<'l>(env, worker: jlong, poll_millis: jlong, now: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.step(poll_millis, now)?))
+    }
+
+    fn sweep<'l>(env, worker: jlong, courier: JObject<'l>, now: jlong) {
+        guard_worker(env, worker, |env, worker| Ok(worker.sweep(&JavaChannel::new(env, &courier), now)?))
     }
 
     fn nextPath<'l>(env, worker: jlong) -> JByteArray<'l> {

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod c;
+mod channel;
 mod entry;
 mod guard;
 mod handles;

@@ -53,6 +53,10 @@ pub enum Command {
     Show(Show),
     /// Stop the job from evaluating a question
     Cancel { id: String },
+    /// Stop a running job from recording, with no restart
+    Pause(Switch),
+    /// Have it record again
+    Resume(Switch),
     /// List the jobs in the channel
     Jobs,
     /// Show a job's operators, attributes and mappings
@@ -143,6 +147,13 @@ pub struct Patience {
     pub follow: bool,
     /// How long to wait for a silent subtask
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    pub timeout: i64,
+}
+
+#[derive(Args)]
+pub struct Switch {
+    /// How long to wait for every subtask to confirm
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = timeout)]
     pub timeout: i64,
 }
 

@@ -9,21 +9,25 @@ use erebus_engine::channel::{
 use erebus_engine::{Error, Result};
 
 use crate::output::warn;
+use crate::remembered::Remembered;
 use crate::store::{self, Store};
 
 /// One run's files.
 pub struct Folder {
     store: Arc<dyn Store>,
     run: String,
+    remembered: Remembered,
 }
 
 impl Files for Folder {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
-        self.store.list(&self.path(folder))
+        let names = self.store.list(&self.path(folder))?;
+        self.remembered.keep_only(folder, &names);
+        Ok(names)
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        self.store.read(&self.path(path))
+        self.remembered.or_read(path, || self.store.read(&self.path(path)))
     }
 }
 
@@ -47,6 +51,11 @@ impl Folder {
             return self.store.write(&self.path(&path), &[]);
         }
         self.store.delete(&self.path(&layout::expectation(layout::ACTIVE, id)))
+    }
+
+    pub fn set_paused(&self, paused: bool) -> Result<()> {
+        let path = self.path(&format!("{}/{}", layout::ACTIVE, layout::PAUSED));
+        if paused { self.store.write(&path, &[]) } else { self.store.delete(&path) }
     }
 
     /// Withdraws a question that nobody will want to see again, and removes its answer.
@@ -78,8 +87,12 @@ impl Channel {
     }
 
     fn run_in(&self, name: &str) -> Result<Run<Folder>> {
-        Run::open(Folder { store: self.store.clone(), run: name.into() })
-            .map_err(|error| error.within(format!("{}/{name}", self.store.location())))
+        Run::open(Folder {
+            store: self.store.clone(),
+            run: name.into(),
+            remembered: Remembered::default(),
+        })
+        .map_err(|error| error.within(format!("{}/{name}", self.store.location())))
     }
 
     /// The runs that `--job` selects, newest first. Those that cannot be read are named and skipped.
@@ -100,19 +113,10 @@ impl Channel {
     }
 
     /// Tells a restored run what the runs of the same job before it saw.
-    pub fn with_ancestry(&self, mut run: Run<Folder>) -> Result<Run<Folder>> {
+    pub fn with_ancestry(&self, run: Run<Folder>) -> Result<Run<Folder>> {
         let (job, id) = (run.info.job.clone(), run.info.run.clone());
-        let mut ancestors = self
-            .matching(Some(&job))
-            .filter(|name| **name < *id)
-            .flat_map(|name| self.run_in(name));
-        let mut was_restored = run.was_restored(&run.snapshot()?);
-        while was_restored && let Some(earlier) = ancestors.next() {
-            let snapshot = earlier.snapshot()?;
-            run.inherit(&earlier.graph, &snapshot);
-            was_restored = earlier.was_restored(&snapshot);
-        }
-        Ok(run)
+        let earlier = self.matching(Some(&job)).filter(|name| **name < *id);
+        run.after(&mut earlier.flat_map(|name| self.run_in(name)))
     }
 
     /// The newest run that `--job` selects. If it is damaged, an older one is no substitute.

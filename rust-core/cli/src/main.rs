@@ -6,9 +6,12 @@ mod arguments;
 mod ask;
 mod channel;
 mod describe;
+mod jobs;
 mod output;
 mod partners;
+mod pause;
 mod publish;
+mod remembered;
 mod store;
 mod translate;
 mod watch;
@@ -49,7 +52,9 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Ask(ask) => return ask::ask(common, ask, output),
         Command::Show(show) => return watch::show(common, show, output).map(Some),
         Command::Cancel { id } => watch::cancel(common, id, output)?,
-        Command::Jobs => describe::jobs(common, output)?,
+        Command::Jobs => jobs::jobs(common, output)?,
+        Command::Pause(switch) => pause::set_paused(common, true, switch, output)?,
+        Command::Resume(switch) => pause::set_paused(common, false, switch, output)?,
         Command::Graph { graph } => describe::graph(common, graph.as_deref(), output)?,
         Command::Translate(translate) => translate::translate(common, translate, output)?,
     }

@@ -33,9 +33,9 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
             && (&earlier.predicate, &earlier.of, &earlier.key)
                 == (&expectation.predicate, &expectation.of, &expectation.key)
             && (earlier.from, earlier.to) == (expectation.from, expectation.to);
-        match earlier.expires_at {
-            Some(at) if at < now() || is_repeated => run.files.withdraw(&earlier.id)?,
-            _ => active += 1,
+        match earlier.has_expired(now()) || earlier.expires_at.is_some() && is_repeated {
+            true => run.files.withdraw(&earlier.id)?,
+            false => active += 1,
         }
     }
     if active + usize::from(run.info.startup.is_some()) >= MAX_ACTIVE {

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod answer;
+mod archive;
 pub mod batch;
 pub mod channel;
 mod declared;

@@ -1,58 +1,46 @@
-//! Gathers the answer to one expectation. Each probe's part comes from its worker's report or, if
-//! it ended before the question, from the history that it left in the channel: never from both.
+//! The answer to one expectation, as it is put together from its parts.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::attempts::replayed_from;
+use super::attempts::Attempts;
 use super::ends::{Intake, Pending};
-use super::fix::{Examiner, MAX_EXAMINED};
+use super::fix::Examiner;
 use super::hints::hint;
 use super::marker::{Standing, deadline};
-use super::part::{Part, Parts, SAMPLES};
-use super::row::shown_reason;
+use super::part::{Part, Parts};
 use super::waiting::{Cause, Waiting};
-use super::{Answer, Finding, Lack, Marker, Row, Unwatched, Verdict};
-use crate::batch::Batch;
+use super::{Answer, Finding, Lack, Marker, Unwatched, Verdict};
 use crate::channel::{
-    Damage, EndRecord, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState,
-    Snapshot, layout,
+    Damage, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState, Snapshot,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::{InputId, OperatorId};
 use crate::question::Question;
-use crate::search::Search;
 use crate::time::Span;
 use crate::translate::{Role, Target, Translated};
-use crate::worker::Count;
-
-/// When only samples are wanted, this many of a probe's files are read and checked.
-const FILES_TO_SAMPLE: u64 = 16;
-/// A trickle of tuples makes many small files, and the fix needs more of those.
-const FILES_TO_EXAMINE: u64 = 1000;
-
-/// Takes an input's name, and one of its tuples.
-type TupleReader<'a> = &'a mut dyn FnMut(&str, &Row) -> Result<()>;
 
 pub struct Inquiry<'a, F> {
-    run: &'a Run<F>,
-    expectation: Expectation,
-    question: Question,
-    translated: Vec<Translated>,
+    pub(super) run: &'a Run<F>,
+    pub(super) expectation: Expectation,
+    pub(super) question: Question,
+    pub(super) translated: Vec<Translated>,
+    /// The same, of the run that this one was restored from.
+    pub(super) parent: Option<Box<Inquiry<'a, F>>>,
     /// The inputs whose translation rests on a mapping that has since failed.
-    misled: BTreeSet<InputId>,
-    snapshot: Snapshot,
-    parts: BTreeMap<ProbeId, Part>,
-    damage: BTreeSet<Damage>,
-    is_active: bool,
+    pub(super) misled: BTreeSet<InputId>,
+    pub(super) snapshot: Snapshot,
+    pub(super) parts: BTreeMap<ProbeId, Part>,
+    pub(super) damage: BTreeSet<Damage>,
+    pub(super) is_active: bool,
     /// How far the job's wall clock is behind ours, once it has been seen to move.
-    clock_lag: i64,
+    pub(super) clock_lag: i64,
 }
 
 impl<'a, F: Files> Inquiry<'a, F> {
     pub fn new(run: &'a Run<F>, expectation: Expectation) -> Result<Self> {
         let question = Question::restore(&run.graph, &expectation)?;
-        Ok(Inquiry {
+        let mut inquiry = Inquiry {
+            parent: None,
             translated: question.translate(&run.graph),
             run,
             expectation,
@@ -63,7 +51,41 @@ impl<'a, F: Files> Inquiry<'a, F> {
             damage: BTreeSet::new(),
             is_active: false,
             clock_lag: 0,
-        })
+        };
+        let parent = run.lineage.parent.as_deref();
+        let parent = parent.and_then(|run| Inquiry::new(run, inquiry.expectation.clone()).ok());
+        inquiry.parent = parent.filter(|parent| parent.means_the_same(&inquiry)).map(Box::new);
+        Ok(inquiry)
+    }
+
+    /// A job may have been changed between runs, and then their counts must not be added up.
+    fn means_the_same(&self, other: &Inquiry<F>) -> bool {
+        let same_at = |(own, theirs): (&Translated, &Translated)| {
+            (own.role, own.predicate.to_string()) == (theirs.role, theirs.predicate.to_string())
+        };
+        let unseen = |inquiry: &Inquiry<F>| -> Vec<_> {
+            inquiry
+                .unwatched()
+                .into_iter()
+                .map(|operator| (operator.name, operator.may_drop))
+                .collect()
+        };
+        self.inputs().eq(other.inputs())
+            && self.translated.iter().zip(&other.translated).all(same_at)
+            && unseen(self) == unseen(other)
+    }
+
+    /// This one, and then those of the runs that it descends from.
+    fn generations(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |inquiry| inquiry.parent.as_deref())
+    }
+
+    pub(super) fn attempts(&self) -> Attempts<'_, F> {
+        Attempts { run: self.run, snapshot: &self.snapshot }
+    }
+
+    fn parts_at(&self, input: InputId) -> impl Iterator<Item = &Part> {
+        self.parts.values().filter(move |part| part.report.state.id.input == input)
     }
 
     pub fn run(&self) -> &'a Run<F> {
@@ -87,104 +109,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
         self.is_active = false;
     }
 
-    fn inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = InputId> + '_ {
         (0..self.translated.len())
             .filter(|input| self.translated[*input].is_answered_at(&self.run.graph, *input))
-    }
-
-    /// Reads what has been written since the last time.
-    pub fn refresh(&mut self, now: i64) -> Result<()> {
-        // End records first: a probe's last report is written before its end record.
-        let heard_before = std::mem::replace(&mut self.snapshot, self.run.snapshot()?).heard_at;
-        self.is_active = self.run.is_active(&self.expectation, now)?;
-        let inputs: BTreeSet<InputId> = self.inputs().collect();
-        for report in self.run.reports(&self.expectation.id, &mut self.snapshot.damage)? {
-            if let Some(why) = report.refused {
-                return Err(Error::input(format!("the job refused the question: {why}")));
-            }
-            for probe in report.probes {
-                self.snapshot.note(&probe.state, report.written_at);
-                if inputs.contains(&probe.state.id.input) {
-                    let part = self
-                        .parts
-                        .entry(probe.state.id)
-                        .or_insert_with(|| Part::new(probe.clone()));
-                    if !part.is_from_history {
-                        part.report = probe;
-                    }
-                }
-            }
-        }
-        if heard_before != 0 && self.snapshot.heard_at > heard_before {
-            self.clock_lag = now.saturating_sub(self.snapshot.heard_at).clamp(0, now);
-        }
-        let unanswered = |end: &&EndRecord| {
-            inputs.contains(&end.state.id.input) && !self.parts.contains_key(&end.state.id)
-        };
-        let ends: Vec<EndRecord> =
-            self.snapshot.ends.values().filter(unanswered).cloned().collect();
-        if !ends.is_empty() {
-            let listed = self.run.series(layout::HISTORY)?;
-            for end in ends {
-                let part = self.evaluate_history(&end, &listed)?;
-                self.parts.insert(end.state.id, part);
-            }
-        }
-        if self.snapshot.refuted.len() > self.expectation.refuted.len() {
-            let corrected = self
-                .question
-                .clone()
-                .without(self.snapshot.refuted.clone())
-                .translate(&self.run.graph);
-            self.misled = inputs
-                .into_iter()
-                .filter(|input| corrected[*input].predicate != self.translated[*input].predicate)
-                .collect();
-        }
-        if self.snapshot.uses_arrival_time(&self.run.graph) {
-            let reported = self.parts.values_mut().map(|part| &mut part.report.state);
-            reported
-                .chain(self.snapshot.probes.values_mut())
-                .for_each(ProbeState::follow_arrival_time);
-        }
-        Ok(())
-    }
-
-    fn evaluate_history(
-        &mut self,
-        end: &EndRecord,
-        listed: &BTreeMap<String, BTreeMap<u64, String>>,
-    ) -> Result<Part> {
-        let translated = &self.translated[end.state.id.input];
-        let replayed = replayed_from(&end.state, &self.snapshot);
-        let search = Search::new(&self.run.graph, end.state.id.input, translated);
-        let mut count = Count::new(self.expectation.limit);
-        let (mut unread, mut is_damaged) = (vec![], false);
-        for number in (0..end.history_files).filter(|_| !translated.predicate.is_unsatisfiable()) {
-            let batches = self
-                .run
-                .batches(layout::HISTORY, listed, end.state.id, number)
-                .unwrap_or_else(|damage| {
-                    is_damaged = true;
-                    self.damage.insert(damage);
-                    vec![]
-                });
-            for batch in batches.iter().filter(|batch| batch.label.epoch < replayed) {
-                if let Some(matches) = search.matches(batch) {
-                    unread.extend(count.add(&search, batch, &matches)?);
-                }
-            }
-        }
-        let report = ProbeReport {
-            state: end.state.clone(),
-            caught_up: true,
-            backlog: 0,
-            tallies: count.tallies,
-            paths: count.paths,
-            tuple_files: 0,
-            dropped: 0,
-        };
-        Ok(Part { unread, is_damaged, is_from_history: true, ..Part::new(report) })
     }
 
     fn standings(&self, input: InputId, now: i64) -> Vec<Standing<'_>> {
@@ -224,57 +151,6 @@ impl<'a, F: Files> Inquiry<'a, F> {
         scanning.map(|part| part.report.backlog).sum()
     }
 
-    /// Hands each tuple that has not been read before to `each`, and keeps samples.
-    pub fn read_tuples(&mut self, mut each: Option<TupleReader>) -> Result<()> {
-        let folder = layout::tuples(&self.expectation.id);
-        let listed = self.run.series(&folder)?;
-
-        for (id, part) in &mut self.parts {
-            let name = &self.run.graph.inputs()[id.input].name;
-            let replayed = replayed_from(&part.report.state, &self.snapshot);
-            let role = self.translated[id.input].role;
-            let wants_more = |kept: &[Arc<Batch>]| {
-                role == Role::Upstream
-                    && kept.iter().map(|batch| batch.rows()).sum::<usize>() < MAX_EXAMINED
-            };
-            loop {
-                for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
-                    let rows = || {
-                        batch.tuples().map(|tuple| {
-                            Row::new(&self.run.graph, id.input, role, batch.label, tuple)
-                        })
-                    };
-                    let reason = shown_reason(role, batch.label.reason);
-                    let wanted = SAMPLES
-                        - part.samples.iter().filter(|(_, row)| row.reason == reason).count();
-                    part.samples.extend(rows().take(wanted).map(|row| (batch.label.epoch, row)));
-                    if let Some(each) = &mut each {
-                        rows().try_for_each(|row| each(name, &row))?;
-                    } else if wants_more(&part.kept) {
-                        part.kept.push(batch.clone());
-                    }
-                }
-                let most_files = match each {
-                    Some(_) => u64::MAX,
-                    None if wants_more(&part.kept) => FILES_TO_EXAMINE,
-                    None => FILES_TO_SAMPLE,
-                };
-                if part.files_read >= part.report.tuple_files.min(most_files) {
-                    break;
-                }
-                match self.run.batches(&folder, &listed, *id, part.files_read) {
-                    Ok(batches) => part.unread = batches,
-                    Err(damage) => {
-                        part.is_damaged = true;
-                        self.damage.insert(damage);
-                    }
-                }
-                part.files_read += 1;
-            }
-        }
-        Ok(())
-    }
-
     pub fn answer(&self, now: i64) -> Answer {
         let graph = &self.run.graph;
         let run_state = self.state(now);
@@ -289,7 +165,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
             is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
             unwatched: self.unwatched(),
-            damage: self.damage.iter().chain(&self.snapshot.damage).cloned().collect(),
+            damage: (self.generations())
+                .flat_map(|each| each.damage.iter().chain(&each.snapshot.damage))
+                .cloned()
+                .collect(),
             is_unsatisfiable: self.question.time_range().is_none(),
             uses_arrival_time: self.snapshot.uses_arrival_time(graph),
             intakes: Intake::all(self.run, &self.snapshot, &self.translated, asked),
@@ -308,6 +187,8 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 .cloned()
                 .collect(),
             absent_paths: self.absent_paths(),
+            is_paused: !is_over && self.snapshot.paused_and_recording(graph).0 > 0,
+            earlier_run: None,
         };
         let target = self.question.target();
         let running = answer.witnesses().filter(|witness| witness.marker == Marker::Running);
@@ -331,7 +212,26 @@ impl<'a, F: Files> Inquiry<'a, F> {
         let at_sink = answer.witnesses().find(|witness| target == Target::Input(witness.input));
         answer.pending = at_sink.and_then(|witness| Pending::at(self.run, run_state, witness));
         answer.hint = hint(graph, target, &answer);
+        answer.earlier_run = self.earlier_run(&answer, asked);
         answer
+    }
+
+    /// The earliest that reaches into the range, if the range starts before these runs' records do.
+    fn earlier_run(&self, answer: &Answer, asked: Span) -> Option<String> {
+        let eldest = self.generations().last()?;
+        let is_cut =
+            |lack: &Lack| matches!(lack, Lack::BeforeRestore(span) if span.from().is_none());
+        let stamps =
+            eldest.snapshot.vitals.values().filter_map(|vitals| vitals.timestamps.as_ref()?.span);
+        let first_seen = stamps.map(|span| span.first).min().unwrap_or(i64::MAX);
+        let starts_before = answer.findings.iter().flat_map(|finding| &finding.lacks).any(is_cut)
+            || asked.from().is_some() && asked.last < first_seen;
+        let mut earlier = eldest.run.lineage.earlier.iter();
+        let (run, _) = match asked.from() {
+            Some(from) => earlier.rfind(|(_, newest)| *newest >= from),
+            None => earlier.next(),
+        }?;
+        (starts_before && answer.verdict() != Verdict::Met).then(|| run.clone())
     }
 
     /// Works out from the tuples that have been read what would have let them through.
@@ -343,11 +243,15 @@ impl<'a, F: Files> Inquiry<'a, F> {
             &self.translated,
         );
         for finding in &mut answer.findings {
-            let parts =
-                self.parts.values().filter(|part| part.report.state.id.input == finding.input);
-            let batches = parts.flat_map(|part| {
-                let replayed = replayed_from(&part.report.state, &self.snapshot);
-                part.kept.iter().filter(move |batch| batch.label.epoch < replayed)
+            let input = finding.input;
+            let rule = |run: &'a Run<F>| {
+                let at = &run.graph.inputs()[input];
+                (&at.schema, &run.graph.details(at.operator).condition)
+            };
+            // What an earlier version of a filter dropped says nothing of this one.
+            let alike = self.generations().filter(|each| rule(each.run) == rule(self.run));
+            let batches = alike.flat_map(|each| each.parts_at(input)).flat_map(|part| {
+                part.kept.iter().filter(move |batch| batch.label.epoch < part.replayed)
             });
             finding.fix = examiner.examine(finding.input, batches.map(|batch| &**batch));
         }
@@ -355,7 +259,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
 
     fn absent_paths(&self) -> Vec<String> {
         let is_found = |path: &String| {
-            self.parts.values().filter_map(|part| part.report.paths.get(path)).max()
+            let parts = self.generations().flat_map(|each| each.parts.values());
+            parts
+                .filter_map(|part| part.report.paths.get(path).max(part.stored.paths.get(path)))
+                .max()
         };
         self.question.open_paths().filter(|path| is_found(path) == Some(&false)).collect()
     }
@@ -389,14 +296,30 @@ impl<'a, F: Files> Inquiry<'a, F> {
             .collect()
     }
 
+    fn holes(&self, input: InputId) -> Vec<Lack> {
+        let answered =
+            |inquiry| Self::parts_at(inquiry, input).filter(|part| part.report.caught_up);
+        let at_hand: Vec<&ProbeState> =
+            self.generations().take(2).flat_map(answered).map(|part| &part.report.state).collect();
+        let mut holes: Vec<Lack> = answered(self)
+            .flat_map(|part| self.attempts().holes(&part.report.state, part.expired, &at_hand))
+            .collect();
+        // There is no telling whose a damaged status or report was.
+        if self.parts_at(input).any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {
+            holes.push(Lack::Damaged);
+        }
+        holes
+    }
+
     fn finding(&self, input: InputId, now: i64) -> Finding {
         let parts = Parts {
             run: self.run,
             snapshot: &self.snapshot,
             input,
-            parts: self.parts.values().filter(|part| part.report.state.id.input == input).collect(),
+            parts: self.generations().flat_map(|each| each.parts_at(input)).collect(),
+            holes: self.generations().flat_map(|each| each.holes(input)).collect(),
             standings: self.standings(input, now),
-            is_misled: self.misled.contains(&input),
+            is_misled: self.generations().any(|each| each.misled.contains(&input)),
         };
         let finding = parts.finding(&self.expectation, &self.translated[input]);
         match self.question.target().last_hurdles(&self.run.graph).is_empty() {

@@ -114,6 +114,8 @@ json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "o
             "refuted": self.refuted,
             "absent_paths": self.absent_paths,
             "damaged": self.damage,
+            "paused": self.is_paused,
+            "earlier_run": self.earlier_run,
             "notes": asked.notes,
         })
     }
@@ -179,6 +181,8 @@ fn lack_json(lack: &Lack) -> Json {
         Lack::Evicted(span) => timed("evicted", span),
         Lack::BeforeRestore(span) => timed("restored", span),
         Lack::Unrecorded(span) => timed("unrecorded", span),
+        Lack::Expired(span) => timed("expired", span),
+        Lack::Paused(span) => timed("paused", span),
         Lack::Silent { subtask } => json!({"cause": "silent", "subtask": subtask}),
         Lack::Stopped { watermark } => json!({"cause": "stopped", "watermark": watermark}),
         Lack::Withdrawn => json!({"cause": "withdrawn"}),

@@ -21,7 +21,20 @@ pub(super) enum Standing<'a> {
 impl Lack {
     pub fn span(&self) -> Option<Span> {
         match *self {
-            Lack::Evicted(span) | Lack::BeforeRestore(span) | Lack::Unrecorded(span) => Some(span),
+            Lack::Evicted(span)
+            | Lack::BeforeRestore(span)
+            | Lack::Unrecorded(span)
+            | Lack::Expired(span)
+            | Lack::Paused(span) => Some(span),
+            _ => None,
+        }
+    }
+
+    /// Its span, if that is at the start of history rather than in the middle.
+    pub(super) fn leading(&self) -> Option<Span> {
+        match *self {
+            Lack::Evicted(span) | Lack::Expired(span) => Some(span),
+            Lack::BeforeRestore(span) => Some(span).filter(|span| span.from().is_none()),
             _ => None,
         }
     }
@@ -45,9 +58,8 @@ pub(super) fn mark(
     let matters = |hole: &Lack| hole.span().is_none_or(|span| predicate.overlaps(span));
     let mut lacks: Vec<Lack> = holes.iter().copied().filter(matters).collect();
     let is_before_history = count == 0
-        && lacks.iter().any(|lack| {
-            matches!(lack, Lack::Evicted(span) | Lack::BeforeRestore(span) if span.to().is_some() && span.last >= range.last)
-        });
+        && (lacks.iter().filter_map(Lack::leading))
+            .any(|span| span.to().is_some() && span.last >= range.last);
 
     let deadline = deadline(graph, input, range.last);
     let mut is_running = false;

@@ -3,16 +3,19 @@
 mod attempts;
 mod ends;
 mod fix;
+mod gather;
 mod hints;
 mod inquiry;
 mod json;
 mod late;
+mod lineage;
 mod marker;
 mod part;
 mod partner;
 mod range;
 mod rejection;
 mod row;
+mod stored;
 mod text;
 mod waiting;
 
@@ -24,6 +27,7 @@ use hints::Hint;
 pub use inquiry::Inquiry;
 pub use json::tuple_json;
 use late::Late;
+pub(crate) use lineage::Lineage;
 pub use partner::PartnerSearch;
 pub use range::{Bounds, Clock};
 pub use row::Row;
@@ -91,6 +95,9 @@ pub enum Lack {
     Evicted(Span),
     BeforeRestore(Span),
     Unrecorded(Span),
+    /// It has outlived the archive's retention.
+    Expired(Span),
+    Paused(Span),
     Silent {
         subtask: u32,
     },
@@ -190,6 +197,9 @@ pub struct Answer {
     pub refuted: Vec<Refutation>,
     /// Paths of the question into JSON that tuples were tested on, and that none had.
     pub absent_paths: Vec<String>,
+    pub is_paused: bool,
+    /// An earlier run of the job that saw time in the range of which this answer has no record.
+    pub earlier_run: Option<String>,
 }
 
 impl Answer {

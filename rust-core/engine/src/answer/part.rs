@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::attempts::{before_restore, replayed_from};
+use super::attempts::history_start;
 use super::late::Late;
 use super::marker::{Standing, mark};
 use super::row::shown_reason;
@@ -11,7 +11,9 @@ use super::{Finding, Lack, Marker, Row};
 use crate::batch::{Batch, Reason};
 use crate::channel::{Expectation, ProbeReport, Run, Snapshot, Tally};
 use crate::graph::InputId;
+use crate::time::Span;
 use crate::translate::Translated;
+use crate::worker::Count;
 
 pub(super) const SAMPLES: usize = 3;
 
@@ -19,7 +21,15 @@ pub(super) struct Part {
     pub(super) report: ProbeReport,
     /// Found in history and not yet handed on.
     pub(super) unread: Vec<Arc<Batch>>,
+    /// Whether `report` was made here, for want of one from the probe.
     pub(super) is_from_history: bool,
+    /// What was found in the channel's history, which the report's own tallies do not count.
+    pub(super) stored: Count,
+    /// The number of the first bundle that has yet to be looked at.
+    pub(super) bundles_read: u64,
+    pub(super) expired: Option<Span>,
+    /// Its first epoch that a later attempt has done again.
+    pub(super) replayed: u64,
     pub(super) files_read: u64,
     pub(super) is_damaged: bool,
     /// Each with its epoch, and up to [`SAMPLES`] for each reason.
@@ -29,16 +39,24 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub(super) fn new(report: ProbeReport) -> Part {
+    pub(super) fn new(report: ProbeReport, limit: Option<u64>) -> Part {
         Part {
             report,
             unread: vec![],
             is_from_history: false,
+            stored: Count::new(limit),
+            bundles_read: 0,
+            expired: None,
+            replayed: u64::MAX,
             files_read: 0,
             is_damaged: false,
             samples: vec![],
             kept: vec![],
         }
+    }
+
+    pub(super) fn note_expired(&mut self, span: Span) {
+        self.expired = Some(span.hull(self.expired.unwrap_or(span)));
     }
 }
 
@@ -48,6 +66,8 @@ pub(super) struct Parts<'a, F> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) input: InputId,
     pub(super) parts: Vec<&'a Part>,
+    /// Everything known to be lacking, whatever the range.
+    pub(super) holes: Vec<Lack>,
     pub(super) standings: Vec<Standing<'a>>,
     /// Whether its predicate rests on a mapping that has since failed.
     pub(super) is_misled: bool,
@@ -58,12 +78,12 @@ impl<F> Parts<'_, F> {
         let (graph, input) = (&self.run.graph, self.input);
         let (mut tallies, mut samples): (Vec<Tally>, Vec<Row>) = (vec![], vec![]);
         for part in &self.parts {
-            let replayed = replayed_from(&part.report.state, self.snapshot);
-            tallies.extend(part.report.tallies.iter().filter(|tally| tally.epoch < replayed));
+            let all = part.stored.tallies.iter().chain(&part.report.tallies);
+            tallies.extend(all.filter(|tally| tally.epoch < part.replayed));
             samples.extend(
                 part.samples
                     .iter()
-                    .filter(|(epoch, _)| *epoch < replayed)
+                    .filter(|(epoch, _)| *epoch < part.replayed)
                     .map(|(_, row)| row.clone()),
             );
         }
@@ -78,9 +98,8 @@ impl<F> Parts<'_, F> {
             .max();
         let tuples = reasons.iter().filter(|(reason, _)| **reason != Reason::Aside);
         let count = tuples.map(|(_, count)| count).sum();
-        let holes = self.holes();
         let (mut marker, mut lacks) =
-            mark(graph, input, &translated.predicate, &self.standings, &holes, count);
+            mark(graph, input, &translated.predicate, &self.standings, &self.holes, count);
         if self.is_misled {
             marker = Marker::Incomplete;
             lacks.push(Lack::Mapping);
@@ -123,35 +142,8 @@ impl<F> Parts<'_, F> {
             fix: None,
             subtasks: self.standings.len(),
             watermark: watermarks.min().flatten(),
-            history_start: holes
-                .iter()
-                .filter_map(Lack::span)
-                .map(|span| span.last.saturating_add(1))
-                .max(),
+            history_start: history_start(&self.holes, self.run.info.archive.is_some()),
         }
-    }
-
-    /// Everything known to be lacking, whatever the range.
-    fn holes(&self) -> Vec<Lack> {
-        let answered: Vec<_> =
-            self.parts.iter().filter(|p| p.report.caught_up).map(|p| &p.report.state).collect();
-        let mut holes = vec![];
-        for &state in &answered {
-            // All its work was done again, so what it lacks does not matter.
-            if replayed_from(state, self.snapshot) <= state.restored_from.unwrap_or(0) {
-                continue;
-            }
-            holes.extend(state.evicted.map(Lack::Evicted));
-            holes.extend(state.lost.iter().copied().map(Lack::Unrecorded));
-            holes.extend(
-                before_restore(state, &answered, self.run, self.snapshot).map(Lack::BeforeRestore),
-            );
-        }
-        // There is no telling whose a damaged status or report was.
-        if self.parts.iter().any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {
-            holes.push(Lack::Damaged);
-        }
-        holes
     }
 }
 

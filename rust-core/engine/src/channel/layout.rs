@@ -6,6 +6,7 @@
 use arrow_buffer::Buffer;
 
 use super::ProbeId;
+use crate::error::{Error, Result};
 
 pub const RUN: &str = "run.json";
 pub const GRAPH: &str = "graph.json";
@@ -15,6 +16,12 @@ pub const ASKED: &str = "asked";
 pub const ACTIVE: &str = "active";
 /// `erebus.ask` has no file in [`ACTIVE`] to delete, so this one withdraws it.
 pub const STARTUP_WITHDRAWN: &str = "startup.withdrawn";
+/// While this is in [`ACTIVE`], nothing is recorded.
+pub const PAUSED: &str = "paused";
+/// Workers put this in [`ACTIVE`], which they list anyway, so as to notice if the run is deleted.
+pub(crate) const PRESENT: &str = "present";
+pub(crate) const ANSWERS: &str = "answers";
+pub(crate) const ARCHIVE: &str = "archive";
 pub const STATUS: &str = "status";
 pub const HISTORY: &str = "history";
 pub const ENDS: &str = "ends";
@@ -33,7 +40,7 @@ pub fn is_id(text: &str) -> bool {
 }
 
 pub fn answers(id: &str) -> String {
-    format!("answers/{id}")
+    format!("{ANSWERS}/{id}")
 }
 
 pub(crate) fn reports(id: &str) -> String {
@@ -58,6 +65,18 @@ pub(crate) fn numbered(
     let mut checksum = crc32fast::Hasher::new();
     content.iter().for_each(|part| checksum.update(part));
     format!("{folder}/{series}.{number}.{:08x}.{extension}", checksum.finalize())
+}
+
+/// Whether it names a status, a report or an end record.
+pub fn is_record(name: &str) -> bool {
+    name.ends_with(".json") && NumberedName::parse(name).is_some()
+}
+
+pub(crate) fn verify(content: &[u8], checksum: Option<u32>) -> Result<()> {
+    match checksum == Some(crc32fast::hash(content)) {
+        true => Ok(()),
+        false => Err(Error::input("its content does not match its checksum")),
+    }
 }
 
 pub(crate) struct NumberedName<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Vitals;
+use super::{Deployment, Vitals};
 use crate::batch::Reason;
 use crate::graph::{InputId, Refutation};
 use crate::time::Span;
@@ -13,6 +13,8 @@ use crate::time::Span;
 pub const STARTUP_ID: &str = "startup";
 /// Expectations that one run evaluates at a time.
 pub const MAX_ACTIVE: usize = 256;
+/// How long one is evaluated at most, apart from that of `erebus.ask`.
+const LIFETIME_MILLIS: i64 = 7 * 86_400_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunInfo {
@@ -91,6 +93,21 @@ pub struct Expectation {
     pub notes: Vec<String>,
 }
 
+impl Expectation {
+    pub(crate) fn expiry(&self) -> i64 {
+        let longest = self.asked_at.saturating_add(LIFETIME_MILLIS);
+        if self.id == STARTUP_ID {
+            i64::MAX
+        } else {
+            self.expires_at.unwrap_or(longest).min(longest)
+        }
+    }
+
+    pub fn has_expired(&self, now: i64) -> bool {
+        now >= self.expiry()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Narrowing {
     pub text: String,
@@ -133,6 +150,9 @@ pub struct ProbeState {
     pub id: ProbeId,
     pub parallelism: u32,
     pub restored_from: Option<u64>,
+    /// As [`Deployment::id`].
+    #[serde(default)]
+    pub deployment: u64,
     #[serde(flatten)]
     pub progress: Progress,
     /// The wall clock when the watermark last moved.
@@ -141,6 +161,17 @@ pub struct ProbeState {
     pub evicted: Option<Span>,
     /// Covers the timestamps of tuples that may never have been recorded.
     pub lost: Vec<Span>,
+    /// Covers the timestamps of the tuples that went by while recording was paused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Span>,
+    #[serde(default)]
+    pub paused: bool,
+    /// The furthest behind the watermark that a tuple has been when it was recorded.
+    #[serde(default)]
+    pub lag: i64,
+    /// `None` with no archive. In a report, it is what the probe had archived before the expectation came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archived: Option<Archived>,
     pub ended: bool,
     /// Tuples recorded in all.
     pub recorded: u64,
@@ -148,7 +179,42 @@ pub struct ProbeState {
     pub refuted: Vec<Refutation>,
 }
 
+/// What a probe has in its worker's bundles.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Archived {
+    pub worker: String,
+    /// The numbers of the first bundle that holds its tuples, and of the one after the last.
+    pub first: u64,
+    pub until: u64,
+    /// Covers their timestamps.
+    pub span: Option<Span>,
+    /// Every tuple before this is there, unless it was evicted first.
+    pub progress: Progress,
+}
+
+impl Archived {
+    pub(crate) fn add(&mut self, bundle: u64, span: Span) {
+        if self.span.is_none() {
+            self.first = bundle;
+        }
+        (self.until, self.span) = (bundle + 1, Some(span.hull(self.span.unwrap_or(span))));
+    }
+}
+
 impl ProbeState {
+    /// Whether it went on from, or started over from, the work of `earlier`.
+    pub(crate) fn follows(&self, earlier: &ProbeState) -> bool {
+        let rescaled = self.parallelism != earlier.parallelism;
+        self.id.input == earlier.id.input
+            && (self.id.subtask == earlier.id.subtask || rescaled)
+            && (self.id.started_at, self.id.attempt) > (earlier.id.started_at, earlier.id.attempt)
+    }
+
+    /// Whether it was running when that checkpoint began, and has told all that came before it.
+    pub(crate) fn took(&self, checkpoint: u64) -> bool {
+        self.restored_from < Some(checkpoint) && self.progress.epoch >= checkpoint
+    }
+
     /// Puts the wall clock in the place of event time.
     pub(crate) fn follow_arrival_time(&mut self) {
         let Some(clock) = self.progress.clock else { return };
@@ -173,6 +239,11 @@ pub struct Status {
     pub history: Size,
     #[serde(default)]
     pub operators: Vec<Vitals>,
+    #[serde(default)]
+    pub deployments: Vec<Deployment>,
+    /// How long until the next one.
+    #[serde(default)]
+    pub period: i64,
 }
 
 /// Written after a probe's history, so that a reader can tell whether it has all of it.
@@ -209,6 +280,21 @@ pub struct ProbeReport {
     pub tuple_files: u64,
     /// Tuples within the limit that were counted but not sent, because the channel was slow.
     pub dropped: u64,
+}
+
+impl ProbeReport {
+    /// For a probe whose tuples are all in the channel's history.
+    pub(crate) fn of_nothing(state: ProbeState) -> ProbeReport {
+        ProbeReport {
+            state,
+            caught_up: true,
+            backlog: 0,
+            tallies: vec![],
+            paths: BTreeMap::new(),
+            tuple_files: 0,
+            dropped: 0,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

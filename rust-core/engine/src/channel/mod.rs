@@ -1,15 +1,22 @@
 //! What jobs and the command say to each other, and where in a run's folder it is kept.
 
+mod files;
 pub mod layout;
 mod messages;
 mod reader;
+pub(crate) mod records;
+mod snapshot;
 mod vitals;
 
+pub use files::Files;
+pub(crate) use files::Within;
 pub use messages::*;
-pub use reader::{Damage, Files, Run, RunState, Snapshot};
+pub use reader::Run;
+pub use records::Damage;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-pub use vitals::{Activity, Split, Timestamps, Vitals};
+pub use snapshot::{RunState, Snapshot};
+pub use vitals::{Activity, Deployment, Split, Timestamps, Vitals};
 
 use crate::error::{Error, Result};
 

@@ -43,6 +43,32 @@ pub struct Vitals {
     pub last_output_at: Option<i64>,
     /// When it last took or gave a tuple, or its task was seen waiting for one.
     pub unblocked_at: Option<i64>,
+    /// A status lists these apart, each once.
+    #[serde(skip_serializing)]
+    pub deployment: Option<Deployment>,
+}
+
+/// Tasks that Flink started together, at first or after a failure.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Deployment {
+    /// The id that Flink gave the job.
+    pub job: String,
+    /// It changes whenever attempt numbers start again: with the JobManager, and on rescaling.
+    pub id: u64,
+    pub attempt: u32,
+    pub started_at: i64,
+    /// Flink tells only the tasks that have state.
+    pub restored_from: Option<u64>,
+}
+
+impl Deployment {
+    /// Parts of a job that fail apart count their attempts apart, so time has to agree too.
+    pub(crate) fn includes(&self, id: u64, attempt: u32, started_at: i64) -> bool {
+        const LONGEST_MILLIS: u64 = 60_000;
+        (self.id, self.attempt) == (id, attempt)
+            && self.started_at.abs_diff(started_at) < LONGEST_MILLIS
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

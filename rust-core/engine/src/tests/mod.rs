@@ -1,6 +1,8 @@
 //! Tests that span modules: text in, text out, and seeded properties.
 
 mod aggregates;
+mod archive;
+mod control;
 mod delays;
 mod evaluators;
 mod graphs;
@@ -10,6 +12,8 @@ mod never_misses;
 mod paper;
 mod probes;
 mod redaction;
+mod retention;
 mod rig;
+mod staged;
 pub(crate) mod support;
 mod times;

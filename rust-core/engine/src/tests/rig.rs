@@ -14,7 +14,7 @@ use crate::graph::Graph;
 use crate::plan::Plan;
 use crate::question::Question;
 use crate::time::Zone;
-use crate::worker::{Attempt, Handle, Worker};
+use crate::worker::{Attempt, Delivery, Handle, Worker};
 
 pub const FILTER: usize = 1;
 pub const SINK: usize = 2;
@@ -23,16 +23,20 @@ pub struct Rig {
     pub worker: Worker,
     pub files: RefCell<BTreeMap<String, Vec<u8>>>,
     pub now: std::cell::Cell<i64>,
+    /// What the worker deleted from the folders of other runs.
+    pub deleted_elsewhere: RefCell<Vec<String>>,
     graph: Graph,
+    plan: Plan,
 }
 
 impl Files for &Rig {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         let files = self.files.borrow();
-        Ok(files
-            .keys()
-            .filter_map(|path| Some(path.strip_prefix(folder)?.strip_prefix('/')?.to_owned()))
-            .collect())
+        let within = files.keys().filter_map(|path| path.strip_prefix(folder)?.strip_prefix('/'));
+        let mut names: Vec<String> =
+            within.flat_map(|path| path.split('/').next()).map(Into::into).collect();
+        names.dedup();
+        Ok(names)
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
@@ -57,8 +61,15 @@ impl Rig {
             worker,
             files: RefCell::default(),
             now: 0.into(),
-            graph: Graph::new(plan.graph).unwrap(),
+            deleted_elsewhere: RefCell::default(),
+            graph: Graph::new(plan.graph.clone()).unwrap(),
+            plan,
         }
+    }
+
+    /// Kills the worker, and starts another.
+    pub fn replace_worker(&mut self) {
+        self.worker = Worker::new(&self.plan, &format!("w{}", self.now.get())).unwrap();
     }
 
     pub fn open(&self, operator: usize) -> Handle {
@@ -71,6 +82,7 @@ impl Rig {
             parallelism: 1,
             number,
             restored_from,
+            deployment: 0,
             started_at: number.into(),
         };
         self.worker.open_probe(operator, 0, attempt).unwrap()
@@ -101,16 +113,9 @@ impl Rig {
         }
         let mut is_busy = true;
         while is_busy {
-            is_busy = self.worker.step(self.now.get()).unwrap();
+            is_busy = self.worker.step(50, self.now.get()).unwrap();
             while let Some(delivery) = self.worker.next_delivery() {
-                match delivery
-                    .content
-                    .as_ref()
-                    .map(|parts| parts.iter().flat_map(|part| part.to_vec()).collect())
-                {
-                    Some(content) => self.files.borrow_mut().insert(delivery.path.clone(), content),
-                    None => self.files.borrow_mut().remove(&delivery.path),
-                };
+                self.deliver(&delivery);
                 self.worker.delivered();
             }
         }
@@ -131,9 +136,31 @@ impl Rig {
         expectation
     }
 
+    fn deliver(&self, delivery: &Delivery) {
+        let mut files = self.files.borrow_mut();
+        match (delivery.path.strip_prefix(&format!("{}/", self.plan.info.run)), &delivery.content) {
+            (Some(path), Some(parts)) => {
+                files.insert(path.into(), parts.iter().flat_map(|part| part.to_vec()).collect());
+            }
+            (Some(path), None) => files
+                .retain(|file, _| file != path && !(path.ends_with('/') && file.starts_with(path))),
+            (None, _) => self.deleted_elsewhere.borrow_mut().push(delivery.path.clone()),
+        }
+    }
+
     /// The answer, and the timestamps of its tuples in order.
     pub fn answer(&self, expectation: &Expectation) -> (Answer, Vec<i64>) {
-        let run = Run::open(self).unwrap();
+        self.answer_after(&[], expectation)
+    }
+
+    /// `earlier` are the job's runs before this one, the latest first.
+    pub fn run_after<'a>(&'a self, earlier: &[&'a Rig]) -> Run<&'a Rig> {
+        let mut earlier = earlier.iter().map(|rig| Run::open(*rig).unwrap());
+        Run::open(self).unwrap().after(&mut earlier).unwrap()
+    }
+
+    pub fn answer_after(&self, earlier: &[&Rig], expectation: &Expectation) -> (Answer, Vec<i64>) {
+        let run = self.run_after(earlier);
         let mut inquiry = Inquiry::new(&run, expectation.clone()).unwrap();
         inquiry.refresh(self.now.get()).unwrap();
         let mut times = vec![];

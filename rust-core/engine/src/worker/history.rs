@@ -77,6 +77,11 @@ impl Shelf {
     }
 }
 
+/// Whether no expectation has yet to evaluate it.
+fn is_at_rest(batch: &Arc<Batch>) -> bool {
+    Arc::weak_count(batch) == 0
+}
+
 pub(super) struct History {
     cap: usize,
     shelves: BTreeMap<Handle, Shelf>,
@@ -103,12 +108,23 @@ impl History {
         self.used
     }
 
+    /// What the shelves hold.
+    pub(super) fn held(&self) -> usize {
+        self.used - self.reserved.iter().sum::<usize>()
+    }
+
+    pub(super) fn bytes(&self, probe: Handle) -> usize {
+        self.shelves.get(&probe).map_or(0, |shelf| shelf.bytes)
+    }
+
+    /// What could be [taken](Self::take).
+    pub(super) fn bytes_at_rest(&self, probe: Handle) -> usize {
+        self.batches(probe).take_while(|batch| is_at_rest(batch)).map(|batch| batch.bytes()).sum()
+    }
+
     pub(super) fn size(&self) -> Size {
         let batches = self.shelves.values().flat_map(|shelf| &shelf.batches);
-        Size {
-            tuples: batches.map(|batch| batch.rows() as u64).sum(),
-            bytes: self.shelves.values().map(|shelf| shelf.bytes as u64).sum(),
-        }
+        Size { tuples: batches.map(|batch| batch.rows() as u64).sum(), bytes: self.held() as u64 }
     }
 
     pub(super) fn append(&mut self, probe: Handle, batch: Arc<Batch>) {
@@ -176,6 +192,7 @@ impl History {
         let Some(shelf) = self.shelves.get_mut(&probe) else { return vec![] };
         let (mut taken, keep) = (vec![], shelf.bytes.saturating_sub(bytes));
         while shelf.bytes > keep
+            && shelf.batches.front().is_some_and(is_at_rest)
             && let Some(batch) = shelf.batches.pop_front()
         {
             shelf.bytes -= batch.bytes();

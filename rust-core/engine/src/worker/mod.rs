@@ -1,27 +1,30 @@
 //! A job's probes within one TaskManager.
 //!
 //! Task threads call the methods in this file, a batch at a time. One other thread calls those in
-//! `publish`, and does the I/O that they ask for. Locks are taken in this order: `publisher`, the
+//! the others, and does the I/O that they ask for. Locks are taken in this order: `publisher`, the
 //! list of probes, one probe, `history`.
 
+mod archiver;
 mod count;
 mod history;
 mod outbox;
 mod probe;
 mod publish;
+mod requests;
 mod watch;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use count::Count;
 use history::{History, Use};
 pub use outbox::Delivery;
-use probe::{Allowance, Probe};
+use probe::{Allowance, Probe, cover};
 use publish::Publisher;
 
 use crate::batch::{Arrays, Batch, Label, Reason};
-use crate::channel::{ProbeId, ProbeState, Progress};
+use crate::channel::{Archived, ProbeId, ProbeState, Progress};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, OperatorId, Timekeeping};
 use crate::plan::{Plan, Retention};
@@ -31,7 +34,9 @@ use crate::time::{END_OF_TIME, Span};
 pub type Handle = u64;
 
 pub struct Worker {
+    name: String,
     graph: Graph,
+    is_paused: AtomicBool,
     retention: Retention,
     publisher: Mutex<Publisher>,
     probes: Mutex<Probes>,
@@ -43,7 +48,7 @@ struct Probes {
     open: BTreeMap<Handle, Arc<Mutex<Probe>>>,
     opened: Handle,
     /// Evaluated from each probe's first tuple.
-    startup: Option<Arc<publish::Translation>>,
+    startup: Option<Arc<requests::Translation>>,
 }
 
 /// The subtask attempt that a probe belongs to.
@@ -53,7 +58,19 @@ pub struct Attempt {
     pub parallelism: u32,
     pub number: u32,
     pub restored_from: Option<u64>,
+    pub deployment: u64,
     pub started_at: i64,
+}
+
+/// A probe's metrics.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Figures {
+    pub intercepted: u64,
+    /// Matches, over all the expectations that there have been.
+    pub explained: u64,
+    /// Of those, the ones that were not sent because the channel was slow.
+    pub dropped: u64,
+    pub history_bytes: u64,
 }
 
 /// After a panic the bridge retires the whole worker, so a poisoned lock needs no handling here.
@@ -71,6 +88,8 @@ impl Worker {
             publisher: Mutex::new(publisher),
             history: Mutex::new(History::new(plan.retention.memory_bytes)),
             retention: plan.retention,
+            name: name.into(),
+            is_paused: AtomicBool::new(false),
             graph,
         })
     }
@@ -85,15 +104,22 @@ impl Worker {
         let input =
             self.graph.operators().get(operator).and_then(|operator| operator.inputs.get(side));
         let input = *input.ok_or_else(|| Error::internal("a probe is not in the job's graph"))?;
-        let Attempt { subtask, parallelism, number, restored_from, started_at } = attempt;
+        let Attempt { subtask, parallelism, number, restored_from, deployment, started_at } =
+            attempt;
         let state = ProbeState {
             id: ProbeId { input, subtask, started_at, attempt: number },
             parallelism,
             restored_from,
+            deployment,
             progress: Progress { epoch: restored_from.unwrap_or(0), ..Progress::default() },
             watermark_moved_at: started_at,
             evicted: None,
             lost: vec![],
+            skipped: vec![],
+            paused: false,
+            lag: 0,
+            archived: (self.retention.archive)
+                .map(|_| Archived { worker: self.name.clone(), ..Archived::default() }),
             ended: false,
             recorded: 0,
             refuted: vec![],
@@ -103,12 +129,13 @@ impl Worker {
             batches_sealed: 0,
             history_files: 0,
             sample: None,
+            figures: Figures::default(),
             allowance: Allowance::new(),
             watches: BTreeMap::new(),
         };
         let mut probes = lock(&self.probes);
         if let Some(startup) = &probes.startup {
-            probe.watches.insert(startup.id.clone(), startup.watch(input, None));
+            probe.watches.insert(startup.id.clone(), startup.watch(&probe.state, None));
         }
         probes.opened += 1;
         let handle = probes.opened;
@@ -147,7 +174,7 @@ impl Worker {
                 return Ok(());
             }
             probe.batches_sealed += 1;
-            probe.state.recorded += rows as u64;
+            probe.note_recorded(&batch);
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
                 let evaluate = || watch.search.matches(&batch);
                 let evaluated = if self.retention.block {
@@ -160,6 +187,7 @@ impl Worker {
                     continue;
                 };
                 let Some(matches) = evaluated else { continue };
+                probe.figures.explained += matches.count() as u64;
                 let Some(kept) = watch.count.add(&watch.search, &batch, &matches)? else {
                     continue;
                 };
@@ -169,6 +197,7 @@ impl Worker {
                     watch.unsent.push(kept);
                 } else {
                     watch.dropped += kept.rows() as u64;
+                    probe.figures.dropped += kept.rows() as u64;
                 }
             }
             lock(&self.history).append(handle, batch);
@@ -178,12 +207,42 @@ impl Worker {
 
     /// Whether enough tuples are waiting that the channel's thread should not sleep on.
     pub fn has_much_to_send(&self) -> bool {
-        !lock(&self.history).has_room(Use::Outgoing, self.retention.memory_bytes / 32 * 7)
+        let history = lock(&self.history);
+        !history.has_room(Use::Outgoing, self.retention.memory_bytes / 32 * 7)
+            || self.retention.archive.is_some() && history.held() >= self.bundle_bytes()
     }
 
     /// Whether tasks should wait for the channel before they go on.
     pub fn is_congested(&self) -> bool {
-        self.retention.block && !lock(&self.history).has_room(Use::Outgoing, 0)
+        let history = lock(&self.history);
+        // Well before the cap, at which tuples would be evicted unarchived.
+        let archive_lags =
+            self.retention.archive.is_some() && history.held() > self.retention.memory_bytes / 2;
+        self.retention.block && (archive_lags || !history.has_room(Use::Outgoing, 0))
+    }
+
+    /// Whether tasks are to leave tuples unrecorded. The probe is taken to do as this says.
+    pub fn is_paused(&self, handle: Handle) -> Result<bool> {
+        let is_paused = self.is_paused.load(Ordering::Relaxed);
+        self.with_probe(handle, |probe| {
+            probe.state.paused = is_paused;
+            Ok(())
+        })?;
+        Ok(is_paused)
+    }
+
+    /// `None` once it has gone.
+    pub fn figures(&self, handle: Handle) -> Option<Figures> {
+        let probe = lock(&self.probes).open.get(&handle).cloned()?;
+        let probe = lock(&probe);
+        let history_bytes = lock(&self.history).bytes(handle) as u64;
+        Some(Figures { intercepted: probe.state.recorded, history_bytes, ..probe.figures })
+    }
+
+    pub fn input_name(&self, handle: Handle) -> Option<&str> {
+        let probe = lock(&self.probes).open.get(&handle).cloned()?;
+        let input = lock(&probe).state.id.input;
+        Some(&self.graph.inputs()[input].name)
     }
 
     /// Says that everything before `progress` has been pushed.
@@ -212,6 +271,7 @@ impl Worker {
             if let (Some(kept), Some(watermark)) =
                 (self.retention.history_millis, progress.watermark.or(clock))
                 && !has_ended
+                && self.retention.archive.is_none()
             {
                 lock(&self.history).set_horizon(handle, watermark.saturating_sub(kept));
             }
@@ -222,7 +282,15 @@ impl Worker {
     /// Says that tuples in `span` may have been pruned without being recorded.
     pub fn lose(&self, handle: Handle, span: Span) -> Result<()> {
         self.with_probe(handle, |probe| {
-            probe.lose(span);
+            cover(&mut probe.state.lost, span);
+            Ok(())
+        })
+    }
+
+    /// Says that tuples in `span` have gone by while recording was paused.
+    pub fn skip(&self, handle: Handle, span: Span) -> Result<()> {
+        self.with_probe(handle, |probe| {
+            cover(&mut probe.state.skipped, span);
             Ok(())
         })
     }

@@ -10,7 +10,8 @@ use crate::batch::{self, Batch};
 use crate::channel::{ProbeId, layout, to_json};
 use crate::error::Result;
 
-/// A path within the run's folder, and its content in parts; with no content, the file is to be deleted.
+/// A path within the channel, and its content in parts. With no content it is to be deleted, and if
+/// it ends in `/` it is a folder.
 #[derive(Debug)]
 pub struct Delivery {
     pub path: String,
@@ -19,8 +20,11 @@ pub struct Delivery {
     pub(super) reserved: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Outbox(pub(super) VecDeque<Arc<Delivery>>);
+/// It takes paths within the run's folder.
+pub(super) struct Outbox {
+    run: String,
+    pub(super) queue: VecDeque<Arc<Delivery>>,
+}
 
 /// Files that each replace the one before.
 #[derive(Default)]
@@ -40,8 +44,17 @@ pub(super) fn by_file(batches: impl IntoIterator<Item = Arc<Batch>>) -> Vec<Vec<
 }
 
 impl Outbox {
-    pub(super) fn write(&mut self, path: String, content: Vec<Buffer>, reserved: usize) {
-        self.0.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
+    pub(super) fn new(run: &str) -> Outbox {
+        Outbox { run: run.into(), queue: VecDeque::new() }
+    }
+
+    pub(super) fn write(&mut self, path: &str, content: Vec<Buffer>, reserved: usize) {
+        let path = format!("{}/{path}", self.run);
+        self.queue.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
+    }
+
+    pub(super) fn delete_in_channel(&mut self, path: String) {
+        self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
     }
 
     /// Writes a file for each reason, numbered on from `first`. `reserved` goes with the last.
@@ -62,7 +75,7 @@ impl Outbox {
                 "arrows",
                 &content,
             );
-            self.write(path, content, if at + 1 == files.len() { reserved } else { 0 });
+            self.write(&path, content, if at + 1 == files.len() { reserved } else { 0 });
         }
         Ok(())
     }
@@ -76,14 +89,13 @@ impl Outbox {
     ) -> Result<()> {
         let content = vec![Buffer::from_vec(to_json(message)?)];
         let path = layout::numbered(folder, name, series.written, "json", &content);
-        self.write(path.clone(), content, 0);
+        self.write(&path, content, 0);
         series.written += 1;
         series.kept.push_back(path);
-        if series.kept.len() > 2 {
-            let outdated = series.kept.pop_front();
-            self.0.extend(
-                outdated.map(|path| Arc::new(Delivery { path, content: None, reserved: 0 })),
-            );
+        if series.kept.len() > 2
+            && let Some(outdated) = series.kept.pop_front()
+        {
+            self.delete_in_channel(format!("{}/{outdated}", self.run));
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Figures;
 use super::watch::Watch;
 use crate::batch::{Batch, Reason};
 use crate::channel::ProbeState;
@@ -18,6 +19,7 @@ pub(super) struct Probe {
     pub(super) state: ProbeState,
     pub(super) batches_sealed: u64,
     pub(super) history_files: u64,
+    pub(super) figures: Figures,
     pub(super) allowance: Allowance,
     /// The input whose output is due next.
     pub(super) sample: Option<Tuple>,
@@ -25,13 +27,20 @@ pub(super) struct Probe {
     pub(super) watches: BTreeMap<Arc<str>, Watch>,
 }
 
+pub(super) fn cover(spans: &mut Vec<Span>, more: Span) {
+    let all = TimeSet::of(spans.iter().copied().chain([more]));
+    *spans = match all.spans() {
+        spans if spans.len() > MAX_LOST_SPANS => all.hull().into_iter().collect(),
+        spans => spans.to_vec(),
+    };
+}
+
 impl Probe {
-    pub(super) fn lose(&mut self, span: Span) {
-        let lost = TimeSet::of(self.state.lost.iter().copied().chain([span]));
-        self.state.lost = match lost.spans() {
-            spans if spans.len() > MAX_LOST_SPANS => lost.hull().into_iter().collect(),
-            spans => spans.to_vec(),
-        };
+    pub(super) fn note_recorded(&mut self, batch: &Batch) {
+        self.state.recorded += batch.rows() as u64;
+        if let Some(watermark) = self.state.progress.watermark {
+            self.state.lag = self.state.lag.max(watermark.saturating_sub(batch.span().first));
+        }
     }
 
     /// Each batch holds one tuple.

@@ -1,28 +1,34 @@
-//! The worker's dealings with the channel: taking up expectations, scanning history for them, and
-//! deciding which files to write. A report always follows the tuples that it counts.
+//! The worker's dealings with the channel: scanning history for expectations, and deciding which
+//! files to write. A report always follows the tuples that it counts.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use arrow_buffer::Buffer;
+
+use super::archiver::Archiver;
 use super::history::Use;
 use super::outbox::{Delivery, Outbox, Series, by_file};
 use super::probe::Probe;
-use super::watch::Watch;
+use super::requests::{Standing, Translation};
 use super::{Handle, Worker, lock};
 use crate::channel::{
-    EndRecord, Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report,
-    STARTUP_ID, Status, Vitals, layout, parse, to_json,
+    Deployment, EndRecord, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, STARTUP_ID,
+    Status, Vitals, layout, to_json,
 };
-use crate::error::{Error, Result};
-
-use crate::graph::{Graph, InputId, OperatorId};
+use crate::error::Result;
+use crate::graph::{Graph, OperatorId};
 use crate::plan::Plan;
-use crate::question::Question;
-use crate::search::Search;
-use crate::time::Span;
 
-const STATUS_PERIOD_MILLIS: i64 = 1000;
+const LEAST_STATUS_PERIOD_MILLIS: i64 = 1000;
+/// A channel that is polled rarely is one whose requests are slow, or charged for.
+const POLLS_PER_STATUS: i64 = 5;
+/// A report that has not changed is written again after this many statuses, in case it was deleted.
+const STATUSES_PER_REPORT: i64 = 12;
+/// A folder that is being deleted may lose its first files again after they were put back.
+const SECOND_REPAIR_MILLIS: i64 = 2000;
+const MAX_DEPLOYMENTS: usize = 256;
 /// Reports of mere progress are spaced out, more so the more expectations there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
 const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
@@ -30,47 +36,20 @@ const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
 const SCAN_SLICE: Duration = Duration::from_millis(50);
 const FILE_BYTES: usize = 4 << 20;
 
-type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
-
-/// An expectation, translated once for all probes.
-pub(super) struct Translation {
-    pub(super) id: Arc<str>,
-    searches: Vec<Arc<Search>>,
-    limit: Option<u64>,
-    expires_at: Option<i64>,
-}
-
-impl Translation {
-    fn new(id: &str, expectation: &Expectation, graph: &Graph) -> Result<Arc<Translation>> {
-        let translated = Question::restore(graph, expectation)?.translate(graph);
-        let searches = translated
-            .iter()
-            .enumerate()
-            .map(|(input, translated)| Arc::new(Search::new(graph, input, translated)));
-        let Expectation { limit, expires_at, .. } = *expectation;
-        Ok(Arc::new(Translation { id: id.into(), searches: searches.collect(), limit, expires_at }))
-    }
-
-    pub(super) fn watch(&self, input: InputId, evicted: Option<Span>) -> Watch {
-        Watch::new(self.searches[input].clone(), self.limit, evicted)
-    }
-}
-
-#[derive(Default)]
-struct Standing {
-    /// `None` once it was refused or has expired; it is remembered so as not to be read again.
-    translation: Option<Arc<Translation>>,
-    /// The last word of probes that have ended and gone.
-    retired: Vec<ProbeReport>,
-    published: Vec<ProbeReport>,
-    published_at: i64,
-    series: Series,
-}
+pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 
 pub(super) struct Publisher {
-    name: String,
-    expectations: BTreeMap<Arc<str>, Standing>,
-    outbox: Outbox,
+    pub(super) name: String,
+    pub(super) info: RunInfo,
+    /// The files that say what the run is.
+    heading: [(String, Buffer); 3],
+    pub(super) has_been_deleted: bool,
+    repaired_at: Option<i64>,
+    pub(super) expectations: BTreeMap<Arc<str>, Standing>,
+    pub(super) outbox: Outbox,
+    pub(super) archiver: Option<Archiver>,
+    deployments: Vec<Deployment>,
+    status_period: i64,
     status: Series,
     /// `None` when one is due at once.
     status_at: Option<i64>,
@@ -82,23 +61,66 @@ pub(super) struct Publisher {
 
 impl Publisher {
     pub(super) fn new(plan: &Plan, graph: &Graph, name: &str) -> Result<Publisher> {
-        let mut outbox = Outbox::default();
-        outbox.write(layout::GRAPH.into(), vec![plan.graph.to_bytes()?.into()], 0);
-        outbox.write(layout::RUN.into(), vec![to_json(&plan.info)?.into()], 0);
+        let heading = [
+            (layout::GRAPH.into(), plan.graph.to_bytes()?.into()),
+            (layout::RUN.into(), to_json(&plan.info)?.into()),
+            (format!("{}/{}", layout::ACTIVE, layout::PRESENT), Buffer::default()),
+        ];
         let mut expectations = BTreeMap::new();
         if let Some(startup) = &plan.info.startup {
             let translation = Some(Translation::new(STARTUP_ID, startup, graph)?);
             expectations.insert(STARTUP_ID.into(), Standing { translation, ..Standing::default() });
         }
-        Ok(Publisher {
+        let mut publisher = Publisher {
             name: name.into(),
+            info: plan.info.clone(),
+            heading,
+            has_been_deleted: false,
+            repaired_at: None,
             expectations,
-            outbox,
+            outbox: Outbox::new(&plan.info.run),
+            archiver: plan.retention.archive.map(Archiver::new),
+            deployments: vec![],
+            status_period: LEAST_STATUS_PERIOD_MILLIS,
             status: Series::default(),
             status_at: None,
             announced: 0,
             vitals: BTreeMap::new(),
-        })
+        };
+        publisher.write_heading();
+        Ok(publisher)
+    }
+
+    fn write_heading(&mut self) {
+        for (path, content) in &self.heading {
+            self.outbox.write(path, vec![content.clone()], 0);
+        }
+    }
+
+    /// Puts back what a reader needs, if the run's folder has been deleted.
+    fn repair(&mut self, now: i64) {
+        let is_due = match self.repaired_at {
+            Some(at) => (now - at).abs() >= SECOND_REPAIR_MILLIS,
+            None => self.has_been_deleted,
+        };
+        if is_due {
+            self.repaired_at = self.has_been_deleted.then_some(now);
+            self.write_heading();
+            self.status_at = None;
+            self.expectations.values_mut().for_each(|standing| standing.published.clear());
+        }
+    }
+
+    fn note_deployment(&mut self, new: Deployment) {
+        let is_known = |known: &Deployment| {
+            known.restored_from == new.restored_from
+                && known.includes(new.id, new.attempt, new.started_at)
+        };
+        if !self.deployments.iter().any(is_known) {
+            self.deployments.drain(..self.deployments.len().saturating_sub(MAX_DEPLOYMENTS));
+            self.deployments.push(new);
+            self.status_at = None;
+        }
     }
 
     pub(super) fn startup(&self) -> Option<Arc<Translation>> {
@@ -107,75 +129,8 @@ impl Publisher {
 }
 
 impl Worker {
-    fn open_probes(&self) -> Vec<(Handle, Arc<Mutex<Probe>>)> {
+    pub(super) fn open_probes(&self) -> Vec<(Handle, Arc<Mutex<Probe>>)> {
         lock(&self.probes).open.iter().map(|(handle, probe)| (*handle, probe.clone())).collect()
-    }
-
-    /// Given the names in [`layout::ACTIVE`], withdraws the expectations that have gone, and
-    /// returns the names of those to read and [`offer`](Self::offer).
-    pub fn reconcile<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
-        let mut publisher = lock(&self.publisher);
-        publisher.expectations.retain(|id, _| {
-            let stays = match &**id {
-                STARTUP_ID => !names.contains(&layout::STARTUP_WITHDRAWN),
-                id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
-            };
-            if !stays {
-                self.withdraw(id);
-            }
-            stays
-        });
-        let is_new = |id: &str| id != STARTUP_ID && !publisher.expectations.contains_key(id);
-        names
-            .iter()
-            .copied()
-            .filter(|name| layout::expectation_id(name).is_some_and(is_new))
-            .collect()
-    }
-
-    fn withdraw(&self, id: &str) {
-        if id == STARTUP_ID {
-            lock(&self.probes).startup = None;
-        }
-        for (_, probe) in self.open_probes() {
-            if let Some(watch) = lock(&probe).watches.remove(id) {
-                lock(&self.history)
-                    .release(Use::Outgoing, watch.unsent.iter().map(|batch| batch.bytes()).sum());
-            }
-        }
-    }
-
-    /// Takes up an expectation, or reports why not.
-    pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<()> {
-        let Some(id) = layout::expectation_id(name) else { return Ok(()) };
-        let publisher = &mut *lock(&self.publisher);
-        let active = publisher
-            .expectations
-            .values()
-            .filter(|standing| standing.translation.is_some())
-            .count();
-        let translation = match active < MAX_ACTIVE {
-            true => parse(content)
-                .and_then(|expectation| Translation::new(id, &expectation, &self.graph)),
-            false => Err(Error::input(format!("it already evaluates {MAX_ACTIVE} expectations"))),
-        };
-        let standing = publisher.expectations.entry(id.into()).or_default();
-        match translation {
-            Ok(translation) => standing.translation = Some(translation),
-            Err(error) => {
-                log::warn!("Erebus refused the expectation {id}: {error}");
-                let refused = Some(error.message().into());
-                let report =
-                    Report { version: FORMAT_VERSION, written_at: now, refused, probes: vec![] };
-                publisher.outbox.replace(
-                    &layout::reports(id),
-                    &publisher.name,
-                    &mut standing.series,
-                    &report,
-                )?;
-            }
-        }
-        Ok(())
     }
 
     /// `is_urgent` has them written at the next step, as for a new question or a subtask's last word.
@@ -183,6 +138,7 @@ impl Worker {
         let publisher = &mut *lock(&self.publisher);
         for mut vitals in all {
             let id = (vitals.operator, vitals.subtask);
+            vitals.deployment.take().into_iter().for_each(|new| publisher.note_deployment(new));
             vitals.follow(publisher.vitals.get(&id), now);
             publisher.vitals.insert(id, vitals);
         }
@@ -191,18 +147,19 @@ impl Worker {
 
     /// Does a bounded amount of work and fills the outbox, which must have been emptied since the
     /// last step. Returns whether more work is waiting.
-    pub fn step(&self, now: i64) -> Result<bool> {
+    pub fn step(&self, poll_millis: i64, now: i64) -> Result<bool> {
         let publisher = &mut *lock(&self.publisher);
+        publisher.status_period = LEAST_STATUS_PERIOD_MILLIS.max(poll_millis * POLLS_PER_STATUS);
+        publisher.repair(now);
         let probes = self.open_probes();
         for (id, standing) in &mut publisher.expectations {
-            if standing.translation.take_if(|t| t.expires_at.is_some_and(|at| now >= at)).is_some()
-            {
+            if standing.translation.take_if(|t| now >= t.expiry).is_some() {
                 self.withdraw(id);
             }
         }
         self.announce(publisher, &probes, now)?;
         let mut finished = vec![];
-        let mut busy = false;
+        let mut busy = publisher.delete_some();
         for (handle, probe) in &probes {
             self.scan(probe)?;
             self.start_watches(publisher, *handle, &mut lock(probe))?;
@@ -212,7 +169,13 @@ impl Worker {
                 finished.push(*handle);
             }
         }
-        self.report(publisher, &probes, !finished.is_empty(), now)?;
+        // Reports go first, so that no reader finds an archive ahead of a worker's last report.
+        let is_bundle_due = self.is_bundle_due(publisher, &probes, now);
+        self.report(publisher, &probes, is_bundle_due || !finished.is_empty(), now)?;
+        if is_bundle_due {
+            self.write_bundle(publisher, &probes, now)?;
+            (publisher.status_at, busy) = (None, true);
+        }
         for (handle, probe) in probes.iter().filter(|(handle, _)| finished.contains(handle)) {
             if !self.flush(publisher, *handle, probe, now)? {
                 return Ok(true);
@@ -224,15 +187,19 @@ impl Worker {
     fn announce(&self, publisher: &mut Publisher, probes: &OpenProbes, now: i64) -> Result<()> {
         let newest = probes.last().map_or(0, |(handle, _)| *handle);
         let is_fresh =
-            publisher.status_at.is_some_and(|at| (now - at).abs() < STATUS_PERIOD_MILLIS);
+            publisher.status_at.is_some_and(|at| (now - at).abs() < publisher.status_period);
         if newest <= publisher.announced && is_fresh {
             return Ok(());
         }
         (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), Some(now));
         // Only an end record may say that a probe has ended: its history comes first.
         let states = probes.iter().map(|(handle, probe)| {
-            let state = lock(probe).state.clone();
-            ProbeState { evicted: lock(&self.history).evicted(*handle), ended: false, ..state }
+            let (state, history) = (&mut lock(probe).state, lock(&self.history));
+            if let Some(archived) = state.archived.as_mut().filter(|_| history.bytes(*handle) == 0)
+            {
+                archived.progress = state.progress;
+            }
+            ProbeState { evicted: history.evicted(*handle), ended: false, ..state.clone() }
         });
         let probes = states.collect();
         let status = Status {
@@ -241,6 +208,8 @@ impl Worker {
             probes,
             history: lock(&self.history).size(),
             operators: publisher.vitals.values().cloned().collect(),
+            deployments: publisher.deployments.clone(),
+            period: publisher.status_period,
         };
         publisher.outbox.replace(layout::STATUS, &publisher.name, &mut publisher.status, &status)
     }
@@ -258,13 +227,15 @@ impl Worker {
         }
         let mut history = lock(&self.history);
         if !probe.has_backlog() {
-            history.tidy(handle, probe.state.progress.settled)?;
+            // A later run may start from any savepoint, so an archive keeps all epochs apart.
+            let settled = probe.state.archived.as_ref().map_or(probe.state.progress.settled, |_| 0);
+            history.tidy(handle, settled)?;
         }
         for translation in
             publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
         {
             probe.watches.entry(translation.id.clone()).or_insert_with(|| {
-                let mut watch = translation.watch(probe.state.id.input, history.evicted(handle));
+                let mut watch = translation.watch(&probe.state, history.evicted(handle));
                 history.batches(handle).for_each(|batch| watch.defer(batch));
                 watch
             });
@@ -290,6 +261,7 @@ impl Worker {
                 let mut probe = lock(probe);
                 let Some(watch) = probe.watches.get_mut(&id) else { continue };
                 watch.done_with_next();
+                let found = matches.as_ref().map_or(0, |matches| matches.count());
                 // Not charged to the cap: that would evict the very history being scanned.
                 if let Some(kept) = matches
                     .map(|matches| watch.count.add(&search, &batch, &matches))
@@ -299,6 +271,7 @@ impl Worker {
                     found_bytes += kept.bytes();
                     watch.scanned.push(kept);
                 }
+                probe.figures.explained += found as u64;
                 waiting.push(id);
             }
         }
@@ -312,7 +285,7 @@ impl Worker {
         urgent: bool,
         now: i64,
     ) -> Result<()> {
-        let Publisher { name, expectations, outbox, .. } = publisher;
+        let Publisher { name, expectations, outbox, status_period, .. } = publisher;
         let period =
             REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * expectations.len() as i64);
         let caught_up =
@@ -324,10 +297,12 @@ impl Worker {
             for (_, probe) in probes {
                 reports.extend(send_tuples(outbox, id, probe)?);
             }
-            let due = urgent
-                || caught_up(&reports) != caught_up(&standing.published)
-                || (now - standing.published_at).abs() >= period;
-            if due && reports != standing.published {
+            let waited = (now - standing.published_at).abs();
+            // Any other expectation is deleted along with its reports.
+            let is_old = &**id == STARTUP_ID && waited >= *status_period * STATUSES_PER_REPORT;
+            let due =
+                urgent || caught_up(&reports) != caught_up(&standing.published) || waited >= period;
+            if is_old || due && reports != standing.published {
                 (standing.published, standing.published_at) = (reports.clone(), now);
                 let report = Report {
                     version: FORMAT_VERSION,
@@ -350,6 +325,9 @@ impl Worker {
         now: i64,
     ) -> Result<bool> {
         let mut probe = lock(probe);
+        if probe.state.archived.is_some() && lock(&self.history).bytes(handle) > 0 {
+            return Ok(false);
+        }
         let files = by_file(lock(&self.history).take(handle, FILE_BYTES));
         if !files.is_empty() {
             publisher.outbox.write_tuples(
@@ -389,11 +367,11 @@ impl Worker {
 
     /// Stays the same until it has been [`delivered`](Self::delivered), so a failed write is retried.
     pub fn next_delivery(&self) -> Option<Arc<Delivery>> {
-        lock(&self.publisher).outbox.0.front().cloned()
+        lock(&self.publisher).outbox.queue.front().cloned()
     }
 
     pub fn delivered(&self) {
-        if let Some(delivery) = lock(&self.publisher).outbox.0.pop_front() {
+        if let Some(delivery) = lock(&self.publisher).outbox.queue.pop_front() {
             lock(&self.history).release(Use::Outgoing, delivery.reserved);
         }
     }

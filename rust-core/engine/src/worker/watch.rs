@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use super::Count;
 use crate::batch::Batch;
-use crate::channel::{ProbeReport, ProbeState, Progress};
+use crate::channel::{Archived, ProbeReport, ProbeState, Progress};
 use crate::search::Search;
 use crate::time::Span;
 
@@ -23,6 +23,8 @@ pub(super) struct Watch {
     backlog: VecDeque<Pending>,
     /// Covers what left history before it was evaluated.
     missed: Option<Span>,
+    /// What had gone to the archive before it began, and is left to the reader.
+    pub(super) archived: Option<Archived>,
     /// All before this has been evaluated. `None` until the subtask has sealed its batch once.
     progress: Option<Progress>,
     /// Tuples found in the backlog during this step.
@@ -40,6 +42,7 @@ impl Watch {
             count: Count::new(limit),
             backlog: VecDeque::new(),
             missed: evicted,
+            archived: None,
             progress: None,
             scanned: vec![],
             unsent: vec![],
@@ -101,6 +104,7 @@ impl Watch {
         ProbeReport {
             state: ProbeState {
                 evicted: self.missed,
+                archived: self.archived.clone(),
                 progress: progress.unwrap_or_default(),
                 ended,
                 ..state.clone()

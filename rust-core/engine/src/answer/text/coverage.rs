@@ -7,16 +7,27 @@ use crate::time::Span;
 impl Page<'_> {
     pub(super) fn lack(&self, lack: &Lack) -> String {
         let during = |span: Span| self.zone.format_span(span);
+        let has_archive = self.answer.run.archive.is_some();
         match *lack {
+            Lack::Evicted(span) if has_archive => format!(
+                "tuples left memory before they could be archived ({}); see erebus.history.memory",
+                during(span)
+            ),
             Lack::Evicted(span) => {
                 format!(
-                    "tuples have left history ({}); see erebus.history and erebus.history.memory",
+                    "tuples have left history ({}); erebus.history.archive would keep them",
                     during(span)
                 )
             }
-            Lack::BeforeRestore(span) => format!(
-                "the job was restored, and what came before is not recorded ({}, as estimated)",
+            Lack::Expired(span) => format!(
+                "tuples have left the archive ({}); see erebus.history.archive.age and .size",
                 during(span)
+            ),
+            Lack::Paused(span) => format!("recording was paused ({})", during(span)),
+            Lack::BeforeRestore(span) => format!(
+                "the job was restored, and what came before is not recorded ({}, as estimated){}",
+                during(span),
+                if has_archive { "" } else { "; see erebus.history.archive" }
             ),
             Lack::Unrecorded(span) => {
                 format!("some tuples could not be recorded ({})", during(span))
@@ -117,6 +128,12 @@ impl Page<'_> {
                     .into(),
             );
         }
+        if answer.is_paused {
+            notes.push("Recording is paused; erebus resume starts it again.".into());
+        }
+        if let Some(run) = &answer.earlier_run {
+            notes.push(format!("An earlier run may know of this time: ask with --job {run}"));
+        }
         if answer.is_active && answer.is_running() {
             notes.push(format!("The job goes on watching: erebus show {id}, erebus cancel {id}"));
         } else if answer.is_running() {
@@ -140,6 +157,8 @@ fn combined(a: Lack, b: Lack) -> Option<Lack> {
         (Lack::Evicted(a), Lack::Evicted(b)) => Some(Lack::Evicted(a.hull(b))),
         (Lack::BeforeRestore(a), Lack::BeforeRestore(b)) => Some(Lack::BeforeRestore(a.hull(b))),
         (Lack::Unrecorded(a), Lack::Unrecorded(b)) => Some(Lack::Unrecorded(a.hull(b))),
+        (Lack::Expired(a), Lack::Expired(b)) => Some(Lack::Expired(a.hull(b))),
+        (Lack::Paused(a), Lack::Paused(b)) => Some(Lack::Paused(a.hull(b))),
         (Lack::Stopped { watermark: a }, Lack::Stopped { watermark: b }) => {
             Some(Lack::Stopped { watermark: a.min(b) })
         }

@@ -58,7 +58,7 @@ class ClassLoadersTest {
         .loadClass(BRIDGE + "NativeLibrary")
         .getMethod("load", String.class)
         .invoke(null, folder.toString());
-    Class<?> entryPoints = loader.loadClass(BRIDGE + "Native");
+    Class<?> entryPoints = loader.loadClass(BRIDGE + "NativePlanning");
 
     assertThat(entryPoints.getClassLoader()).isSameAs(loader);
     assertThatThrownBy(

@@ -1,5 +1,7 @@
 package dev.erebus.internal.bridge;
 
+import java.io.IOException;
+
 /**
  * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
  * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
@@ -27,6 +29,7 @@ public final class Native {
       int parallelism,
       int attempt,
       long restoredFrom,
+      long deployment,
       long now);
 
   /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
@@ -51,6 +54,17 @@ public final class Native {
   /** Says that tuples with timestamps from first to last may have gone unrecorded. */
   public static native void lose(long worker, long probe, long first, long last);
 
+  /** Whether the probe is to leave tuples unrecorded from now on. */
+  public static native boolean isPaused(long worker, long probe);
+
+  /** Says that tuples with timestamps from first to last have gone by while it was. */
+  public static native void skip(long worker, long probe, long first, long last);
+
+  public static native byte[] inputName(long worker, long probe);
+
+  /** Fills in the tuples intercepted, explained and dropped, and the bytes of history. */
+  public static native void figures(long worker, long probe, long[] into);
+
   /** Has the probe's history written to the channel. Later calls for it do nothing. */
   public static native void endProbe(long worker, long probe);
 
@@ -71,9 +85,17 @@ public final class Native {
   public static native void noteVitals(long worker, byte[] vitals, boolean isUrgent, long now);
 
   /** Does some work, which may leave files to deliver. Returns whether there is more to do. */
-  public static native boolean step(long worker, long now);
+  public static native boolean step(long worker, long pollMillis, long now);
 
-  /** The file to deliver next, or null. It stays the same until {@link #delivered}. */
+  /**
+   * If it is time to, finds what has outlived the archive's retention, for later steps to delete.
+   * It reads the channel by the courier's {@code fetch}.
+   */
+  public static native void sweep(long worker, Object courier, long now) throws IOException;
+
+  /**
+   * The path in the channel to deliver next, or null. It stays the same until {@link #delivered}.
+   */
   public static native byte[] nextPath(long worker);
 
   /** Copies that file from offset on. Returns the length copied, or -1 if it is to be deleted. */

@@ -51,7 +51,9 @@ abstract class Delegate<O>
   public void open() throws Exception {
     operator.open();
     recorder.open(
-        parameters.getContainingTask().getEnvironment(), parameters.getProcessingTimeService());
+        parameters.getContainingTask().getEnvironment(),
+        parameters.getProcessingTimeService(),
+        getMetricGroup());
   }
 
   @Override

@@ -27,7 +27,8 @@ public final class WatchedFilter<T> extends StreamFilter<T> {
     recorder = new Recorder(watch);
     rejected = recorder.tap(0, Reason.FILTERED);
     super.open();
-    recorder.open(getContainingTask().getEnvironment(), getProcessingTimeService());
+    recorder.open(
+        getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
   }
 
   @Override

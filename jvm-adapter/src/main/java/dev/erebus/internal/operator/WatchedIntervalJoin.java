@@ -64,7 +64,8 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
     lateBits = watch.bitOf(parts.leftLateTag) | watch.bitOf(parts.rightLateTag);
     ((PairFunction<L, R, O>) userFunction).listener = this::paired;
     super.open();
-    recorder.open(getContainingTask().getEnvironment(), getProcessingTimeService());
+    recorder.open(
+        getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
     recorder.guarded(
         () -> {
           left =

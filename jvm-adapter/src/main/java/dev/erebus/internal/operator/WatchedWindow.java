@@ -75,7 +75,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     contents =
         (InternalAppendingState<K, W, I, A, A>)
             getOrCreateKeyedState(windowSerializer, getStateDescriptor());
-    recorder.open(getContainingTask().getEnvironment(), getProcessingTimeService());
+    recorder.open(
+        getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
     if (mayGiveNothing) {
       FiringState<K, W, I, A> telling =
           new FiringState<>(

@@ -10,33 +10,40 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.apache.flink.util.function.SupplierWithException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries opaque files between the engine's worker and the channel. */
 final class Courier {
-  private static final String ACTIVE = "active";
+  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
   private static final int CHUNK_BYTES = 256 * 1024;
   private static final long SAMPLE_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long STUCK_MILLIS = 5_000;
+  private static final long FIRST_CALL_MILLIS = 20_000;
+  private static final int TRIES_AT_DELETING = 3;
 
   private final long worker;
   private final Channel channel;
-  private final String folder;
+  private final String active;
   private final byte[] chunk = new byte[CHUNK_BYTES];
   private volatile long succeededAt = System.nanoTime();
+  private volatile boolean hasReturned;
   private long sampledAt = succeededAt - SAMPLE_PERIOD_NANOS;
+  private int failedDeletions;
 
   Courier(long worker, Channel channel, String run) {
     this.worker = worker;
     this.channel = channel;
-    folder = run + "/";
+    active = run + "/active";
   }
 
   /** One round of reading and writing. Returns the milliseconds to wait before the next. */
   long exchange(List<Monitor> monitors) throws IOException {
     deliver();
     boolean isUrgent = monitors.stream().anyMatch(Monitor::owesLastSample);
-    byte[] names = String.join("/", channel.list(folder + ACTIVE)).getBytes(UTF_8);
-    for (String name : new String(Native.reconcile(worker, names), UTF_8).split("/")) {
-      byte[] content = name.isEmpty() ? null : channel.read(folder + ACTIVE + "/" + name);
+    for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
+      byte[] content = name.isEmpty() ? null : io(() -> channel.read(active + "/" + name));
       if (content != null) {
         Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
         isUrgent = true;
@@ -47,26 +54,78 @@ final class Courier {
       String vitals = Json.of(monitors.stream().map(Monitor::sample).collect(Collectors.toList()));
       Native.noteVitals(worker, vitals.getBytes(UTF_8), isUrgent, System.currentTimeMillis());
     }
-    boolean hasMoreWork = Native.step(worker, System.currentTimeMillis());
+    Native.sweep(worker, this, System.currentTimeMillis());
+    long pollMillis = io(channel::pollMillis);
+    boolean hasMoreWork = Native.step(worker, pollMillis, System.currentTimeMillis());
     deliver();
     succeededAt = System.nanoTime();
-    return hasMoreWork ? 0 : channel.pollMillis();
+    return hasMoreWork ? 0 : pollMillis;
   }
 
-  boolean isStuck(long millis) {
+  /** The first call may take longer, since it loads the channel's client. */
+  boolean isStuck() {
+    long millis = hasReturned ? STUCK_MILLIS : FIRST_CALL_MILLIS;
     return System.nanoTime() - succeededAt > TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  /** The engine calls this. A folder's content is its names, joined by "/". */
+  byte[] fetch(boolean isFolder, byte[] path) throws IOException {
+    String text = new String(path, UTF_8);
+    return isFolder ? list(text) : io(() -> channel.read(text));
+  }
+
+  private byte[] list(String folder) throws IOException {
+    return String.join("/", io(() -> channel.list(folder))).getBytes(UTF_8);
+  }
+
+  /** Some file systems throw unchecked exceptions for faults that pass. */
+  private <T> T io(SupplierWithException<T, IOException> call) throws IOException {
+    try {
+      T result = call.get();
+      succeededAt = hasReturned ? succeededAt : System.nanoTime();
+      return result;
+    } catch (RuntimeException e) {
+      throw new IOException(e.toString(), e);
+    } finally {
+      hasReturned = true;
+    }
   }
 
   private void deliver() throws IOException {
     for (byte[] next = Native.nextPath(worker); next != null; next = Native.nextPath(worker)) {
-      String path = folder + new String(next, UTF_8);
+      String path = new String(next, UTF_8);
       if (Native.readContent(worker, Integer.MAX_VALUE, chunk) < 0) {
-        channel.delete(path);
+        delete(path);
       } else {
-        channel.write(path, this::copyContent);
+        io(() -> write(path));
+        succeededAt = System.nanoTime();
       }
       Native.delivered(worker);
-      succeededAt = System.nanoTime();
+    }
+  }
+
+  private Void write(String path) throws IOException {
+    channel.write(path, this::copyContent);
+    return null;
+  }
+
+  /** A channel that never lets us delete fills up, but it must still carry answers. */
+  private void delete(String path) throws IOException {
+    try {
+      if (path.endsWith("/")) {
+        channel.deleteFolder(path.substring(0, path.length() - 1));
+      } else {
+        channel.delete(path);
+      }
+      failedDeletions = 0;
+    } catch (IOException | RuntimeException e) {
+      if (failedDeletions == TRIES_AT_DELETING) {
+        return;
+      }
+      if (++failedDeletions == TRIES_AT_DELETING) {
+        LOG.warn("Erebus cannot delete from its channel, which may grow: {}", e.toString());
+      }
+      throw new IOException(e.toString(), e);
     }
   }
 

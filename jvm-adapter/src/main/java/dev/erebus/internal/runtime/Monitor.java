@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,25 +24,27 @@ public final class Monitor implements Member, Closeable {
   private volatile boolean isClosed;
   private boolean hasLastSample;
 
-  private Monitor(int operator, TaskInfo task, Supplier<Map<String, Object>> readings) {
+  private Monitor(int operator, Environment environment, Supplier<Map<String, Object>> readings) {
     this.readings = readings;
+    TaskInfo task = environment.getTaskInfo();
+    long now = System.currentTimeMillis();
     vitals.put("operator", operator);
     vitals.put("subtask", task.getIndexOfThisSubtask());
     vitals.put("parallelism", task.getNumberOfParallelSubtasks());
     vitals.put("attempt", task.getAttemptNumber());
-    vitals.put("started_at", System.currentTimeMillis());
+    vitals.put("started_at", now);
+    vitals.put("deployment", Deployments.describe(environment, now));
   }
 
   /** It lasts as long as the task. A fault is logged, and leaves the operator unheard of. */
   public static void start(
       Watch watch, StreamTask<?, ?> task, Callable<Supplier<Map<String, Object>>> readings) {
     try {
-      Monitor monitor =
-          new Monitor(watch.operator, task.getEnvironment().getTaskInfo(), readings.call());
+      Monitor monitor = new Monitor(watch.operator, task.getEnvironment(), readings.call());
       monitor.worker = Worker.join(watch.run, monitor);
       task.getCancelables().registerCloseable(monitor);
     } catch (Exception | LinkageError e) {
-      LOG.warn("Erebus cannot follow an operator's counts and watermark: {}", e.toString());
+      Faults.report(watch.run, "cannot follow an operator's counts and watermark", e);
     }
   }
 

@@ -3,12 +3,16 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.TupleShape;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.slf4j.Logger;
@@ -27,12 +31,15 @@ public final class Recorder implements Member {
   private final Watch watch;
   private final Timekeeping timekeeping;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
+  private final List<ProbeMetrics> metrics = new ArrayList<>();
   private String task = "a task";
   private Worker worker;
   private long[] probes = {};
   private Future<?> ticks;
   private volatile boolean isOn;
+  private volatile boolean hasFailed;
   private volatile boolean isEndRequested;
+  private boolean isPaused;
 
   private long watermark = Long.MIN_VALUE;
   private long beganAt = Long.MIN_VALUE;
@@ -60,11 +67,13 @@ public final class Recorder implements Member {
     return tap;
   }
 
-  public void open(Environment environment, ProcessingTimeService timers) {
+  public void open(Environment environment, ProcessingTimeService timers, MetricGroup operator) {
     try {
+      MetricGroup group = operator.addGroup("erebus");
+      group.gauge("off", (Gauge<Integer>) () -> hasFailed ? 1 : 0);
       TaskInfo info = environment.getTaskInfo();
       task = info.getTaskNameWithSubtasks();
-      long restoredFrom = environment.getTaskStateManager().getRestoreCheckpointId().orElse(-1L);
+      long restoredFrom = Objects.requireNonNullElse(Deployments.restoredFrom(environment), -1L);
       epoch = Math.max(restoredFrom, 0);
       worker = Worker.join(watch.run, this);
       long[] opened = new long[watch.inputs.length];
@@ -78,10 +87,13 @@ public final class Recorder implements Member {
                 info.getNumberOfParallelSubtasks(),
                 info.getAttemptNumber(),
                 restoredFrom,
+                Deployments.idOf(environment),
                 System.currentTimeMillis());
+        metrics.add(new ProbeMetrics(group, worker.handle, opened[side]));
       }
       probes = opened;
       isOn = true;
+      followPause();
       ticks = timers.scheduleWithFixedDelay(now -> tick(), TICK_MILLIS, TICK_MILLIS);
     } catch (RuntimeException | Error e) {
       report(e);
@@ -95,7 +107,7 @@ public final class Recorder implements Member {
 
   /** True for the first tuples, and then for one after each tick. */
   public boolean takesSample() {
-    return samplesDue > 0 && samplesDue-- > 0;
+    return samplesDue > 0 && samplesDue-- > 0 && !isPaused;
   }
 
   /** Hands the tuple to the engine at once. */
@@ -195,8 +207,20 @@ public final class Recorder implements Member {
       end();
     } else {
       sync();
+      guarded(this::followPause);
       // A quiet stream fills no batch, so this is its only place to wait.
       guarded(this::awaitChannel);
+    }
+  }
+
+  /** Every batch has been sealed. */
+  private void followPause() {
+    boolean wasPaused = isPaused;
+    for (long probe : probes) {
+      isPaused = Native.isPaused(worker.handle, probe);
+    }
+    if (isPaused != wasPaused) {
+      taps.forEach(Tap::reset);
     }
   }
 
@@ -204,7 +228,7 @@ public final class Recorder implements Member {
     sync();
     guarded(this::endProbes);
     isOn = false;
-    taps.forEach(tap -> tap.writer = null);
+    taps.forEach(Tap::reset);
   }
 
   private void endProbes() {
@@ -225,11 +249,12 @@ public final class Recorder implements Member {
             Native.advance(
                 worker.handle, probe, watermark, beganAt, newest, lead, epoch, settled, now);
           }
+          metrics.forEach(ProbeMetrics::refresh);
         });
   }
 
   boolean equip(Tap tap) {
-    if (isOn) {
+    if (isOn && !isPaused) {
       TupleShape tuple = tap.reason == Reason.GIVEN ? watch.output : watch.inputs[tap.side];
       tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details);
     }
@@ -253,6 +278,9 @@ public final class Recorder implements Member {
   }
 
   private boolean seal(Tap tap) {
+    if (tap.firstSkipped <= tap.lastSkipped) {
+      Native.skip(worker.handle, probes[tap.side], tap.firstSkipped, tap.lastSkipped);
+    }
     BatchWriter writer = tap.writer;
     if (writer == null || writer.rows() == 0) {
       return false;
@@ -283,7 +311,7 @@ public final class Recorder implements Member {
 
   /** Stops recording for good, and has every answer say so. */
   public void switchOff(Throwable cause) {
-    taps.forEach(tap -> tap.writer = null);
+    taps.forEach(Tap::reset);
     if (isOn) {
       report(cause);
       abandon(worker, true);
@@ -291,7 +319,8 @@ public final class Recorder implements Member {
   }
 
   private void report(Throwable cause) {
-    LOG.error("Erebus has stopped recording in {}, and the job goes on: {}", task, cause, cause);
+    hasFailed = true;
+    Faults.report(watch.run, "has stopped recording in " + task, cause);
   }
 
   // What follows is called by other threads.

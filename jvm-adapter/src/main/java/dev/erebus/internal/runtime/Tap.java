@@ -14,14 +14,25 @@ public final class Tap {
 
   final Details details = new Details();
 
-  /** Null until the first tuple, since many taps never get one, and once recording is off. */
+  /** Null until the first tuple, since many taps never get one, and while recording is off. */
   BatchWriter writer;
+
+  /** The timestamps of the tuples that have gone by during this pause. */
+  long firstSkipped = Long.MAX_VALUE;
+
+  long lastSkipped = Long.MIN_VALUE;
 
   Tap(Recorder recorder, int side, Reason reason, int reached) {
     this.reached = reached;
     this.recorder = recorder;
     this.side = side;
     this.reason = reason;
+  }
+
+  void reset() {
+    writer = null;
+    firstSkipped = Long.MAX_VALUE;
+    lastSkipped = Long.MIN_VALUE;
   }
 
   public Tap key(Object key) {
@@ -47,7 +58,10 @@ public final class Tap {
   /** Copies the tuple's fields; the caller may change or reuse it afterwards. */
   public void record(Object tuple, long timestamp) {
     try {
-      if ((writer != null || recorder.equip(this)) && writer.append(tuple, timestamp)) {
+      if (writer == null && !recorder.equip(this)) {
+        firstSkipped = Math.min(firstSkipped, timestamp);
+        lastSkipped = Math.max(lastSkipped, timestamp);
+      } else if (writer.append(tuple, timestamp)) {
         recorder.sealFull(this);
       }
     } catch (RuntimeException | Error e) {

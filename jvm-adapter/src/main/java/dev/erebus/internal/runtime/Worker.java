@@ -25,7 +25,6 @@ import org.slf4j.LoggerFactory;
 final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final long LONGEST_FLUSH_MILLIS = 30_000;
-  private static final long STUCK_CHANNEL_MILLIS = 5_000;
   private static final long LAST_TICK_MILLIS = 1_000;
   private static final long RETRY_MILLIS = 1_000;
 
@@ -122,7 +121,7 @@ final class Worker {
     wake();
     BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
     await(
-        () -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(STUCK_CHANNEL_MILLIS),
+        () -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(),
         FLUSH_DEADLINE.get());
     if (!isFlushed.getAsBoolean() && !isStopped) {
       LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
@@ -170,7 +169,7 @@ final class Worker {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
       }
     } catch (RuntimeException | Error e) {
-      LOG.error("Erebus has stopped answering, and the job goes on: {}", e, e);
+      Faults.report(run, "has stopped answering", e);
     } finally {
       isStopped = true;
       Native.closeWorker(handle);

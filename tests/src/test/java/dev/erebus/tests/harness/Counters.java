@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
@@ -26,6 +27,8 @@ public final class Counters implements MetricReporterFactory, MetricReporter {
     String operator = group.getAllVariables().get("<operator_name>");
     if (operator != null && metric instanceof Counter) {
       COUNTERS.put(operator + " " + name, (Counter) metric);
+    } else if (operator != null && metric instanceof Gauge) {
+      Gauges.add(operator, group.getMetricIdentifier(name), (Gauge<?>) metric);
     }
   }
 

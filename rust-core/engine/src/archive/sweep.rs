@@ -1,0 +1,115 @@
+//! Finds what a job's retention no longer keeps. Every worker does this now and then, and since
+//! they all come to the same result, none needs to know of the others.
+
+use std::collections::BTreeSet;
+
+use super::BundleName;
+use crate::channel::{
+    ArchiveLimits, EndRecord, Files, ProbeState, RunInfo, STARTUP_ID, Status, Within, layout,
+    parse, records,
+};
+use crate::error::Result;
+
+/// However short the age, a worker this recently heard from may be alive.
+const LEAST_SILENCE_MILLIS: i64 = 10_000;
+
+/// The paths to delete, in order. That of a folder ends in `/`.
+///
+/// `channel` is the whole channel, in which only runs of the same job with an archive are touched.
+pub(crate) fn sweep(
+    channel: &impl Files,
+    own: &RunInfo,
+    limits: ArchiveLimits,
+    now: i64,
+) -> Result<Vec<String>> {
+    let expiry = now.saturating_sub(limits.age_millis);
+    let death = expiry.min(now.saturating_sub(LEAST_SILENCE_MILLIS));
+    let (mut doomed, mut bundles) = (vec![], vec![]);
+    for run in channel.list("")?.into_iter().filter(|name| layout::is_id(name)) {
+        let files = Within::new(channel, &run);
+        let info = files.read(layout::RUN)?.and_then(|json| parse::<RunInfo>(&json).ok());
+        let Some(info) = info.filter(|info| info.job == own.job && info.archive.is_some()) else {
+            continue;
+        };
+        let mut damage = vec![];
+        let statuses = records::latest::<Status>(&files, layout::STATUS, &mut damage)?;
+        let heard_at = statuses.values().map(|status| status.written_at).max();
+        if run == own.run {
+            let stale = stale_questions(&files, expiry, now)?;
+            let superseded = superseded_records(&files, &statuses, death)?;
+            doomed.extend(stale.iter().chain(&superseded).map(|path| files.path(path)));
+        } else if heard_at.unwrap_or(info.submitted_at) < death && damage.is_empty() {
+            doomed.push(files.path(""));
+            continue;
+        }
+        let names = files.list(layout::ARCHIVE)?;
+        let names = names.iter().filter_map(|name| BundleName::parse(name));
+        bundles.extend(names.map(|name| (files.path(&name.path()), name)));
+    }
+    Ok(outdated(bundles, expiry, limits.bytes).into_iter().chain(doomed).collect())
+}
+
+/// Those past the age, and then the oldest until the rest fit the size.
+fn outdated(mut bundles: Vec<(String, BundleName)>, expiry: i64, room: u64) -> Vec<String> {
+    bundles.sort_by_key(|(_, name)| (name.written_at, name.number));
+    let mut bytes = 0u64;
+    let kept = bundles.iter().rev().take_while(|(_, name)| {
+        bytes = bytes.saturating_add(name.bytes);
+        name.written_at >= expiry && bytes <= room
+    });
+    bundles.truncate(bundles.len() - kept.count());
+    bundles.into_iter().map(|(path, _)| path).collect()
+}
+
+/// A question is made active, then answered, then kept as asked, and only then withdrawn. Listing
+/// in this order therefore never takes a new answer for litter.
+fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String>> {
+    let answered = run.list(layout::ANSWERS)?;
+    let (mut doomed, mut kept) = (vec![], BTreeSet::from([STARTUP_ID.to_owned()]));
+    for folder in [layout::ACTIVE, layout::ASKED] {
+        for expectation in records::expectations(run, folder, &mut vec![])? {
+            let stays = match folder {
+                layout::ACTIVE => !expectation.has_expired(now),
+                _ => expectation.asked_at >= expiry || kept.contains(&expectation.id),
+            };
+            match stays {
+                true => drop(kept.insert(expectation.id)),
+                false => doomed.push(layout::expectation(folder, &expectation.id)),
+            }
+        }
+    }
+    let litter = answered.iter().filter(|id| layout::is_id(id) && !kept.contains(*id));
+    doomed.extend(litter.map(|id| format!("{}/", layout::answers(id))));
+    Ok(doomed)
+}
+
+/// The last word of attempts that others have long since followed.
+fn superseded_records(
+    run: &impl Files,
+    statuses: &std::collections::BTreeMap<String, Status>,
+    death: i64,
+) -> Result<Vec<String>> {
+    let ends = records::latest::<EndRecord>(run, layout::ENDS, &mut vec![])?;
+    let known = || {
+        let running = statuses.values().flat_map(|status| &status.probes);
+        running.chain(ends.values().map(|end| &end.state))
+    };
+    let is_followed = |probe: &ProbeState| known().any(|later| later.follows(probe));
+    let is_old_status = |series: &String| {
+        (statuses.get(series)).is_some_and(|status| {
+            status.written_at < death && status.probes.iter().all(is_followed)
+        })
+    };
+    let is_old_end = |series: &String| {
+        ends.get(series).is_some_and(|end| end.written_at < death && is_followed(&end.state))
+    };
+    let mut doomed = vec![];
+    let folders: [(_, &dyn Fn(&String) -> bool); 2] =
+        [(layout::STATUS, &is_old_status), (layout::ENDS, &is_old_end)];
+    for (folder, is_old) in folders {
+        let old = records::series(run, folder)?.into_iter().filter(|(series, _)| is_old(series));
+        let names = old.flat_map(|(_, names)| names.into_values());
+        doomed.extend(names.map(|name| format!("{folder}/{name}")));
+    }
+    Ok(doomed)
+}

@@ -1,0 +1,192 @@
+//! Answers that span the archive, live history, failovers and runs.
+
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::staged::{DAY, Staged, archive, filter, with};
+use super::support::seeded;
+use crate::answer::{Lack, Marker, Verdict};
+use crate::time::Span;
+
+fn roomy() -> serde_json::Value {
+    archive(DAY, 1 << 30)
+}
+
+#[derive(Debug, Clone)]
+enum Event {
+    Emit(i64),
+    Checkpoint,
+    Exchange,
+    Ask,
+    Restart { parallelism: u32, is_killed: bool },
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    prop_oneof![
+        4 => (1..40i64).prop_map(Event::Emit),
+        3 => Just(Event::Checkpoint),
+        3 => Just(Event::Exchange),
+        1 => Just(Event::Ask),
+        2 => (1..4u32, any::<bool>())
+            .prop_map(|(parallelism, is_killed)| Event::Restart { parallelism, is_killed }),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn every_tuple_is_counted_once_or_lies_in_a_gap(
+        events in prop::collection::vec(event(), 0..25),
+        has_state: bool,
+        has_archive: bool,
+    ) {
+        let mut job = Staged::started(if has_archive { roomy() } else { json!({}) });
+        job.has_state = has_state;
+        job.emit_bundle(3);
+        let (mut asked, mut was_killed) = (vec![], false);
+        for event in events {
+            match event {
+                Event::Emit(count) => job.emit(count),
+                Event::Checkpoint => job.take_checkpoint(),
+                Event::Exchange => job.rig.exchange(),
+                Event::Ask => asked.push(job.rig.ask("TRUE", None)),
+                Event::Restart { parallelism, is_killed } => {
+                    if is_killed { job.kill() } else { job.stop() }
+                    was_killed |= is_killed;
+                    job.start(parallelism);
+                }
+            }
+        }
+        job.emit(1);
+        asked.push(job.ask("TRUE"));
+
+        for expectation in &asked {
+            let (answer, times) = job.rig.answer(expectation);
+            let found = filter(&answer);
+            prop_assert_eq!(found.count, times.len() as u64);
+            prop_assert!(times.is_sorted_by(|a, b| a < b), "some are there twice: {times:?}");
+            prop_assert!(times.iter().all(|time| *time < job.next));
+            let gaps: Vec<Span> = found.lacks.iter().filter_map(Lack::span).collect();
+            for time in (0..job.next).filter(|time| !times.contains(time)) {
+                let is_owned_up_to = gaps.iter().any(|gap| (gap.first..=gap.last).contains(&time));
+                prop_assert!(is_owned_up_to, "{time} is in none of {:?}", found.lacks);
+            }
+            prop_assert!(was_killed || found.lacks.is_empty(), "{:?}", found.lacks);
+        }
+    }
+}
+
+#[test]
+fn many_times_the_memory_cap_is_kept_in_less_room_than_its_columns() {
+    let mut job = Staged::started(roomy());
+    for _ in 0..100 {
+        job.emit(500);
+        job.rig.exchange();
+        assert!(job.rig.worker.memory_used() <= 1 << 16);
+    }
+    let (answer, times) = job.answer();
+    assert_eq!((filter(&answer).marker, times), (Marker::Complete, (0..50_000).collect()));
+    assert!(job.rig.run_after(&[]).archive_bytes().unwrap() < 50_000 * 16);
+}
+
+#[test]
+fn a_kill_costs_only_what_had_not_reached_the_archive() {
+    let mut job = Staged::started(roomy());
+    job.emit_bundle(100);
+    job.emit(50);
+    job.take_checkpoint();
+    job.kill();
+    job.start(1);
+    job.emit(1);
+    job.emit(100);
+
+    assert_eq!(filter(&job.answer().0).lacks, [Lack::BeforeRestore(Span { first: 99, last: 150 })]);
+    let (before, _) = job.rig.answer(&job.ask("rowtime < 90"));
+    assert_eq!((before.verdict(), filter(&before).count), (Verdict::Missing, 90));
+    assert_eq!(filter(&before).history_start, None);
+}
+
+#[test]
+fn a_job_that_has_died_still_answers_for_what_it_archived() {
+    let mut job = Staged::started(roomy());
+    job.emit_bundle(100);
+    let ask_the_dead = |text| {
+        let expectation = crate::channel::Expectation { id: "unseen".into(), ..job.ask(text) };
+        job.rig.now.set(job.rig.now.get() + 20_000);
+        job.rig.answer(&expectation).0
+    };
+    let past = ask_the_dead("rowtime < 90");
+    assert_eq!((past.verdict(), filter(&past).count), (Verdict::Missing, 90));
+    assert_eq!(ask_the_dead("rowtime < 200").verdict(), Verdict::Unknown);
+}
+
+#[test]
+fn a_damaged_or_missing_bundle_is_owned_up_to_and_one_outside_the_range_is_not_read() {
+    let mut job = Staged::started(roomy());
+    (0..3).for_each(|_| job.emit_bundle(10));
+    let middle = job.bundles().remove(1);
+    *job.rig.files.borrow_mut().get_mut(&middle).unwrap().last_mut().unwrap() ^= 1;
+    let (answer, _) = job.answer();
+    assert_eq!((filter(&answer).count, &filter(&answer).lacks[..]), (20, &[Lack::Damaged][..]));
+    assert_eq!(answer.damage[0].file, middle);
+    assert_eq!(filter(&job.rig.answer(&job.ask("rowtime < 10")).0).marker, Marker::Complete);
+
+    job.rig.files.borrow_mut().remove(&middle);
+    assert_eq!(filter(&job.answer().0).lacks, [Lack::Damaged]);
+}
+
+/// It takes a savepoint after time 99, and runs on for 50 more.
+fn first_run() -> Staged {
+    let mut first = Staged::started(with(roomy(), json!({"run": "first"})));
+    first.emit_bundle(100);
+    first.emit(50);
+    first.stop();
+    first
+}
+
+fn redeployed(earlier: &Staged, settings: serde_json::Value, flink_job: &str) -> Staged {
+    let mut job = Staged::new(with(roomy(), settings));
+    job.rig.now.set(earlier.rig.now.get() + 1000);
+    (job.checkpoint, job.flink_job) = (earlier.checkpoint, flink_job.repeat(32));
+    job.start(2);
+    job.emit(1);
+    job.emit_bundle(99);
+    job
+}
+
+#[test]
+fn a_line_of_runs_answers_as_one_and_what_a_savepoint_does_not_hold_counts_once() {
+    let first = first_run();
+    let mut second =
+        redeployed(&first, json!({"restore_path": "s3://b/savepoint-aaaaaa-0123/"}), "b");
+    second.stop();
+    let retained = format!("/checkpoints/{}/chk-2/_metadata", "b".repeat(32));
+    let third = redeployed(&second, json!({"restore_path": retained}), "c");
+    let earlier = [&second.rig, &first.rig];
+
+    let (answer, times) = third.rig.answer_after(&earlier, &third.ask("rowtime < 300"));
+    assert_eq!((filter(&answer).marker, times), (Marker::Complete, (0..300).collect()));
+    assert_eq!((filter(&answer).count, answer.earlier_run), (300, None));
+    let run = third.rig.run_after(&earlier);
+    assert_eq!(run.history_start(&run.snapshot().unwrap()).unwrap(), None);
+}
+
+#[test]
+fn a_run_that_is_not_proven_to_be_the_same_job_is_named_and_not_counted() {
+    let first = first_run();
+    let with_a_map = json!([
+        {"name": "S", "kind": "source", "output": {"n": "long", "secret": "redacted"}},
+        {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
+        {"name": "Renamed", "kind": "sink", "inputs": [{"from": "F"}]}]);
+    for settings in [
+        json!({"restore_path": "/savepoint-dddddd-0123"}),
+        json!({"restore_path": "/renamed"}),
+        json!({"restore_path": "/savepoint-aaaaaa-0123", "operators": with_a_map}),
+    ] {
+        let second = redeployed(&first, settings, "b");
+        let (answer, times) = second.rig.answer_after(&[&first.rig], &second.ask("rowtime < 200"));
+        assert_eq!((answer.verdict(), times), (Verdict::Unknown, (100..200).collect()));
+        assert_eq!(answer.earlier_run.as_deref(), Some("first"));
+    }
+}

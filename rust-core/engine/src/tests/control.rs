@@ -1,0 +1,75 @@
+//! What is done to a worker through its channel: pausing, expiry, deletion and floods.
+
+use serde_json::json;
+
+use super::staged::{DAY, Staged, filter};
+use crate::answer::Lack;
+use crate::channel::{Files, MAX_ACTIVE, Run, layout};
+use crate::time::Span;
+
+#[test]
+fn a_pause_is_a_gap_for_the_tuples_that_went_by() {
+    let mut job = Staged::started(json!({}));
+    job.emit(10);
+    let probe = job.probes().next().unwrap();
+    assert!(!job.rig.worker.is_paused(probe).unwrap());
+    job.rig.files.borrow_mut().insert("active/paused".into(), vec![]);
+    job.rig.exchange();
+    assert!(job.rig.worker.is_paused(probe).unwrap());
+    job.rig.worker.skip(probe, Span { first: 10, last: 19 }).unwrap();
+    job.next = 20;
+    job.emit(10);
+
+    let (answer, _) = job.answer();
+    assert!(answer.is_paused);
+    assert_eq!(filter(&answer).lacks, [Lack::Paused(Span { first: 10, last: 19 })]);
+}
+
+#[test]
+fn a_question_expires_after_a_week_whatever_it_asks_for() {
+    let mut job = Staged::started(json!({"ask": "TRUE"}));
+    job.emit(10);
+    let asked = job.ask("TRUE");
+    job.rig.now.set(7 * DAY);
+    job.rig.exchange();
+    job.emit(10);
+    job.settle();
+
+    let (answer, _) = job.rig.answer(&asked);
+    assert_eq!((answer.is_active, filter(&answer).count), (false, 10));
+    let (startup, _) = job.rig.answer(&Run::open(&job.rig).unwrap().info.startup.unwrap());
+    assert_eq!((startup.is_active, filter(&startup).count), (true, 20));
+}
+
+#[test]
+fn a_run_whose_folder_is_deleted_comes_back_even_if_the_deletion_is_slow() {
+    let mut job = Staged::started(json!({}));
+    job.emit(10);
+    job.settle();
+    job.rig.files.borrow_mut().clear();
+    job.rig.exchange();
+    job.rig.files.borrow_mut().remove(layout::RUN).unwrap();
+    job.settle();
+
+    assert_eq!(job.answer().1, (0..10).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_flood_of_files_is_read_only_so_far() {
+    let job = Staged::started(json!({}));
+    for number in 0..5000 {
+        job.rig.files.borrow_mut().insert(format!("active/{number}.json"), b"junk".into());
+    }
+    (0..40).for_each(|_| job.rig.exchange());
+    assert_eq!((&job.rig).list(layout::ANSWERS).unwrap().len(), 4 * MAX_ACTIVE);
+}
+
+#[test]
+fn figures_count_what_was_intercepted_and_what_every_question_found() {
+    let mut job = Staged::started(json!({"ask": "n < 3"}));
+    job.emit(10);
+    job.ask("n >= 6");
+    let figures = job.rig.worker.figures(job.probes().next().unwrap()).unwrap();
+    assert_eq!((figures.intercepted, figures.explained, figures.dropped), (10, 7, 0));
+    assert_eq!(figures.history_bytes, job.rig.worker.memory_used() as u64);
+}

@@ -1,0 +1,142 @@
+//! What the command asks of a worker through [`layout::ACTIVE`], none of which is trusted.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::history::Use;
+use super::outbox::Series;
+use super::watch::Watch;
+use super::{Worker, lock};
+use crate::channel::{
+    Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report, STARTUP_ID, layout,
+    parse,
+};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::question::Question;
+use crate::search::Search;
+use crate::time::Span;
+
+/// Past this many, counting the refused and the expired, files are not even read.
+const MAX_KNOWN: usize = 4 * MAX_ACTIVE;
+/// A flood of files must not keep the worker from its other work.
+const READS_PER_ROUND: usize = 32;
+
+/// An expectation, translated once for all probes.
+pub(super) struct Translation {
+    pub(super) id: Arc<str>,
+    searches: Vec<Arc<Search>>,
+    limit: Option<u64>,
+    pub(super) expiry: i64,
+}
+
+impl Translation {
+    pub(super) fn new(
+        id: &str,
+        expectation: &Expectation,
+        graph: &Graph,
+    ) -> Result<Arc<Translation>> {
+        let translated = Question::restore(graph, expectation)?.translate(graph);
+        let searches = translated
+            .iter()
+            .enumerate()
+            .map(|(input, translated)| Arc::new(Search::new(graph, input, translated)));
+        if expectation.id != id {
+            return Err(Error::input("its file holds another id"));
+        }
+        let (limit, expiry) = (expectation.limit, expectation.expiry());
+        Ok(Arc::new(Translation { id: id.into(), searches: searches.collect(), limit, expiry }))
+    }
+
+    pub(super) fn watch(&self, probe: &ProbeState, evicted: Option<Span>) -> Watch {
+        let mut watch = Watch::new(self.searches[probe.id.input].clone(), self.limit, evicted);
+        watch.archived = probe.archived.clone();
+        watch
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Standing {
+    /// `None` once it was refused or has expired; it is remembered so as not to be read again.
+    pub(super) translation: Option<Arc<Translation>>,
+    /// The last word of probes that have ended and gone.
+    pub(super) retired: Vec<ProbeReport>,
+    pub(super) published: Vec<ProbeReport>,
+    pub(super) published_at: i64,
+    pub(super) series: Series,
+}
+
+impl Worker {
+    /// Given the names in [`layout::ACTIVE`], withdraws the expectations that have gone, and
+    /// returns the names of those to read and [`offer`](Self::offer).
+    pub fn reconcile<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
+        let mut publisher = lock(&self.publisher);
+        self.is_paused.store(names.contains(&layout::PAUSED), Ordering::Relaxed);
+        publisher.has_been_deleted = !names.contains(&layout::PRESENT);
+        let ids: BTreeSet<&str> =
+            names.iter().filter_map(|name| layout::expectation_id(name)).collect();
+        publisher.expectations.retain(|id, _| {
+            let stays = match &**id {
+                STARTUP_ID => !names.contains(&layout::STARTUP_WITHDRAWN),
+                id => ids.contains(id),
+            };
+            if !stays {
+                self.withdraw(id);
+            }
+            stays
+        });
+        let is_new = |id: &str| id != STARTUP_ID && !publisher.expectations.contains_key(id);
+        names
+            .iter()
+            .copied()
+            .filter(|name| layout::expectation_id(name).is_some_and(is_new))
+            .take(READS_PER_ROUND.min(MAX_KNOWN.saturating_sub(publisher.expectations.len())))
+            .collect()
+    }
+
+    pub(super) fn withdraw(&self, id: &str) {
+        if id == STARTUP_ID {
+            lock(&self.probes).startup = None;
+        }
+        for (_, probe) in self.open_probes() {
+            if let Some(watch) = lock(&probe).watches.remove(id) {
+                lock(&self.history)
+                    .release(Use::Outgoing, watch.unsent.iter().map(|batch| batch.bytes()).sum());
+            }
+        }
+    }
+
+    /// Takes up an expectation, or reports why not.
+    pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<()> {
+        let Some(id) = layout::expectation_id(name) else { return Ok(()) };
+        let publisher = &mut *lock(&self.publisher);
+        let active = publisher
+            .expectations
+            .values()
+            .filter(|standing| standing.translation.is_some())
+            .count();
+        let translation = match active < MAX_ACTIVE {
+            true => parse(content)
+                .and_then(|expectation| Translation::new(id, &expectation, &self.graph)),
+            false => Err(Error::input(format!("it already evaluates {MAX_ACTIVE} expectations"))),
+        };
+        let standing = publisher.expectations.entry(id.into()).or_default();
+        match translation {
+            Ok(translation) => standing.translation = Some(translation),
+            Err(error) => {
+                log::warn!("Erebus refused the expectation {id}: {error}");
+                let refused = Some(error.message().into());
+                let report =
+                    Report { version: FORMAT_VERSION, written_at: now, refused, probes: vec![] };
+                publisher.outbox.replace(
+                    &layout::reports(id),
+                    &publisher.name,
+                    &mut standing.series,
+                    &report,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
