@@ -91,9 +91,12 @@ impl Settings {
             .with_root_certificates(roots);
         Ok(Arc::new(match self.material("keystore", &["key", "certificate.chain"])? {
             None => tls.with_no_client_auth(),
-            Some(Material { certificates, key: Some(key) }) => (tls
-                .with_client_auth_cert(certificates, key))
-            .map_err(|error| Error::input(format!("cannot use the key store: {error}")))?,
+            Some(Material { certificates, key: Some(key) }) => {
+                (tls.with_client_auth_cert(certificates, key)).map_err(|error| {
+                    Error::input(format!("cannot use the key store: {error}")).help(
+"an EC key from keytool lacks its public half; give it as the PEM that openssl ec writes")
+                })?
+            }
             Some(_) => {
                 return Err(Error::input("the key store has no key that this command can read")
                     .help("give a PKCS12 file, or a PEM key that is not encrypted"));

@@ -20,6 +20,9 @@ final class DirectoryChannel implements Channel {
   /** Here an object appears only when it is whole, and a rename would be a copy. */
   private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3p", "gs", "oss");
 
+  private static final int LISTING_ATTEMPTS = 20;
+  private static final int WRITING_ATTEMPTS = 3;
+
   private final Path folder;
   private final String temporaryName = "." + UUID.randomUUID() + ".tmp";
   private final Watchdog watchdog = new Watchdog();
@@ -58,21 +61,25 @@ final class DirectoryChannel implements Channel {
     return names;
   }
 
-  /** File systems tell of a missing folder by no entries, by null or by an exception. */
+  /**
+   * File systems tell of a missing folder by no entries, by null or by an exception. They throw the
+   * same when an entry goes as they list it, and then "none" would withdraw every question.
+   */
   private FileStatus[] entries(Path directory) throws IOException {
-    try {
-      FileStatus[] entries = files.listStatus(directory);
-      if (entries == null && files.exists(directory)) {
-        // It may have been made just now.
-        entries = files.listStatus(directory);
-        if (entries == null) {
-          throw new IOException("cannot list " + directory);
+    for (int attempt = 0; attempt < LISTING_ATTEMPTS; attempt++) {
+      try {
+        FileStatus[] entries = files.listStatus(directory);
+        if (entries != null) {
+          return entries;
         }
+      } catch (FileNotFoundException expected) {
+        // Either the folder is missing, or the next attempt will do.
       }
-      return entries == null ? new FileStatus[0] : entries;
-    } catch (FileNotFoundException e) {
-      return new FileStatus[0];
+      if (!files.exists(directory)) {
+        return new FileStatus[0];
+      }
     }
+    throw new IOException("cannot list " + directory);
   }
 
   @Override
@@ -98,16 +105,32 @@ final class DirectoryChannel implements Channel {
   public void write(String path, ThrowingConsumer<OutputStream, IOException> content)
       throws IOException {
     Path target = new Path(folder, path);
-    boolean isAtomic = OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()));
-    Path written = isAtomic ? target : new Path(target.getParent(), temporaryName);
     bounded(
         () -> {
-          create(written, content);
-          if (!isAtomic) {
-            rename(written, target);
+          if (OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()))) {
+            create(target, content);
+          } else {
+            createAndRename(target, content);
           }
           return null;
         });
+  }
+
+  /** The command may delete an answer's folder at any step, and that is no fault. */
+  private void createAndRename(Path target, ThrowingConsumer<OutputStream, IOException> content)
+      throws IOException {
+    Path written = new Path(target.getParent(), temporaryName);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        create(written, content);
+        rename(written, target);
+        return;
+      } catch (IOException e) {
+        if (attempt == WRITING_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** A stream cannot be aborted, so closing it stores what it has, even on a full disk. */
