@@ -15,7 +15,8 @@ public final class LoneProbe {
     worker = Worker.join(watch.run, recorder);
     writer = new BatchWriter(watch.inputs[0]);
     probe =
-        Native.openProbe(worker.handle, watch.operator, 0, 0, 1, 0, -1, 0, System.currentTimeMillis());
+        Native.openProbe(
+            worker.handle, watch.operator, 0, 0, 1, 0, -1, 0, System.currentTimeMillis());
   }
 
   public void record(Object tuple, long timestamp) {

@@ -136,7 +136,7 @@ public final class JobGraph {
     return () -> install(originals);
   }
 
-  private static void install(Map<StreamNode, StreamOperatorFactory<?>> factories) {
+  static void install(Map<StreamNode, StreamOperatorFactory<?>> factories) {
     factories.forEach((node, factory) -> Reflection.set(node, "operatorFactory", factory));
   }
 

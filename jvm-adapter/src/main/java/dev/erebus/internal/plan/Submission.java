@@ -9,6 +9,7 @@ import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.flink.JobGraph;
+import dev.erebus.internal.flink.OffSign;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.Redaction;
 import dev.erebus.internal.runtime.Run;
@@ -41,7 +42,7 @@ public final class Submission {
   }
 
   /**
-   * A fault of ours leaves the graph as it was, and the job runs without Erebus.
+   * A fault of ours leaves the operators as they were, and the job runs without Erebus.
    *
    * @return what takes the probes out again
    * @throws IllegalArgumentException if a setting or declaration is wrong
@@ -60,6 +61,7 @@ public final class Submission {
       throw e;
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       reportOff(e);
+      return OffSign.raise(graph);
     }
     return () -> {};
   }

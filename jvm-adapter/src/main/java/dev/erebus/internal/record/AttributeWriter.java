@@ -7,12 +7,14 @@ import java.lang.invoke.MethodType;
 /** Writes one top-level attribute: the unit that is either recorded whole or marked unknown. */
 final class AttributeWriter {
   private final Attribute attribute;
+  private final Unreadables unreadables;
   private final Budget budget;
   private final Bitmap unknown;
   private final Column column;
 
-  AttributeWriter(Layout layout, Attribute attribute) {
+  AttributeWriter(Layout layout, Attribute attribute, Unreadables unreadables) {
     this.attribute = attribute;
+    this.unreadables = unreadables;
     this.budget = layout.budget();
     this.unknown = new Bitmap(layout, false);
     this.column = attribute.shape().newColumn(layout);
@@ -46,6 +48,7 @@ final class AttributeWriter {
       // Retrying for every tuple would stall the job: a failed allocation waits for a GC.
       throw (OutOfMemoryError) cause;
     }
+    unreadables.note(attribute.name(), cause instanceof UnreadableValue ? null : cause);
     budget.refundAttribute();
     column.rewind(row);
     writeUnknown(row);

@@ -50,11 +50,10 @@ public final class BatchWriter {
   private int rows;
 
   public BatchWriter(TupleShape shape) {
-    this(shape, new Details());
+    this(shape, new Details(), (attribute, thrown) -> {});
   }
 
-  public BatchWriter(TupleShape shape, Details details) {
-
+  public BatchWriter(TupleShape shape, Details details, Unreadables unreadables) {
     List<Attribute> recorded = shape.root().recordedAttributes();
     int rowBits =
         Long.SIZE
@@ -70,12 +69,12 @@ public final class BatchWriter {
     this.attributes = new AttributeWriter[recorded.size()];
     List<MethodHandle> steps = new ArrayList<>();
     for (int i = 0; i < attributes.length; i++) {
-      attributes[i] = new AttributeWriter(layout, recorded.get(i));
+      attributes[i] = new AttributeWriter(layout, recorded.get(i), unreadables);
       steps.add(attributes[i].handle());
     }
     this.detailWriters =
         shape.recordedDetails().stream()
-            .map(detail -> new AttributeWriter(layout, detail))
+            .map(detail -> new AttributeWriter(layout, detail, unreadables))
             .toArray(AttributeWriter[]::new);
     List<MethodHandle> detailSteps =
         Arrays.stream(detailWriters).map(AttributeWriter::handle).collect(Collectors.toList());

@@ -5,24 +5,40 @@ import java.util.Deque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One fault may stop every operator of a run, so only the first in each JVM is an error. */
+/** One fault may strike every operator of a run, so only the first in each JVM is logged loudly. */
 final class Faults {
   private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
-  private static final int REMEMBERED_RUNS = 64;
+  private static final int REMEMBERED = 64;
   private static final Deque<String> REPORTED = new ArrayDeque<>();
 
   private Faults() {}
 
-  static synchronized void report(Run run, String consequence, Throwable cause) {
-    if (REPORTED.contains(run.id)) {
+  static void report(Run run, String consequence, Throwable cause) {
+    if (isFirst(run.id)) {
+      LOG.error("Erebus {}, and the job goes on: {}", consequence, cause.toString());
+      LOG.debug("Where it happened", cause);
+    } else {
       LOG.info("Erebus also {}: {}", consequence, cause.toString());
-      return;
     }
-    if (REPORTED.size() == REMEMBERED_RUNS) {
+  }
+
+  /** The exception's message is left out, since it may hold a value that is redacted. */
+  static void reportUnreadable(Run run, String attribute, Throwable cause) {
+    if (isFirst(run.id + " unreadable")) {
+      LOG.warn(
+          "Erebus records {} as unknown wherever reading it throws, as it has with {}",
+          attribute,
+          cause.getClass().getName());
+    }
+  }
+
+  private static synchronized boolean isFirst(String key) {
+    if (REPORTED.contains(key)) {
+      return false;
+    }
+    if (REPORTED.size() == REMEMBERED) {
       REPORTED.removeFirst();
     }
-    REPORTED.addLast(run.id);
-    LOG.error("Erebus {}, and the job goes on: {}", consequence, cause.toString());
-    LOG.debug("Where it happened", cause);
+    return REPORTED.add(key);
   }
 }

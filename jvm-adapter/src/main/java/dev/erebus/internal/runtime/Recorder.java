@@ -32,6 +32,7 @@ public final class Recorder implements Member {
   private final Timekeeping timekeeping;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
   private final List<ProbeMetrics> metrics = new ArrayList<>();
+  private final UnreadableCount unreadables;
   private String task = "a task";
   private Worker worker;
   private long[] probes = {};
@@ -54,6 +55,7 @@ public final class Recorder implements Member {
 
   public Recorder(Watch watch) {
     this.watch = watch;
+    unreadables = new UnreadableCount(watch.run);
     timekeeping = watch.run.timekeeping;
   }
 
@@ -71,6 +73,7 @@ public final class Recorder implements Member {
     try {
       MetricGroup group = operator.addGroup("erebus");
       group.gauge("off", (Gauge<Integer>) () -> hasFailed ? 1 : 0);
+      group.gauge("unreadable", unreadables);
       TaskInfo info = environment.getTaskInfo();
       task = info.getTaskNameWithSubtasks();
       long restoredFrom = Objects.requireNonNullElse(Deployments.restoredFrom(environment), -1L);
@@ -256,7 +259,7 @@ public final class Recorder implements Member {
   boolean equip(Tap tap) {
     if (isOn && !isPaused) {
       TupleShape tuple = tap.reason == Reason.GIVEN ? watch.output : watch.inputs[tap.side];
-      tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details);
+      tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details, unreadables);
     }
     return tap.writer != null;
   }

@@ -120,9 +120,7 @@ final class Worker {
     awaitingFlush.addAll(ended);
     wake();
     BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
-    await(
-        () -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(),
-        FLUSH_DEADLINE.get());
+    await(() -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(), FLUSH_DEADLINE.get());
     if (!isFlushed.getAsBoolean() && !isStopped) {
       LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
     }

@@ -1,0 +1,7 @@
+package dev.erebus.internal.record;
+
+/** Is told of each attribute that is recorded as unknown. */
+public interface Unreadables {
+  /** {@code thrown} is null if the value was merely past a limit. */
+  void note(String attribute, Throwable thrown);
+}
