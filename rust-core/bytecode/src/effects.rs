@@ -1,13 +1,18 @@
 //! What some methods, and all that they call, may change. This tells a function's settings, which
 //! are the same on the TaskManager as here, from its state.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use crate::Name;
-use crate::class::{Call, Classes, Dispatch, FieldId, Instruction, Method, Site, is_library};
+use cafebabe::FieldAccessFlags as Flags;
+
+use crate::class::{
+    Call, Classes, Dispatch, FieldId, FieldRef, Instruction, Method, Site, is_library,
+};
+use crate::{Captured, Name};
 
 const MAX_METHODS: usize = 500;
+const MAX_OBJECTS: usize = 1_000;
 
 const READERS: &[&str] = &[
     "<init>",
@@ -73,48 +78,143 @@ pub(crate) fn changes_collection(call: &Call) -> bool {
 }
 
 impl Effects {
-    /// A virtual call is also looked up in each of `receivers`.
-    pub(crate) fn of(classes: &Classes, mut open: Vec<Rc<Method>>, receivers: &[Name]) -> Effects {
-        let (mut effects, mut seen) = (Effects::default(), HashSet::new());
-        while let Some(method) = open.pop() {
+    /// Of all that Flink may call of a job's functions, and so of the objects that they hold.
+    pub(crate) fn of_functions(classes: &Classes, functions: &[Captured]) -> Effects {
+        let (mut open, mut seen) = (functions.to_vec(), HashSet::new());
+        let (mut lambdas, mut receivers) = (vec![], vec![]);
+        while let Some(held) = open.pop() {
+            match held {
+                Captured::Object { class, id } if is_users(&class) && seen.insert(id) => {
+                    if seen.len() > MAX_OBJECTS {
+                        return Effects { is_incomplete: true, ..Effects::default() };
+                    }
+                    let fields = classes.instance_fields(&class);
+                    let sent = fields.iter().filter(|field| {
+                        field.descriptor.starts_with('L') && !field.flags.contains(Flags::TRANSIENT)
+                    });
+                    open.extend(
+                        sent.filter_map(|own| classes.host.field(id, &own.id.owner, &own.id.name)),
+                    );
+                    receivers.push(class);
+                }
+                Captured::Lambda { owner, name, descriptor, captured, .. } => {
+                    lambdas.push(Call::new(Dispatch::Virtual, &owner, &name, &descriptor));
+                    open.extend(captured);
+                }
+                Captured::Items { items, .. } | Captured::Entries { values: items, .. } => {
+                    open.extend(items)
+                }
+                _ => {}
+            }
+        }
+        let mut search = Search::new(classes, vec![]);
+        receivers.iter().for_each(|class| search.add_receiver(class));
+        lambdas.iter().for_each(|body| search.add_call(body));
+        search.finish()
+    }
+
+    pub(crate) fn of(classes: &Classes, methods: Vec<Rc<Method>>) -> Effects {
+        Search::new(classes, methods).finish()
+    }
+}
+
+/// A virtual call is taken to reach its method in every class of which there is an object.
+struct Search<'a> {
+    classes: &'a Classes<'a>,
+    open: Vec<Rc<Method>>,
+    receivers: BTreeSet<Name>,
+    virtual_calls: BTreeMap<[Name; 3], Call>,
+    effects: Effects,
+}
+
+impl<'a> Search<'a> {
+    fn new(classes: &'a Classes<'a>, open: Vec<Rc<Method>>) -> Self {
+        let (receivers, virtual_calls, effects) = Default::default();
+        Search { classes, open, receivers, virtual_calls, effects }
+    }
+
+    fn finish(mut self) -> Effects {
+        let mut seen = HashSet::new();
+        while let Some(method) = self.open.pop() {
             if !seen.insert(Rc::as_ptr(&method)) {
                 continue;
             }
             if seen.len() > MAX_METHODS {
-                effects.is_incomplete = true;
+                self.effects.is_incomplete = true;
                 break;
             }
-            for instruction in &method.code {
-                match instruction {
-                    Instruction::PutField(field) => {
-                        let field = classes.field(&field.class, &field.name).map(|field| field.id);
-                        let field = field.filter(|field| {
-                            !(method.is_constructor()
-                                && classes.extends(&method.owner, &field.owner))
-                        });
-                        effects.assigned.extend(field.map(|field| (field, method.name.clone())));
-                    }
-                    Instruction::Invoke(call) | Instruction::Dynamic(Site::Lambda(call), _) => {
-                        effects.changes_collections |= changes_collection(call);
-                        effects.is_incomplete |= call.owner.starts_with("java/lang/reflect/")
-                            || call.owner.starts_with("java/lang/invoke/");
-                        let others =
-                            receivers.iter().filter(|_| call.dispatch == Dispatch::Virtual);
-                        let owners = others.chain([&call.owner]).filter(|owner| is_users(owner));
-                        open.extend(owners.filter_map(|owner| {
-                            classes.method(owner, &call.name, &call.descriptor)
-                        }));
-                    }
-                    // Whoever gets the object may call it back.
-                    Instruction::New(class) if is_users(class) => {
-                        open.extend(callbacks(classes, class))
-                    }
-                    _ => {}
+            method.code.iter().for_each(|instruction| self.read(&method, instruction));
+        }
+        self.effects
+    }
+
+    fn read(&mut self, method: &Method, instruction: &Instruction) {
+        match instruction {
+            Instruction::PutField(field) => {
+                let field = self.classes.field(&field.class, &field.name).map(|field| field.id);
+                let field = field.filter(|field| {
+                    !(method.is_constructor() && self.classes.extends(&method.owner, &field.owner))
+                });
+                self.effects.assigned.extend(field.map(|field| (field, method.name.clone())));
+            }
+            Instruction::Invoke(call) | Instruction::Dynamic(Site::Lambda(call), _) => {
+                self.add_call(call)
+            }
+            Instruction::New(class) => self.add_receiver(class),
+            // The object in a static field is made by its class's initialiser.
+            Instruction::GetStatic(field) => self.add_static(field),
+            _ => {}
+        }
+    }
+
+    fn add_call(&mut self, call: &Call) {
+        self.effects.changes_collections |= changes_collection(call);
+        self.effects.is_incomplete |= call.owner.starts_with("java/lang/reflect/")
+            || call.owner.starts_with("java/lang/invoke/");
+        if is_users(&call.owner) {
+            self.open.extend(self.classes.method(&call.owner, &call.name, &call.descriptor));
+        }
+        let id = [&call.owner, &call.name, &call.descriptor].map(Name::clone);
+        match call.dispatch {
+            Dispatch::Construct => self.add_receiver(&call.owner),
+            Dispatch::Virtual if self.virtual_calls.insert(id, call.clone()).is_none() => {
+                let reached =
+                    self.receivers.iter().filter_map(|own| target(self.classes, own, call));
+                self.open.extend(reached);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_static(&mut self, field: &FieldRef) {
+        let held = field.descriptor.strip_prefix('L').and_then(|rest| rest.strip_suffix(';'));
+        let Some(held) = held.filter(|held| is_users(held) && is_users(&field.class)) else {
+            return;
+        };
+        let initialiser = self.classes.method(&field.class, "<clinit>", "()V");
+        for instruction in initialiser.iter().flat_map(|method| &method.code) {
+            match instruction {
+                Instruction::New(class) if self.classes.extends(class, held) => {
+                    self.add_receiver(class)
                 }
+                _ => {}
             }
         }
-        effects
     }
+
+    fn add_receiver(&mut self, class: &Name) {
+        if is_users(class) && self.receivers.insert(class.clone()) {
+            // Whoever gets the object may call it back.
+            self.open.extend(callbacks(self.classes, class));
+            let calls = self.virtual_calls.values();
+            self.open.extend(calls.filter_map(|call| target(self.classes, class, call)));
+        }
+    }
+}
+
+fn target(classes: &Classes, receiver: &str, call: &Call) -> Option<Rc<Method>> {
+    let is_one = classes.extends(receiver, &call.owner);
+    is_one.then(|| classes.method(receiver, &call.name, &call.descriptor))?
 }
 
 fn is_users(class: &str) -> bool {

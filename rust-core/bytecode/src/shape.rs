@@ -86,6 +86,20 @@ impl Shape {
         if let Shape::Object { attributes, .. } = self { attributes } else { &[] }
     }
 
+    /// Whether that field is recorded anywhere within it; `if_open` for objects of any class.
+    pub(crate) fn holds(&self, field: &FieldId, if_open: bool) -> bool {
+        match self {
+            Shape::Object { attributes, .. } => attributes
+                .iter()
+                .any(|own| own.field() == *field || own.shape.holds(field, if_open)),
+            Shape::List { element: inner }
+            | Shape::Map { value: inner, .. }
+            | Shape::Optional { content: inner } => inner.holds(field, if_open),
+            Shape::Json { library: None } => if_open,
+            Shape::Json { .. } | Shape::Leaf { .. } | Shape::Unread => false,
+        }
+    }
+
     /// What Java code holds where the recorded value is `term`.
     pub(crate) fn value(self: &Rc<Self>, term: Term) -> Value {
         match &**self {

@@ -6,6 +6,7 @@ use crate::Name;
 use crate::class::FieldId;
 use crate::fold::{general, is_same_kind, term_of};
 use crate::machine::Machine;
+use crate::models::ROW;
 use crate::shape::Shape;
 use crate::term::{Op, Term, Ty};
 use crate::value::{ObjectId, Value};
@@ -268,6 +269,9 @@ impl Freezer<'_, '_> {
             Value::Input(term, shape) if matches!(**shape, Shape::Object { .. }) => {
                 self.input(value, term, shape, depth)
             }
+            Value::Input(_, shape) if self.world.exposure.may_have_assigned_within(shape) => {
+                Tree::unknown("a collection or an object whose members it changes")
+            }
             Value::Input(..) | Value::Json(_) => self
                 .world
                 .exposure
@@ -319,7 +323,7 @@ impl Freezer<'_, '_> {
     fn input(&mut self, value: &Value, term: &Term, shape: &Shape, depth: usize) -> Tree {
         let Shape::Object { class, attributes } = shape else { return Tree::unknown(value.why()) };
         let mut is_intact = true;
-        let fields = attributes.iter().map(|attribute| {
+        let fields = attributes.iter().enumerate().map(|(at, attribute)| {
             let place = Place { holder: value.clone(), field: attribute.field() };
             let (assigned, original) =
                 (self.world.recall(&place).cloned(), self.machine.attribute(self.world, &place));
@@ -332,7 +336,7 @@ impl Freezer<'_, '_> {
                 Tree::Object(inner) => inner.origin.is_some(),
                 Tree::Leaf(leaf) => !matches!(leaf, Value::Unknown(_)),
             };
-            (place.field, tree)
+            (if **class == *ROW { FieldId::part(&format!("#{at}")) } else { place.field }, tree)
         });
         let fields = fields.collect();
         let is_null = if matches!(term.op(), Op::Tuple { .. }) {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::Name;
 use crate::class::FieldId;
+use crate::shape::Shape;
 use crate::term::{Op, Term};
 use crate::value::{ObjectId, Service, Value};
 
@@ -57,6 +58,17 @@ impl Exposure {
         self.contents_lost = self.contents_lost.take().or(other.contents_lost.clone());
         other.assigned.iter().for_each(|place| add_once(&mut self.assigned, place));
         other.shared_captures.iter().for_each(|id| add_once(&mut self.shared_captures, id));
+    }
+
+    /// For a part of an input that is not followed field by field, such as a list of objects.
+    pub(crate) fn may_have_assigned_within(&self, shape: &Shape) -> bool {
+        self.assigned.iter().any(|place| match &place.holder {
+            Value::Input(_, own) if matches!(**own, Shape::Object { .. }) => {
+                shape.holds(&place.field, false)
+            }
+            Value::Input(..) | Value::Unknown(_) => shape.holds(&place.field, true),
+            _ => false,
+        })
     }
 
     pub(crate) fn why_contents_are_lost(&self) -> Option<Name> {

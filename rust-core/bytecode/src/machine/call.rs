@@ -1,11 +1,13 @@
 //! Calls: to a model, into the callee's code, or into the unknown.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use cafebabe::MethodAccessFlags as Flags;
 
 use super::Machine;
-use crate::class::{Call, Dispatch, Method, Site};
+use crate::class::{Call, Dispatch, Instruction, Method, Site};
+use crate::effects::Effects;
 use crate::models::{Conduct, ITEMS, conduct};
 use crate::shape::Shape;
 use crate::value::{Lambda, Value};
@@ -153,10 +155,25 @@ impl Machine<'_> {
                 find(class).filter(|method| {
                     classes.extends(class, &call.owner)
                         && (is_concrete || method.accessed().is_some())
+                        && !self.looks_overridden(class, method)
                 })
             }
             _ => None,
         }
+    }
+
+    /// Subclasses cannot be listed. But some are declared beside their class, and a method that
+    /// does not look at its object is there to be overridden.
+    fn looks_overridden(&self, class: &str, method: &Method) -> bool {
+        let classes = self.classes();
+        let overrides = |other: &Rc<Method>| {
+            (&other.name, &other.descriptor) == (&method.name, &method.descriptor)
+                && *other.owner != *class
+                && classes.extends(&other.owner, class)
+        };
+        classes.get(class).is_some_and(|class| !class.is_final)
+            && (!method.code.iter().any(|own| matches!(own, Instruction::Load(0)))
+                || classes.nest_methods(class).iter().any(overrides))
     }
 
     fn leave(
@@ -177,6 +194,9 @@ impl Machine<'_> {
         if conduct == Conduct::Unknown {
             world.disturb(&format!("an object that {call} may change").into());
         }
+        if let ("<init>", [object, ..]) = (&*call.name, arguments) {
+            self.skip_constructor(world, object, &call.owner, &why);
+        }
         self.note_exposure(world, &why);
         self.may_throw(world);
         Value::unknown(why, call.returns())
@@ -193,34 +213,40 @@ impl Machine<'_> {
 
     /// Loggers and the like call `toString`, and nothing else.
     pub(crate) fn changes_when_printed(&self, world: &World, value: &Value) -> bool {
-        let class = match value {
-            Value::Input(_, shape) => {
-                if let Shape::Object { class, .. } = &**shape {
-                    Some(class)
-                } else {
+        let (mut open, mut seen) = (vec![value], HashSet::new());
+        while let Some(value) = open.pop() {
+            let class = match value {
+                Value::Lambda(_) => return true,
+                Value::Input(_, shape) => {
+                    if let Shape::Object { class, .. } = &**shape {
+                        Some(class)
+                    } else {
+                        None
+                    }
+                }
+                Value::Choice(_, both) => {
+                    open.extend(both.iter());
                     None
                 }
+                Value::Items { items, .. } => {
+                    open.extend(items.iter());
+                    None
+                }
+                // A list may hold itself.
+                Value::Object(id) if seen.insert(*id) => {
+                    open.extend(world.part(value, ITEMS));
+                    world.class_of(value)
+                }
+                _ => None,
+            };
+            let method = class
+                .and_then(|class| self.classes().method(class, "toString", "()Ljava/lang/String;"));
+            if method.is_some_and(|own| !Effects::of(self.classes(), vec![own]).assigned.is_empty())
+            {
+                return true;
             }
-            Value::Choice(_, both) => {
-                return both.iter().any(|value| self.changes_when_printed(world, value));
-            }
-            Value::Items { items, .. } => {
-                return items.iter().any(|value| self.changes_when_printed(world, value));
-            }
-            Value::Lambda(_) => return true,
-            Value::Object(_) if world.part(value, ITEMS).is_some() => {
-                return world
-                    .part(value, ITEMS)
-                    .is_some_and(|items| self.changes_when_printed(world, items));
-            }
-            _ => world.class_of(value),
-        };
-        let method = class
-            .and_then(|class| self.classes().method(class, "toString", "()Ljava/lang/String;"));
-        let is_changed = |method| {
-            !crate::effects::Effects::of(self.classes(), vec![method], &[]).assigned.is_empty()
-        };
-        method.is_some_and(is_changed)
+        }
+        false
     }
 
     pub(super) fn invoke_dynamic(

@@ -1,14 +1,14 @@
 //! The values that a function was submitted with. They count only if nothing can change them
 //! between here and the tuple at hand.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags as Flags;
 
 use super::Machine;
-use crate::class::{Call, Classes, Dispatch, FieldId, Method};
-use crate::effects::{Effects, callbacks};
+use crate::class::{Call, Dispatch, Field, FieldId};
+use crate::effects::Effects;
 use crate::term::{Term, Ty};
 use crate::value::{Lambda, Service, Value, primitive_of};
 use crate::world::World;
@@ -17,13 +17,30 @@ use crate::{Captured, Name, Outcome};
 const CUSTOM_SERIALISATION: [&str; 4] =
     ["readObject", "readResolve", "writeReplace", "readExternal"];
 
+const SECRETS: [&str; 9] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "credential",
+    "apikey",
+    "accesskey",
+    "privatekey",
+];
+
+/// Constants are published with the graph. A number, such as `maxTokens`, is no secret.
+pub(super) fn looks_secret(field: &Field) -> bool {
+    let name = field.id.name.to_ascii_lowercase().replace('_', "");
+    field.descriptor.len() > 1 && SECRETS.iter().any(|word| name.contains(word))
+}
+
 /// What has been taken for constant, and what turns out not to be.
 #[derive(Default)]
 pub(crate) struct Settings {
-    /// The methods that Flink calls.
-    roots: Vec<Rc<Method>>,
-    /// By the class of an object whose field is read.
-    effects: HashMap<Name, Rc<Effects>>,
+    functions: Vec<Captured>,
+    /// Theirs, once they are needed.
+    effects: Option<Rc<Effects>>,
     relied_on: Vec<(u32, FieldId)>,
     assigned: BTreeSet<FieldId>,
     shared: BTreeSet<u32>,
@@ -32,18 +49,8 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn of<'a>(
-        classes: &Classes,
-        functions: impl Iterator<Item = &'a Captured>,
-    ) -> Settings {
-        let roots = functions.flat_map(|function| match function {
-            Captured::Object { class, .. } => callbacks(classes, class),
-            Captured::Lambda { owner, name, descriptor, .. } => {
-                classes.method(owner, name, descriptor).into_iter().collect()
-            }
-            _ => vec![],
-        });
-        Settings { roots: roots.collect(), ..Settings::default() }
+    pub(crate) fn of<'a>(functions: impl Iterator<Item = &'a Captured>) -> Settings {
+        Settings { functions: functions.cloned().collect(), ..Settings::default() }
     }
 
     pub(super) fn note_assigned(&mut self, field: &FieldId) {
@@ -59,7 +66,8 @@ impl Settings {
             .filter(|(id, field)| self.assigned.contains(field) || self.shared.contains(id));
         let broken: Vec<FieldId> = broken.map(|(_, field)| field.clone()).collect();
         (!broken.is_empty()).then(|| Settings {
-            roots: self.roots.clone(),
+            functions: self.functions.clone(),
+            effects: self.effects.clone(),
             distrusted: self.distrusted.iter().cloned().chain(broken).collect(),
             ..Settings::default()
         })
@@ -74,14 +82,9 @@ impl Machine<'_> {
         }
     }
 
-    fn effects(&mut self, holder: &Name) -> Rc<Effects> {
-        let (classes, roots) = (self.classes(), &self.settings.roots);
-        let effects = self.settings.effects.entry(holder.clone());
-        effects
-            .or_insert_with(|| {
-                Rc::new(Effects::of(classes, roots.clone(), std::slice::from_ref(holder)))
-            })
-            .clone()
+    fn effects(&mut self) -> Rc<Effects> {
+        let (classes, Settings { functions, effects, .. }) = (self.classes(), &mut self.settings);
+        effects.get_or_insert_with(|| Rc::new(Effects::of_functions(classes, functions))).clone()
     }
 
     pub(super) fn setting(&mut self, id: u32, class: &Name, field: &FieldId) -> Outcome<Value> {
@@ -96,8 +99,11 @@ impl Machine<'_> {
         if let Some(mapper) = self.mapper_in(&declared) {
             return Ok(mapper);
         }
+        if looks_secret(&declared) {
+            return refuse("may hold a secret");
+        }
         if !declared.flags.contains(Flags::FINAL) {
-            let effects = self.effects(class);
+            let effects = self.effects();
             match effects.assigned.get(field) {
                 Some(method) => return refuse(&format!("is set in {method}")),
                 None if effects.is_incomplete || self.settings.distrusted.contains(field) => {
@@ -118,22 +124,20 @@ impl Machine<'_> {
             return refuse("is not sent to the TaskManagers as it is");
         }
         match classes.host.field(id, &field.owner, &field.name) {
-            Some(captured) => Ok(self.captured(&captured, class)),
+            Some(captured) => Ok(self.captured(&captured)),
             None => refuse("cannot be read"),
         }
     }
 
-    /// `holder` is the class of the object that it was found in.
-    pub(crate) fn captured(&mut self, captured: &Captured, holder: &Name) -> Value {
+    pub(crate) fn captured(&mut self, captured: &Captured) -> Value {
         if matches!(captured, Captured::Items { .. } | Captured::Entries { .. }) {
-            let effects = self.effects(holder);
+            let effects = self.effects();
             if effects.changes_collections || effects.is_incomplete {
                 return Value::unknown("a collection that the function may change", "");
             }
         }
-        let mut all = |each: &[Captured]| {
-            each.iter().map(|one| self.captured(one, holder)).collect::<Vec<_>>()
-        };
+        let mut all =
+            |each: &[Captured]| each.iter().map(|one| self.captured(one)).collect::<Vec<_>>();
         match captured {
             Captured::Null => Value::Null,
             Captured::Plain { class, text } => Value::Plain(class.clone(), literal(class, text)),

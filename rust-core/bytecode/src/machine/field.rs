@@ -1,6 +1,7 @@
 //! Instance fields.
 
 use super::Machine;
+use crate::Name;
 use crate::class::{FieldId, FieldRef};
 use crate::value::Value;
 use crate::world::{Place, World};
@@ -32,6 +33,12 @@ impl Machine<'_> {
         };
         found.map(|value| value.adapted(&field.descriptor)).unwrap_or_else(|why| {
             let unknown = Value::unknown(why, &field.descriptor);
+            // It may be a part of its holder, such as the array within a row.
+            if matches!(holder, Value::Input(..) | Value::Object(_))
+                && matches!(unknown, Value::Unknown(_))
+            {
+                world.share(holder);
+            }
             // So that what is stored in a reused object can be found there again.
             if matches!(holder, Value::Captured(..) | Value::Unknown(_)) {
                 world.known.push((place, unknown.clone()));
@@ -56,11 +63,33 @@ impl Machine<'_> {
         field: &FieldRef,
         value: Value,
     ) {
-        let id = self.identify(field);
-        if matches!(holder, Value::Captured(..) | Value::Unknown(_)) {
-            self.settings.note_assigned(&id);
+        self.assign(world, holder, self.identify(field), value);
+    }
+
+    pub(crate) fn assign(&mut self, world: &mut World, holder: &Value, id: FieldId, value: Value) {
+        match holder {
+            Value::Captured(..) | Value::Unknown(_) => self.settings.note_assigned(&id),
+            Value::Input(..) => drop(self.changed_attributes.insert(id.name.clone())),
+            _ => {}
         }
+        let why = format!("the field {}", id.name).into();
         world.assign(holder, id, value);
-        self.note_exposure(world, &format!("the field {}", field.name).into());
+        self.note_exposure(world, &why);
+    }
+
+    /// For a constructor of `class` whose code is not run: the fields that it sets are not zero.
+    pub(crate) fn skip_constructor(
+        &self,
+        world: &mut World,
+        object: &Value,
+        class: &str,
+        why: &Name,
+    ) {
+        if let Value::Object(id) = object
+            && let Some(object) = world.object_mut(*id)
+        {
+            object.fields.retain(|field, _| !self.classes().extends(class, &field.owner));
+            object.lost.get_or_insert_with(|| why.clone());
+        }
     }
 }

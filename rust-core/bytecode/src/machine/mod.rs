@@ -71,6 +71,8 @@ pub(crate) struct Machine<'a> {
     /// Why there may be outputs that are not among the emissions.
     pub(crate) unseen_output: Option<Name>,
     pub(crate) emits_in_a_loop: bool,
+    /// The names of the inputs' fields that it assigns, on any way.
+    pub(crate) changed_attributes: HashSet<Name>,
     steps_left: usize,
     depth: usize,
     /// Whether an exception from the instruction at hand could be caught.
@@ -138,6 +140,7 @@ impl<'a> Machine<'a> {
             emissions: vec![],
             unseen_output: None,
             emits_in_a_loop: false,
+            changed_attributes: HashSet::new(),
             steps_left: OPERATOR_STEPS,
             depth: 0,
             is_catching: false,

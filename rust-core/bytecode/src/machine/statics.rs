@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags as Flags;
 
+use super::capture::looks_secret;
 use super::{Machine, Settings};
 use crate::Name;
 use crate::class::{Field, FieldRef, Instruction, Method, simple_name};
@@ -36,6 +37,14 @@ fn place(field: &Field) -> Place {
     }
 }
 
+/// Whether another static field leads to the object too, as that of a view does to what it shows.
+fn has_another_name(world: &World, field: &Field, object: &Value) -> bool {
+    let mut reached = world.clone();
+    let others = world.known.iter().filter(|(own, _)| own.field != field.id);
+    others.for_each(|(_, value)| reached.share(value));
+    matches!(object, Value::Object(id) if reached.objects.get(id).is_none_or(|own| own.is_shared))
+}
+
 impl Machine<'_> {
     pub(super) fn read_static(&mut self, world: &World, field: &FieldRef) -> Value {
         let known = match (&*field.class, &*field.name) {
@@ -60,9 +69,7 @@ impl Machine<'_> {
         }
         let known = world.recall(&place(field)).cloned().or_else(|| self.mapper_in(field));
         known.or_else(|| {
-            field
-                .flags
-                .contains(Flags::FINAL)
+            (field.flags.contains(Flags::FINAL) && !looks_secret(field))
                 .then(|| self.constants_of(&field.id.owner)?.get(&field.id.name).cloned())?
         })
     }
@@ -145,8 +152,9 @@ impl Machine<'_> {
             Value::Object(_) => match world.part(value, TAG_ID) {
                 Some(id) => Some(Value::Service(Service::Tag(id.as_literal_text()?.into()))),
                 None => {
-                    let items =
-                        world.part(value, ITEMS).filter(|_| self.is_kept_unchanged(field))?;
+                    let items = world.part(value, ITEMS).filter(|_| {
+                        self.is_kept_unchanged(field) && !has_another_name(world, field, value)
+                    })?;
                     let Value::Items { items: each, .. } = items else { return None };
                     let is_flat = each.iter().all(|item| item.term().is_some());
                     is_flat.then(|| self.lasting(world, field, items))?
@@ -175,7 +183,7 @@ impl Machine<'_> {
                 )
         };
         let is_given_away = readers.iter().any(|method| method.code.windows(2).any(gives_it_away));
-        let effects = Effects::of(self.classes(), readers, &[]);
+        let effects = Effects::of(self.classes(), readers);
         field.flags.contains(Flags::PRIVATE)
             && !field.descriptor.starts_with('[')
             && !is_given_away

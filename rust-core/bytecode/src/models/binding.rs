@@ -48,6 +48,24 @@ fn meddles(method: &Method, instruction: &Instruction) -> bool {
     }
 }
 
+/// Whether it stores one that it did not make itself, or one of a subclass.
+fn keeps_a_strange_mapper(method: &Method) -> bool {
+    let makes_one =
+        || method.code.iter().any(|own| matches!(own, Instruction::New(class) if is_mapper(class)));
+    method.code.windows(2).any(|pair| match pair {
+        [source, Instruction::PutField(field) | Instruction::PutStatic(field)]
+            if is_mapper(&field.descriptor) =>
+        {
+            match source {
+                Instruction::Constant(Value::Null) => false,
+                Instruction::Invoke(call) if !is_mapper(&call.owner) => true,
+                _ => !makes_one(),
+            }
+        }
+        _ => false,
+    })
+}
+
 struct Property {
     name: Name,
     field: Field,
@@ -75,6 +93,7 @@ impl Machine<'_> {
                 .code
                 .iter()
                 .any(|instruction| meddles(method, instruction) || is_shared(instruction))
+                || keeps_a_strange_mapper(method)
         });
         Value::Service(Service::Mapper {
             is_plain: is_private && !methods.is_empty() && !is_touched,

@@ -4,7 +4,7 @@ use super::collection::content;
 use crate::Name;
 use crate::class::{Call, FieldId};
 use crate::machine::{Emission, Machine};
-use crate::shape::{JsonLibrary, Shape};
+use crate::shape::{Attribute, JsonLibrary, Shape};
 use crate::term::{Op, Term, Ty};
 use crate::value::{Service, Value};
 use crate::world::{Place, World};
@@ -39,6 +39,7 @@ impl Machine<'_> {
         arguments: &[Value],
     ) -> Option<Value> {
         match (&*call.owner, arguments) {
+            (ROW, _) if *call.name == *"getArity" => Some(Value::unknown("a row's size", "I")),
             (ROW, _)
                 if !matches!(arguments.first(), Some(Value::Input(..))) || !call.has_receiver() =>
             {
@@ -49,6 +50,7 @@ impl Machine<'_> {
                 self.of_service(world, call, service, rest)
             }
             ("org/apache/flink/util/OutputTag", [own, id, ..]) if *call.name == *"<init>" => {
+                self.skip_constructor(world, own, &call.owner, &"a part of a tag".into());
                 world.assign(own, FieldId::part(TAG_ID), id.clone());
                 Some(Value::Null)
             }
@@ -64,11 +66,13 @@ impl Machine<'_> {
                             Some(shape.value(term.field(name.as_literal_text()?, Ty::Other)))
                         })?;
                     }
-                    ("getField" | "getFieldAs", [Value::Primitive(at)]) if *call.owner == *ROW => {
-                        attributes.get(usize::try_from(at.as_integer()?).ok()?)
+                    ("getField" | "getFieldAs", [position]) if *call.owner == *ROW => {
+                        column(attributes, position)
                     }
-                    ("getField" | "getFieldAs", [name]) if *call.owner == *ROW => {
-                        attributes.iter().find(|own| Some(&*own.name) == name.as_literal_text())
+                    ("setField", [position, value]) if *call.owner == *ROW => {
+                        let field = column(attributes, position)?.field();
+                        self.assign(world, own, field, value.clone());
+                        return Some(Value::Null);
                     }
                     (_, []) => {
                         attributes.iter().find(|own| own.getter.as_ref() == Some(&call.name))
@@ -80,12 +84,12 @@ impl Machine<'_> {
                 let intact = if attribute.getter.is_some() {
                     World::default().as_it_came(&place)
                 } else {
-                    world.as_it_came(&place)
+                    world.recall(&place).cloned().or_else(|| world.as_it_came(&place))
                 };
-                Some(
-                    intact
-                        .unwrap_or_else(|| Value::unknown(world.why_lost(&place), call.returns())),
-                )
+                Some(intact.unwrap_or_else(|| {
+                    world.share(own);
+                    Value::unknown(world.why_lost(&place), call.returns())
+                }))
             }
             _ => None,
         }
@@ -143,7 +147,11 @@ impl Machine<'_> {
             _ => position.as_literal_text().map(|name| format!("@{name}")),
         };
         match (&*call.name, arguments) {
-            ("<init>", [Value::Object(_), Value::Primitive(_)]) => Some(Value::Null),
+            ("<init>", [own, rest @ ..]) => {
+                rest.iter().for_each(|value| world.share(value));
+                self.skip_constructor(world, own, ROW, &"a field of a row that is not set".into());
+                Some(Value::Null)
+            }
             ("withNames", []) | ("withPositions", [Value::Primitive(_)]) => {
                 Some(self.allocate(world, ROW, []))
             }
@@ -157,8 +165,13 @@ impl Machine<'_> {
                     .map(|(at, value)| (FieldId::part(&format!("#{at}")), value.clone()));
                 Some(self.allocate(world, ROW, fields))
             }
-            ("setField", [own @ Value::Object(_), position, value]) => {
-                world.assign(own, FieldId::part(&part(position)?), value.clone());
+            ("setField", [own @ Value::Object(id), position, value]) => {
+                // Which position a name stands for is not known.
+                let part = part(position)?;
+                let other_kind = if part.starts_with('#') { '@' } else { '#' };
+                let mut fields = world.objects.get(id)?.fields.keys();
+                fields.all(|field| !field.name.starts_with(other_kind)).then_some(())?;
+                self.assign(world, own, FieldId::part(&part), value.clone());
                 Some(Value::Null)
             }
             ("getField" | "getFieldAs", [own, position]) => {
@@ -166,5 +179,12 @@ impl Machine<'_> {
             }
             _ => None,
         }
+    }
+}
+
+fn column<'a>(row: &'a [Attribute], position: &Value) -> Option<&'a Attribute> {
+    match position {
+        Value::Primitive(at) => row.get(usize::try_from(at.as_integer()?).ok()?),
+        name => row.iter().find(|own| Some(&*own.name) == name.as_literal_text()),
     }
 }

@@ -58,11 +58,15 @@ impl Machine<'_> {
             }
             (name, [Value::Json(node), rest @ ..]) => {
                 if let Some(why) = world.exposure.why_contents_are_lost() {
-                    return Some(Value::unknown(why, call.returns()));
+                    // Any other argument may be kept or called, as by `forEach`.
+                    let are_plain = rest.iter().all(|argument| argument.term().is_some());
+                    return are_plain.then(|| Value::unknown(why, call.returns()));
                 }
                 let only_reads = simple_name(&call.owner) == "JsonNode"
                     && rest.is_empty()
-                    && !call.returns().starts_with('L')
+                    && (call.returns().len() == 1
+                        || call.returns() == "Ljava/lang/String;"
+                        || call.returns().starts_with("Ljava/math/"))
                     || name == "toString";
                 of_node(name, node, rest).or_else(|| {
                     only_reads.then(|| Value::unknown(format!("a call to {call}"), call.returns()))
@@ -128,6 +132,9 @@ fn of_node(name: &str, node: &Node, arguments: &[Value]) -> Option<Value> {
             Ty::Text,
             Some(fallback.as_text().filter(|text| text.is_literal())?),
         ))),
+        ("asBoolean", []) => {
+            Some(Value::flag(&scalar(&node.value, Ty::Boolean, Some(&Term::boolean(false)))))
+        }
         ("asInt", _) => number(Ty::Int),
         ("asLong", _) => number(Ty::Long),
         ("asDouble", _) => number(Ty::Double),

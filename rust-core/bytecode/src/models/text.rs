@@ -145,7 +145,8 @@ impl Machine<'_> {
             }
             ("toString", [value])
                 if !call.has_receiver()
-                    && (primitive_of(&call.owner).is_some()
+                    && (primitive_of(&call.owner)
+                        .is_some_and(|(own, _)| own == first_parameter)
                         || *call.owner == *"java/util/Objects") =>
             {
                 Some(Value::text(self.printed(world, value, first_parameter)))

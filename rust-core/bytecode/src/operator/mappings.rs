@@ -75,6 +75,7 @@ impl Outputs<'_, '_> {
             let path = if matches!(shape, Shape::Object { .. }) { "" } else { "value" };
             self.walk(&emission.tuple, shape, path, &[], &mut attributes);
             attributes.keep_one_element_of_each_list();
+            attributes.keep_elements_that_are_always_taken();
             attributes
         });
         tuples.collect()
@@ -205,6 +206,29 @@ impl Outputs<'_, '_> {
 }
 
 impl Attributes {
+    /// The engine asks for an element that fits, which an empty list never has. So there must have
+    /// been one, whichever way the function went.
+    fn keep_elements_that_are_always_taken(&mut self) {
+        let mut taken = vec![];
+        let mut open: Vec<Term> =
+            self.terms.iter().filter_map(|(_, own)| own.clone().ok()).collect();
+        while let Some(term) = open.pop() {
+            let always = match term.op() {
+                Op::Choice | Op::And | Op::Or => &term.args()[..1],
+                _ => term.args(),
+            };
+            open.extend(always.iter().cloned());
+            taken.extend(matches!(term.op(), Op::Element(_)).then_some(term));
+        }
+        let is_doubtful =
+            |part: &Term| matches!(part.op(), Op::Element(_)) && !taken.contains(part);
+        for (_, outcome) in &mut self.terms {
+            if outcome.as_ref().is_ok_and(|term| term.parts().any(is_doubtful)) {
+                *outcome = Err("an element of a list that may be empty".into());
+            }
+        }
+    }
+
     /// The engine takes `element_of` a list to be the same element wherever it stands.
     fn keep_one_element_of_each_list(&mut self) {
         let mut chosen: Vec<(String, Op)> = vec![];
@@ -233,10 +257,10 @@ fn part_of(
 ) -> Tree {
     let has = |object: &Branch, name: &str| object.fields.get(&FieldId::part(name)).cloned();
     match (tree, position) {
-        _ if attribute.owner.is_some() || is_same_shape => tree.field(&attribute.field()),
         (Tree::Object(row), Some(at)) => has(row, &format!("#{at}"))
             .or_else(|| has(row, &format!("@{}", attribute.name)))
             .unwrap_or_else(|| Tree::unknown("a field of a row that is not followed")),
+        _ if attribute.owner.is_some() || is_same_shape => tree.field(&attribute.field()),
         _ => Tree::unknown(tree.why()),
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Analyser<'a> {
         let classes = &self.0.classes;
         let location =
             request.functions.iter().find_map(|function| role::location(classes, function));
-        let mut settings = Settings::of(classes, request.functions.iter().chain(&request.keys));
+        let mut settings = Settings::of(request.functions.iter().chain(&request.keys));
         let mut inferred = Err("a field that changes".into());
         for _ in 0..MAX_ATTEMPTS {
             let mut machine = Machine::new(&self.0, settings);
@@ -85,10 +85,9 @@ impl Machine<'_> {
             window_size: operator.window.map(|window| window.size),
             ..Surroundings::default()
         };
-        let holder = Name::default();
         if !matches!(operator.kind, Kind::Filter | Kind::Map) {
             let selectors: Vec<Value> =
-                request.keys.iter().map(|selector| self.captured(selector, &holder)).collect();
+                request.keys.iter().map(|selector| self.captured(selector)).collect();
             self.around.key = self.key(&selectors).unwrap_or_default();
         }
 
@@ -97,8 +96,7 @@ impl Machine<'_> {
         let mut folded = request.built_in.as_ref().map(|built_in| self.built_in(built_in));
         let mut has_run = false;
         for function in &request.functions {
-            let (role, function) =
-                (role::of(self.classes(), function)?, self.captured(function, &holder));
+            let (role, function) = (role::of(self.classes(), function)?, self.captured(function));
             match role {
                 Role::Filter => return self.condition(&function),
                 Role::Reduce => folded = Some(self.reduce(&function, request.merges)?),
@@ -131,15 +129,16 @@ impl Machine<'_> {
         let mut inferred =
             Outputs { machine: self, grouping, evicts: request.evicts }.infer(request);
         if details.flat && self.unseen_output.is_none() && request.side_outputs.is_empty() {
-            describe(
-                &Term::or(
-                    self.emissions
-                        .iter()
-                        .filter(|emission| emission.tag.is_none())
-                        .map(|emission| emission.guard.clone()),
-                ),
-                &mut inferred,
-            );
+            let main = self.emissions.iter().filter(|emission| emission.tag.is_none());
+            let gives = Term::or(main.map(|emission| emission.guard.clone()));
+            // A dropped tuple is recorded as the function left it.
+            let gives = gives.replacing(&|part| match part.op() {
+                Op::Field(name) if self.changed_attributes.contains(name) => {
+                    Some(Term::unknown(format!("the field {name}, which it changes"), part.ty()))
+                }
+                _ => None,
+            });
+            describe(&gives, &mut inferred);
         }
         Ok(inferred)
     }
@@ -201,8 +200,7 @@ impl Machine<'_> {
     fn condition(&mut self, filter: &Value) -> Outcome<Inferred> {
         let (mut world, tuple) = (World::default(), self.tuple(0, Draw::First));
         let keeps = self.call_function(&mut world, filter, "filter", &[tuple])?.adapted("Z");
-        let changes_input =
-            world.exposure.assigned.iter().any(|place| matches!(place.holder, Value::Input(..)));
+        let changes_input = !self.changed_attributes.is_empty();
         let mut inferred = Inferred::default();
         match keeps.term() {
             _ if changes_input => inferred.condition_lacks = Some("it changes its input".into()),

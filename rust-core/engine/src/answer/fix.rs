@@ -9,6 +9,7 @@ use crate::eval::Outcome;
 use crate::graph::{Graph, InputId, Kind, OperatorId};
 use crate::predicate::{Formula, Predicate};
 use crate::translate::{Role, Target, Translated, translate};
+use crate::types::Type;
 use crate::value::Tuple;
 
 /// Tuples for each input.
@@ -31,10 +32,26 @@ pub struct Fix {
 /// A filter on the way to the results.
 struct Hurdle {
     filter: OperatorId,
-    /// The operators that have a way to the results which avoids it.
+    /// The operators that have a way to the results which avoids it, or that it says nothing of.
     avoided_by: BTreeSet<OperatorId>,
     /// Its condition at each input upstream.
     translated: Vec<Translated>,
+}
+
+/// The aggregates whose lists a condition is about. A tuple that supplies no member that it asks
+/// for is not dropped for that: another of its group may supply one.
+fn list_makers<'a>(
+    graph: &'a Graph,
+    translated: &'a [Translated],
+) -> impl Iterator<Item = OperatorId> + 'a {
+    let tests_a_list = |own: &Translated| {
+        let mut leaves = own.predicate.terms.iter().flat_map(|term| term.formula.leaves());
+        leaves.any(|leaf| leaf.expr.any(|part| matches!(part.ty(), Type::List(_))))
+    };
+    let inputs = graph.inputs().iter().zip(translated).filter(move |(_, own)| tests_a_list(own));
+    inputs.flat_map(|(input, _)| &input.edges).map(|edge| edge.from).filter(|from| {
+        matches!(graph.operators()[*from].kind, Kind::Aggregate | Kind::Join | Kind::Keyed)
+    })
 }
 
 pub(super) struct Examiner<'a> {
@@ -54,17 +71,16 @@ impl<'a> Examiner<'a> {
                 true,
                 &mut conditions,
             ));
-            let (mut avoided_by, mut open) = (BTreeSet::new(), vec![target.operator(graph)]);
+            let translated = translate(graph, Target::Input(input), &keeps, &conditions);
+            let mut open: Vec<_> = list_makers(graph, &translated).collect();
+            open.push(target.operator(graph));
+            let mut avoided_by = BTreeSet::new();
             while let Some(next) = open.pop() {
                 if next != filter && avoided_by.insert(next) {
                     open.extend(graph.edges_into(next).map(|(_, edge)| edge.from));
                 }
             }
-            Some(Hurdle {
-                filter,
-                avoided_by,
-                translated: translate(graph, Target::Input(input), &keeps, &conditions),
-            })
+            Some(Hurdle { filter, avoided_by, translated })
         });
         Examiner { graph, hurdles: hurdles.take(MAX_LATER_FILTERS).collect() }
     }
@@ -86,7 +102,7 @@ impl<'a> Examiner<'a> {
             .as_ref()
             .map(Conjunct::all_of)
             .unwrap_or_default();
-        let mut fix = Fix::default();
+        let (mut fix, mut is_in_doubt) = (Fix::default(), false);
 
         let tuples =
             batches.flat_map(|batch| batch.tuples().map(|tuple| (batch.label.reason, tuple)));
@@ -94,9 +110,15 @@ impl<'a> Examiner<'a> {
             fix.examined += 1;
             let is_doomed = self.note_later(&mut fix, &hurdles, input, &tuple);
             if matches!(reason, Reason::Filtered | Reason::NoOutput) {
-                let mut rejecting: Vec<_> =
-                    conjuncts.iter_mut().filter(|conjunct| conjunct.rejects(&tuple)).collect();
+                let (mut rejecting, mut is_open) = (vec![], false);
+                for conjunct in &mut conjuncts {
+                    match conjunct.rejects(&tuple) {
+                        Some(rejects) => rejecting.extend(rejects.then_some(conjunct)),
+                        None => is_open = true,
+                    }
+                }
                 let is_decisive = rejecting.len() == 1 && !is_doomed;
+                is_in_doubt |= is_decisive && is_open;
                 rejecting.iter_mut().for_each(|conjunct| conjunct.note(&tuple, is_decisive));
             }
         }
@@ -107,6 +129,7 @@ impl<'a> Examiner<'a> {
             .details(operator)
             .condition_lacks
             .clone()
+            .or(is_in_doubt.then(|| "it tests a value that was not recorded".into()))
             .filter(|_| !fix.rejections.is_empty());
         (!fix.rejections.is_empty() || fix.dropped_later > 0).then_some(fix)
     }

@@ -81,9 +81,8 @@ fn classify(expr: &Expr) -> (Option<Expr>, Test) {
     };
     found.map(|(subject, test)| (Some(subject), test)).unwrap_or_else(|| {
         let first = expr.find(&mut |part| part.path().is_some() && part.ty().is_scalar()).cloned();
-        let is_alone = |first: &Expr| {
-            !expr.any(|part| matches!(part.op(), Op::Attribute(_)) && !first.any(|own| own == part))
-        };
+        let is_alone =
+            |first: &Expr| !expr.any(|part| part.path().is_some() && !first.any(|own| own == part));
         (first.filter(is_alone), Test::Other)
     })
 }
@@ -107,8 +106,13 @@ impl Conjunct {
         vec![Conjunct { expr, subject, test, seen: HashMap::new() }]
     }
 
-    pub(super) fn rejects(&self, tuple: &Tuple) -> bool {
-        matches!(self.expr.evaluate(tuple), Value::Boolean(false) | Value::Null)
+    /// `None` if that rests on a value that is unknown.
+    pub(super) fn rejects(&self, tuple: &Tuple) -> Option<bool> {
+        match self.expr.evaluate(tuple) {
+            Value::Boolean(holds) => Some(!holds),
+            Value::Null => Some(true),
+            _ => None,
+        }
     }
 
     pub(super) fn note(&mut self, tuple: &Tuple, is_decisive: bool) {
@@ -144,6 +148,8 @@ impl Conjunct {
             Test::Below => greatest.into_iter().cloned().collect(),
             _ => ordered().map(|(value, _)| value.clone()).collect(),
         };
+        let decisive_nulls =
+            self.seen.get(&Value::Null).map(|(_, decisive)| *decisive).filter(|count| *count > 0);
         let can_admit_all = all.len() <= MAX_ADDED
             && seen.iter().all(|(value, _)| is_ordered(value) || *value == Value::Null);
         Some(Rejection {
@@ -151,9 +157,12 @@ impl Conjunct {
             count: seen.iter().map(|(_, (count, _))| *count).reduce(|a, b| a + b)?,
             subject: self.subject.as_ref().map(Expr::to_string),
             range: least.cloned().zip(greatest.cloned()),
-            admits_one: nearest.and_then(|(value, (_, decisive))| {
-                Some((self.admitting(std::slice::from_ref(value), false)?, *decisive))
-            }),
+            admits_one: match nearest {
+                Some((value, (_, decisive))) => {
+                    self.admitting(std::slice::from_ref(value), false).zip(Some(*decisive))
+                }
+                None => self.admitting(&[], true).zip(decisive_nulls),
+            },
             admits_all: self
                 .admitting(&all, self.seen.contains_key(&Value::Null))
                 .filter(|_| can_admit_all),

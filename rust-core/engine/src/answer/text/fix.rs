@@ -103,7 +103,8 @@ fn commonest(values: &[(Value, u64)], always_counts: bool) -> String {
 
 fn change(rejection: &Rejection, fix: &Fix) -> Option<String> {
     let would = if fix.lacks.is_some() { "might" } else { "would" };
-    let is_alone = fix.rejections.len() == 1 && rejection.count == fix.examined;
+    let is_alone =
+        fix.rejections.len() == 1 && rejection.count == fix.examined && fix.dropped_later == 0;
     match (&rejection.admits_one, &rejection.admits_all) {
         (Some((one, count)), Some(all)) if one != all && is_alone => {
             Some(format!("{one} {would} admit {}, and {all} all", share(*count, fix)))

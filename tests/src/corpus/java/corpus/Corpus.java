@@ -47,6 +47,7 @@ final class Corpus {
     boolean isFilter;
     boolean isOnPairs;
     String tag;
+    String checkedAt;
     KeySelector<In, ?> key = in -> 0;
     BiPredicate<In, Long> isInTime = (in, time) -> in.at == time;
   }
@@ -74,7 +75,17 @@ final class Corpus {
   }
 
   void flatMap(String name, String expected, FlatMapFunction<In, Out> map) {
-    add(name, expected, source.flatMap(map, TypeInformation.of(Out.class)));
+    flatMap(name, expected, TypeInformation.of(Out.class), map);
+  }
+
+  <T> void flatMap(
+      String name, String expected, TypeInformation<T> type, FlatMapFunction<In, T> map) {
+    add(name, expected, source.flatMap(map, type));
+  }
+
+  /** For a flatMap whose input a map has made. It is checked at the input of that map. */
+  <T> void addAfter(String name, String expected, DataStream<T> results) {
+    add(name, expected, results).checkedAt = results.getTransformation().getInputs().get(0).getName();
   }
 
   void window(

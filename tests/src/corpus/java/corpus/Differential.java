@@ -105,7 +105,8 @@ public final class Differential {
     String operator = entry.tag == null ? entry.name : entry.name.replace("/" + entry.tag, "");
     String[] expected = entry.expected.split("\\|", -1);
     for (int side = 0; side < expected.length; side++) {
-      String input = expected.length == 1 ? operator : operator + (side == 0 ? ".left" : ".right");
+      String own = expected.length == 1 ? operator : operator + (side == 0 ? ".left" : ".right");
+      String input = entry.checkedAt == null ? own : entry.checkedAt;
       JsonNode edge = operators.get(operator).get("inputs").get(side);
       JsonNode maps =
           entry.tag == null

@@ -38,6 +38,13 @@ final class JsonMaps {
               .b(root.hasNonNull("user"));
         });
     corpus.map(
+        "reads on after what is not followed",
+        "-t s ~b",
+        in -> {
+          JsonNode user = JSON.readTree(in.wildJson).path("user");
+          return new Out().t(user.textValue()).s(user.asText()).b(user.asBoolean());
+        });
+    corpus.map(
         "binds",
         "user n",
         TypeInformation.of(Bound.class),

@@ -57,7 +57,7 @@ class DifferentialTest {
   @MethodSource("compilers")
   void nothingInferredDisagreesWithItsFunction(Path jdk, int release) throws IOException {
     List<String> parts =
-        new ArrayList<>(List.of("Filters", "Maps", "JsonMaps", "Groups", "Misleading"));
+        new ArrayList<>(List.of("Filters", "Maps", "JsonMaps", "Groups", "Misleading", "Unseen"));
     List<String> javac =
         new ArrayList<>(
             List.of(

@@ -7,8 +7,15 @@ import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -109,5 +116,73 @@ class FixTest {
             });
 
     cli.ask("TRUE").showsAt("F", "/fix/dropped_later", 0, "/fix/rejected_by/0/admits_one/count", 1);
+  }
+
+  @Test
+  void aNullIsAdmittedAsAnyOtherValueIs() {
+    Cli cli = run(new Events().add(null, 1, 1, 2), all -> all.filter(event -> "a".equals(event.key)).name("F"));
+
+    assertThat(cli.run("text", "ask", "TRUE").out())
+        .contains("key = 'a' OR key IS NULL would admit them all")
+        .doesNotContain("would not do");
+  }
+
+  @Test
+  void nothingIsPromisedWhereAnotherPartTestsAnUnknownValue() {
+    Cli cli =
+        run(
+            new Events().add("long".repeat(20_000), 0, 1),
+            all -> all.filter(event -> event.amount > 0 && event.key.startsWith("a")).name("F"));
+
+    assertThat(cli.run("text", "ask", "TRUE").out())
+        .contains("amount >= 0 might admit it", "it tests a value that was not recorded");
+  }
+
+  @Test
+  void aFieldThatAFlatMapChangesIsNotHeldAgainstItsCondition() {
+    Cli cli =
+        run(
+            new Events().add("a", 5, 1).add("a", 20, 2),
+            all ->
+                all.flatMap(
+                        (Event event, Collector<Event> out) -> {
+                          event.amount -= 10;
+                          if (event.amount > 0 && event.id > 1) {
+                            out.collect(event);
+                          }
+                        },
+                        all.getType())
+                    .name("F"));
+
+    assertThat(cli.run("text", "ask", "id = 1").out())
+        .contains("id >= 1 might admit it", "the field amount, which it changes")
+        .doesNotContain("keeps amount");
+  }
+
+  @Test
+  void aTupleIsNotDroppedAnywayForLackingWhatAnotherOfItsWindowHas() {
+    try (Job job = new Job(folder)) {
+      job.sink(
+          Event.keepPositive(job.source(new Events().add("b", 0, 1).add("a", 1, 2).end()))
+              .windowAll(TumblingEventTimeWindows.of(Duration.ofMillis(10)))
+              .apply(
+                  (TimeWindow window, Iterable<Event> events, Collector<Keys> out) -> {
+                    Keys keys = new Keys();
+                    for (Event event : events) {
+                      keys.all.add(event.key);
+                    }
+                    out.collect(keys);
+                  },
+                  TypeInformation.of(Keys.class))
+              .filter(keys -> keys.all.contains("a")));
+      job.run();
+
+      assertThat(job.cli.run("text", "graph").out()).contains("all = collect(key)");
+      job.cli.ask("TRUE").showsAt("F", "/fix/examined", 1, "/fix/dropped_later", 0);
+    }
+  }
+
+  public static class Keys {
+    public List<String> all = new ArrayList<>();
   }
 }

@@ -159,11 +159,4 @@ class MappingsTest {
       return size;
     }
   }
-
-  public static class Doubling extends Plain {
-    @Override
-    int size() {
-      return 2 * size;
-    }
-  }
 }
