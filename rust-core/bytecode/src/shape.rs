@@ -86,6 +86,18 @@ impl Shape {
         if let Shape::Object { attributes, .. } = self { attributes } else { &[] }
     }
 
+    /// Whether it is a plain value, or holds nothing but such.
+    pub(crate) fn has_no_fields(&self) -> bool {
+        match self {
+            Shape::Leaf { .. } => true,
+            Shape::List { element: inner } | Shape::Optional { content: inner } => {
+                inner.has_no_fields()
+            }
+            Shape::Map { key, value } => key.has_no_fields() && value.has_no_fields(),
+            Shape::Object { .. } | Shape::Json { .. } | Shape::Unread => false,
+        }
+    }
+
     /// Whether that field is recorded anywhere within it; `if_open` for objects of any class.
     pub(crate) fn holds(&self, field: &FieldId, if_open: bool) -> bool {
         match self {

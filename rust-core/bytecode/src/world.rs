@@ -32,6 +32,8 @@ pub(crate) struct Place {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Exposure {
     pub(crate) are_inputs_shared: bool,
+    /// Of lists, maps and JSON nodes that lead to no object's fields.
+    pub(crate) are_contents_shared: bool,
     pub(crate) is_collector_shared: bool,
     pub(crate) inputs_lost: Option<Name>,
     /// Of lists, maps and JSON nodes alone.
@@ -53,6 +55,7 @@ pub(crate) struct World {
 impl Exposure {
     pub(crate) fn include(&mut self, other: &Exposure) {
         self.are_inputs_shared |= other.are_inputs_shared;
+        self.are_contents_shared |= other.are_contents_shared;
         self.is_collector_shared |= other.is_collector_shared;
         self.inputs_lost = self.inputs_lost.take().or(other.inputs_lost.clone());
         self.contents_lost = self.contents_lost.take().or(other.contents_lost.clone());
@@ -161,7 +164,11 @@ impl World {
         let mut open = vec![value.clone()];
         while let Some(value) = open.pop() {
             match value {
-                Value::Input(..) | Value::Json(_) | Value::Service(Service::Group(_)) => {
+                Value::Json(_) => self.exposure.are_contents_shared = true,
+                Value::Input(_, shape) if shape.has_no_fields() => {
+                    self.exposure.are_contents_shared = true
+                }
+                Value::Input(..) | Value::Service(Service::Group(_)) => {
                     self.exposure.are_inputs_shared = true
                 }
                 Value::Service(Service::Collector | Service::Context) => {
@@ -202,6 +209,8 @@ impl World {
         });
         if are_inputs_shared {
             self.exposure.inputs_lost.get_or_insert_with(|| why.clone());
+        } else if self.exposure.are_contents_shared {
+            self.exposure.contents_lost.get_or_insert_with(|| why.clone());
         }
     }
 

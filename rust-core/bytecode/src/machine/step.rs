@@ -1,5 +1,7 @@
 //! One instruction.
 
+use std::collections::BTreeSet;
+
 use super::{Exit, Machine, State, malformed};
 use crate::class::{Instruction, Method, Test};
 use crate::shape::Shape;
@@ -7,6 +9,9 @@ use crate::term::{Comparison, Op, Term, Ty};
 use crate::value::{STRING, Value, primitive_of};
 use crate::world::World;
 use crate::{Name, Outcome};
+
+/// Telling cases apart takes time with the cube of their number.
+const MAX_CASES: usize = 100;
 
 impl State {
     fn pop(&mut self) -> Outcome<Value> {
@@ -54,6 +59,14 @@ impl Machine<'_> {
             Instruction::Branch(test, to) => {
                 let condition = self.test(*test, &mut state)?;
                 branch(state, [(condition, *to)], at + 1)
+            }
+            Instruction::Switch { cases, default }
+                if cases.iter().filter(|(_, to)| to != default).count() > MAX_CASES =>
+            {
+                state.pop()?;
+                let targets: BTreeSet<_> =
+                    cases.iter().map(|(_, to)| *to).chain([*default]).collect();
+                any_of(state, &Vec::from_iter(targets))
             }
             Instruction::Switch { cases, default } => {
                 let subject = state.pop_term()?;
@@ -294,6 +307,19 @@ fn branch(
     }
     next.push((Exit::To(default), state));
     next
+}
+
+/// Halves the targets again and again, so that the ways are quick to join.
+fn any_of(mut state: State, targets: &[usize]) -> Vec<(Exit, State)> {
+    if let [only] = targets {
+        return vec![(Exit::To(*only), state)];
+    }
+    let (first, rest) = targets.split_at(targets.len() / 2);
+    let is_first = Term::unknown("a switch with many cases", Ty::Boolean);
+    let mut other = state.clone();
+    state.world.assume(&is_first);
+    other.world.assume(&is_first.not());
+    any_of(state, first).into_iter().chain(any_of(other, rest)).collect()
 }
 
 /// A switch on a string goes by its hash, and each case then checks the text and leaves for the

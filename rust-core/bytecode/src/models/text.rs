@@ -56,7 +56,7 @@ impl Machine<'_> {
                 Shape::Json { library: Some(JsonLibrary::Avro) } => term.cast(Ty::Text),
                 Shape::Leaf { class, .. }
                     if **class == *"java/lang/CharSequence"
-                        && world.exposure.inputs_lost.is_none() =>
+                        && world.exposure.why_contents_are_lost().is_none() =>
                 {
                     term.clone()
                 }

@@ -14,6 +14,7 @@ import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.functions.ReduceFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -26,6 +27,7 @@ import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 
@@ -85,7 +87,16 @@ final class Corpus {
 
   /** For a flatMap whose input a map has made. It is checked at the input of that map. */
   <T> void addAfter(String name, String expected, DataStream<T> results) {
-    add(name, expected, results).checkedAt = results.getTransformation().getInputs().get(0).getName();
+    add(name, expected, results).checkedAt =
+        results.getTransformation().getInputs().get(0).getName();
+  }
+
+  /** The same for a window of rows whose first field is the key. */
+  void reduceAfter(String name, String expected, DataStream<Row> rows, ReduceFunction<Row> reduce) {
+    KeyedStream<Row, String> keyed = rows.keyBy(row -> row.getFieldAs(0), Types.STRING);
+    Entry entry = inWindows(add(name, expected, keyed.window(windows()).reduce(reduce)));
+    entry.key = KEY;
+    entry.checkedAt = rows.getTransformation().getName();
   }
 
   void window(

@@ -2,9 +2,9 @@ package corpus;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +33,7 @@ final class Unseen {
 
   static void addTo(Corpus corpus) {
     rows(corpus);
+    reducedRows(corpus);
     inputs(corpus);
     objects(corpus);
     settings(corpus);
@@ -57,6 +58,27 @@ final class Unseen {
           row.setField(0, in.s);
           row.setField(1, in.b && row.getArity() > 1 ? in.i : in.j);
           out.collect(row);
+        });
+  }
+
+  private static void reducedRows(Corpus corpus) {
+    TypeInformation<Row> named = Types.ROW_NAMED(new String[] {"f0", "f1"}, Types.STRING, Types.INT);
+    DataStream<Row> rows = corpus.source.map(in -> Row.of(in.key, in.i), named).name("keyed rows");
+    corpus.reduceAfter(
+        "greatest in a row",
+        "f0 ~f1",
+        rows,
+        (a, b) -> {
+          a.setField(1, Math.max(a.<Integer>getFieldAs(1), b.<Integer>getFieldAs(1)));
+          return a;
+        });
+    corpus.reduceAfter(
+        "row set by name",
+        "-f0",
+        rows,
+        (a, b) -> {
+          a.setField("f0", "several");
+          return a;
         });
   }
 
@@ -86,6 +108,20 @@ final class Unseen {
             part.x++;
           }
           out.collect(in);
+        });
+    corpus.flatMap(
+        "hands out a list of words",
+        "s -t -i",
+        (in, out) -> {
+          Collections.reverse(in.words);
+          out.collect(new Out().s(in.s).t(in.words.get(0)).i(new ArrayList<>(in.words).size()));
+        });
+    corpus.flatMap(
+        "hands out a list of objects",
+        "-i",
+        (in, out) -> {
+          Arrays.stream(in.parts).forEach(part -> part.x = 9);
+          out.collect(new Out().i(in.parts.length > 0 ? in.parts[0].x : 0));
         });
     corpus.flatMap(
         "gives from a changed tree",
@@ -161,7 +197,8 @@ final class Unseen {
         "subclass of a mapper",
         "-s",
         (in, out) ->
-            out.collect(new Out().s(SHOUTING.readValue(in.tidyJson, JsonMaps.Bound.class).getUser())));
+            out.collect(
+                new Out().s(SHOUTING.readValue(in.tidyJson, JsonMaps.Bound.class).getUser())));
     corpus.flatMap(
         "code point", "-s", (in, out) -> out.collect(new Out().s(Character.toString(in.j + 65))));
     corpus.flatMap(
@@ -179,7 +216,8 @@ final class Unseen {
     corpus.filter("set by a subclass in open", "?", new Tuned());
     corpus.filter("set by an interface in open", "?", new Loaded(new Limit(), new Raiser()));
     corpus.filter("set by a lambda in open", "?", new Loaded(new Limit(), own -> own.least = 2));
-    corpus.filter("set by a static helper in open", "?", new Loaded(new Limit(), own -> RAISER.load(own)));
+    corpus.filter(
+        "set by a static helper in open", "?", new Loaded(new Limit(), own -> RAISER.load(own)));
     corpus.filter("left alone in open", "j >= 1", new Loaded(new Limit(), own -> {}));
     corpus.filter("view of a set that grows", "?", in -> VIEW.contains(in.s));
     corpus.filter("password", "j > 0?", new Guarded("click"));

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +55,18 @@ class DifferentialTest {
     return jdks.entrySet().stream().map(jdk -> Arguments.of(jdk.getValue(), jdk.getKey()));
   }
 
+  /** A switch too long to write out. It must cost neither much time nor the other mappings. */
+  private static String table() {
+    String cases =
+        IntStream.range(0, 400)
+            .mapToObj(at -> "case \"" + at + "\": code = " + at + "; break;")
+            .collect(Collectors.joining());
+    return "package corpus; final class Table { static void addTo(Corpus corpus) {"
+        + "corpus.map(\"table\", \"-i s\", in -> { int code = -1; switch (in.s) {"
+        + cases
+        + "} return new Out().i(code).s(in.s); }); } }";
+  }
+
   @ParameterizedTest(name = "release {1}")
   @MethodSource("compilers")
   void nothingInferredDisagreesWithItsFunction(Path jdk, int release) throws IOException {
@@ -76,6 +90,8 @@ class DifferentialTest {
     try (Stream<Path> sources = Files.list(CORPUS.resolve("java/corpus"))) {
       sources.forEach(source -> javac.add(source.toString()));
     }
+    parts.add("Table");
+    javac.add(Files.writeString(folder.resolve("Table.java"), table()).toString());
     if (release >= 17) {
       parts.add("Since17");
       javac.add(CORPUS.resolve("since17/java/corpus/Since17.java").toString());

@@ -120,7 +120,10 @@ class FixTest {
 
   @Test
   void aNullIsAdmittedAsAnyOtherValueIs() {
-    Cli cli = run(new Events().add(null, 1, 1, 2), all -> all.filter(event -> "a".equals(event.key)).name("F"));
+    Cli cli =
+        run(
+            new Events().add(null, 1, 1, 2),
+            all -> all.filter(event -> "a".equals(event.key)).name("F"));
 
     assertThat(cli.run("text", "ask", "TRUE").out())
         .contains("key = 'a' OR key IS NULL would admit them all")
