@@ -61,6 +61,11 @@ final class Functions {
         .matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
   }
 
+  /** Left out, it would seem that the window gives what it aggregated as it is. */
+  private static boolean wrapsScalas(Object function) {
+    return function.getClass().getName().matches(".*\\.scala\\.function\\.util\\.Scala.*Window.*");
+  }
+
   /** In the order in which tuples meet them: what a window's state does comes first. */
   List<Object> users() {
     Comparator<Object> foldsFirst =
@@ -68,7 +73,7 @@ final class Functions {
             function ->
                 !(function instanceof ReduceFunction || function instanceof AggregateFunction));
     return found.stream()
-        .filter(Functions::isUsers)
+        .filter(function -> isUsers(function) || wrapsScalas(function))
         .sorted(foldsFirst)
         .collect(Collectors.toList());
   }
@@ -76,6 +81,7 @@ final class Functions {
   /** Null if there is none with a name. */
   String userClass() {
     return users().stream()
+        .filter(Functions::isUsers)
         .map(Object::getClass)
         .filter(type -> !type.isSynthetic())
         .map(Class::getName)
