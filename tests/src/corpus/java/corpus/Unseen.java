@@ -62,7 +62,8 @@ final class Unseen {
   }
 
   private static void reducedRows(Corpus corpus) {
-    TypeInformation<Row> named = Types.ROW_NAMED(new String[] {"f0", "f1"}, Types.STRING, Types.INT);
+    TypeInformation<Row> named =
+        Types.ROW_NAMED(new String[] {"f0", "f1"}, Types.STRING, Types.INT);
     DataStream<Row> rows = corpus.source.map(in -> Row.of(in.key, in.i), named).name("keyed rows");
     corpus.reduceAfter(
         "greatest in a row",
