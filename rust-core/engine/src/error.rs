@@ -4,6 +4,10 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::terminal::printable;
+use crate::text::shortened;
+
+/// Messages quote what was read, and end up in logs and reports.
+const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -36,6 +40,7 @@ impl Error {
     }
 
     fn new(kind: ErrorKind, message: String) -> Self {
+        let message = shortened(message, MAX_MESSAGE_CHARS);
         Self(Box::new(Details { kind, message, help: None, place: None }))
     }
 
@@ -48,7 +53,7 @@ impl Error {
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+        self.0.help = Some(shortened(help.into(), MAX_MESSAGE_CHARS));
         self
     }
 
@@ -74,6 +79,8 @@ impl Error {
         let given = given.to_lowercase();
         let nearest = names
             .iter()
+            // Others cannot be alike, and comparing takes the product of the lengths.
+            .filter(|name| given.len() <= 4 * name.len().min(100))
             .map(|name| {
                 (strsim::normalized_damerau_levenshtein(&given, &name.to_lowercase()), name)
             })

@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use crate::eval::constant;
 use crate::expr::{Comparison, Expr, Op, Precedence};
+use crate::text::shortened;
 use crate::time::{Span, TimeSet, Zone};
 use crate::types::Type;
 use crate::value::Value;
 
 const MAX_EXPANDED_LEAVES: usize = 20_000;
+/// Of a condition that is named as ignored, which it may be at every input.
+pub(crate) const MAX_QUOTED_CHARS: usize = 500;
 
 /// Holds when `expr` comes out as `wanted`. The flag stays a flag because `NOT x < 1` is not
 /// `x >= 1` for NaN.
@@ -89,7 +92,7 @@ impl Formula {
             }
             _ => {
                 let leaf = Leaf { expr: expr.clone(), wanted, origins: [conditions.len()].into() };
-                conditions.push(leaf.text_at(Precedence::Or));
+                conditions.push(shortened(leaf.text_at(Precedence::Or), MAX_QUOTED_CHARS));
                 Formula::leaf(leaf)
             }
         }
@@ -175,6 +178,12 @@ impl Formula {
         }
     }
 
+    /// Its leaves, with those on time counted by their spans.
+    fn extent(&self) -> usize {
+        let spans = |leaf: &Leaf| leaf.time_set().map_or(1, |set| set.spans().len());
+        self.leaves().into_iter().map(spans).sum()
+    }
+
     pub(crate) fn leaves(&self) -> Vec<&Leaf> {
         match self {
             Formula::Constant(_) => vec![],
@@ -234,6 +243,10 @@ impl Predicate {
         }))
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.terms.iter().map(Term::size).sum()
+    }
+
     pub fn is_unsatisfiable(&self) -> bool {
         self.terms.is_empty()
     }
@@ -270,7 +283,7 @@ fn terms_of(formula: &Formula) -> Vec<Term> {
             let (mixed, plain): (Vec<Formula>, Vec<Formula>) =
                 parts.iter().cloned().partition(is_mixed);
             let (alternatives, plain) = (terms_of(&mixed[0]), Formula::and(plain));
-            if alternatives.len() * plain.leaves().len() > MAX_EXPANDED_LEAVES {
+            if alternatives.len() * plain.extent() > MAX_EXPANDED_LEAVES {
                 return cut_by_time(formula);
             }
             let common =
@@ -311,14 +324,7 @@ fn cut_by_time(formula: &Formula) -> Vec<Term> {
     for span in sets.flat_map(|set| set.spans().to_vec()) {
         cuts.extend([Some(span.first), span.to()].into_iter().flatten());
     }
-    if cuts.len()
-        * formula
-            .leaves()
-            .iter()
-            .map(|leaf| leaf.time_set().map_or(1, |set| set.spans().len()))
-            .sum::<usize>()
-        > MAX_EXPANDED_LEAVES
-    {
+    if cuts.len() * formula.extent() > MAX_EXPANDED_LEAVES {
         return untouched();
     }
     let ends = cuts.iter().skip(1).map(|cut| cut - 1).chain([i64::MAX]);
@@ -344,6 +350,11 @@ pub(crate) fn span_text(span: Span) -> String {
 }
 
 impl Term {
+    pub(crate) fn size(&self) -> usize {
+        self.time.spans().len()
+            + self.formula.leaves().iter().map(|leaf| leaf.expr.size()).sum::<usize>()
+    }
+
     fn text(&self) -> String {
         let spans: Vec<String> = self.time.spans().iter().map(|span| span_text(*span)).collect();
         let time =

@@ -14,6 +14,10 @@ use crate::types::Type;
 
 /// Tuples kept per input and subtask unless told otherwise.
 pub const DEFAULT_LIMIT: u64 = 1000;
+/// Of [`Question::weight`]: each input holds a translation, in memory that nothing else caps.
+pub const MAX_WEIGHT: usize = 5_000_000;
+const MAX_KEY_BYTES: usize = 64 * 1024;
+const MAX_REFUTED: usize = 10_000;
 
 #[derive(Debug, Clone)]
 pub struct Question {
@@ -80,6 +84,7 @@ impl Question {
             graph.true_inputs().filter(|input| translated[*input].role != Role::Elsewhere),
         )?;
         self.key = Some(key.into());
+        self.check_size(graph)?;
         Ok(self)
     }
 
@@ -128,7 +133,7 @@ impl Question {
         let condition = expr::parse(text, target.schema(graph), zone, purpose)?;
         let mut conditions = vec![];
         let predicate = Predicate::of(&Formula::of(&condition, true, &mut conditions));
-        Ok(Question {
+        let question = Question {
             text: text.trim().into(),
             target,
             condition,
@@ -138,7 +143,36 @@ impl Question {
             key: None,
             range: Span::ALL,
             refuted: vec![],
-        })
+        };
+        question.check_size(graph)?;
+        Ok(question)
+    }
+
+    /// The parts of its conditions and time ranges, over all the inputs that they may reach.
+    pub fn weight(&self, graph: &Graph) -> usize {
+        let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
+        let narrowing: usize =
+            narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();
+        self.predicate.size() * graph.inputs().len() + narrowing * self.predicate.terms.len()
+    }
+
+    fn check_size(&self, graph: &Graph) -> Result<()> {
+        if self.key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
+            return Err(Error::input(format!("a key may be {} KB at most", MAX_KEY_BYTES / 1024)));
+        }
+        if self.refuted.len() > MAX_REFUTED {
+            return Err(Error::input(format!(
+                "a question may do without {MAX_REFUTED} mappings at most"
+            )));
+        }
+        if self.weight(graph) > MAX_WEIGHT {
+            return Err(Error::input(format!(
+                "this condition is too large for a job with {} inputs: its parts at all of them may number {MAX_WEIGHT}",
+                graph.inputs().len()
+            ))
+            .help("x IN (1, 2, 3) has two parts, however long its list"));
+        }
+        Ok(())
     }
 
     /// The question that an expectation holds, checked again since anyone may have written it.
@@ -158,6 +192,7 @@ impl Question {
             });
             question.narrowing = Some((text.clone(), at.collect::<Result<_>>()?));
         }
+        question.check_size(graph)?;
         let range = Span::from_to(expectation.from, expectation.to);
         Ok(question.within(range.ok_or_else(|| Error::input("its time range is empty"))?))
     }
@@ -270,7 +305,7 @@ impl Question {
         let applied = found.into_iter().filter(|(.., formula)| *formula != Formula::TRUE);
         self.narrowing =
             Some((text.trim().into(), applied.map(|(input, _, f)| (input, f)).collect()));
-        Ok(())
+        self.check_size(graph)
     }
 
     /// One translation per input of the graph.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::batch::{Batch, Reason};
 use crate::channel::Lateness;
-use crate::eval::{Evaluator, Matches};
+use crate::eval::{Evaluator, Fuel, Matches};
 use crate::expr::{Expr, Op};
 use crate::graph::{Graph, InputId, WATERMARK};
 use crate::predicate::Predicate;
@@ -63,13 +63,25 @@ impl Search {
     }
 
     pub(crate) fn matches(&self, batch: &Batch) -> Option<Matches> {
+        self.matches_with(batch, &Fuel::new(Fuel::BATCH))
+    }
+
+    /// What [`matches`](Self::matches) gives, unless that is too much work for the job's own thread.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) fn matches_if_cheap(&self, batch: &Batch) -> Option<Option<Matches>> {
+        let fuel = Fuel::new(Fuel::TASK);
+        Some(self.matches_with(batch, &fuel)).filter(|_| !fuel.is_spent())
+    }
+
+    fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
         if !self.concerns(batch) {
             return None;
         }
-        let matches = self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref())?;
+        let matches =
+            self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref(), fuel)?;
         match (&self.once_fired, batch.label.reason) {
             (Some(once_fired), Reason::NoOutput | Reason::Diverted) => {
-                Some(matches.and(&once_fired.evaluate(batch)?))
+                Some(matches.and(&once_fired.evaluate_since(batch, None, fuel)?))
             }
             _ => Some(matches),
         }
@@ -98,10 +110,16 @@ impl Search {
 
     /// A misspelt key is only NULL, so it has to be noticed that no tuple has it.
     pub(crate) fn note_paths(&self, batch: &Batch, found: &mut BTreeMap<String, bool>) {
+        // A path that there was no time to look for is not reported as absent.
+        let fuel = Fuel::new(Fuel::TASK);
         for (text, path) in self.paths.iter() {
             if found.get(text) != Some(&true) {
-                let has_it =
-                    |row| !matches!(path.evaluate(&batch.row(row)), Value::Null | Value::Unknown);
+                let has_it = |row| {
+                    !matches!(
+                        path.evaluate_with(&batch.row(row), &fuel),
+                        Value::Null | Value::Unknown
+                    ) || fuel.is_spent()
+                };
                 found.insert(text.clone(), (0..batch.rows()).any(has_it));
             }
         }

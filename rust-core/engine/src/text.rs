@@ -18,3 +18,12 @@ pub fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
     lines.zip(1..).filter(|(line, _)| !line.is_empty())
 }
+
+/// For a message that quotes what may be huge.
+pub(crate) fn shortened(mut text: String, chars: usize) -> String {
+    if let Some((cut, _)) = text.char_indices().nth(chars) {
+        text.replace_range(cut.., "...");
+        text.shrink_to_fit();
+    }
+    text
+}

@@ -20,6 +20,8 @@ use crate::types::Schema;
 
 const VERSION_KEY: &str = "erebus.version";
 const LABELS_KEY: &str = "erebus.batches";
+/// Ten times what the adapter records of one attribute of one tuple.
+const MAX_ELEMENTS: usize = 100_000;
 
 fn unknown_column(attribute: &str) -> String {
     format!("{attribute}$unknown")
@@ -88,6 +90,33 @@ fn from_record(record: &RecordBatch, label: Label, schema: &Schema) -> Option<Ar
             record.column_by_name(&unknown_column(name)).and_then(|bits| bits.as_boolean_opt());
         Some(Column { values: values.clone(), unknown: unknown.map(|bits| bits.values().clone()) })
     });
-    let columns = columns.collect::<Option<_>>()?;
+    let columns: Vec<Column> = columns.collect::<Option<_>>()?;
+    let is_plausible = |column: &Column| longest_run(&column.values) <= MAX_ELEMENTS;
+    columns.iter().all(is_plausible).then_some(())?;
     (!rowtimes.is_empty()).then(|| Arc::new(Batch::new(label, schema.clone(), rowtimes, columns)))
+}
+
+/// The most elements that one row has at any level. Those of an unread type take no bytes, so the
+/// size of the file does not bound them.
+fn longest_run(array: &ArrayRef) -> usize {
+    fn within(array: &ArrayRef, bounds: &[usize]) -> usize {
+        match array.data_type() {
+            DataType::List(_) => {
+                let list = array.as_list::<i32>();
+                let bounds: Vec<usize> =
+                    bounds.iter().map(|at| list.offsets()[*at] as usize).collect();
+                let longest = bounds.windows(2).map(|pair| pair[1] - pair[0]).max();
+                longest.unwrap_or(0).max(within(list.values(), &bounds))
+            }
+            DataType::Struct(_) => array
+                .as_struct()
+                .columns()
+                .iter()
+                .map(|part| within(part, bounds))
+                .max()
+                .unwrap_or(0),
+            _ => 0,
+        }
+    }
+    if array.data_type().is_nested() { within(array, &Vec::from_iter(0..=array.len())) } else { 0 }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use arrow_buffer::BooleanBuffer;
 
+use super::fuel::Fuel;
 use super::kernels::uniform;
 use super::vector::{Matches, leaf_matches, time_matches};
 use crate::batch::Batch;
@@ -53,11 +54,16 @@ impl Evaluator {
 
     /// `None` when the batch's time rules it out unread.
     pub fn evaluate(&self, batch: &Batch) -> Option<Matches> {
-        self.evaluate_since(batch, None)
+        self.evaluate_since(batch, None, &Fuel::new(Fuel::BATCH))
     }
 
     /// `starts` has an instant for each row, which must be in time as well as its timestamp.
-    pub(crate) fn evaluate_since(&self, batch: &Batch, starts: Option<&[i64]>) -> Option<Matches> {
+    pub(crate) fn evaluate_since(
+        &self,
+        batch: &Batch,
+        starts: Option<&[i64]>,
+        fuel: &Fuel,
+    ) -> Option<Matches> {
         let relevant = self.terms.iter().filter(|(time, _)| time.overlaps(batch.span()));
         let matches = relevant.map(|(time, node)| {
             let mut in_time = time_matches(time, batch);
@@ -68,7 +74,7 @@ impl Evaluator {
             }
             match node {
                 Node::Constant(true) => in_time,
-                node => node.matches(batch, &in_time.possibly).and(&in_time),
+                node => node.matches(batch, &in_time.possibly, fuel).and(&in_time),
             }
         });
         matches.reduce(|a, b| a.or(&b))
@@ -95,10 +101,10 @@ impl Node {
     }
 
     /// Right for the rows in `open`; the caller discards the others.
-    fn matches(&self, batch: &Batch, open: &BooleanBuffer) -> Matches {
+    fn matches(&self, batch: &Batch, open: &BooleanBuffer, fuel: &Fuel) -> Matches {
         let (is_and, parts) = match self {
             Node::Constant(value) => return Matches::exactly(uniform(batch.rows(), *value)),
-            Node::Leaf(leaf) => return leaf_matches(leaf, batch, open),
+            Node::Leaf(leaf) => return leaf_matches(leaf, batch, open, fuel),
             Node::Junction { is_and, parts } => (*is_and, parts),
         };
         let mut so_far = Matches::exactly(uniform(batch.rows(), is_and));
@@ -107,7 +113,7 @@ impl Node {
             if open_rows == 0 {
                 break;
             }
-            let next = part.node.matches(batch, &open);
+            let next = part.node.matches(batch, &open, fuel);
             so_far = if is_and { so_far.and(&next) } else { so_far.or(&next) };
             open = if is_and { &open & &next.possibly } else { &open & &!next.certainly() };
             let before = std::mem::replace(&mut open_rows, open.count_set_bits());

@@ -1,6 +1,7 @@
 //! Evaluation. `row` is the plain definition; `vector` is what runs, and is tested against it.
 
 mod evaluator;
+mod fuel;
 mod function;
 mod kernels;
 mod number;
@@ -9,6 +10,7 @@ mod scalar;
 mod vector;
 
 pub use evaluator::Evaluator;
+pub(crate) use fuel::Fuel;
 pub use row::Outcome;
 pub(crate) use row::{Row, constant};
 pub(crate) use scalar::{compare, field, opened};

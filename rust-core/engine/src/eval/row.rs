@@ -1,5 +1,6 @@
 //! The definition of what a predicate means, one tuple at a time.
 
+use super::fuel::{Fuel, STEP, breadth, bulk};
 use super::{function, scalar};
 use crate::expr::{Comparison, Expr, Op};
 use crate::predicate::{Formula, Leaf, Predicate};
@@ -53,7 +54,7 @@ impl Formula {
     pub(crate) fn test(&self, row: &dyn Row) -> Outcome {
         match self {
             Formula::Constant(value) => (*value).into(),
-            Formula::Leaf(leaf) => leaf.test(row),
+            Formula::Leaf(leaf) => leaf.test(row, &Fuel::new(Fuel::TUPLE)),
             Formula::And(parts) => parts.iter().fold(Outcome::Certainly, |o, p| o.min(p.test(row))),
             Formula::Or(parts) => parts.iter().fold(Outcome::No, |o, p| o.max(p.test(row))),
         }
@@ -61,8 +62,8 @@ impl Formula {
 }
 
 impl Leaf {
-    pub(super) fn test(&self, row: &dyn Row) -> Outcome {
-        match self.expr.evaluate(row) {
+    pub(super) fn test(&self, row: &dyn Row, fuel: &Fuel) -> Outcome {
+        match self.expr.evaluate_with(row, fuel) {
             Value::Boolean(value) => (value == self.wanted).into(),
             Value::Null => Outcome::No,
             _ => Outcome::Possibly,
@@ -70,33 +71,55 @@ impl Leaf {
     }
 }
 
-/// The value of an expression that names no attribute, if it has one.
+/// The value of an expression that names no attribute, if it has one. It cannot be much longer than
+/// the expression, as it may be kept.
 pub(crate) fn constant(expr: &Expr) -> Option<Value> {
     let nothing = Tuple { rowtime: None, attributes: Value::Unknown };
-    expr.is_constant().then(|| expr.evaluate(&nothing)).filter(|value| *value != Value::Unknown)
+    let fuel = Fuel::new(expr.bytes().saturating_mul(STEP));
+    expr.is_constant()
+        .then(|| expr.evaluate_with(&nothing, &fuel))
+        .filter(|value| *value != Value::Unknown)
 }
 
 impl Expr {
     pub(crate) fn evaluate(&self, row: &dyn Row) -> Value {
-        Evaluation { row, variables: vec![] }.value(self)
+        self.evaluate_with(row, &Fuel::new(Fuel::TUPLE))
+    }
+
+    pub(crate) fn evaluate_with(&self, row: &dyn Row, fuel: &Fuel) -> Value {
+        fuel.share(Fuel::TUPLE, |fuel| Evaluation { row, variables: vec![], fuel }.value(self))
     }
 }
 
 struct Evaluation<'a> {
     row: &'a dyn Row,
     variables: Vec<Value>,
+    fuel: &'a Fuel,
 }
 
 impl Evaluation<'_> {
+    /// Each value is paid for before anything is done with it.
     fn value(&mut self, expr: &Expr) -> Value {
+        if !self.fuel.burn(STEP) {
+            return Value::Unknown;
+        }
+        let value = self.computed(expr);
+        if self.fuel.burn(breadth(&value)) { value } else { Value::Unknown }
+    }
+
+    fn computed(&mut self, expr: &Expr) -> Value {
         let args = expr.args();
         match expr.op() {
             Op::Literal(value) => value.clone(),
             Op::Rowtime => self.row.rowtime().map_or(Value::Unknown, Value::Long),
             Op::Attribute(_) if expr.ty().is_unrecorded() => Value::Unknown,
-            Op::Attribute(path) => path[1..]
-                .iter()
-                .fold(self.row.attribute(&path[0]), |v, name| scalar::field(v, name)),
+            Op::Attribute(path) => {
+                let whole = self.row.attribute(&path[0]);
+                if !matches!(whole, Value::String(_)) {
+                    self.fuel.burn(bulk(&whole));
+                }
+                path[1..].iter().fold(whole, |v, name| scalar::field(v, name))
+            }
             Op::Variable(at) => {
                 self.variables.iter().rev().nth(*at).cloned().unwrap_or(Value::Unknown)
             }
@@ -112,6 +135,7 @@ impl Evaluation<'_> {
             Op::Compare(how) => scalar::compare(*how, &self.value(&args[0]), &self.value(&args[1])),
             Op::In(items) => {
                 let value = self.value(&args[0]);
+                self.fuel.burn(items.len() * STEP / 4);
                 scalar::connect(
                     true,
                     items.iter().map(|i| scalar::compare(Comparison::Equal, &value, i)),
@@ -119,7 +143,8 @@ impl Evaluation<'_> {
             }
             Op::Like { escape } => match (self.value(&args[0]), self.value(&args[1])) {
                 (Value::String(text), Value::String(pattern)) => {
-                    Value::Boolean(scalar::LikePattern::new(&pattern, *escape).matches(&text))
+                    let pattern = scalar::LikePattern::new(&pattern, *escape);
+                    pattern.matches(&text, self.fuel).map_or(Value::Unknown, Value::Boolean)
                 }
                 (text, pattern) => scalar::absent([&text, &pattern]).unwrap_or(Value::Unknown),
             },

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::fuel::Fuel;
 use super::number::{Number, with_number};
 use crate::expr::{Arithmetic, Comparison};
 use crate::types::Type;
@@ -181,26 +182,28 @@ impl LikePattern {
         LikePattern(parts)
     }
 
-    /// Backtracks to the latest `%` only, so no pattern takes exponential time.
-    pub(super) fn matches(&self, text: &str) -> bool {
+    /// Backtracks to the latest `%` only, so no pattern takes exponential time. `None` if
+    /// the fuel runs out.
+    pub(super) fn matches(&self, text: &str, fuel: &Fuel) -> Option<bool> {
         let (mut rest, mut at) = (text.chars(), 0);
         let mut retry = None;
-        loop {
+        while fuel.burn(1) {
             if self.0.get(at) == Some(&Wildcard::Many) {
                 at += 1;
                 retry = Some((rest.clone(), at));
                 continue;
             }
             match (rest.next(), self.0.get(at), &mut retry) {
-                (None, part, _) => return part.is_none(),
+                (None, part, _) => return Some(part.is_none()),
                 (Some(_), Some(Wildcard::One), _) => at += 1,
                 (Some(c), Some(Wildcard::Exactly(wanted)), _) if c == *wanted => at += 1,
                 (_, _, Some((from, after_wildcard))) => {
                     from.next();
                     (rest, at) = (from.clone(), *after_wildcard);
                 }
-                (_, _, None) => return false,
+                (_, _, None) => return Some(false),
             }
         }
+        None
     }
 }

@@ -8,6 +8,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int32Type;
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
 
+use super::fuel::Fuel;
 use super::kernels::{self, Operand, uniform};
 use super::number::{Number, round_half_up, with_number};
 use super::row::{Outcome, constant};
@@ -92,9 +93,14 @@ fn untimed(batch: &Batch) -> Option<BooleanBuffer> {
 }
 
 /// Right for the rows in `open`; the caller discards the others.
-pub(super) fn leaf_matches(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
-    let mut columns = Columns { batch, open, nulls: None, unknown: None };
-    let Some(truth) = columns.truth(&leaf.expr) else { return row_by_row(leaf, batch, open) };
+pub(super) fn leaf_matches(
+    leaf: &Leaf,
+    batch: &Batch,
+    open: &BooleanBuffer,
+    fuel: &Fuel,
+) -> Matches {
+    let mut columns = Columns { batch, open, fuel, nulls: None, unknown: None };
+    let Some(truth) = columns.truth(&leaf.expr) else { return row_by_row(leaf, batch, open, fuel) };
     let holds = if leaf.wanted { truth } else { !&truth };
     let matches = match &columns.unknown {
         Some(unknown) => {
@@ -108,14 +114,17 @@ pub(super) fn leaf_matches(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> 
     }
 }
 
-fn row_by_row(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
+fn row_by_row(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer, fuel: &Fuel) -> Matches {
+    if fuel.is_spent() {
+        return Matches { possibly: open.clone(), certainly: Some(uniform(batch.rows(), false)) };
+    }
     let [mut possibly, mut certainly] = [(); 2].map(|()| {
         let mut bits = BooleanBufferBuilder::new(batch.rows());
         bits.append_n(batch.rows(), false);
         bits
     });
     for row in open.set_indices() {
-        let outcome = leaf.test(&batch.row(row));
+        let outcome = leaf.test(&batch.row(row), fuel);
         possibly.set_bit(row, outcome >= Outcome::Possibly);
         certainly.set_bit(row, outcome == Outcome::Certainly);
     }
@@ -127,6 +136,7 @@ fn row_by_row(leaf: &Leaf, batch: &Batch, open: &BooleanBuffer) -> Matches {
 struct Columns<'a> {
     batch: &'a Batch,
     open: &'a BooleanBuffer,
+    fuel: &'a Fuel,
     nulls: Option<BooleanBuffer>,
     unknown: Option<BooleanBuffer>,
 }
@@ -155,7 +165,10 @@ impl<'a> Columns<'a> {
             (Op::Like { escape }, [text, pattern]) => {
                 let Some(Value::String(pattern)) = pattern.as_literal() else { return None };
                 let pattern = LikePattern::new(pattern, *escape);
-                self.test_strings(text, |text| pattern.matches(text))
+                let fuel = self.fuel;
+                let truth =
+                    self.test_strings(text, |text| pattern.matches(text, fuel) == Some(true));
+                truth.filter(|_| !fuel.is_spent())
             }
             _ => None,
         }

@@ -13,6 +13,8 @@ use crate::types::{Schema, Type};
 use crate::value::Value;
 
 const MAX_SIZE: usize = 50_000;
+/// BETWEEN, IN and CASE repeat their operand, so a short text can stand for a huge one.
+const MAX_EXPANDED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -74,8 +76,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn lower(&mut self, tree: &ast::Expr) -> Result<Lowered> {
         let too_large = || {
-            Error::input("this condition is too large or nests too deeply")
-                .help(format!("a term may be {} operations deep at most", Expr::MAX_DEPTH))
+            Error::input("this condition is too large or nests too deeply").help(format!(
+                "a condition may have {MAX_SIZE} parts, in terms {} operations deep at most",
+                Expr::MAX_DEPTH
+            ))
         };
         if self.depth >= Expr::MAX_DEPTH {
             return Err(too_large());
@@ -83,7 +87,10 @@ impl<'a> Lowering<'a> {
         self.depth += 1;
         let lowered = self.node(tree)?;
         self.depth -= 1;
-        if lowered.expr.size() > MAX_SIZE || lowered.expr.depth() > Expr::MAX_DEPTH {
+        if lowered.expr.size() > MAX_SIZE
+            || lowered.expr.bytes() > MAX_EXPANDED_BYTES
+            || lowered.expr.depth() > Expr::MAX_DEPTH
+        {
             return Err(too_large());
         }
         Ok(lowered)

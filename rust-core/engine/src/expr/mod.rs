@@ -7,6 +7,7 @@ mod print;
 mod syntax;
 mod typing;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub(crate) use function::Function;
@@ -135,6 +136,19 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    fn bytes(&self) -> usize {
+        const PLAIN: usize = 8;
+        let of_value = |value: &Value| if let Value::String(text) = value { text.len() } else { 0 };
+        PLAIN
+            + match self {
+                Op::Literal(value) => of_value(value),
+                Op::In(items) => items.iter().map(|item| PLAIN + of_value(item)).sum(),
+                Op::Attribute(path) => path.iter().map(|name| name.len()).sum(),
+                Op::Field(name) => name.len(),
+                _ => 0,
+            }
+    }
+
     /// Whether its second argument is a lambda's body.
     pub(crate) fn has_lambda(&self) -> bool {
         matches!(self, Op::AnyMatch | Op::AllMatch | Op::CountMatch)
@@ -145,13 +159,30 @@ impl Op {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Expr(Arc<Node>);
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 struct Node {
     size: usize,
+    bytes: usize,
     depth: usize,
     op: Op,
     ty: Type,
     args: Vec<Expr>,
+}
+
+/// Translation hashes each condition several times at every operator, so a long list or text gives
+/// only its start.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const ENOUGH: usize = 64;
+        match &self.op {
+            Op::In(items) => items[..items.len().min(ENOUGH)].hash(state),
+            Op::Literal(Value::String(text)) => {
+                text.as_bytes()[..text.len().min(ENOUGH)].hash(state)
+            }
+            op => op.hash(state),
+        }
+        (self.bytes, &self.args).hash(state);
+    }
 }
 
 impl Expr {
@@ -161,7 +192,8 @@ impl Expr {
     pub(crate) fn new(op: Op, args: Vec<Expr>, ty: Type) -> Expr {
         let size = args.iter().fold(1, |size: usize, arg| size.saturating_add(arg.size()));
         let depth = 1 + args.iter().map(Expr::depth).max().unwrap_or(0);
-        Expr(Arc::new(Node { size, depth, op, ty, args }))
+        let bytes = args.iter().fold(op.bytes(), |bytes, arg| bytes.saturating_add(arg.bytes()));
+        Expr(Arc::new(Node { size, bytes, depth, op, ty, args }))
     }
 
     pub(crate) fn literal(value: Value) -> Expr {
@@ -188,6 +220,11 @@ impl Expr {
     /// Nodes, counting a shared subtree each time that it is used.
     pub(crate) fn size(&self) -> usize {
         self.0.size
+    }
+
+    /// Roughly the length of its text.
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.bytes
     }
 
     pub(crate) fn depth(&self) -> usize {
@@ -239,15 +276,20 @@ impl Expr {
         })
     }
 
-    /// Replaces the outermost parts that `replace` has something for.
+    /// Replaces the outermost parts that `replace` has something for. What stays the same is shared,
+    /// or a long job would hold a copy of the predicate for each operator.
     pub(crate) fn rewrite<E>(
         &self,
         replace: &mut impl FnMut(&Expr) -> Option<Result<Expr, E>>,
     ) -> Result<Expr, E> {
         if let Some(replaced) = replace(self) {
-            return replaced;
+            return replaced.map(|new| if new == *self { self.clone() } else { new });
         }
-        let args = self.args().iter().map(|arg| arg.rewrite(replace)).collect::<Result<_, E>>()?;
+        let args: Vec<Expr> =
+            self.args().iter().map(|arg| arg.rewrite(replace)).collect::<Result<_, E>>()?;
+        if args.iter().zip(self.args()).all(|(new, old)| Arc::ptr_eq(&new.0, &old.0)) {
+            return Ok(self.clone());
+        }
         Ok(Expr::new(self.op().clone(), args, self.ty().clone()))
     }
 

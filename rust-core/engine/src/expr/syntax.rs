@@ -10,10 +10,69 @@ use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer};
 
 use crate::error::{Error, Result};
 
-const MAX_BYTES: usize = 256 * 1024;
+const MAX_BYTES: usize = 512 * 1024;
 /// A chain of operators parses to a tree as deep as it is long, and is dropped recursively.
 const MAX_OPERATORS: usize = 4_000;
 const MAX_NESTING: usize = 40;
+/// Of all the lists and calls in a condition together.
+const MAX_ITEMS: usize = 50_000;
+
+/// To the parser any other word is a name, which keeps the rest of SQL's grammar out of reach.
+const KEYWORDS: &[Keyword] = {
+    use Keyword::*;
+    &[
+        AND,
+        OR,
+        NOT,
+        IN,
+        IS,
+        NULL,
+        TRUE,
+        FALSE,
+        LIKE,
+        ILIKE,
+        ESCAPE,
+        BETWEEN,
+        DISTINCT,
+        FROM,
+        FOR,
+        CASE,
+        WHEN,
+        THEN,
+        ELSE,
+        END,
+        CAST,
+        TRY_CAST,
+        AS,
+        DOUBLE,
+        PRECISION,
+        FLOOR,
+        CEIL,
+        POSITION,
+        TRIM,
+        SUBSTRING,
+        SUBSTR,
+        TIMESTAMP,
+        DATE,
+        INTERVAL,
+        YEAR,
+        YEARS,
+        MONTH,
+        MONTHS,
+        WEEK,
+        WEEKS,
+        DAY,
+        DAYS,
+        HOUR,
+        HOURS,
+        MINUTE,
+        MINUTES,
+        SECOND,
+        SECONDS,
+        MILLISECOND,
+        MILLISECONDS,
+    ]
+};
 
 #[derive(Debug)]
 struct Predicates;
@@ -90,6 +149,7 @@ impl<'a> Source<'a> {
         }
         self.check(&tokens)?;
         free_attribute_names(&mut tokens, is_attribute);
+        check_size(&tokens)?;
         let mut parser = Parser::new(&Predicates)
             .with_recursion_limit(MAX_NESTING)
             .with_tokens_with_locations(tokens);
@@ -124,16 +184,13 @@ impl<'a> Source<'a> {
             };
             return Err(self.point(Error::input(format!("unexpected {token}")).help(help), *span));
         }
-        let is_operator = |token: &&TokenWithSpan| match &token.token {
-            Token::Word(word) => word.keyword != Keyword::NoKeyword,
-            Token::Number(..) | Token::SingleQuotedString(_) => false,
-            other => !matches!(other, Token::Comma | Token::LParen | Token::RParen),
+        // These take the parser more stack than anything that we accept.
+        let is_method = |run: &&[TokenWithSpan]| {
+            (&run[0].token, &run[2].token) == (&Token::Period, &Token::LParen)
         };
-        if tokens.iter().filter(is_operator).count() > MAX_OPERATORS {
-            return Err(Error::input(format!(
-                "a condition may have {MAX_OPERATORS} operators at most"
-            ))
-            .help("x IN (1, 2, 3) counts as one, however long its list"));
+        if let Some([_, name, _]) = tokens.windows(3).find(is_method) {
+            let error = Error::input(format!("{name} cannot be called as a method"));
+            return Err(self.point(error.help("write f(x), and not x.f()"), name.span));
         }
         Ok(())
     }
@@ -151,6 +208,29 @@ impl<'a> Source<'a> {
         let message = lower_first(message).replace(": ", " ").replace("found EOF", "found the end");
         self.point(Error::input(message), point(at))
     }
+}
+
+fn check_size(tokens: &[TokenWithSpan]) -> Result<()> {
+    let is_operator = |at: &usize| match &tokens[*at].token {
+        Token::Word(word) => word.keyword != Keyword::NoKeyword,
+        Token::Number(..) | Token::SingleQuotedString(_) => false,
+        // The sign of an item.
+        Token::Minus if *at > 0 => !matches!(tokens[at - 1].token, Token::Comma | Token::LParen),
+        other => !matches!(other, Token::Comma | Token::LParen | Token::RParen | Token::RBracket),
+    };
+    if (0..tokens.len()).filter(is_operator).count() > MAX_OPERATORS {
+        return Err(Error::input(format!(
+            "a condition may have {MAX_OPERATORS} operators at most"
+        ))
+        .help("x IN (1, 2, 3) counts as one, however long its list"));
+    }
+    if tokens.iter().filter(|token| token.token == Token::Comma).count() >= MAX_ITEMS {
+        return Err(Error::input(format!(
+            "a condition's lists may have {MAX_ITEMS} items at most"
+        ))
+        .help("ask about part of the list at a time"));
+    }
+    Ok(())
 }
 
 fn point(at: Location) -> Span {
@@ -202,7 +282,7 @@ fn free_attribute_names(tokens: &mut [TokenWithSpan], is_known: impl Fn(&str) ->
                 && !takes_argument
                 && !RESERVED.contains(&word.value.to_lowercase().as_str())
                 && is_known(&word.value);
-            if is_field || is_attribute {
+            if is_field || is_attribute || !KEYWORDS.contains(&word.keyword) {
                 word.keyword = Keyword::NoKeyword;
             }
         }

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Graph, InputId};
 use crate::eval::{compare, field};
 use crate::expr::{Comparison, Relation};
+use crate::predicate::MAX_QUOTED_CHARS;
+use crate::text::shortened;
 use crate::value::{Tuple, Value};
 
 const MAX_SHOWN_CHARS: usize = 60;
@@ -25,9 +27,10 @@ impl Refutation {
     }
 
     pub fn reason(&self) -> String {
+        let [mapping, expected, found] = [&self.mapping, &self.expected, &self.found]
+            .map(|text| shortened(text.clone(), MAX_QUOTED_CHARS));
         format!(
-            "its mapping {} gave {} where the output had {}, and was dropped",
-            self.mapping, self.expected, self.found
+            "its mapping {mapping} gave {expected} where the output had {found}, and was dropped"
         )
     }
 }

@@ -284,7 +284,7 @@ fn long_conditions_are_taken_and_endless_ones_refused() {
         (joined(3000, "house = 14", " OR "), "4000 operators"),
         (joined(3000, "1", " + "), "nests too deeply"),
         (format!("{}house = 1{}", "(".repeat(5000), ")".repeat(5000)), "40 levels"),
-        (" ".repeat(300_000), "256 KB"),
+        (" ".repeat(600_000), "512 KB"),
     ] {
         assert!(refusal(&text).contains(limit), "{}", refusal(&text));
     }

@@ -7,6 +7,7 @@ mod delays;
 mod evaluators;
 mod graphs;
 mod language;
+mod limits;
 mod nested;
 mod never_misses;
 mod paper;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
 use super::{Ignored, Precision};
-use crate::predicate::{Formula, Leaf, Predicate, Term, span_text};
+use crate::predicate::{Formula, Leaf, MAX_QUOTED_CHARS, Predicate, Term, span_text};
+use crate::text::shortened;
 use crate::time::TimeSet;
 
 /// A condition of the question that had to be given up.
@@ -18,7 +19,8 @@ pub(super) enum Lost {
 /// Keeps the first reason that is given for each condition.
 pub(super) fn lose(lost: &mut BTreeMap<Lost, String>, leaf: &Leaf, why: &str) {
     for origin in leaf.origins.iter() {
-        lost.entry(Lost::Condition(*origin)).or_insert_with(|| why.into());
+        lost.entry(Lost::Condition(*origin))
+            .or_insert_with(|| shortened(why.into(), MAX_QUOTED_CHARS));
     }
 }
 
@@ -41,13 +43,8 @@ pub(super) struct Budget(usize);
 
 impl Budget {
     pub(super) fn around(predicate: &Predicate) -> Budget {
-        Budget(4_000 + 4 * predicate.terms.iter().map(size_of).sum::<usize>())
+        Budget(4_000 + 4 * predicate.size())
     }
-}
-
-fn size_of(term: &Term) -> usize {
-    term.time.spans().len()
-        + term.formula.leaves().iter().map(|leaf| leaf.expr.size()).sum::<usize>()
 }
 
 impl Demand {
@@ -84,7 +81,7 @@ impl Demand {
                 formula: Formula::or(terms.iter().map(|term| term.formula.clone())),
             },
         );
-        if demand.branches.iter().map(|branch| size_of(&branch.term)).sum::<usize>() > budget.0 {
+        if demand.branches.iter().map(|branch| branch.term.size()).sum::<usize>() > budget.0 {
             demand.branches = vec![widened(&demand.branches, budget)];
         }
     }

@@ -6,7 +6,7 @@ final class Limits {
   static final int DEPTH = 8;
 
   /** Fields of a type, counted over all levels. */
-  static final int ATTRIBUTES = 1_000;
+  static final int ATTRIBUTES = 2_000;
 
   /** One string, as Java counts. In the limits below, a character counts as one byte. */
   static final int STRING_CHARS = 64 << 10;

@@ -42,13 +42,13 @@ class LimitsTest {
   @Test
   void aVeryWideTupleIsCutOffAndGetsFewerRows() {
     TupleShape shape =
-        TupleShape.of(Shapes.tuple(2, Shapes.tuple(25, Shapes.tuple(25, Types.LONG))));
-    int objects = 2 + 2 * 25;
+        TupleShape.of(Shapes.tuple(4, Shapes.tuple(25, Shapes.tuple(25, Types.LONG))));
+    int objects = 4 + 4 * 25;
     assertThat(leaves(shape.schema()).stream().filter("long"::equals))
         .hasSize(Limits.ATTRIBUTES - objects);
     assertThat(leaves(shape.schema())).endsWith("unknown");
 
-    Tuple wide = tuple(2, a -> tuple(25, b -> tuple(25, c -> a * 625L + b * 25 + c)));
+    Tuple wide = tuple(4, a -> tuple(25, b -> tuple(25, c -> a * 625L + b * 25 + c)));
     BatchWriter writer = new BatchWriter(shape);
     assertThat(fill(writer, wide)).isBetween(32, 128);
     assertThat(capacity(writer)).isLessThan(Limits.BATCH_BYTES);

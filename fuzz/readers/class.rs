@@ -1,0 +1,43 @@
+//! The class file of a map function: read, and run on a symbolic tuple.
+
+use erebus_bytecode::{Analyser, Captured, Host};
+use erebus_engine::graph::Graph;
+use serde_json::json;
+
+const INTERFACE: &str = "org/apache/flink/api/common/functions/MapFunction";
+
+struct Jar<'a>(&'a [u8]);
+
+impl Host for Jar<'_> {
+    fn class_file(&self, name: &str) -> Option<Vec<u8>> {
+        match name {
+            "Sample" => Some(self.0.into()),
+            INTERFACE => Some(include_bytes!("../sample/MapFunction.class").into()),
+            _ => None,
+        }
+    }
+
+    fn field(&self, _: u32, _: &str, _: &str) -> Option<Captured> {
+        None
+    }
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    vec![include_bytes!("../sample/Sample.class").into()]
+}
+
+/// Whether a mapping came of it.
+pub fn read(input: &[u8]) -> bool {
+    let graph = json!({"version": 1, "operators": [
+        {"name": "S", "kind": "source", "output": {"value": "string"}},
+        {"name": "M", "kind": "map", "output": {"value": "string"}, "inputs": [{"from": "S"}]}]});
+    let text = json!({"is": "leaf", "class": "java/lang/String", "recorded": "string", "is_mutable": false});
+    let request = json!({
+        "functions": [{"is": "object", "class": "Sample", "id": 0}],
+        "keys": [], "inputs": [text], "output": text, "side_outputs": {},
+    });
+    let (graph, jar) = (Graph::from_json(&graph.to_string()).unwrap(), Jar(input));
+    let analyser = Analyser::new(&jar);
+    let inferred = analyser.infer(&graph, 1, &serde_json::from_value(request).unwrap());
+    inferred.inputs.iter().flatten().any(|derivation| derivation.expression.is_ok())
+}

@@ -1,0 +1,94 @@
+//! A run's folder in memory, with one file replaced and its checksum put right.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use erebus_engine::Result;
+use erebus_engine::answer::Inquiry;
+use erebus_engine::channel::{ArchiveLimits, Expectation, Files, Progress, Run, parse};
+use erebus_engine::plan::Plan;
+use erebus_engine::time::Zone;
+use serde_json::json;
+
+use super::{expectation, job};
+
+type Content = BTreeMap<String, Vec<u8>>;
+
+struct Folder(Content);
+
+impl Files for Folder {
+    fn list(&self, folder: &str) -> Result<Vec<String>> {
+        let name = |path: &String| Some(path.strip_prefix(folder)?.strip_prefix('/')?.to_owned());
+        Ok(self.0.keys().filter_map(name).collect())
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.0.get(path).cloned())
+    }
+}
+
+/// Two runs, of which the second has an archive.
+static RUNS: LazyLock<[Content; 2]> = LazyLock::new(|| {
+    [None, Some(ArchiveLimits { age_millis: 1 << 30, bytes: 1 << 30 })].map(written)
+});
+
+/// The filter's probe has ended and is answered from its history, and the sink's from its report.
+fn written(archive: Option<ArchiveLimits>) -> Content {
+    let mut draft = job::draft();
+    draft.retention.archive = archive;
+    let (worker, [filter, sink]) = job::worker(&Plan::new(draft).unwrap());
+    let vitals = (0..7).map(|operator| {
+        json!({"operator": operator, "parallelism": 1, "started_at": job::NOW, "tuples_in": 9, "tuples_out": 4,
+            "watermark": 20, "activity": "idle", "watermark_interval": 200, "out_of_orderness": 10,
+            "splits": [{"id": "a", "watermark": 20}],
+            "timestamps": {"width": 10, "buckets": [[0, 1], [3, 2]], "span": {"first": 5, "last": 30}}})
+    });
+    worker.note_vitals(serde_json::from_value(vitals.collect()).unwrap(), true, job::NOW);
+    worker.end_probe(filter).unwrap();
+    let mut files = job::exchange(&worker, None, job::NOW);
+    files.extend(job::exchange(&worker, Some(&expectation::seeds()[0]), job::NOW));
+    let progress = Progress { watermark: Some(20), ..Default::default() };
+    worker.advance(sink, progress, job::NOW).unwrap();
+    files.extend(job::exchange(&worker, None, job::NOW + 500));
+    files.into_iter().collect()
+}
+
+fn files(extension: &str) -> impl Iterator<Item = (&'static Content, &'static String)> {
+    let is_another_readers = |path: &str| path == "graph.json" || path.starts_with("active/");
+    let all = RUNS.iter().flat_map(|run| run.keys().map(move |path| (run, path)));
+    all.filter(move |(_, path)| path.ends_with(extension) && !is_another_readers(path))
+}
+
+/// An input is a byte that picks a file, and then its content.
+pub fn seeds(extension: &str) -> Vec<Vec<u8>> {
+    files(extension).zip(0..).map(|((run, path), at)| [&[at], &run[path][..]].concat()).collect()
+}
+
+pub fn read(extension: &str, input: &[u8]) -> bool {
+    let Some((at, content)) = input.split_first() else { return false };
+    let Some((run, path)) = files(extension).nth((*at).into()) else { return false };
+    let mut all = run.clone();
+    all.remove(path);
+    let (mut parts, checksum) =
+        (Vec::from_iter(path.split('.')), format!("{:08x}", crc32fast::hash(content)));
+    if let [_, .., own, _] = &mut parts[..] {
+        *own = &checksum;
+    }
+    all.insert(parts.join("."), content.to_vec());
+    answer(all, parse(&expectation::seeds()[0]).unwrap())
+}
+
+/// Whether there is an answer, and it names no file as damaged.
+pub fn answer(files: Content, expectation: Expectation) -> bool {
+    let answered = || -> Result<bool> {
+        let (run, now) = (Run::open(Folder(files))?, job::NOW + 4_000);
+        let mut inquiry = Inquiry::new(&run, expectation)?;
+        inquiry.refresh(now)?;
+        inquiry.read_tuples(Some(&mut |_, _| Ok(())))?;
+        let mut answer = inquiry.answer(now);
+        inquiry.add_fixes(&mut answer);
+        answer.to_text(&Zone::default());
+        Ok(answer.to_json()["damaged"] == json!([]))
+    };
+    answered().unwrap_or(false)
+}
