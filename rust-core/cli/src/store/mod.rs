@@ -4,6 +4,8 @@
 mod kafka;
 mod local;
 #[cfg(any(feature = "kafka", test))]
+mod manifest;
+#[cfg(any(feature = "kafka", test))]
 mod properties;
 #[cfg(feature = "s3")]
 mod s3;

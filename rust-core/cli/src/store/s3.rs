@@ -134,6 +134,8 @@ impl Store for S3 {
     }
 
     fn write(&self, path: &str, content: &[u8]) -> Result<()> {
+        // flink-s3-fs-native takes an empty object for a folder, and cannot delete it.
+        let content = if content.is_empty() { b"\n" } else { content };
         self.run("write", path, async |path| {
             self.bucket.put(&path, content.to_vec().into()).await.map(drop)
         })

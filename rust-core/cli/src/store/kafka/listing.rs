@@ -1,51 +1,11 @@
-//! The files that a topic names. The format of its records is in docs/channels.md.
+//! The files that a topic names.
 
 use std::collections::BTreeMap;
 
 use erebus_engine::Result;
 
 use super::topic::Topic;
-
-const INLINE: u8 = 1;
-const CHUNKED: u8 = 2;
-const MAX_CHUNKS: u32 = 1 << 20;
-
-#[derive(Clone)]
-pub enum Manifest {
-    Inline(Vec<u8>),
-    Chunked { chunk_bytes: u32, chunks: u32, last_offset: i64 },
-}
-
-pub fn chunk_key(path: &str, chunk_bytes: u32, number: u32) -> String {
-    format!("{path}#{chunk_bytes}#{number}")
-}
-
-impl Manifest {
-    /// `None` for a record that is not ours.
-    fn decode(value: &[u8]) -> Option<Manifest> {
-        match value.split_first()? {
-            (&INLINE, content) => Some(Manifest::Inline(content.into())),
-            (&CHUNKED, fields) => {
-                let chunk_bytes = u32::from_be_bytes(*fields.first_chunk()?);
-                let chunks = u32::from_be_bytes(*fields.get(4..)?.first_chunk()?);
-                let last_offset = i64::from_be_bytes(*fields.get(8..)?.first_chunk()?);
-                let manifest = Manifest::Chunked { chunk_bytes, chunks, last_offset };
-                (1..=MAX_CHUNKS).contains(&chunks).then_some(manifest)
-            }
-            _ => None,
-        }
-    }
-
-    pub fn encode(&self) -> Vec<u8> {
-        match self {
-            Manifest::Inline(content) => [&[INLINE], &content[..]].concat(),
-            Manifest::Chunked { chunk_bytes, chunks, last_offset } => {
-                let sizes = [chunk_bytes.to_be_bytes(), chunks.to_be_bytes()];
-                [&[CHUNKED], sizes.as_flattened(), &last_offset.to_be_bytes()].concat()
-            }
-        }
-    }
-}
+use crate::store::manifest::Manifest;
 
 pub struct Listing {
     pub topic: Topic,

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use erebus_engine::channel::layout;
 use erebus_engine::{Error, Result};
-use listing::{Listing, Manifest, chunk_key};
+use listing::Listing;
 use rskafka::BackoffConfig;
 use rskafka::client::ClientBuilder;
 use rskafka::client::partition::UnknownTopicHandling;
@@ -18,6 +18,7 @@ use tokio::runtime::Runtime;
 use topic::{Topic, bounded, cause};
 
 use super::Store;
+use super::manifest::{Manifest, chunk_key};
 
 const INLINE_BYTES: usize = 1024;
 const LARGEST_CHUNK_BYTES: u32 = 512 * 1024;

@@ -20,7 +20,7 @@ public interface Channel extends Closeable {
   /** The names of the files and folders in a folder, and none if there is no such folder. */
   List<String> list(String folder) throws IOException;
 
-  /** Null if there is no such file. One of Flink's file systems says so of an empty file too. */
+  /** Null if there is no such file. One that was written empty may hold a line break. */
   byte[] read(String path) throws IOException;
 
   /** No reader ever sees a part of it. A path always stands for the same content. */

@@ -40,6 +40,10 @@ final class DirectoryChannel implements Channel {
     return files;
   }
 
+  private boolean isObjectStore() {
+    return OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()));
+  }
+
   private <T> T bounded(SupplierWithException<T, IOException> action) throws IOException {
     return files().isDistributedFS() ? watchdog.call(action) : action.get();
   }
@@ -107,7 +111,7 @@ final class DirectoryChannel implements Channel {
     Path target = new Path(folder, path);
     bounded(
         () -> {
-          if (OBJECT_STORES.contains(String.valueOf(folder.toUri().getScheme()))) {
+          if (isObjectStore()) {
             create(target, content);
           } else {
             createAndRename(target, content);
@@ -138,8 +142,12 @@ final class DirectoryChannel implements Channel {
       throws IOException {
     boolean isWhole = false;
     OutputStream created = files.create(file, FileSystem.WriteMode.OVERWRITE);
-    try (OutputStream out = new Metered(created)) {
+    try (Metered out = new Metered(created)) {
       content.accept(out);
+      if (out.isEmpty && isObjectStore()) {
+        // flink-s3-fs-native takes an empty object for a folder, and cannot delete it.
+        out.write('\n');
+      }
       isWhole = true;
     } catch (IOException | RuntimeException e) {
       try {
@@ -180,12 +188,20 @@ final class DirectoryChannel implements Channel {
   }
 
   private final class Metered extends FilterOutputStream {
+    private boolean isEmpty = true;
+
     Metered(OutputStream out) {
       super(out);
     }
 
     @Override
+    public void write(int oneByte) throws IOException {
+      write(new byte[] {(byte) oneByte}, 0, 1);
+    }
+
+    @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
+      isEmpty &= length == 0;
       watchdog.allowFor(length);
       out.write(bytes, offset, length);
     }
