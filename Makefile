@@ -1,15 +1,24 @@
 GRADLE := scripts/gradle --console=plain $(QUIET)
 CONFORMANCE := ../shared/conformance/translation.py
+FEATURES := --all-features
+# The demo needs no Kafka or S3 client, but does not take them out of a dist that has them.
+HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
-.PHONY: dist test test-full lint format demo bench bench-quick clean
+.PHONY: dist dist-portable test test-full lint format demo bench bench-quick clean
 .NOTPARALLEL:
 
 dist:
-	cargo build --release --locked $(QUIET)
+	cargo build --release --locked $(FEATURES) $(QUIET)
 	$(GRADLE) dist
 
+# As dist, with Linux libraries for both processors that load on glibc 2.17. Needs Python and rustup.
+dist-portable: dist
+	scripts/build-library linux-x86_64 build/native
+	scripts/build-library linux-aarch64 build/native
+	$(GRADLE) dist -PnativeLibraries=build/native
+
 test: dist
-	cargo test --workspace --locked
+	cargo test --workspace --locked --no-default-features
 	$(GRADLE) test --continue
 	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)
@@ -23,7 +32,7 @@ test-full: dist
 
 lint:
 	cargo fmt --check
-	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --workspace --all-targets --all-features -- -D warnings
 	$(GRADLE) lint --continue
 
 format:
@@ -32,7 +41,8 @@ format:
 
 demo:
 	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
-	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet
+	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet \
+		$(if $(HAS_CLIENTS),,FEATURES=--no-default-features)
 	@scripts/demo.sh
 
 BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(QUERY),--query $(QUERY)) \

@@ -1,0 +1,49 @@
+package dev.erebus.tests.channel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.erebus.tests.harness.Cli;
+import dev.erebus.tests.harness.Command;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class S3PrestoTest extends S3Contract {
+  @Override
+  Site newSite() throws Exception {
+    return Site.onS3("presto", "s3p");
+  }
+
+  @Override
+  int mostRequestsPerMinute() {
+    return 110;
+  }
+
+  @Tag("any-flink")
+  @Test
+  void theCommandSaysWhyItCannotReadAndShowsNoSecret() {
+    String location = site.location();
+    String nobody = "http://127.0.0.1:" + Relay.freePort();
+    assertThat(failure(location, Map.of())).contains("holds no job");
+    assertThat(failure(location, Map.of("AWS_SECRET_ACCESS_KEY", Minio.SECRET + "\r")))
+        .contains("holds no job");
+    assertThat(failure("s3://absent/erebus", Map.of())).contains("NoSuchBucket");
+    assertThat(failure(location, Map.of("AWS_SECRET_ACCESS_KEY", "wrong-4711")))
+        .contains("SignatureDoesNotMatch");
+    assertThat(failure(location, Map.of("AWS_SESSION_TOKEN", "token-4711"))).contains("Token");
+    assertThat(failure(location, Map.of("AWS_ENDPOINT_URL", nobody))).contains("refused");
+    assertThat(failure(location, Map.of("AWS_ENDPOINT_URL", nobody.replace("//", "//a:4711x@"))))
+        .contains("AWS_ENDPOINT_URL takes")
+        .doesNotContain("4711x");
+  }
+
+  private static String failure(String location, Map<String, String> changes) {
+    Map<String, String> environment = new HashMap<>(Minio.get().environment());
+    environment.putAll(changes);
+    Command.Result result = new Cli(location, environment).run("text", "graph");
+    assertThat(result.exit()).isEqualTo(2);
+    assertThat(result.err()).doesNotContain("-4711");
+    return result.err();
+  }
+}
