@@ -29,6 +29,7 @@ endif
 
 test-full: dist
 	$(GRADLE) testFull --continue
+	scripts/test-packages
 
 lint:
 	cargo fmt --check
