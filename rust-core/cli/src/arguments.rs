@@ -1,9 +1,11 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use erebus_engine::time::parse_duration;
+
+use crate::describe::read_text;
 
 const EXIT_CODES: &str =
     "Exit codes of ask and show: 0 met, 1 missing, 3 waiting, 4 unknown. Any error: 2.";
@@ -90,7 +92,7 @@ pub struct Subject {
 
 #[derive(Args)]
 pub struct Ask {
-    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
+    /// A SQL condition on the result, such as "house = 14 AND diff > 4"; - reads it from standard input
     #[arg(allow_hyphen_values = true, value_parser = predicate, required_unless_present = "key")]
     pub predicate: Option<String>,
     /// Show what keyed process functions took and gave for this key, such as 42 or "14,5"
@@ -124,7 +126,7 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Translate {
-    /// A SQL condition on the result, such as "house = 14 AND diff > 4"
+    /// A SQL condition on the result, such as "house = 14 AND diff > 4"; - reads it from standard input
     #[arg(allow_hyphen_values = true, value_parser = predicate)]
     pub predicate: String,
     #[command(flatten)]
@@ -178,9 +180,11 @@ fn timeout(text: &str) -> Result<i64, &'static str> {
 }
 
 /// A condition may start with a minus sign, but a misspelt option must not pass for one.
-fn predicate(text: &str) -> Result<String, &'static str> {
-    if text.starts_with("--") && !text.contains(' ') {
-        Err("there is no such option")
+fn predicate(text: &str) -> Result<String, String> {
+    if text == "-" {
+        read_text(Path::new(text)).map_err(|error| error.message().into())
+    } else if text.starts_with("--") && !text.contains(' ') {
+        Err("there is no such option".into())
     } else {
         Ok(text.into())
     }

@@ -146,3 +146,16 @@ fn a_misspelt_field_of_a_graph_is_pointed_out() {
         "{printed}"
     );
 }
+
+#[test]
+fn a_predicate_can_come_from_standard_input() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("graph.json"), GRAPH).unwrap();
+    fs::write(folder.path().join("question"), "\u{feff}house =\r\n14\r\n").unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_erebus"))
+        .args(["translate", "-", "--graph", "graph.json", "--at", "F3"])
+        .current_dir(&folder)
+        .stdin(fs::File::open(folder.path().join("question")).unwrap())
+        .output();
+    assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), "F3  house = 14\n");
+}

@@ -45,6 +45,8 @@ pub(crate) struct Method {
     pub(crate) descriptor: Name,
     pub(crate) flags: cafebabe::MethodAccessFlags,
     pub(crate) line: Option<u16>,
+    /// The names of its parameters, after `this` if it has one. They are there with `javac -g`.
+    pub(crate) parameter_names: Vec<Name>,
     /// Empty for the JDK's methods, which are modelled or unknown, but never run.
     pub(crate) code: Vec<Instruction>,
     pub(crate) handlers: Vec<Handler>,

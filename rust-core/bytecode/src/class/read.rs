@@ -81,6 +81,17 @@ fn field(owner: &Name, info: &FieldInfo) -> Field {
     }
 }
 
+fn parameter_names(code: &[AttributeInfo]) -> Vec<Name> {
+    let variables = code.iter().flat_map(|attribute| match &attribute.data {
+        AttributeData::LocalVariableTable(variables) => &variables[..],
+        _ => &[],
+    });
+    let by_slot: BTreeMap<u16, Name> = (variables.filter(|variable| variable.start_pc == 0))
+        .map(|variable| (variable.index, Name::from(&*variable.name)))
+        .collect();
+    by_slot.into_values().collect()
+}
+
 fn method(owner: &Name, info: &MethodInfo, bootstraps: &[BootstrapMethodEntry]) -> Method {
     let mut method = Method {
         owner: owner.clone(),
@@ -88,6 +99,7 @@ fn method(owner: &Name, info: &MethodInfo, bootstraps: &[BootstrapMethodEntry]) 
         descriptor: info.descriptor.to_string().into(),
         flags: info.access_flags,
         line: None,
+        parameter_names: vec![],
         code: vec![],
         handlers: vec![],
         loops: BTreeMap::new(),
@@ -104,8 +116,12 @@ fn method(owner: &Name, info: &MethodInfo, bootstraps: &[BootstrapMethodEntry]) 
             covers: index(entry.start_pc.into())..index(entry.end_pc.into()),
             start: index(entry.handler_pc.into()),
         }));
-        // That of a synchronized block covers itself.
-        method.handlers.retain(|handler| !handler.covers.contains(&handler.start));
+        // That of a synchronized or finally block may cover its own start.
+        for handler in method.handlers.iter_mut().filter(|own| own.covers.contains(&own.start)) {
+            handler.covers.end = handler.start;
+        }
+        method.handlers.retain(|handler| !handler.covers.is_empty());
+        method.parameter_names = parameter_names(&code.attributes);
         method.line = code.attributes.iter().find_map(|attribute| match &attribute.data {
             AttributeData::LineNumberTable(lines) => {
                 lines.iter().map(|entry| entry.line_number).min()

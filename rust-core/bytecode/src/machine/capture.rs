@@ -31,8 +31,12 @@ const SECRETS: [&str; 9] = [
 
 /// Constants are published with the graph. A number, such as `maxTokens`, is no secret.
 pub(super) fn looks_secret(field: &Field) -> bool {
-    let name = field.id.name.to_ascii_lowercase().replace('_', "");
-    field.descriptor.len() > 1 && SECRETS.iter().any(|word| name.contains(word))
+    field.descriptor.len() > 1 && names_a_secret(&field.id.name)
+}
+
+fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "");
+    SECRETS.iter().any(|word| name.contains(word))
 }
 
 /// What has been taken for constant, and what turns out not to be.
@@ -157,10 +161,23 @@ impl Machine<'_> {
                     8 => Dispatch::Construct,
                     _ => Dispatch::Virtual,
                 };
+                let mut values = all(captured);
+                // What a lambda captures comes first among the parameters of its body.
+                let body = self.classes().method(owner, name, descriptor);
+                let names = body.iter().flat_map(|body| &body.parameter_names);
+                for ((value, captured), name) in values.iter_mut().zip(captured).zip(names) {
+                    let is_number = matches!(captured, Captured::Plain { class, .. } if primitive_of(class).is_some());
+                    if names_a_secret(name) && !is_number {
+                        *value = Value::unknown(
+                            format!("the variable {name}, which may hold a secret"),
+                            "",
+                        );
+                    }
+                }
                 Value::Lambda(Rc::new(Lambda {
                     method: method.clone(),
                     body: Call::new(dispatch, owner, name, descriptor),
-                    captured: all(captured),
+                    captured: values,
                 }))
             }
         }

@@ -199,11 +199,14 @@ impl Machine<'_> {
 
     fn condition(&mut self, filter: &Value) -> Outcome<Inferred> {
         let (mut world, tuple) = (World::default(), self.tuple(0, Draw::First));
-        let keeps = self.call_function(&mut world, filter, "filter", &[tuple])?.adapted("Z");
-        let changes_input = !self.changed_attributes.is_empty();
+        let keeps = self.call_function(&mut world, filter, "filter", &[tuple]);
         let mut inferred = Inferred::default();
+        if !self.changed_attributes.is_empty() {
+            let condition_lacks = Some("it changes its input".into());
+            return Ok(Inferred { changes_input: true, condition_lacks, ..inferred });
+        }
+        let keeps = keeps?.adapted("Z");
         match keeps.term() {
-            _ if changes_input => inferred.condition_lacks = Some("it changes its input".into()),
             Some(keeps) => describe(&keeps.truth(), &mut inferred),
             None => return Err(keeps.why()),
         }

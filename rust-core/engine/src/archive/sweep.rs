@@ -1,7 +1,7 @@
 //! Finds what a job's retention no longer keeps. Every worker does this now and then, and since
 //! they all come to the same result, none needs to know of the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::BundleName;
 use crate::channel::{
@@ -86,7 +86,7 @@ fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String
 /// The last word of attempts that others have long since followed.
 fn superseded_records(
     run: &impl Files,
-    statuses: &std::collections::BTreeMap<String, Status>,
+    statuses: &BTreeMap<String, Status>,
     death: i64,
 ) -> Result<Vec<String>> {
     let ends = records::latest::<EndRecord>(run, layout::ENDS, &mut vec![])?;
@@ -103,13 +103,10 @@ fn superseded_records(
     let is_old_end = |series: &String| {
         ends.get(series).is_some_and(|end| end.written_at < death && is_followed(&end.state))
     };
-    let mut doomed = vec![];
-    let folders: [(_, &dyn Fn(&String) -> bool); 2] =
-        [(layout::STATUS, &is_old_status), (layout::ENDS, &is_old_end)];
-    for (folder, is_old) in folders {
+    let files_of = |folder: &str, is_old: &dyn Fn(&String) -> bool| -> Result<Vec<String>> {
         let old = records::series(run, folder)?.into_iter().filter(|(series, _)| is_old(series));
         let names = old.flat_map(|(_, names)| names.into_values());
-        doomed.extend(names.map(|name| format!("{folder}/{name}")));
-    }
-    Ok(doomed)
+        Ok(names.map(|name| format!("{folder}/{name}")).collect())
+    };
+    Ok([files_of(layout::STATUS, &is_old_status)?, files_of(layout::ENDS, &is_old_end)?].concat())
 }

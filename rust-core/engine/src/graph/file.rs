@@ -123,6 +123,9 @@ pub struct OperatorFile {
     /// Whether one tuple may give any number of outputs, as far as its code shows.
     #[serde(default, skip_serializing_if = "is_false")]
     pub gives_many: bool,
+    /// A filter that assigns to its input, so that no attribute is known to be kept.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub changes_input: bool,
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,

@@ -19,6 +19,7 @@ pub struct Inferred {
     pub failure: Option<String>,
     pub gives_json: bool,
     pub gives_many: bool,
+    pub changes_input: bool,
     /// By side.
     pub inputs: Vec<Vec<Derivation>>,
     /// By tag.
@@ -47,6 +48,7 @@ impl Inferred {
         let inputs = || operator.inputs.iter().map(|input| &graph.inputs()[*input]);
         (written.location, written.gives_json, written.condition_lacks) =
             (self.location, self.gives_json, self.condition_lacks);
+        written.changes_input = self.changes_input;
         written.gives_many = operator.kind == Kind::Map
             && written.flat
             && (self.gives_many || self.failure.is_some());

@@ -81,7 +81,9 @@ fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
                 Kind::Map if graph.details(graph.inputs()[input].operator).serialises => {
                     return witnesses;
                 }
-                Kind::Filter => open.push_back((graph.inputs()[input].operator, witnesses)),
+                Kind::Filter if !graph.details(graph.inputs()[input].operator).changes_input => {
+                    open.push_back((graph.inputs()[input].operator, witnesses))
+                }
                 _ => {}
             }
         }

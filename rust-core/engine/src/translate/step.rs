@@ -161,8 +161,12 @@ impl Step<'_> {
             (false, None) => format!("{input} has no mapping for {}", path_text(path)),
             (false, Some(why)) => format!("{input} has no mapping for {}: {why}", path_text(path)),
         };
+        let details = self.graph.details(self.graph.inputs()[self.input].operator);
         substituted(expr, &|expr: &Expr| {
             Some(match (expr.op(), self.mappings) {
+                (Op::Attribute(_), None) if details.changes_input => {
+                    Err(format!("{input} changes its input"))
+                }
                 (Op::Attribute(_), None) => Ok(expr.clone()),
                 (Op::Attribute(path), Some(mappings)) => {
                     mappings.source_of(path, expr.ty()).ok_or_else(|| unmapped(mappings, path))

@@ -86,6 +86,10 @@ final class Settings {
     return settings;
   }
 
+  boolean isApplicationMode() {
+    return configuration.getString("execution.target", "").equals("embedded");
+  }
+
   boolean infers() {
     return flag("infer", "true");
   }

@@ -105,7 +105,8 @@ public final class Submission {
     byte[] plan = submit(draft, job, NativePlanning::plan);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
     Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));
-    announce(channel.toString(), id);
+    // A new JobManager runs main again, but recovers the first run and drops this one.
+    announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : id);
     return undo;
   }
 
@@ -130,12 +131,14 @@ public final class Submission {
   }
 
   /** On standard error, since standard output may be the job's sink. */
-  private static void announce(String channel, String run) {
-    String quoted =
-        channel.matches("[\\w/.:@%+=,-]+") ? channel : "'" + channel.replace("'", "'\\''") + "'";
-    String command = "erebus ask --channel " + quoted + " --job " + run + " \"TRUE\"";
+  private static void announce(String channel, String job) {
+    String command = "erebus ask --channel " + quoted(channel) + " --job " + quoted(job) + " \"TRUE\"";
     LOG.info("Erebus is watching. Ask with: {}", command);
     System.err.println("Erebus is watching. Put a condition on a missing result in place of TRUE:");
     System.err.println("  " + command);
+  }
+
+  private static String quoted(String word) {
+    return word.matches("[\\w/.:@%+=,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

@@ -28,6 +28,9 @@ final class Worker {
   private static final long LAST_TICK_MILLIS = 1_000;
   private static final long RETRY_MILLIS = 1_000;
 
+  /** The engine reads predicates on this stack, and a native overflow would end the JVM. */
+  private static final long STACK_BYTES = 16 << 20;
+
   /**
    * A task closes its chained operators one after another on its own thread. They share a deadline,
    * since Flink kills the TaskManager of a task that is slow to cancel.
@@ -42,7 +45,7 @@ final class Worker {
   private final Run run;
   private final Channel channel;
   private final Courier courier;
-  private final Thread thread = new Thread(this::serve, "erebus-channel");
+  private final Thread thread = new Thread(null, this::serve, "erebus-channel", STACK_BYTES);
   private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
   private final Set<Member> members = ConcurrentHashMap.newKeySet();
   private final Set<Member> awaitingFlush = ConcurrentHashMap.newKeySet();

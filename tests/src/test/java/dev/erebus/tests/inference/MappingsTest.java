@@ -59,6 +59,34 @@ class MappingsTest {
   }
 
   @Test
+  void aFilterThatChangesItsInputHidesNoTupleBeforeIt() {
+    try (Job job = new Job(folder)) {
+      job.sink(
+          Event.keepPositive(job.source(new Events().dropped(1).end()))
+              .filter(event -> (event.key = event.key.toUpperCase()).length() > 0)
+              .name("Upper"));
+      job.run();
+
+      job.cli
+          .ask("key = 'A'")
+          .has("F", "complete", 1)
+          .showsAt("F", "/ignored_because/0", "Upper changes its input");
+    }
+  }
+
+  @Test
+  void aSecretThatALambdaCapturesStaysOutOfTheGraph() {
+    String apiKey = String.join("", "hunter", "2");
+    String region = String.join("", "north", "ern");
+    try (Job job = new Job(folder)) {
+      job.sink(job.source(new Events().end()).filter(event -> !event.key.equals(region) && event.key.equals(apiKey)));
+      job.run();
+
+      assertThat(job.cli.graph().toString()).contains("northern").doesNotContain("hunter2");
+    }
+  }
+
+  @Test
   void inferenceCanBeSwitchedOff() {
     try (Job job = new Job(folder, "erebus.infer=false")) {
       build(job, new Events().dropped(1).watermark(1));
