@@ -1,4 +1,4 @@
-//! Lets the engine read the channel through the adapter's `Courier`.
+//! Lets the engine read the channel through the adapter's `Janitor`.
 
 use std::cell::RefCell;
 
@@ -9,30 +9,26 @@ use jni::{Env, JValue, jni_sig, jni_str};
 
 pub(crate) struct JavaChannel<'a, 'l> {
     env: RefCell<&'a mut Env<'l>>,
-    courier: &'a JObject<'l>,
+    janitor: &'a JObject<'l>,
 }
 
 impl<'a, 'l> JavaChannel<'a, 'l> {
-    pub(crate) fn new(env: &'a mut Env<'l>, courier: &'a JObject<'l>) -> Self {
-        JavaChannel { env: RefCell::new(env), courier }
+    pub(crate) fn new(env: &'a mut Env<'l>, janitor: &'a JObject<'l>) -> Self {
+        JavaChannel { env: RefCell::new(env), janitor }
     }
 
-    /// An exception stays pending, so that the Java caller gets it.
     fn fetch(&self, is_folder: bool, path: &str) -> Result<Option<Vec<u8>>> {
         let env = self.env.borrow_mut();
-        if env.exception_check() {
-            return Err(Error::internal("the channel has failed"));
-        }
         let fetched = env.with_local_frame(4, |env| -> jni::errors::Result<_> {
             let path = env.byte_array_from_slice(path.as_bytes())?;
             let arguments = [JValue::Bool(is_folder), JValue::Object(&path)];
             let bytes = env
-                .call_method(self.courier, jni_str!("fetch"), jni_sig!("(Z[B)[B"), &arguments)?
+                .call_method(self.janitor, jni_str!("fetch"), jni_sig!("(Z[B)[B"), &arguments)?
                 .l()?;
             let bytes = env.cast_local::<JByteArray>(bytes)?;
             (!bytes.is_null()).then(|| env.convert_byte_array(&bytes)).transpose()
         });
-        fetched.map_err(Error::internal)
+        fetched.inspect_err(|_| env.exception_clear()).map_err(Error::internal)
     }
 }
 

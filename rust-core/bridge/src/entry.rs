@@ -162,8 +162,11 @@ natives! {
         guard_worker(env, worker, |_, worker| Ok(worker.step(poll_millis, now)?))
     }
 
-    fn sweep<'l>(env, worker: jlong, courier: JObject<'l>, now: jlong) {
-        guard_worker(env, worker, |env, worker| Ok(worker.sweep(&JavaChannel::new(env, &courier), now)?))
+    fn sweep<'l>(env, worker: jlong, janitor: JObject<'l>, now: jlong) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| {
+            let doomed = worker.sweep(&JavaChannel::new(env, &janitor), now);
+            bytes(env, doomed.ok().map(|paths| paths.join("\n")))
+        })
     }
 
     fn nextPath<'l>(env, worker: jlong) -> JByteArray<'l> {

@@ -116,7 +116,7 @@ impl Channel {
     pub fn with_ancestry(&self, run: Run<Folder>) -> Result<Run<Folder>> {
         let (job, id) = (run.info.job.clone(), run.info.run.clone());
         let earlier = self.matching(Some(&job)).filter(|name| **name < *id);
-        run.after(&mut earlier.flat_map(|name| self.run_in(name)))
+        run.after(earlier.flat_map(|name| self.run_in(name)))
     }
 
     /// The newest run that `--job` selects. If it is damaged, an older one is no substitute.

@@ -10,6 +10,9 @@ use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction};
 use crate::question::Question;
 use crate::time::Zone;
 
+/// What Flink calls a job that has no name.
+const UNNAMED: [&str; 2] = ["Flink Streaming Job", "Flink Batch Job"];
+
 /// What the adapter read from the job, its settings and its code.
 #[derive(Debug, Deserialize)]
 pub struct Draft {
@@ -113,6 +116,12 @@ impl Draft {
 
 impl Plan {
     pub fn new(draft: Draft) -> Result<Plan> {
+        if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
+            return Err(Error::input(
+                "erebus.history.archive needs the job to have a name, as jobs of one name share a retention",
+            )
+            .help("set pipeline.name, or give a name to execute()"));
+        }
         let as_read = draft.graph()?;
         let mut file = draft.with_inferred(draft.declared(&as_read)?, &as_read);
         if let Some(references) = &draft.watch_only {

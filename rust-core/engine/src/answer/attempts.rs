@@ -31,18 +31,24 @@ impl<F> Attempts<'_, F> {
     }
 
     /// All that `attempt` is known to lack. `expired` is what it has lost from the archive, and
-    /// `answered` are the attempts, of this run and the one before, whose tuples are at hand.
+    /// the rest are the attempts, of this run and of its parent, whose tuples are at hand.
     pub(super) fn holes(
         &self,
         attempt: &ProbeState,
         expired: Option<Span>,
-        answered: &[&ProbeState],
+        [own, inherited]: [&[&ProbeState]; 2],
     ) -> Vec<Lack> {
         // All its work was done again, so what it lacks does not matter.
         if self.replayed_from(attempt) == 0 {
             return vec![];
         }
-        (attempt.evicted.map(Lack::Evicted).into_iter())
+        let evicted = if attempt.archived.is_some() { Lack::Unarchived } else { Lack::Evicted };
+        let gaps = attempt.archived.iter().flat_map(|archived| archived.gaps.iter().copied());
+        // The parent may have run on, to checkpoints with the same numbers as ours.
+        let parent = self.run.lineage.parent.as_ref();
+        let is_heir = parent.is_some_and(|parent| parent.lineage.left_at == attempt.restored_from);
+        let answered = if is_heir { inherited } else { own };
+        (gaps.chain(attempt.evicted).map(evicted))
             .chain(expired.map(Lack::Expired))
             .chain(attempt.lost.iter().copied().map(Lack::Unrecorded))
             .chain(attempt.skipped.iter().copied().map(Lack::Paused))
@@ -133,7 +139,6 @@ fn first_untold(attempt: &ProbeState, graph: &Graph) -> i64 {
 /// and a short gap in its middle is not its start.
 pub(super) fn history_start(holes: &[Lack], has_archive: bool) -> Option<i64> {
     let cuts = holes.iter().filter_map(|hole| match *hole {
-        Lack::Evicted(_) if has_archive => None,
         Lack::Unrecorded(span) if !has_archive => Some(span),
         _ => hole.leading(),
     });

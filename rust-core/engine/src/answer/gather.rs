@@ -27,6 +27,7 @@ type TupleReader<'a> = &'a mut dyn FnMut(&str, &Row) -> Result<()>;
 impl<F: Files> Inquiry<'_, F> {
     /// Reads what has been written since the last time.
     pub fn refresh(&mut self, now: i64) -> Result<()> {
+        self.refreshed_at = now;
         // Statuses and end records first: a probe's reports are written before those.
         let heard_before = std::mem::replace(&mut self.snapshot, self.run.snapshot()?).heard_at;
         let inputs: BTreeSet<InputId> = self.inputs().collect();
@@ -99,7 +100,7 @@ impl<F: Files> Inquiry<'_, F> {
                     false => part.report.caught_up || part.files_read > 0,
                 });
             let is_dead = self.is_parent()
-                || self.snapshot.is_gone(stored.id, now - self.clock_lag)
+                || self.snapshot.is_gone(stored.id, self.job_time(now))
                 || self.snapshot.probes.values().any(|later| later.follows(stored));
             let progress = match &stored.archived {
                 _ if has_answered => continue,

@@ -11,7 +11,7 @@ use super::part::{Part, Parts};
 use super::waiting::{Cause, Waiting};
 use super::{Answer, Finding, Lack, Marker, Unwatched, Verdict};
 use crate::channel::{
-    Damage, Expectation, Files, ProbeId, ProbeReport, ProbeState, Run, RunState, Snapshot,
+    Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot,
 };
 use crate::error::Result;
 use crate::graph::{InputId, OperatorId};
@@ -34,6 +34,7 @@ pub struct Inquiry<'a, F> {
     pub(super) is_active: bool,
     /// How far the job's wall clock is behind ours, once it has been seen to move.
     pub(super) clock_lag: i64,
+    pub(super) refreshed_at: i64,
 }
 
 impl<'a, F: Files> Inquiry<'a, F> {
@@ -51,6 +52,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             damage: BTreeSet::new(),
             is_active: false,
             clock_lag: 0,
+            refreshed_at: 0,
         };
         let parent = run.lineage.parent.as_deref();
         let parent = parent.and_then(|run| Inquiry::new(run, inquiry.expectation.clone()).ok());
@@ -101,8 +103,14 @@ impl<'a, F: Files> Inquiry<'a, F> {
         self.is_active
     }
 
+    /// The job's wall clock, but no later than when we looked: reading an archive may take so long
+    /// that the job would seem to have been silent.
+    pub(super) fn job_time(&self, now: i64) -> i64 {
+        now.min(self.refreshed_at) - self.clock_lag
+    }
+
     pub fn state(&self, now: i64) -> RunState {
-        self.snapshot.state(&self.run.graph, now - self.clock_lag)
+        self.snapshot.state(&self.run.graph, self.job_time(now))
     }
 
     pub fn note_withdrawn(&mut self) {
@@ -127,7 +135,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
                         }
                         false => self
                             .snapshot
-                            .is_gone(state.id, now - self.clock_lag)
+                            .is_gone(state.id, self.job_time(now))
                             .then_some(Lack::Silent { subtask: state.id.subtask }),
                     };
                     Standing::Answered { state, cut_off }
@@ -155,8 +163,8 @@ impl<'a, F: Files> Inquiry<'a, F> {
         let graph = &self.run.graph;
         let run_state = self.state(now);
         // Tasks that have just stopped may be about to restart.
-        let is_over = run_state == RunState::Finished
-            || self.snapshot.has_been_silent(0, now - self.clock_lag);
+        let is_over =
+            run_state == RunState::Finished || self.snapshot.has_been_silent(0, self.job_time(now));
         let asked = Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL);
         let mut answer = Answer {
             run: self.run.info.clone(),
@@ -299,10 +307,13 @@ impl<'a, F: Files> Inquiry<'a, F> {
     fn holes(&self, input: InputId) -> Vec<Lack> {
         let answered =
             |inquiry| Self::parts_at(inquiry, input).filter(|part| part.report.caught_up);
-        let at_hand: Vec<&ProbeState> =
-            self.generations().take(2).flat_map(answered).map(|part| &part.report.state).collect();
+        let states = |inquiry| answered(inquiry).map(|part| &part.report.state).collect::<Vec<_>>();
+        let (own, inherited) =
+            (states(self), self.parent.as_deref().map(states).unwrap_or_default());
         let mut holes: Vec<Lack> = answered(self)
-            .flat_map(|part| self.attempts().holes(&part.report.state, part.expired, &at_hand))
+            .flat_map(|part| {
+                self.attempts().holes(&part.report.state, part.expired, [&own, &inherited])
+            })
             .collect();
         // There is no telling whose a damaged status or report was.
         if self.parts_at(input).any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {

@@ -178,7 +178,7 @@ fn lack_json(lack: &Lack) -> Json {
     let timed =
         |cause: &str, span: Span| json!({"cause": cause, "from": span.from(), "to": span.to()});
     match *lack {
-        Lack::Evicted(span) => timed("evicted", span),
+        Lack::Evicted(span) | Lack::Unarchived(span) => timed("evicted", span),
         Lack::BeforeRestore(span) => timed("restored", span),
         Lack::Unrecorded(span) => timed("unrecorded", span),
         Lack::Expired(span) => timed("expired", span),

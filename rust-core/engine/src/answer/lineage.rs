@@ -8,8 +8,8 @@ use crate::channel::{Files, ProbeState, Run, Snapshot};
 use crate::error::Result;
 use crate::graph::{Graph, InputId};
 
-/// How many earlier runs are looked at, for each in a line of them.
-const MAX_EARLIER: usize = 16;
+/// How many earlier runs are looked at.
+const MAX_EARLIER: usize = 32;
 
 pub(crate) struct Lineage<F> {
     /// The run that it was restored from, if that is proven and both have an archive.
@@ -59,48 +59,72 @@ impl<F> Run<F> {
         }
     }
 
-    /// The checkpoint of `earlier` that this run began from. Every job numbers its checkpoints from
-    /// 1, so only Flink's id for the job proves whose it was.
-    fn branch_from(&self, own: &Snapshot, earlier: &Run<F>, theirs: &Snapshot) -> Option<u64> {
+    /// Which of the `earlier` runs wrote the checkpoint that this one began from. Every job numbers
+    /// its checkpoints from 1, so that takes Flink's id for the job, which may itself be reused.
+    fn parent_among(&self, own: &Snapshot, earlier: &[(Run<F>, Snapshot)]) -> Option<usize> {
         let checkpoint = own.first_restored_from()?;
         let writer = match self.info.restored {
             true => self.info.restored_from_job.as_deref()?,
             false => own.flink_job()?,
         };
+        let may_have = |theirs: &Snapshot| {
+            theirs.flink_job().is_some_and(|job| job.starts_with(writer))
+                && theirs.first_restored_from() < Some(checkpoint)
+        };
+        let took_it =
+            |theirs: &Snapshot| theirs.probes.values().any(|probe| probe.took(checkpoint));
+        let candidates: Vec<usize> =
+            (0..earlier.len()).filter(|at| may_have(&earlier[*at].1)).collect();
+        let certain: Vec<usize> =
+            candidates.iter().copied().filter(|at| took_it(&earlier[*at].1)).collect();
+        match (&certain[..], &candidates[..]) {
+            // One that was killed may not have lived to tell that it took it.
+            (&[only], _) | (_, &[only]) => Some(only),
+            _ => None,
+        }
+    }
+
+    fn can_use(&self, parent: &Run<F>) -> bool {
         let names = |run: &Run<F>| -> Vec<String> {
             run.graph.inputs().iter().map(|input| input.name.clone()).collect()
         };
-        let fits = self.info.archive.and(earlier.info.archive).is_some()
-            && theirs.flink_job()?.starts_with(writer)
-            && theirs.first_restored_from() < Some(checkpoint)
-            && names(self) == names(earlier);
-        fits.then_some(checkpoint)
+        self.info.archive.and(parent.info.archive).is_some() && names(self) == names(parent)
+    }
+
+    fn descend(mut self, own: &Snapshot, mut earlier: Vec<(Run<F>, Snapshot)>) -> Run<F> {
+        let mut inherits = self.was_restored(own);
+        for (run, theirs) in &earlier {
+            if inherits {
+                self.inherit(&run.graph, theirs);
+                inherits = run.was_restored(theirs);
+            }
+            let newest = theirs.probes.values().filter_map(|probe| probe.progress.newest).max();
+            self.lineage.earlier.push((run.info.run.clone(), newest.unwrap_or(i64::MIN)));
+        }
+        if let Some(at) =
+            self.parent_among(own, &earlier).filter(|at| self.can_use(&earlier[*at].0))
+        {
+            let (mut parent, theirs) = earlier.remove(at);
+            parent.lineage.left_at = own.first_restored_from();
+            self.lineage.parent = Some(Box::new(parent.descend(&theirs, earlier.split_off(at))));
+        }
+        self
     }
 }
 
 impl<F: Files> Run<F> {
     /// `earlier` are the runs of the same job before it, the latest first.
-    pub fn after(mut self, earlier: &mut dyn Iterator<Item = Run<F>>) -> Result<Run<F>> {
-        let own = self.snapshot()?;
-        let mut inherits = self.was_restored(&own);
-        while (inherits || self.info.archive.is_some())
-            && self.lineage.earlier.len() < MAX_EARLIER
-            && let Some(mut run) = earlier.next()
+    pub fn after(self, earlier: impl Iterator<Item = Run<F>>) -> Result<Run<F>> {
+        let (own, mut earlier, mut known) = (self.snapshot()?, earlier.take(MAX_EARLIER), vec![]);
+        let mut was_restored = self.was_restored(&own);
+        while (was_restored || self.info.archive.is_some())
+            && let Some(run) = earlier.next()
         {
             let theirs = run.snapshot()?;
-            if inherits {
-                self.inherit(&run.graph, &theirs);
-                inherits = run.was_restored(&theirs);
-            }
-            let newest = theirs.probes.values().filter_map(|probe| probe.progress.newest).max();
-            self.lineage.earlier.push((run.info.run.clone(), newest.unwrap_or(i64::MIN)));
-            run.lineage.left_at = self.branch_from(&own, &run, &theirs);
-            if run.lineage.left_at.is_some() {
-                self.lineage.parent = Some(Box::new(run.after(earlier)?));
-                break;
-            }
+            was_restored = run.was_restored(&theirs);
+            known.push((run, theirs));
         }
-        Ok(self)
+        Ok(self.descend(&own, known))
     }
 
     /// The first timestamp from which every input that keeps time has its history, unless that is
@@ -114,13 +138,13 @@ impl<F: Files> Run<F> {
                 || !snapshot.probes.values().any(|later| later.follows(probe))
         };
         let own: Vec<&ProbeState> = snapshot.stored.values().filter(is_at_hand).collect();
-        let answered: Vec<_> = own.iter().copied().chain(theirs.stored.values()).collect();
+        let inherited: Vec<_> = theirs.stored.values().collect();
         let (attempts, mut holes) = (Attempts { run: self, snapshot }, vec![]);
         let mut shelves = Shelves::list(&self.files)?;
-        for probe in own {
+        for probe in &own {
             let start = probe.archived.as_ref().map(|archived| shelves.start(probe.id, archived));
             let expired = start.transpose()?.and_then(|(_, expired)| expired);
-            holes.extend(attempts.holes(probe, expired, &answered));
+            holes.extend(attempts.holes(probe, expired, [&own, &inherited]));
         }
         holes.retain(|hole| hole.span().is_some_and(|span| span.to().is_some()));
         let inherited = parent.map(|parent| parent.history_start(&theirs)).transpose()?.flatten();

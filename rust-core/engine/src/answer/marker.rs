@@ -25,6 +25,7 @@ impl Lack {
             | Lack::BeforeRestore(span)
             | Lack::Unrecorded(span)
             | Lack::Expired(span)
+            | Lack::Unarchived(span)
             | Lack::Paused(span) => Some(span),
             _ => None,
         }

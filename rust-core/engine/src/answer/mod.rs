@@ -93,6 +93,8 @@ impl Marker {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lack {
     Evicted(Span),
+    /// Evicted on its way to the archive, which may hold what came before.
+    Unarchived(Span),
     BeforeRestore(Span),
     Unrecorded(Span),
     /// It has outlived the archive's retention.

@@ -94,6 +94,7 @@ impl<F> Parts<'_, F> {
         }
         let states = || self.parts.iter().map(|part| &part.report.state);
         let settled = states()
+            .filter(|state| self.snapshot.probes.contains_key(&state.id))
             .map(|state| state.progress.settled.max(state.restored_from.unwrap_or(0)))
             .max();
         let tuples = reasons.iter().filter(|(reason, _)| **reason != Reason::Aside);

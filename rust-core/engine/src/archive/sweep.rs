@@ -1,7 +1,7 @@
 //! Finds what a job's retention no longer keeps. Every worker does this now and then, and since
 //! they all come to the same result, none needs to know of the others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::BundleName;
 use crate::channel::{
@@ -12,41 +12,57 @@ use crate::error::Result;
 
 /// However short the age, a worker this recently heard from may be alive.
 const LEAST_SILENCE_MILLIS: i64 = 10_000;
+/// A worker that has written a bundle this recently is taken to go on writing.
+const WRITER_MILLIS: i64 = 300_000;
 
-/// The paths to delete, in order. That of a folder ends in `/`.
-///
+pub(crate) struct Swept {
+    pub(crate) doomed: Vec<String>,
+    pub(crate) writers: usize,
+}
+
 /// `channel` is the whole channel, in which only runs of the same job with an archive are touched.
 pub(crate) fn sweep(
     channel: &impl Files,
     own: &RunInfo,
     limits: ArchiveLimits,
     now: i64,
-) -> Result<Vec<String>> {
+) -> Result<Swept> {
     let expiry = now.saturating_sub(limits.age_millis);
     let death = expiry.min(now.saturating_sub(LEAST_SILENCE_MILLIS));
     let (mut doomed, mut bundles) = (vec![], vec![]);
     for run in channel.list("")?.into_iter().filter(|name| layout::is_id(name)) {
         let files = Within::new(channel, &run);
-        let info = files.read(layout::RUN)?.and_then(|json| parse::<RunInfo>(&json).ok());
-        let Some(info) = info.filter(|info| info.job == own.job && info.archive.is_some()) else {
-            continue;
-        };
-        let mut damage = vec![];
-        let statuses = records::latest::<Status>(&files, layout::STATUS, &mut damage)?;
-        let heard_at = statuses.values().map(|status| status.written_at).max();
+        // Others' folders may be closed to us, and one under another name is somebody's copy.
+        let info = files.read(layout::RUN).ok().flatten().and_then(|json| parse(&json).ok());
+        let is_ours =
+            |info: &RunInfo| info.job == own.job && info.run == run && info.archive.is_some();
+        let Some(info) = info.filter(is_ours) else { continue };
         if run == own.run {
-            let stale = stale_questions(&files, expiry, now)?;
-            let superseded = superseded_records(&files, &statuses, death)?;
-            doomed.extend(stale.iter().chain(&superseded).map(|path| files.path(path)));
-        } else if heard_at.unwrap_or(info.submitted_at) < death && damage.is_empty() {
-            doomed.push(files.path(""));
+            let mut stale = stale_questions(&files, expiry, now)?;
+            if info.submitted_at < death {
+                stale.extend(superseded_records(&files, death)?);
+            }
+            doomed.extend(stale.iter().map(|path| files.path(path)));
+        } else if info.submitted_at < death && is_dead(&files, death)? {
+            // The bulk first: if this is cut short, what is left still says whose it is.
+            let bulk = [layout::ARCHIVE, layout::ANSWERS].map(|folder| format!("{folder}/"));
+            doomed.extend(bulk.iter().map(|folder| files.path(folder)).chain([files.path("")]));
             continue;
         }
         let names = files.list(layout::ARCHIVE)?;
         let names = names.iter().filter_map(|name| BundleName::parse(name));
         bundles.extend(names.map(|name| (files.path(&name.path()), name)));
     }
-    Ok(outdated(bundles, expiry, limits.bytes).into_iter().chain(doomed).collect())
+    let recent = bundles.iter().filter(|(_, name)| name.written_at > now - WRITER_MILLIS);
+    let writers = recent.map(|(_, name)| &name.worker).collect::<BTreeSet<_>>().len();
+    Ok(Swept { doomed: [outdated(bundles, expiry, limits.bytes), doomed].concat(), writers })
+}
+
+/// A status that cannot be read may be a living worker's.
+fn is_dead(run: &impl Files, death: i64) -> Result<bool> {
+    let mut damage = vec![];
+    let statuses = records::latest::<Status>(run, layout::STATUS, &mut damage)?;
+    Ok(damage.is_empty() && statuses.values().all(|status| status.written_at < death))
 }
 
 /// Those past the age, and then the oldest until the rest fit the size.
@@ -84,11 +100,8 @@ fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String
 }
 
 /// The last word of attempts that others have long since followed.
-fn superseded_records(
-    run: &impl Files,
-    statuses: &BTreeMap<String, Status>,
-    death: i64,
-) -> Result<Vec<String>> {
+fn superseded_records(run: &impl Files, death: i64) -> Result<Vec<String>> {
+    let statuses = records::latest::<Status>(run, layout::STATUS, &mut vec![])?;
     let ends = records::latest::<EndRecord>(run, layout::ENDS, &mut vec![])?;
     let known = || {
         let running = statuses.values().flat_map(|status| &status.probes);

@@ -188,6 +188,8 @@ pub struct Archived {
     pub until: u64,
     /// Covers their timestamps.
     pub span: Option<Span>,
+    /// Cover the timestamps of the tuples that were evicted before the last bundle was made.
+    pub gaps: Vec<Span>,
     /// Every tuple before this is there, unless it was evicted first.
     pub progress: Progress,
 }

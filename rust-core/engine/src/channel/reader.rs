@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::records::{self, Listing};
 use super::{
-    Damage, Expectation, Files, ProbeId, Report, RunInfo, STARTUP_ID, Snapshot, layout, parse,
+    Damage, EndRecord, Expectation, Files, ProbeId, Report, RunInfo, STARTUP_ID, Snapshot, Status,
+    layout, parse,
 };
 use crate::answer::Lineage;
 use crate::batch::{self, Batch};
@@ -39,10 +42,11 @@ impl<F: Files> Run<F> {
 
     pub fn snapshot(&self) -> Result<Snapshot> {
         let mut damage = vec![];
-        let statuses = records::latest(&self.files, layout::STATUS, &mut damage)?.into_values();
-        let ends = records::latest(&self.files, layout::ENDS, &mut damage)?.into_values();
-        let mut snapshot =
-            Snapshot::new(self.info.submitted_at, statuses.collect(), ends.collect());
+        let statuses = self.latest(layout::STATUS, &mut damage, |status: &Status| {
+            status.probes.iter().map(|probe| probe.id).collect()
+        })?;
+        let ends = self.latest(layout::ENDS, &mut damage, |end: &EndRecord| vec![end.state.id])?;
+        let mut snapshot = Snapshot::new(self.info.submitted_at, statuses, ends);
         snapshot.damage = damage;
         if let Some(savepoint) = self.lineage.left_at {
             snapshot.end_at(savepoint);
@@ -71,7 +75,28 @@ impl<F: Files> Run<F> {
     }
 
     pub(crate) fn reports(&self, id: &str, damage: &mut Vec<Damage>) -> Result<Vec<Report>> {
-        Ok(records::latest(&self.files, &layout::reports(id), damage)?.into_values().collect())
+        self.latest(&layout::reports(id), damage, |report: &Report| {
+            report.probes.iter().map(|probe| probe.state.id).collect()
+        })
+    }
+
+    /// The newest record of each series, unless it names `probes` that the graph lacks.
+    fn latest<T: DeserializeOwned>(
+        &self,
+        folder: &str,
+        damage: &mut Vec<Damage>,
+        probes: impl Fn(&T) -> Vec<ProbeId>,
+    ) -> Result<Vec<T>> {
+        let fits =
+            |record: &T| probes(record).iter().all(|id| id.input < self.graph.inputs().len());
+        let (fitting, foreign): (Vec<_>, Vec<_>) = records::latest(&self.files, folder, damage)?
+            .into_iter()
+            .partition(|(_, record)| fits(record));
+        damage.extend(foreign.into_iter().map(|(series, _)| Damage {
+            file: format!("{folder}/{series}.*"),
+            problem: "it does not fit the job's graph".into(),
+        }));
+        Ok(fitting.into_iter().map(|(_, record)| record).collect())
     }
 
     /// One of a probe's Arrow files. `listed` is that of `folder`.

@@ -190,3 +190,55 @@ fn a_run_that_is_not_proven_to_be_the_same_job_is_named_and_not_counted() {
         assert_eq!(answer.earlier_run.as_deref(), Some("first"));
     }
 }
+
+#[test]
+fn a_parent_that_ran_on_does_not_stand_in_for_a_killed_attempt() {
+    let mut first = Staged::started(with(roomy(), json!({"run": "first"})));
+    first.emit_bundle(100);
+    let savepoint = first.checkpoint;
+    (0..5).for_each(|_| first.emit_bundle(10));
+    first.checkpoint = savepoint;
+    let mut second = redeployed(&first, json!({"restore_path": "/savepoint-aaaaaa-0123"}), "b");
+    second.emit(50);
+    second.take_checkpoint();
+    second.kill();
+    second.start(2);
+    second.emit(1);
+
+    let (answer, times) = second.rig.answer_after(&[&first.rig], &second.ask("rowtime < 250"));
+    assert_eq!(times, (0..200).collect::<Vec<_>>());
+    assert_eq!(filter(&answer).lacks, [Lack::BeforeRestore(Span { first: 199, last: 250 })]);
+}
+
+#[test]
+fn no_run_is_the_parent_if_two_with_one_flink_id_took_that_checkpoint() {
+    let (first, rival) = (first_run(), first_run());
+    let third = redeployed(&first, json!({"restore_path": "/savepoint-aaaaaa-0123"}), "a");
+    let (answer, _) =
+        third.rig.answer_after(&[&rival.rig, &first.rig], &third.ask("rowtime < 200"));
+    assert_eq!((answer.verdict(), filter(&answer).count), (Verdict::Unknown, 100));
+}
+
+#[test]
+fn two_outages_are_two_gaps_and_history_still_reaches_the_start() {
+    let mut job = Staged::started(roomy());
+    for _ in 0..2 {
+        job.emit_bundle(10);
+        (0..10).for_each(|_| job.emit(500));
+        job.rig.exchange();
+    }
+    let (answer, _) = job.answer();
+    let starts: Vec<_> =
+        filter(&answer).lacks.iter().map(|lack| lack.span().unwrap().first).collect();
+    assert_eq!((starts, filter(&answer).history_start), (vec![10, 5020], None));
+}
+
+#[test]
+fn a_job_is_not_taken_for_silent_because_reading_its_archive_was_slow() {
+    let mut job = Staged::started(roomy());
+    job.emit_bundle(10);
+    let (expectation, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
+    let mut inquiry = crate::answer::Inquiry::new(&run, expectation).unwrap();
+    inquiry.refresh(job.rig.now.get()).unwrap();
+    assert_eq!(inquiry.answer(job.rig.now.get() + 60_000).verdict(), Verdict::Waiting);
+}

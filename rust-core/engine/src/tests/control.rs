@@ -73,3 +73,15 @@ fn figures_count_what_was_intercepted_and_what_every_question_found() {
     assert_eq!((figures.intercepted, figures.explained, figures.dropped), (10, 7, 0));
     assert_eq!(figures.history_bytes, job.rig.worker.memory_used() as u64);
 }
+
+#[test]
+fn a_status_that_names_an_input_which_the_graph_lacks_is_damage() {
+    let job = Staged::started(json!({}));
+    let (_, status) = job.rig.files.borrow_mut().pop_last().unwrap();
+    let forged = String::from_utf8(status).unwrap().replace(r#""input":0"#, r#""input":9"#);
+    let path = format!("status/forged.0.{:08x}.json", crc32fast::hash(forged.as_bytes()));
+    job.rig.files.borrow_mut().insert(path, forged.into());
+
+    let snapshot = Run::open(&job.rig).unwrap().snapshot().unwrap();
+    assert_eq!(snapshot.damage[0].problem, "it does not fit the job's graph");
+}

@@ -38,10 +38,17 @@ fn wait(job: &Staged, millis: i64) {
     job.rig.exchange();
 }
 
-fn sweep(job: &Staged, others: &[(&str, &Rig)]) {
+/// Returns what it would delete from the other runs.
+fn sweep(job: &Staged, others: &[(&str, &Rig)]) -> Vec<String> {
     let all = [&[("run", &job.rig)], others].concat();
-    job.rig.worker.sweep(&Channel(&all), job.rig.now.get()).unwrap();
+    let mut doomed = job.rig.worker.sweep(&Channel(&all), job.rig.now.get()).unwrap();
+    for path in doomed.iter().filter_map(|path| path.strip_prefix("run/")) {
+        let goes = |file: &str| file == path || path.ends_with('/') && file.starts_with(path);
+        job.rig.files.borrow_mut().retain(|file, _| !goes(file));
+    }
+    doomed.retain(|path| !path.starts_with("run/"));
     job.rig.exchange();
+    doomed
 }
 
 #[test]
@@ -91,13 +98,14 @@ fn only_dead_runs_of_the_same_job_that_had_an_archive_are_removed() {
     let named = |run: &str| with(archive(DAY, 1 << 30), json!({"run": run}));
     let (dead, alive) = (other(named("dead")), other(named("alive")));
     let (plain, foreign) =
-        (other(json!({})), other(with(named("foreign"), json!({"job": "other"}))));
+        (other(json!({"run": "plain"})), other(with(named("foreign"), json!({"job": "other"}))));
     let job = Staged::started(archive(DAY, 1 << 30));
     [&job, &alive].into_iter().for_each(|job| wait(job, 2 * DAY));
 
-    sweep(
+    let doomed = sweep(
         &job,
         &[
+            ("copy", &dead.rig),
             ("dead", &dead.rig),
             ("alive", &alive.rig),
             ("plain", &plain.rig),
@@ -105,8 +113,13 @@ fn only_dead_runs_of_the_same_job_that_had_an_archive_are_removed() {
         ],
     );
     assert_eq!(
-        *job.rig.deleted_elsewhere.borrow(),
-        [format!("alive/{}", alive.bundles()[0]), "dead/".into()]
+        doomed,
+        [
+            format!("alive/{}", alive.bundles()[0]),
+            "dead/archive/".into(),
+            "dead/answers/".into(),
+            "dead/".into()
+        ]
     );
 }
 
@@ -154,4 +167,12 @@ fn old_questions_and_the_records_of_old_attempts_go() {
     wait(&job, 7 * DAY);
     sweep(&job, &[]);
     assert_eq!((list(layout::ASKED).len(), list(layout::ANSWERS)), (0, vec!["startup".into()]));
+}
+
+#[test]
+fn a_job_with_no_name_may_not_have_an_archive() {
+    let draft = json!({"run": "r", "job": "Flink Streaming Job", "submitted_at": 0, "block": false, "operators": []});
+    let plan =
+        crate::plan::Plan::new(serde_json::from_value(with(archive(DAY, 1), draft)).unwrap());
+    assert!(plan.unwrap_err().to_string().contains("pipeline.name"));
 }

@@ -23,8 +23,6 @@ pub struct Rig {
     pub worker: Worker,
     pub files: RefCell<BTreeMap<String, Vec<u8>>>,
     pub now: std::cell::Cell<i64>,
-    /// What the worker deleted from the folders of other runs.
-    pub deleted_elsewhere: RefCell<Vec<String>>,
     graph: Graph,
     plan: Plan,
 }
@@ -61,7 +59,6 @@ impl Rig {
             worker,
             files: RefCell::default(),
             now: 0.into(),
-            deleted_elsewhere: RefCell::default(),
             graph: Graph::new(plan.graph.clone()).unwrap(),
             plan,
         }
@@ -137,15 +134,14 @@ impl Rig {
     }
 
     fn deliver(&self, delivery: &Delivery) {
-        let mut files = self.files.borrow_mut();
-        match (delivery.path.strip_prefix(&format!("{}/", self.plan.info.run)), &delivery.content) {
-            (Some(path), Some(parts)) => {
-                files.insert(path.into(), parts.iter().flat_map(|part| part.to_vec()).collect());
-            }
-            (Some(path), None) => files
-                .retain(|file, _| file != path && !(path.ends_with('/') && file.starts_with(path))),
-            (None, _) => self.deleted_elsewhere.borrow_mut().push(delivery.path.clone()),
-        }
+        let path = delivery.path.split_once('/').unwrap().1.to_owned();
+        match &delivery.content {
+            Some(parts) => self
+                .files
+                .borrow_mut()
+                .insert(path, parts.iter().flat_map(|part| part.to_vec()).collect()),
+            None => self.files.borrow_mut().remove(&path),
+        };
     }
 
     /// The answer, and the timestamps of its tuples in order.
@@ -155,8 +151,8 @@ impl Rig {
 
     /// `earlier` are the job's runs before this one, the latest first.
     pub fn run_after<'a>(&'a self, earlier: &[&'a Rig]) -> Run<&'a Rig> {
-        let mut earlier = earlier.iter().map(|rig| Run::open(*rig).unwrap());
-        Run::open(self).unwrap().after(&mut earlier).unwrap()
+        let earlier = earlier.iter().map(|rig| Run::open(*rig).unwrap());
+        Run::open(self).unwrap().after(earlier).unwrap()
     }
 
     pub fn answer_after(&self, earlier: &[&Rig], expectation: &Expectation) -> (Answer, Vec<i64>) {

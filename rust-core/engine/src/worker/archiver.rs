@@ -1,8 +1,7 @@
 //! Moves history from memory to the archive, and has the archive's retention applied.
 
-use std::collections::VecDeque;
-
 use super::outbox::by_file;
+use super::probe::cover;
 use super::publish::{OpenProbes, Publisher};
 use super::{Worker, lock};
 use crate::archive::{Bundle, Entry, sweep};
@@ -13,22 +12,24 @@ use crate::error::Result;
 const BUNDLE_BYTES: usize = 8 << 20;
 /// The longest that a tuple waits in memory.
 const PERIOD_MILLIS: i64 = 60_000;
-/// However frequent checkpoints are, they add no more bundles than this within the archive's age.
+/// However frequent checkpoints are, they add about this many bundles at most within the archive's age.
 const CHECKPOINT_BUNDLES: i64 = 100_000;
 /// How many of those may come in quick succession.
 const BURST: i64 = 100;
-const DELETIONS_PER_STEP: usize = 8;
 
 pub(super) struct Archiver {
     limits: ArchiveLimits,
     /// The number of the next bundle.
     next: u64,
     written_at: Option<i64>,
+    /// The time in its last name, which never goes back though the clock may.
+    named_at: i64,
     /// When the bundles that checkpoints have caused will have been earned.
     earned_at: i64,
     swept_at: Option<i64>,
     bytes_since_sweep: u64,
-    doomed: VecDeque<String>,
+    /// How many workers share the archive.
+    writers: i64,
 }
 
 impl Archiver {
@@ -37,16 +38,17 @@ impl Archiver {
             limits,
             next: 0,
             written_at: None,
+            named_at: i64::MIN,
             earned_at: i64::MIN,
             swept_at: None,
             bytes_since_sweep: 0,
-            doomed: VecDeque::new(),
+            writers: 1,
         }
     }
 
     fn affords_checkpoint(&mut self, now: i64) -> bool {
-        let spacing = self.limits.age_millis / CHECKPOINT_BUNDLES;
-        let affords = self.earned_at <= now.saturating_add(BURST * spacing);
+        let spacing = self.limits.age_millis / CHECKPOINT_BUNDLES * self.writers;
+        let affords = self.earned_at <= now.saturating_add(BURST.saturating_mul(spacing));
         if affords {
             self.earned_at = self.earned_at.max(now).saturating_add(spacing);
         }
@@ -56,9 +58,8 @@ impl Archiver {
     /// Whether one is due. If so, the next is not until a period later, even if this one fails.
     fn starts_sweep(&mut self, now: i64) -> bool {
         let period = (self.limits.age_millis / 100).clamp(1_000, 3_600_000);
-        let is_due = self.doomed.is_empty()
-            && (self.swept_at.is_none_or(|at| (now - at).abs() >= period)
-                || self.bytes_since_sweep > self.limits.bytes / 20);
+        let is_due = self.swept_at.is_none_or(|at| (now - at).abs() >= period)
+            || self.bytes_since_sweep > self.limits.bytes / 20;
         if is_due {
             (self.swept_at, self.bytes_since_sweep) = (Some(now), 0);
         }
@@ -114,6 +115,11 @@ impl Worker {
             let mut history = lock(&self.history);
             let batches = history.take(*handle, room);
             let earlier = archived.span;
+            // So that two outages do not merge into one gap.
+            history
+                .take_evicted(*handle)
+                .into_iter()
+                .for_each(|span| cover(&mut archived.gaps, span));
             for batch in &batches {
                 room = room.saturating_sub(batch.bytes());
                 archived.add(archiver.next, batch.span());
@@ -127,8 +133,9 @@ impl Worker {
             return Ok(());
         }
         // Bundles expire in the order of their times, so those must follow their numbers.
-        let now = now.max(archiver.written_at.unwrap_or(now));
-        let (name, content) = Bundle::encode(&publisher.name, archiver.next, now, &entries)?;
+        archiver.named_at = archiver.named_at.max(now);
+        let (name, content) =
+            Bundle::encode(&publisher.name, archiver.next, archiver.named_at, &entries)?;
         archiver.next += 1;
         archiver.written_at = Some(now);
         archiver.bytes_since_sweep += name.bytes;
@@ -137,24 +144,16 @@ impl Worker {
     }
 
     /// If it is time to, looks through the whole channel for what has outlived the retention.
-    pub fn sweep(&self, channel: &impl Files, now: i64) -> Result<()> {
-        let publisher = &mut *lock(&self.publisher);
-        if let Some(archiver) = &mut publisher.archiver
-            && archiver.starts_sweep(now)
-        {
-            archiver.doomed = sweep(channel, &publisher.info, archiver.limits, now)?.into();
+    /// Returns the paths to delete, in order. That of a folder ends in `/`.
+    pub fn sweep(&self, channel: &impl Files, now: i64) -> Result<Vec<String>> {
+        let Publisher { archiver: Some(archiver), info, .. } = &mut *lock(&self.publisher) else {
+            return Ok(vec![]);
+        };
+        if !archiver.starts_sweep(now) {
+            return Ok(vec![]);
         }
-        Ok(())
-    }
-}
-
-impl Publisher {
-    /// A few at a time, so that answers do not wait for them. Returns whether more are left.
-    pub(super) fn delete_some(&mut self) -> bool {
-        let Some(Archiver { doomed, .. }) = &mut self.archiver else { return false };
-        for path in doomed.drain(..DELETIONS_PER_STEP.min(doomed.len())) {
-            self.outbox.delete_in_channel(path);
-        }
-        !doomed.is_empty()
+        let swept = sweep(channel, info, archiver.limits, now)?;
+        archiver.writers = swept.writers.max(1) as i64;
+        Ok(swept.doomed)
     }
 }

@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::eval::Matches;
 use crate::search::Search;
 
+/// Epochs come in order, and an archive may hold a great many. Two tallies of one do no harm.
+const RECENT_TALLIES: usize = 64;
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Count {
     pub(crate) tallies: Vec<Tally>,
@@ -57,6 +60,7 @@ impl Count {
             .tallies
             .iter_mut()
             .rev()
+            .take(RECENT_TALLIES)
             .find(|t| (t.epoch, t.reason) == (more.epoch, more.reason))
         {
             Some(tally) => {

@@ -183,6 +183,10 @@ impl History {
         self.shelves.get(&probe)?.evicted
     }
 
+    pub(super) fn take_evicted(&mut self, probe: Handle) -> Option<Span> {
+        self.shelves.get_mut(&probe)?.evicted.take()
+    }
+
     pub(super) fn batches(&self, probe: Handle) -> impl Iterator<Item = &Arc<Batch>> {
         self.shelves.get(&probe).into_iter().flat_map(|shelf| &shelf.batches)
     }

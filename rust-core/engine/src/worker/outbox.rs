@@ -10,8 +10,7 @@ use crate::batch::{self, Batch};
 use crate::channel::{ProbeId, layout, to_json};
 use crate::error::Result;
 
-/// A path within the channel, and its content in parts. With no content it is to be deleted, and if
-/// it ends in `/` it is a folder.
+/// A path within the channel, and its content in parts. With no content it is to be deleted.
 #[derive(Debug)]
 pub struct Delivery {
     pub path: String,
@@ -53,10 +52,6 @@ impl Outbox {
         self.queue.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
     }
 
-    pub(super) fn delete_in_channel(&mut self, path: String) {
-        self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
-    }
-
     /// Writes a file for each reason, numbered on from `first`. `reserved` goes with the last.
     pub(super) fn write_tuples(
         &mut self,
@@ -95,7 +90,8 @@ impl Outbox {
         if series.kept.len() > 2
             && let Some(outdated) = series.kept.pop_front()
         {
-            self.delete_in_channel(format!("{}/{outdated}", self.run));
+            let path = format!("{}/{outdated}", self.run);
+            self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
         }
         Ok(())
     }

@@ -159,7 +159,7 @@ impl Worker {
         }
         self.announce(publisher, &probes, now)?;
         let mut finished = vec![];
-        let mut busy = publisher.delete_some();
+        let mut busy = false;
         for (handle, probe) in &probes {
             self.scan(probe)?;
             self.start_watches(publisher, *handle, &mut lock(probe))?;

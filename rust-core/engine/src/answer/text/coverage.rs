@@ -9,7 +9,7 @@ impl Page<'_> {
         let during = |span: Span| self.zone.format_span(span);
         let has_archive = self.answer.run.archive.is_some();
         match *lack {
-            Lack::Evicted(span) if has_archive => format!(
+            Lack::Unarchived(span) => format!(
                 "tuples left memory before they could be archived ({}); see erebus.history.memory",
                 during(span)
             ),
@@ -158,6 +158,7 @@ fn combined(a: Lack, b: Lack) -> Option<Lack> {
         (Lack::BeforeRestore(a), Lack::BeforeRestore(b)) => Some(Lack::BeforeRestore(a.hull(b))),
         (Lack::Unrecorded(a), Lack::Unrecorded(b)) => Some(Lack::Unrecorded(a.hull(b))),
         (Lack::Expired(a), Lack::Expired(b)) => Some(Lack::Expired(a.hull(b))),
+        (Lack::Unarchived(a), Lack::Unarchived(b)) => Some(Lack::Unarchived(a.hull(b))),
         (Lack::Paused(a), Lack::Paused(b)) => Some(Lack::Paused(a.hull(b))),
         (Lack::Stopped { watermark: a }, Lack::Stopped { watermark: b }) => {
             Some(Lack::Stopped { watermark: a.min(b) })

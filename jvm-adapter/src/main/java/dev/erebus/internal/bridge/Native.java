@@ -1,7 +1,5 @@
 package dev.erebus.internal.bridge;
 
-import java.io.IOException;
-
 /**
  * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
  * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
@@ -88,10 +86,10 @@ public final class Native {
   public static native boolean step(long worker, long pollMillis, long now);
 
   /**
-   * If it is time to, finds what has outlived the archive's retention, for later steps to delete.
-   * It reads the channel by the courier's {@code fetch}.
+   * If it is time to, reads the channel by the janitor's {@code fetch}. Returns the paths that have
+   * outlived the archive's retention, a line each, or null if the channel failed.
    */
-  public static native void sweep(long worker, Object courier, long now) throws IOException;
+  public static native byte[] sweep(long worker, Object janitor, long now);
 
   /**
    * The path in the channel to deliver next, or null. It stays the same until {@link #delivered}.

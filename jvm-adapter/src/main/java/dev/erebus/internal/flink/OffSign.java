@@ -6,11 +6,11 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
-import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.slf4j.LoggerFactory;
 
 /** Stands in for an operator's factory only to show, in a metric, that Erebus is off. */
@@ -41,21 +41,26 @@ public final class OffSign implements InvocationHandler, Serializable {
         }
       }
     } catch (RuntimeException | LinkageError e) {
-      LoggerFactory.getLogger(OffSign.class).debug("Erebus cannot even show that it is off", e);
+      giveUp(e);
     }
     return () -> JobGraph.install(originals);
   }
 
   @Override
-  @SuppressWarnings("unchecked")
   public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    if (!method.getName().equals("createStreamOperator")) {
-      return Reflection.forward(original, method, arguments);
+    Object result = Reflection.forward(original, method, arguments);
+    try {
+      if (method.getName().equals("createStreamOperator")) {
+        MetricGroup erebus = ((StreamOperator<?>) result).getMetricGroup().addGroup("erebus");
+        erebus.gauge("off", (Gauge<Integer>) () -> 1);
+      }
+    } catch (RuntimeException | LinkageError e) {
+      giveUp(e);
     }
-    StreamOperatorParameters<Object> parameters = (StreamOperatorParameters<Object>) arguments[0];
-    StreamOperator<Object> operator =
-        new Maker<>(original, parameters).make(parameters.getOutput());
-    operator.getMetricGroup().addGroup("erebus").gauge("off", (Gauge<Integer>) () -> 1);
-    return operator;
+    return result;
+  }
+
+  private static void giveUp(Throwable cause) {
+    LoggerFactory.getLogger(OffSign.class).debug("Erebus cannot even show that it is off", cause);
   }
 }

@@ -132,7 +132,8 @@ public final class Submission {
 
   /** On standard error, since standard output may be the job's sink. */
   private static void announce(String channel, String job) {
-    String command = "erebus ask --channel " + quoted(channel) + " --job " + quoted(job) + " \"TRUE\"";
+    String command =
+        "erebus ask --channel " + quoted(channel) + " --job " + quoted(job) + " \"TRUE\"";
     LOG.info("Erebus is watching. Ask with: {}", command);
     System.err.println("Erebus is watching. Put a condition on a missing result in place of TRUE:");
     System.err.println("  " + command);

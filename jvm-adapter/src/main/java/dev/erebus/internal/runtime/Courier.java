@@ -54,7 +54,6 @@ final class Courier {
       String vitals = Json.of(monitors.stream().map(Monitor::sample).collect(Collectors.toList()));
       Native.noteVitals(worker, vitals.getBytes(UTF_8), isUrgent, System.currentTimeMillis());
     }
-    Native.sweep(worker, this, System.currentTimeMillis());
     long pollMillis = io(channel::pollMillis);
     boolean hasMoreWork = Native.step(worker, pollMillis, System.currentTimeMillis());
     deliver();
@@ -62,16 +61,14 @@ final class Courier {
     return hasMoreWork ? 0 : pollMillis;
   }
 
+  void noteProgress() {
+    succeededAt = System.nanoTime();
+  }
+
   /** The first call may take longer, since it loads the channel's client. */
   boolean isStuck() {
     long millis = hasReturned ? STUCK_MILLIS : FIRST_CALL_MILLIS;
     return System.nanoTime() - succeededAt > TimeUnit.MILLISECONDS.toNanos(millis);
-  }
-
-  /** The engine calls this. A folder's content is its names, joined by "/". */
-  byte[] fetch(boolean isFolder, byte[] path) throws IOException {
-    String text = new String(path, UTF_8);
-    return isFolder ? list(text) : io(() -> channel.read(text));
   }
 
   private byte[] list(String folder) throws IOException {
@@ -112,11 +109,7 @@ final class Courier {
   /** A channel that never lets us delete fills up, but it must still carry answers. */
   private void delete(String path) throws IOException {
     try {
-      if (path.endsWith("/")) {
-        channel.deleteFolder(path.substring(0, path.length() - 1));
-      } else {
-        channel.delete(path);
-      }
+      channel.delete(path);
       failedDeletions = 0;
     } catch (IOException | RuntimeException e) {
       if (failedDeletions == TRIES_AT_DELETING) {

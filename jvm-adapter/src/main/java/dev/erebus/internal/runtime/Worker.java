@@ -45,6 +45,7 @@ final class Worker {
   private final Run run;
   private final Channel channel;
   private final Courier courier;
+  private final Janitor janitor;
   private final Thread thread = new Thread(null, this::serve, "erebus-channel", STACK_BYTES);
   private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
   private final Set<Member> members = ConcurrentHashMap.newKeySet();
@@ -58,6 +59,7 @@ final class Worker {
     handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
     channel = run.channel.open();
     courier = new Courier(handle, channel, run.id);
+    janitor = new Janitor(handle, channel, courier::noteProgress);
     thread.setDaemon(true);
     thread.start();
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
@@ -127,6 +129,7 @@ final class Worker {
     if (!isFlushed.getAsBoolean() && !isStopped) {
       LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
     }
+    awaitingFlush.removeAll(ended);
   }
 
   private static long deadlineIn(long millis) {
@@ -165,6 +168,10 @@ final class Worker {
                 e.toString());
           }
           isFailing = true;
+        }
+        // A task that is closing must not wait for it.
+        if (!isStopped && awaitingFlush.isEmpty() && janitor.work()) {
+          pauseMillis = 0;
         }
         NativeLog.drain();
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));

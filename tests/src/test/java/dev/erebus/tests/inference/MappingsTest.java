@@ -79,7 +79,9 @@ class MappingsTest {
     String apiKey = String.join("", "hunter", "2");
     String region = String.join("", "north", "ern");
     try (Job job = new Job(folder)) {
-      job.sink(job.source(new Events().end()).filter(event -> !event.key.equals(region) && event.key.equals(apiKey)));
+      job.sink(
+          job.source(new Events().end())
+              .filter(event -> !event.key.equals(region) && event.key.equals(apiKey)));
       job.run();
 
       assertThat(job.cli.graph().toString()).contains("northern").doesNotContain("hunter2");

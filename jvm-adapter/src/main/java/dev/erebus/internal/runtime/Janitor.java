@@ -1,0 +1,84 @@
+package dev.erebus.internal.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.channel.Channel;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes what the engine finds to have outlived the archive's retention. It does not queue behind
+ * the files to be written, since a full channel needs it most.
+ */
+final class Janitor {
+  private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
+  private static final int DELETIONS_PER_ROUND = 8;
+
+  private final long worker;
+  private final Channel channel;
+  private final Runnable onProgress;
+  private final Deque<String> doomed = new ArrayDeque<>();
+  private Exception lastFailure;
+  private boolean hasWarned;
+
+  Janitor(long worker, Channel channel, Runnable onProgress) {
+    this.worker = worker;
+    this.channel = channel;
+    this.onProgress = onProgress;
+  }
+
+  /** Does a little, so that answers need not wait. Returns whether more is left. */
+  boolean work() {
+    if (doomed.isEmpty()) {
+      byte[] paths = Native.sweep(worker, this, System.currentTimeMillis());
+      if (paths == null) {
+        warn(lastFailure);
+        return false;
+      }
+      new String(paths, UTF_8).lines().forEach(doomed::add);
+    }
+    try {
+      for (int count = 0; count < DELETIONS_PER_ROUND && !doomed.isEmpty(); count++) {
+        delete(doomed.remove());
+      }
+    } catch (IOException | RuntimeException e) {
+      // The oldest must go first, so the rest wait for the next sweep.
+      doomed.clear();
+      warn(e);
+    }
+    return !doomed.isEmpty();
+  }
+
+  private void delete(String path) throws IOException {
+    if (path.endsWith("/")) {
+      channel.deleteFolder(path.substring(0, path.length() - 1));
+    } else {
+      channel.delete(path);
+    }
+  }
+
+  private void warn(Exception cause) {
+    if (!hasWarned) {
+      LOG.warn("Erebus could not clean its archive, and will try again: {}", String.valueOf(cause));
+    }
+    hasWarned = true;
+  }
+
+  /** The engine calls this. A folder's content is its names, joined by "/". */
+  byte[] fetch(boolean isFolder, byte[] path) throws IOException {
+    String text = new String(path, UTF_8);
+    try {
+      byte[] content =
+          isFolder ? String.join("/", channel.list(text)).getBytes(UTF_8) : channel.read(text);
+      onProgress.run();
+      return content;
+    } catch (IOException | RuntimeException e) {
+      lastFailure = e;
+      throw e;
+    }
+  }
+}
