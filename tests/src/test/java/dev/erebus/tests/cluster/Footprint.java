@@ -1,5 +1,7 @@
 package dev.erebus.tests.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Command;
 import java.io.IOException;
@@ -44,9 +46,10 @@ record Footprint(
   private static String jcmd(Daemon daemon, String... commands) {
     String jcmd = Command.JDK.resolve("bin/jcmd").toString();
     String script = String.join("\n", commands);
-    return Command.run(jcmd, "-J-XX:TieredStopAtLevel=1", "" + daemon.pid(), script)
-        .succeeded()
-        .out();
+    Command.Result result =
+        Command.run(jcmd, "-J-XX:TieredStopAtLevel=1", "" + daemon.pid(), script);
+    assertThat(result.exit()).as("%s", result).isZero();
+    return result.out();
   }
 
   private static long residentBytes(Path proc) {
