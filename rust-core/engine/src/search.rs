@@ -67,7 +67,6 @@ impl Search {
     }
 
     /// What [`matches`](Self::matches) gives, unless that is too much work for the job's own thread.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) fn matches_if_cheap(&self, batch: &Batch) -> Option<Option<Matches>> {
         let fuel = Fuel::new(Fuel::TASK);
         Some(self.matches_with(batch, &fuel)).filter(|_| !fuel.is_spent())

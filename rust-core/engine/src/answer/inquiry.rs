@@ -10,9 +10,7 @@ use super::marker::{Standing, deadline};
 use super::part::{Part, Parts};
 use super::waiting::{Cause, Waiting};
 use super::{Answer, Finding, Lack, Marker, Unwatched, Verdict};
-use crate::channel::{
-    Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot,
-};
+use crate::channel::{Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot};
 use crate::error::Result;
 use crate::graph::{InputId, OperatorId};
 use crate::question::Question;

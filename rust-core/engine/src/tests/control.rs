@@ -85,3 +85,19 @@ fn a_status_that_names_an_input_which_the_graph_lacks_is_damage() {
     let snapshot = Run::open(&job.rig).unwrap().snapshot().unwrap();
     assert_eq!(snapshot.damage[0].problem, "it does not fit the job's graph");
 }
+
+#[test]
+fn a_file_that_was_too_large_to_read_whole_is_refused() {
+    let job = Staged::started(json!({}));
+    let asked = job.ask("TRUE");
+    let path = layout::expectation(layout::ACTIVE, &asked.id);
+    let mut content = job.rig.files.borrow_mut().remove(&path).unwrap();
+    job.rig.exchange();
+    job.rig.files.borrow_mut().retain(|path, _| !path.starts_with(layout::ANSWERS));
+    content.resize(4 << 20, b' ');
+    job.rig.files.borrow_mut().insert(path, content);
+    job.rig.exchange();
+
+    let reports = Run::open(&job.rig).unwrap().reports(&asked.id, &mut vec![]).unwrap();
+    assert_eq!(reports[0].refused.as_deref(), Some("its file must be under 4 MB"));
+}

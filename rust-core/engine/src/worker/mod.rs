@@ -176,11 +176,11 @@ impl Worker {
             probe.batches_sealed += 1;
             probe.note_recorded(&batch);
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
-                let evaluate = || watch.search.matches(&batch);
-                let evaluated = if self.retention.block {
-                    Some(evaluate())
-                } else {
-                    probe.allowance.spend(evaluate)
+                let evaluated = match self.retention.block {
+                    true => Some(watch.search.matches(&batch)),
+                    false => {
+                        probe.allowance.spend(|| watch.search.matches_if_cheap(&batch)).flatten()
+                    }
                 };
                 let Some(evaluated) = evaluated else {
                     watch.defer(&batch);

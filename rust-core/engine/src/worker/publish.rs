@@ -68,7 +68,7 @@ impl Publisher {
         ];
         let mut expectations = BTreeMap::new();
         if let Some(startup) = &plan.info.startup {
-            let translation = Some(Translation::new(STARTUP_ID, startup, graph)?);
+            let translation = Some(Translation::new(STARTUP_ID, startup, graph, usize::MAX)?);
             expectations.insert(STARTUP_ID.into(), Standing { translation, ..Standing::default() });
         }
         let mut publisher = Publisher {

@@ -14,12 +14,16 @@ use crate::channel::{
 };
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::question::Question;
+use crate::question::{MAX_WEIGHT, Question};
 use crate::search::Search;
 use crate::time::Span;
 
 /// Past this many, counting the refused and the expired, files are not even read.
 const MAX_KNOWN: usize = 4 * MAX_ACTIVE;
+/// Translations take memory that nothing else caps.
+const MAX_TOTAL_WEIGHT: usize = 2 * MAX_WEIGHT;
+/// The adapter reads no more of a file.
+const MAX_FILE_BYTES: usize = 4 << 20;
 /// A flood of files must not keep the worker from its other work.
 const READS_PER_ROUND: usize = 32;
 
@@ -29,6 +33,7 @@ pub(super) struct Translation {
     searches: Vec<Arc<Search>>,
     limit: Option<u64>,
     pub(super) expiry: i64,
+    weight: usize,
 }
 
 impl Translation {
@@ -36,8 +41,14 @@ impl Translation {
         id: &str,
         expectation: &Expectation,
         graph: &Graph,
+        room: usize,
     ) -> Result<Arc<Translation>> {
-        let translated = Question::restore(graph, expectation)?.translate(graph);
+        let question = Question::restore(graph, expectation)?;
+        let weight = question.weight(graph);
+        if weight > room {
+            return Err(Error::input("it already evaluates other very large expectations"));
+        }
+        let translated = question.translate(graph);
         let searches = translated
             .iter()
             .enumerate()
@@ -46,7 +57,13 @@ impl Translation {
             return Err(Error::input("its file holds another id"));
         }
         let (limit, expiry) = (expectation.limit, expectation.expiry());
-        Ok(Arc::new(Translation { id: id.into(), searches: searches.collect(), limit, expiry }))
+        Ok(Arc::new(Translation {
+            id: id.into(),
+            searches: searches.collect(),
+            limit,
+            expiry,
+            weight,
+        }))
     }
 
     pub(super) fn watch(&self, probe: &ProbeState, evicted: Option<Span>) -> Watch {
@@ -111,15 +128,19 @@ impl Worker {
     pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<()> {
         let Some(id) = layout::expectation_id(name) else { return Ok(()) };
         let publisher = &mut *lock(&self.publisher);
-        let active = publisher
+        let active: Vec<&Translation> = publisher
             .expectations
             .values()
-            .filter(|standing| standing.translation.is_some())
-            .count();
-        let translation = match active < MAX_ACTIVE {
-            true => parse(content)
-                .and_then(|expectation| Translation::new(id, &expectation, &self.graph)),
-            false => Err(Error::input(format!("it already evaluates {MAX_ACTIVE} expectations"))),
+            .filter_map(|each| each.translation.as_deref())
+            .collect();
+        let room = MAX_TOTAL_WEIGHT.saturating_sub(active.iter().map(|each| each.weight).sum());
+        let translation = if active.len() >= MAX_ACTIVE {
+            Err(Error::input(format!("it already evaluates {MAX_ACTIVE} expectations")))
+        } else if content.len() >= MAX_FILE_BYTES {
+            Err(Error::input("its file must be under 4 MB"))
+        } else {
+            parse(content)
+                .and_then(|expectation| Translation::new(id, &expectation, &self.graph, room))
         };
         let standing = publisher.expectations.entry(id.into()).or_default();
         match translation {

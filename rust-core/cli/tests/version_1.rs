@@ -1,0 +1,69 @@
+//! `version-1` is a channel that a real job wrote, in format version 1. It must never be changed.
+//!
+//! The job joins negative amounts with positive ones of the same key and second. Its first run has
+//! no archive and has `erebus.ask`. The second has one, and the third was restored from the second.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+const FIRST_RUN: &str = "20261225-154107-493-7bd9";
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy(&entry.path(), &to.join(entry.file_name())),
+            false => drop(fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+        }
+    }
+}
+
+/// Runs on a copy, since asking writes to the channel.
+fn erebus(format: &str, arguments: &[&str]) -> Vec<Json> {
+    let channel = tempfile::tempdir().unwrap();
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1"), channel.path());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_erebus"));
+    command.args(arguments).args(["--format", format]).env("EREBUS_CHANNEL", channel.path());
+    let output = command.output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+}
+
+fn unmatched(arguments: &[&str]) -> Vec<Json> {
+    let rows = erebus("jsonl", arguments).into_iter().filter(|row| row["reason"] == "unmatched");
+    rows.map(|row| json!([row["rowtime"], row["tuple"]["key"]])).collect()
+}
+
+#[test]
+fn its_runs_and_graph_open() {
+    let states: Vec<_> =
+        erebus("jsonl", &["jobs"]).iter().map(|run| run["state"].clone()).collect();
+    assert_eq!(states, ["finished", "stopped", "finished"]);
+    let graph = erebus("json", &["graph"]).remove(0);
+    let names = graph["operators"].as_array().unwrap().iter().map(|operator| &operator["name"]);
+    assert_eq!(names.collect::<Vec<_>>(), ["S", "L", "R", "J", "K"]);
+}
+
+#[test]
+fn reports_and_history_answer_in_a_run_with_no_archive() {
+    for arguments in [["show", "startup"], ["ask", "f0 = 30"]] {
+        let arguments = [&arguments[..], &["--job", FIRST_RUN]].concat();
+        assert_eq!(erebus("json", &arguments)[0]["verdict"], "missing");
+        assert_eq!(unmatched(&arguments), [json!([30, "é"])]);
+    }
+}
+
+#[test]
+fn an_old_question_and_a_new_one_span_both_archives() {
+    for arguments in [&["show"][..], &["ask", "f0 >= 30"]] {
+        assert_eq!(erebus("json", arguments)[0]["verdict"], "missing");
+        assert_eq!(
+            unmatched(arguments),
+            [json!([30, "é"]), json!([1010, "b"]), json!([2010, "c"])]
+        );
+    }
+    assert_eq!(erebus("json", &["ask", "f0 = 10 AND f1 = 20"])[0]["verdict"], "met");
+}
