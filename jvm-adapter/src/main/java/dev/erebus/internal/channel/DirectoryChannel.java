@@ -12,6 +12,7 @@ import java.util.UUID;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.local.LocalFileSystem;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
@@ -57,7 +58,8 @@ final class DirectoryChannel implements Channel {
   public List<String> list(String path) throws IOException {
     Path directory = path.isEmpty() ? folder : new Path(folder, path);
     List<String> names = new ArrayList<>();
-    for (FileStatus entry : bounded(() -> entries(directory))) {
+    for (FileStatus entry :
+        bounded(() -> patiently(path.endsWith("/archive"), () -> entries(directory)))) {
       if (entry != null) {
         names.add(entry.getPath().getName());
       }
@@ -173,12 +175,29 @@ final class DirectoryChannel implements Channel {
 
   @Override
   public void delete(String path) throws IOException {
-    bounded(() -> files.delete(new Path(folder, path), false));
+    remove(path, false);
   }
 
   @Override
   public void deleteFolder(String path) throws IOException {
-    bounded(() -> files.delete(new Path(folder, path), true));
+    remove(path, true);
+  }
+
+  private void remove(String path, boolean isFolder) throws IOException {
+    if (files() instanceof LocalFileSystem) {
+      LocalFolder.delete(((LocalFileSystem) files).pathToFile(folder).toPath(), path);
+    } else {
+      bounded(() -> patiently(isFolder, () -> files.delete(new Path(folder, path), isFolder)));
+    }
+  }
+
+  /** An archive's folder may hold a hundred thousand files. */
+  private <T> T patiently(boolean isLarge, SupplierWithException<T, IOException> action)
+      throws IOException {
+    if (isLarge) {
+      watchdog.allowForManyFiles();
+    }
+    return action.get();
   }
 
   /** Flink owns the file system. */

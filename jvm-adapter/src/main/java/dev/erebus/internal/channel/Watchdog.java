@@ -37,6 +37,10 @@ final class Watchdog implements AutoCloseable {
     deadline += TimeUnit.SECONDS.toNanos(1) / SLOWEST_BYTES_PER_SECOND * bytes;
   }
 
+  synchronized void allowForManyFiles() {
+    deadline += 5 * PATIENCE_NANOS;
+  }
+
   private synchronized void begin() {
     if (thread.getState() == Thread.State.NEW) {
       thread.setDaemon(true);
