@@ -21,7 +21,8 @@ cluster.registration.error-delay: 500ms
 cluster.registration.refused-registration-delay: 500ms
 cluster.registration.max-timeout: 2s
 restart-strategy.type: fixed-delay
-restart-strategy.fixed-delay.attempts: 20
+# Flink spends a restart each second for as long as a TaskManager is lacking.
+restart-strategy.fixed-delay.attempts: 1000
 restart-strategy.fixed-delay.delay: 1s
 execution.buffer-timeout.interval: 10ms
 web.refresh-interval: 50ms
