@@ -3,6 +3,7 @@
 mod instruction;
 mod member;
 mod read;
+mod switches;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};

@@ -8,15 +8,18 @@ use cafebabe::attributes::{
 };
 use cafebabe::{ClassAccessFlags, FieldInfo, MethodInfo, ParseOptions};
 
-use super::{Class, Field, FieldId, Handler, Instruction, Method};
+use super::{Class, Field, FieldId, Handler, Instruction, Method, switches};
 use crate::Name;
 
 pub(super) fn class(bytes: &[u8], with_code: bool) -> Option<Class> {
-    let file = cafebabe::parse_class_with_options(
-        bytes,
-        ParseOptions::default().parse_bytecode(with_code),
-    )
-    .ok()?;
+    let parse = |with_code| {
+        cafebabe::parse_class_with_options(bytes, ParseOptions::default().parse_bytecode(with_code))
+            .ok()
+    };
+    let mut file = parse(false)?;
+    if with_code {
+        file = switches::fit(&file).then(|| parse(true))??;
+    }
     let name = Name::from(&*file.this_class);
     let (mut source_file, mut nest, mut bootstraps) = (None, vec![name.clone()], &[][..]);
     for attribute in &file.attributes {
