@@ -44,10 +44,8 @@ pub(crate) fn sweep(
             }
             doomed.extend(stale.iter().map(|path| files.path(path)));
         } else if info.submitted_at < death && is_dead(&files, death)? {
-            // The bulk first: if this is cut short, what is left still says whose it is.
-            let bulk = [layout::ARCHIVE, layout::ANSWERS].map(|folder| format!("{folder}/"));
-            doomed.extend(bulk.iter().map(|folder| files.path(folder)).chain([files.path("")]));
-            continue;
+            // Its bundles go first, one by one, so that no single deletion takes long.
+            doomed.push(files.path(""));
         }
         let names = files.list(layout::ARCHIVE)?;
         let names = names.iter().filter_map(|name| BundleName::parse(name));

@@ -101,3 +101,14 @@ fn a_file_that_was_too_large_to_read_whole_is_refused() {
     let reports = Run::open(&job.rig).unwrap().reports(&asked.id, &mut vec![]).unwrap();
     assert_eq!(reports[0].refused.as_deref(), Some("its file must be under 4 MB"));
 }
+
+#[test]
+fn a_description_that_ages_out_of_the_channel_is_written_again() {
+    let job = Staged::started(json!({}));
+    job.settle();
+    job.settle();
+    job.rig.files.borrow_mut().remove(layout::GRAPH).unwrap();
+    job.rig.now.set(job.rig.now.get() + 600_000);
+    job.rig.exchange();
+    assert!(Run::open(&job.rig).is_ok());
+}

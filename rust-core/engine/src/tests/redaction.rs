@@ -129,3 +129,29 @@ fn mappings_into_and_out_of_what_is_redacted_still_stand() {
     let output = json!({"user": "redacted", "value": "redacted", "list": "redacted"});
     graph(json!([source(json!({"all": "redacted"})), map("M", "S", maps, output)])).unwrap();
 }
+
+#[test]
+fn a_position_is_no_name_and_a_secret_that_becomes_a_number_is_followed_as_one() {
+    let by_position = json!([
+        source(json!({"f0": "int", "f1": "string", "f2": "string"})),
+        map("A", "S", json!({}), json!({"f0": "int", "f1": "string"})),
+        map("B", "A", json!({"email": "f1"}), json!({"email": "string"}))
+    ]);
+    assert_eq!(redacted(by_position, "email"), "S:f1 S:f2 A:f1 B:email");
+
+    let to_a_number = json!([
+        source(json!({"card": "string"})),
+        map("A", "S", json!({"pan": "CAST(card AS BIGINT)"}), json!({"pan": "long"})),
+        map("B", "A", json!({}), json!({"copy": "long"}))
+    ]);
+    assert_eq!(redacted(to_a_number, "card"), "S:card A:pan B:copy");
+}
+
+#[test]
+fn a_raw_source_is_suspected_though_another_has_the_attribute() {
+    let job = json!([
+        {"name": "T", "kind": "source", "output": {"email": "string"}},
+        source(json!({"value": "string"})),
+        map("A", "S", json!({}), json!({"contact": "string"}))]);
+    assert_eq!(redacted(job, "email"), "T:email S:value A:contact");
+}

@@ -115,9 +115,8 @@ fn only_dead_runs_of_the_same_job_that_had_an_archive_are_removed() {
     assert_eq!(
         doomed,
         [
+            format!("dead/{}", dead.bundles()[0]),
             format!("alive/{}", alive.bundles()[0]),
-            "dead/archive/".into(),
-            "dead/answers/".into(),
             "dead/".into()
         ]
     );

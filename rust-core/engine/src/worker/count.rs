@@ -38,6 +38,16 @@ impl Count {
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
         search.note_paths(batch, &mut self.paths);
+        self.tally(search, batch, matches)
+    }
+
+    /// As [`add`](Self::add), for a caller that has noted the paths, which may be costly.
+    pub(super) fn tally(
+        &mut self,
+        search: &Search,
+        batch: &Arc<Batch>,
+        matches: &Matches,
+    ) -> Result<Option<Arc<Batch>>> {
         let possibly = matches.count() as u64;
         if possibly == 0 {
             return Ok(None);

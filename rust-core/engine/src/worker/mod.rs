@@ -22,10 +22,12 @@ use history::{History, Use};
 pub use outbox::Delivery;
 use probe::{Allowance, Probe, cover};
 use publish::Publisher;
+use watch::Watch;
 
 use crate::batch::{Arrays, Batch, Label, Reason};
 use crate::channel::{Archived, ProbeId, ProbeState, Progress};
 use crate::error::{Error, Result};
+use crate::eval::Matches;
 use crate::graph::{Graph, OperatorId, Timekeeping};
 use crate::plan::{Plan, Retention};
 use crate::time::{END_OF_TIME, Span};
@@ -176,11 +178,16 @@ impl Worker {
             probe.batches_sealed += 1;
             probe.note_recorded(&batch);
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
+                let Watch { search, count, .. } = &mut *watch;
+                let mut noted = |matches: Option<Matches>| {
+                    matches.inspect(|_| search.note_paths(&batch, &mut count.paths))
+                };
                 let evaluated = match self.retention.block {
-                    true => Some(watch.search.matches(&batch)),
-                    false => {
-                        probe.allowance.spend(|| watch.search.matches_if_cheap(&batch)).flatten()
-                    }
+                    true => Some(noted(search.matches(&batch))),
+                    false => probe
+                        .allowance
+                        .spend(|| search.matches_if_cheap(&batch).map(noted))
+                        .flatten(),
                 };
                 let Some(evaluated) = evaluated else {
                     watch.defer(&batch);
@@ -188,7 +195,7 @@ impl Worker {
                 };
                 let Some(matches) = evaluated else { continue };
                 probe.figures.explained += matches.count() as u64;
-                let Some(kept) = watch.count.add(&watch.search, &batch, &matches)? else {
+                let Some(kept) = watch.count.tally(&watch.search, &batch, &matches)? else {
                     continue;
                 };
                 let mut history = lock(&self.history);

@@ -79,7 +79,7 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    /// A task gives at most one part in this many.
+    /// A task gives each probe at most one part in this many.
     const SHARE: u32 = 20;
     /// How far ahead of its earnings it may be.
     const CREDIT: Duration = Duration::from_secs(4);

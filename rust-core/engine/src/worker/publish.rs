@@ -28,6 +28,8 @@ const POLLS_PER_STATUS: i64 = 5;
 const STATUSES_PER_REPORT: i64 = 12;
 /// A folder that is being deleted may lose its first files again after they were put back.
 const SECOND_REPAIR_MILLIS: i64 = 2000;
+/// A topic or a bucket may delete files as they age, and tell nobody.
+const HEADING_MILLIS: i64 = 600_000;
 const MAX_DEPLOYMENTS: usize = 256;
 /// Reports of mere progress are spaced out, more so the more expectations there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
@@ -45,6 +47,7 @@ pub(super) struct Publisher {
     heading: [(String, Buffer); 3],
     pub(super) has_been_deleted: bool,
     repaired_at: Option<i64>,
+    headed_at: Option<i64>,
     pub(super) expectations: BTreeMap<Arc<str>, Standing>,
     pub(super) outbox: Outbox,
     pub(super) archiver: Option<Archiver>,
@@ -77,6 +80,7 @@ impl Publisher {
             heading,
             has_been_deleted: false,
             repaired_at: None,
+            headed_at: None,
             expectations,
             outbox: Outbox::new(&plan.info.run),
             archiver: plan.retention.archive.map(Archiver::new),
@@ -101,10 +105,14 @@ impl Publisher {
     fn repair(&mut self, now: i64) {
         let is_due = match self.repaired_at {
             Some(at) => (now - at).abs() >= SECOND_REPAIR_MILLIS,
-            None => self.has_been_deleted,
+            None => {
+                self.has_been_deleted
+                    || (now - *self.headed_at.get_or_insert(now)).abs() >= HEADING_MILLIS
+            }
         };
         if is_due {
             self.repaired_at = self.has_been_deleted.then_some(now);
+            self.headed_at = Some(now);
             self.write_heading();
             self.status_at = None;
             self.expectations.values_mut().for_each(|standing| standing.published.clear());

@@ -62,6 +62,7 @@ impl Redaction {
         for (place, number) in unseen {
             mark_in_sources(&mut spread, &streams, &place, number);
         }
+        suspect_raw_sources(&mut spread, &streams, &names);
         spread.downstream();
         redaction.collect(graphs[0], &streams, &spread, &names);
         Ok(redaction)
@@ -186,6 +187,26 @@ fn mark_in_sources(spread: &mut Spread, streams: &[Stream], name: &[Step], numbe
         for part in leaves(source).filter(|part| part.content.may_be_text()) {
             let secret = Secret { grade, name: number, is_number: false };
             spread.mark(at, [&part.place, name].concat(), secret);
+        }
+    }
+}
+
+/// That one source has the attribute does not mean that another's raw text lacks such a key.
+fn suspect_raw_sources(spread: &mut Spread, streams: &[Stream], names: &[&str]) {
+    for (at, source) in streams.iter().enumerate() {
+        if source.links.is_empty() && is_bare(source) && spread.secrets[at].is_empty() {
+            for (number, name) in names.iter().enumerate() {
+                let secret = Secret {
+                    grade: Grade::Suspected(source.operator),
+                    name: number,
+                    is_number: false,
+                };
+                spread.mark(
+                    at,
+                    [source.parts[0].place.clone(), keys(name.split('.'))].concat(),
+                    secret,
+                );
+            }
         }
     }
 }

@@ -55,6 +55,9 @@ impl<'a> Spread<'a> {
         if secret.grade != Grade::Proven && self.cleared.iter().any(is_cleared) {
             return;
         }
+        let is_a_number = |part: &Part| part.place == place && part.content == Content::Number;
+        let is_number = secret.is_number || leaves(&self.streams[stream]).any(is_a_number);
+        let secret = Secret { is_number, ..secret };
         let secrets = &mut self.secrets[stream];
         if secrets.len() >= MAX_SECRETS && !secrets.contains_key(&place) {
             place.truncate(1);
@@ -96,7 +99,8 @@ impl<'a> Spread<'a> {
             let links = stream.links.iter();
             links.flat_map(|link| leaves(&streams[link.from]).map(|part| (link.from, part)))
         };
-        let is_namesake = |part: &Part| part.place.last() == name;
+        let is_namesake =
+            |part: &Part| part.place.last() == name && !name.is_some_and(is_positional);
         let has_namesake = inputs().any(|(_, part)| is_namesake(part));
         for (from, part) in inputs() {
             if if has_namesake { is_namesake(part) } else { secret.fits(part) } {
@@ -145,6 +149,12 @@ impl<'a> Spread<'a> {
             }
         }
     }
+}
+
+/// As `f1` and `_2` are, which say nothing of what they hold.
+fn is_positional(step: &Step) -> bool {
+    let Step::Key(name) = step else { return true };
+    name.strip_prefix(['f', '_']).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 pub(super) fn leaves(stream: &Stream) -> impl Iterator<Item = &Part> {

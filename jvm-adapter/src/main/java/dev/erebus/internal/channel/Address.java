@@ -59,15 +59,15 @@ public final class Address implements Serializable {
     }
   }
 
-  /** It does no I/O, and so cannot fail. */
-  public Channel open() {
+  /** It does no I/O, and so cannot fail. A client is unpacked to {@code scratch}, if not null. */
+  public Channel open(String scratch) {
     Matcher kafka = KAFKA.matcher(location);
     if (!kafka.matches()) {
       return new DirectoryChannel(location);
     }
     Map<String, String> settings = new HashMap<>(kafkaSettings);
     settings.put("bootstrap.servers", kafka.group(1));
-    return new KafkaChannel(kafka.group(2), settings);
+    return new KafkaChannel(kafka.group(2), settings, scratch);
   }
 
   /** An absolute path or a URI, with no secret in it. */

@@ -34,6 +34,7 @@ final class KafkaChannel implements Channel {
   private final Listing control;
   private final Listing index;
   private final String data;
+  private final String scratch;
 
   /** A worker mostly deletes what it has just written, and needs no index for that. */
   private final Map<String, Manifest> written = new LinkedHashMap<>();
@@ -44,10 +45,11 @@ final class KafkaChannel implements Channel {
   private long checkedAt = System.nanoTime() - CHECK_PERIOD_NANOS;
   private int chunkBytes = LARGEST_CHUNK_BYTES;
 
-  KafkaChannel(String prefix, Map<String, String> settings) {
+  KafkaChannel(String prefix, Map<String, String> settings, String scratch) {
     this.settings = settings;
-    control = new Listing(prefix + "-control");
-    index = new Listing(prefix + "-index");
+    this.scratch = scratch;
+    control = new Listing(prefix + "-control", true);
+    index = new Listing(prefix + "-index", false);
     data = prefix + "-data";
   }
 
@@ -63,7 +65,7 @@ final class KafkaChannel implements Channel {
         () -> {
           Set<String> names = new TreeSet<>();
           for (Listing listing : listingsUnder(prefix)) {
-            for (String path : listing.catchUp(topics).under(prefix).keySet()) {
+            for (String path : listing.catchUp(topics, prefix).under(prefix).keySet()) {
               names.add(path.substring(prefix.length()).split("/", 2)[0]);
             }
           }
@@ -75,7 +77,7 @@ final class KafkaChannel implements Channel {
   public byte[] read(String path) throws IOException {
     return call(
         () -> {
-          Listing listing = listingOf(path).catchUp(topics);
+          Listing listing = listingOf(path).catchUp(topics, path);
           Manifest manifest = listing.get(path);
           if (manifest == null || manifest.chunks > 0) {
             return manifest == null ? null : readChunks(path, manifest);
@@ -168,7 +170,7 @@ final class KafkaChannel implements Channel {
     call(
         () -> {
           Manifest own = written.get(path);
-          remove(path, own != null ? own : listingOf(path).catchUp(topics).get(path));
+          remove(path, own != null ? own : listingOf(path).catchUp(topics, path).get(path));
           return null;
         });
   }
@@ -179,7 +181,7 @@ final class KafkaChannel implements Channel {
         () -> {
           for (Listing listing : listingsUnder(folder + "/")) {
             for (Map.Entry<String, Manifest> file :
-                listing.catchUp(topics).under(folder + "/").entrySet()) {
+                listing.catchUp(topics, folder).under(folder + "/").entrySet()) {
               remove(file.getKey(), file.getValue());
             }
           }
@@ -200,19 +202,23 @@ final class KafkaChannel implements Channel {
     return CONTROL_PATH.matcher(path).matches() ? control : index;
   }
 
+  /** Every run has a file in the control topic. */
   private List<Listing> listingsUnder(String prefix) {
-    return listingOf(prefix) == control ? List.of(control) : List.of(control, index);
+    return prefix.isEmpty() || listingOf(prefix) == control
+        ? List.of(control)
+        : List.of(control, index);
   }
 
   /** Kafka finds the classes that settings name, and starts its threads, by the context loader. */
   @SuppressWarnings("try")
   private <T> T call(Callable<T> action) throws IOException {
     if (loader == null) {
-      loader = new KafkaLoader();
+      loader = new KafkaLoader(scratch);
     }
     try (TemporaryClassLoaderContext context = TemporaryClassLoaderContext.of(loader)) {
       try {
         checkTopics();
+        index.forgetIfStale();
         return action.call();
       } catch (Exception | LinkageError e) {
         if (topics != null) {

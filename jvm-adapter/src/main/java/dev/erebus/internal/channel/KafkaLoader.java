@@ -16,9 +16,13 @@ final class KafkaLoader extends ClassLoader implements Closeable {
 
   private final ZipFile classes;
 
-  KafkaLoader() throws IOException {
+  KafkaLoader(String scratch) throws IOException {
     super("erebus-kafka", getPlatformClassLoader());
-    Path copy = Files.createTempFile("erebus-kafka", ".zip");
+    Path copy =
+        Files.createTempFile(
+            Path.of(scratch != null ? scratch : System.getProperty("java.io.tmpdir")),
+            "erebus-kafka",
+            ".zip");
     try (InputStream in = KafkaLoader.class.getResourceAsStream(ARCHIVE)) {
       if (in == null) {
         throw new IOException("the jar lacks " + ARCHIVE + "; was it left out in shading?");

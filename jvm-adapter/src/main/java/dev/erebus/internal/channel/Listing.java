@@ -1,5 +1,7 @@
 package dev.erebus.internal.channel;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -11,11 +13,17 @@ final class Listing {
 
   final String topic;
   private final TreeMap<String, Manifest> files = new TreeMap<>();
+  private final boolean holdsEveryRun;
+  private final Set<String> runs = new HashSet<>();
   private long position;
   private long readAt = System.nanoTime();
 
-  Listing(String topic) {
+  /**
+   * Unless it holds every run, it holds those that have been asked about: other jobs' may be many.
+   */
+  Listing(String topic, boolean holdsEveryRun) {
     this.topic = topic;
+    this.holdsEveryRun = holdsEveryRun;
   }
 
   void forget() {
@@ -23,9 +31,22 @@ final class Listing {
     position = 0;
   }
 
-  Listing catchUp(Topics topics) throws Exception {
+  void forgetIfStale() {
+    if (System.nanoTime() - readAt > LONGEST_PAUSE_NANOS) {
+      forget();
+    }
+  }
+
+  private static String runOf(String path) {
+    return path.split("/", 2)[0];
+  }
+
+  /** For the run that {@code path} is in. */
+  Listing catchUp(Topics topics, String path) throws Exception {
+    forgetIfStale();
     long end = topics.end(topic);
-    if (end < position || System.nanoTime() - readAt > LONGEST_PAUSE_NANOS) {
+    boolean isNewRun = !holdsEveryRun && runs.add(runOf(path));
+    if (isNewRun || end < position) {
       forget();
     }
     if (position < end) {
@@ -37,7 +58,9 @@ final class Listing {
   }
 
   private boolean note(long offset, String path, byte[] value) {
-    files.compute(path, (unused, earlier) -> Manifest.of(offset, value));
+    if (holdsEveryRun || runs.contains(runOf(path))) {
+      files.compute(path, (unused, earlier) -> Manifest.of(offset, value));
+    }
     position = offset + 1;
     return true;
   }

@@ -40,7 +40,7 @@ final class MapShape implements Shape {
   public Shape redact(String path, Set<String> paths, SecretKeys keys) {
     Shape own = key.redact(path, paths, keys);
     return new MapShape(
-        own.schema().equals("string") ? new ScreenedShape(own, keys, true) : own,
+        Set.of("string", "json").contains(own.schema()) ? new ScreenedShape(own, keys, true) : own,
         value.redact(path, paths, keys));
   }
 }

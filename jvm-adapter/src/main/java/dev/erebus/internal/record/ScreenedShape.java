@@ -37,7 +37,7 @@ final class ScreenedShape implements Shape {
   }
 
   private Object screened(Object value) {
-    String shown = value instanceof Enum ? ((Enum<?>) value).name() : value.toString();
+    String shown = value instanceof Enum ? ((Enum<?>) value).name() : String.valueOf(value);
     if (isMapKey ? keys.includes(shown) : keys.areQuotedIn(shown)) {
       throw UnreadableValue.INSTANCE;
     }

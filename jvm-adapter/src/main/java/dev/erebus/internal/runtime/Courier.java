@@ -31,6 +31,7 @@ final class Courier {
   private volatile boolean hasReturned;
   private long sampledAt = succeededAt - SAMPLE_PERIOD_NANOS;
   private int failedDeletions;
+  private boolean hasWarnedOfQuestion;
 
   Courier(long worker, Channel channel, String run) {
     this.worker = worker;
@@ -43,7 +44,7 @@ final class Courier {
     deliver();
     boolean isUrgent = monitors.stream().anyMatch(Monitor::owesLastSample);
     for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
-      byte[] content = name.isEmpty() ? null : io(() -> channel.read(active + "/" + name));
+      byte[] content = name.isEmpty() ? null : readQuestion(name);
       if (content != null) {
         Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
         isUrgent = true;
@@ -59,6 +60,19 @@ final class Courier {
     deliver();
     succeededAt = System.nanoTime();
     return hasMoreWork ? 0 : pollMillis;
+  }
+
+  /** One file that we may not read must not hold up all else. It is tried again in each round. */
+  private byte[] readQuestion(String name) {
+    try {
+      return io(() -> channel.read(active + "/" + name));
+    } catch (IOException e) {
+      if (!hasWarnedOfQuestion) {
+        LOG.warn("Erebus cannot read a question, and will keep trying: {}", e.toString());
+      }
+      hasWarnedOfQuestion = true;
+      return null;
+    }
   }
 
   void noteProgress() {

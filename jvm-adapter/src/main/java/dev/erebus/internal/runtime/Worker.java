@@ -57,7 +57,7 @@ final class Worker {
     NativeLibrary.load(run.nativeDirectory);
     String name = UUID.randomUUID().toString().substring(0, 13);
     handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
-    channel = run.channel.open();
+    channel = run.channel.open(run.nativeDirectory);
     courier = new Courier(handle, channel, run.id);
     janitor = new Janitor(handle, channel, courier::noteProgress);
     thread.setDaemon(true);
@@ -86,6 +86,8 @@ final class Worker {
         RUNNING.remove(run.id, this);
         isStopped = true;
         thread.interrupt();
+        // The thread may be hung on a mount for good, and must not keep history alive.
+        Native.closeWorker(handle);
         changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
       }
     }
@@ -177,7 +179,9 @@ final class Worker {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
       }
     } catch (RuntimeException | Error e) {
-      Faults.report(run, "has stopped answering", e);
+      if (!isStopped) {
+        Faults.report(run, "has stopped answering", e);
+      }
     } finally {
       isStopped = true;
       Native.closeWorker(handle);

@@ -19,6 +19,8 @@ class RedactionTest {
 
   record Message(User user, List<User> copies, Map<User, User> replies, String workEmail) {}
 
+  record Loose(Map<Object, Object> tags) {}
+
   record Tagged(Map<String, String> tags) {}
 
   @Test
@@ -77,6 +79,15 @@ class RedactionTest {
             BatchReader.roundTrip(
                 tagged, new Tagged(Map.of("Email", "secret")), new Tagged(Map.of("to", "email"))))
         .containsExactly(map("tags", UNKNOWN), map("tags", Map.of("to", "email")));
+  }
+
+  @Test
+  void soIsOneWhoseKeysMayBeAnything() {
+    TupleShape loose = Shapes.generic(Loose.class);
+    Loose tuple = new Loose(Map.of("email", "secret"));
+    assertThat(allText(loose, tuple)).contains("secret");
+    assertThat(BatchReader.roundTrip(loose.redact(Set.of(), EMAIL), tuple))
+        .containsExactly(map("tags", UNKNOWN));
   }
 
   @Test

@@ -49,7 +49,7 @@ record Site(String location, Map<String, String> kafka, Cli cli) {
   }
 
   Channel open() {
-    return new Address(location, kafka).open();
+    return new Address(location, kafka).open(null);
   }
 
   Job job(Path folder, String... settings) {
