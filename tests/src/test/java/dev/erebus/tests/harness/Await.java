@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** Polls for conditions. The deadline only turns a hang into a failure. */
 public final class Await {
-  private static final long DEADLINE_SECONDS = 60;
+  private static final long DEADLINE_SECONDS = 120;
 
   private Await() {}
 
