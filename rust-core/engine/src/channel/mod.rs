@@ -3,6 +3,7 @@
 mod files;
 pub mod layout;
 mod messages;
+mod plausible;
 mod reader;
 pub(crate) mod records;
 mod snapshot;

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-
+use super::plausible::Record;
 use super::records::{self, Listing};
 use super::{
-    Damage, EndRecord, Expectation, Files, ProbeId, Report, RunInfo, STARTUP_ID, Snapshot, Status,
-    layout, parse,
+    Damage, Expectation, Files, ProbeId, Report, RunInfo, STARTUP_ID, Snapshot, layout, parse,
 };
 use crate::answer::Lineage;
 use crate::batch::{self, Batch};
@@ -42,10 +40,8 @@ impl<F: Files> Run<F> {
 
     pub fn snapshot(&self) -> Result<Snapshot> {
         let mut damage = vec![];
-        let statuses = self.latest(layout::STATUS, &mut damage, |status: &Status| {
-            status.probes.iter().map(|probe| probe.id).collect()
-        })?;
-        let ends = self.latest(layout::ENDS, &mut damage, |end: &EndRecord| vec![end.state.id])?;
+        let statuses = self.latest(layout::STATUS, &mut damage)?;
+        let ends = self.latest(layout::ENDS, &mut damage)?;
         let mut snapshot = Snapshot::new(self.info.submitted_at, statuses, ends);
         snapshot.damage = damage;
         if let Some(savepoint) = self.lineage.left_at {
@@ -75,20 +71,12 @@ impl<F: Files> Run<F> {
     }
 
     pub(crate) fn reports(&self, id: &str, damage: &mut Vec<Damage>) -> Result<Vec<Report>> {
-        self.latest(&layout::reports(id), damage, |report: &Report| {
-            report.probes.iter().map(|probe| probe.state.id).collect()
-        })
+        self.latest(&layout::reports(id), damage)
     }
 
-    /// The newest record of each series, unless it names `probes` that the graph lacks.
-    fn latest<T: DeserializeOwned>(
-        &self,
-        folder: &str,
-        damage: &mut Vec<Damage>,
-        probes: impl Fn(&T) -> Vec<ProbeId>,
-    ) -> Result<Vec<T>> {
-        let fits =
-            |record: &T| probes(record).iter().all(|id| id.input < self.graph.inputs().len());
+    /// The newest record of each series, unless no worker of this run could have written it.
+    fn latest<T: Record>(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<T>> {
+        let fits = |record: &T| record.fits(self.graph.inputs().len());
         let (fitting, foreign): (Vec<_>, Vec<_>) = records::latest(&self.files, folder, damage)?
             .into_iter()
             .partition(|(_, record)| fits(record));
