@@ -3,7 +3,9 @@
 //! the library with it.
 
 mod arrays;
+mod assertion;
 mod c;
+mod callback;
 mod channel;
 mod entry;
 mod guard;

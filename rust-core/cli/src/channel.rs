@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use erebus_engine::channel::{
-    Expectation, Files, Run, RunInfo, STARTUP_ID, layout, parse, to_json,
+    Expectation, Files, Run, RunInfo, is_startup, layout, parse, to_json,
 };
 use erebus_engine::{Error, Result};
 
@@ -46,8 +46,8 @@ impl Folder {
     }
 
     pub fn withdraw(&self, id: &str) -> Result<()> {
-        if id == STARTUP_ID {
-            let path = format!("{}/{}", layout::ACTIVE, layout::STARTUP_WITHDRAWN);
+        if is_startup(id) {
+            let path = format!("{}/{}", layout::ACTIVE, layout::withdrawal(id));
             return self.store.write(&self.path(&path), &[]);
         }
         self.store.delete(&self.path(&layout::expectation(layout::ACTIVE, id)))

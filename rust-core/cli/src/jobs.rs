@@ -72,7 +72,7 @@ fn summary(run: &Run<Folder>) -> Result<Json> {
     let mut active = vec![];
     if !state.has_ended() {
         let listed = run.expectations(layout::ACTIVE, &mut snapshot.damage)?;
-        for expectation in run.info.startup.iter().chain(&listed) {
+        for expectation in run.info.startups().chain(&listed) {
             if run.is_active(expectation, now())? {
                 active.push(expectation.id.clone());
             }

@@ -38,7 +38,7 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
             false => active += 1,
         }
     }
-    if active + usize::from(run.info.startup.is_some()) >= MAX_ACTIVE {
+    if active + run.info.startups().count() >= MAX_ACTIVE {
         return Err(Error::input(format!(
             "the job already evaluates {MAX_ACTIVE} questions, which is the limit"
         ))

@@ -10,6 +10,7 @@ pub mod channel;
 mod declared;
 mod error;
 mod eval;
+pub mod expect;
 mod expr;
 pub mod graph;
 mod key;

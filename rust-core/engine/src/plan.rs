@@ -1,11 +1,12 @@
 //! What is settled when a job is submitted: its graph with the user's declarations applied, and
-//! the question that it starts with.
+//! the questions that it starts with.
 
 use serde::{Deserialize, Serialize};
 
-use crate::channel::{ArchiveLimits, FORMAT_VERSION, RunInfo, STARTUP_ID};
+use crate::channel::{ArchiveLimits, Expectation, FORMAT_VERSION, RunInfo, STARTUP_ID};
 use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
+use crate::expect::{self, Expected};
 use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction};
 use crate::question::Question;
 use crate::time::Zone;
@@ -38,6 +39,8 @@ pub struct Draft {
     pub ask: Option<String>,
     pub ask_of: Option<String>,
     pub ask_limit: Option<u64>,
+    #[serde(default)]
+    pub expected: Vec<Expected>,
     #[serde(flatten)]
     pub retention: Retention,
 }
@@ -81,6 +84,21 @@ impl Draft {
         let declared = Graph::new(self.with_inferred(self.declared(&as_read)?, &as_read))?;
         let inferred = Graph::new(self.with_inferred(as_read.file().clone(), &as_read))?;
         Redaction::of(&[&declared, &inferred], names)
+    }
+
+    /// An expectation that is evaluated from the first tuple.
+    pub(crate) fn startup(
+        &self,
+        graph: &Graph,
+        id: String,
+        text: &str,
+        of: Option<&str>,
+    ) -> Result<Expectation> {
+        let zone = Zone::default();
+        let question = Question::new(graph, text, of, &zone)?;
+        question.require_some_time()?;
+        let expectation = question.expectation(graph, id, self.submitted_at, &zone);
+        Ok(Expectation { limit: self.ask_limit, ..expectation })
     }
 
     fn with_inferred(&self, mut file: GraphFile, as_read: &Graph) -> GraphFile {
@@ -148,15 +166,11 @@ impl Plan {
         }
         let graph = Graph::new(file.clone())?;
 
-        let startup = draft.ask.as_deref().map(|text| {
-            let zone = Zone::default();
-            let question = Question::new(&graph, text, draft.ask_of.as_deref(), &zone)?;
-            question.require_some_time()?;
-            let mut expectation =
-                question.expectation(&graph, STARTUP_ID.into(), draft.submitted_at, &zone);
-            expectation.limit = draft.ask_limit;
-            Ok(expectation)
-        });
+        let startup = draft
+            .ask
+            .as_deref()
+            .map(|text| draft.startup(&graph, STARTUP_ID.into(), text, draft.ask_of.as_deref()));
+        let expected = expect::settle(&draft, &graph)?;
         let info = RunInfo {
             version: FORMAT_VERSION,
             run: draft.run,
@@ -169,7 +183,8 @@ impl Plan {
             checkpointing: draft.checkpointing,
             final_checkpoint: draft.final_checkpoint,
             graph_checksum: crc32fast::hash(&file.to_bytes()?),
-            startup: startup.transpose().map_err(|error: Error| error.within("erebus.ask"))?,
+            startup: startup.transpose().map_err(|error| error.within("erebus.ask"))?,
+            expected,
         };
         Ok(Plan { info, graph: file, retention: draft.retention })
     }

@@ -64,7 +64,7 @@ impl Question {
                     "this could be about any of the sinks {}",
                     names.join(", ")
                 ))
-                .help(format!("choose one with --of {}, or erebus.ask.of in a job", names[0])))
+                .help(format!("choose one with --of {0}, or erebus.ask.of in a job, or .of(\"{0}\") in a test", names[0])))
             }
         }
     }

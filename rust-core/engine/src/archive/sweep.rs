@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::BundleName;
 use crate::channel::{
-    ArchiveLimits, EndRecord, Files, ProbeState, RunInfo, STARTUP_ID, Status, Within, layout,
+    ArchiveLimits, EndRecord, Files, ProbeState, RunInfo, Status, Within, is_startup, layout,
     parse, records,
 };
 use crate::error::Result;
@@ -79,7 +79,7 @@ fn outdated(mut bundles: Vec<(String, BundleName)>, expiry: i64, room: u64) -> V
 /// in this order therefore never takes a new answer for litter.
 fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String>> {
     let answered = run.list(layout::ANSWERS)?;
-    let (mut doomed, mut kept) = (vec![], BTreeSet::from([STARTUP_ID.to_owned()]));
+    let (mut doomed, mut kept) = (vec![], BTreeSet::new());
     for folder in [layout::ACTIVE, layout::ASKED] {
         for expectation in records::expectations(run, folder, &mut vec![])? {
             let stays = match folder {
@@ -92,7 +92,8 @@ fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String
             }
         }
     }
-    let litter = answered.iter().filter(|id| layout::is_id(id) && !kept.contains(*id));
+    let litter =
+        answered.iter().filter(|id| layout::is_id(id) && !is_startup(id) && !kept.contains(*id));
     doomed.extend(litter.map(|id| format!("{}/", layout::answers(id))));
     Ok(doomed)
 }

@@ -14,8 +14,6 @@ pub const GRAPH: &str = "graph.json";
 pub const ASKED: &str = "asked";
 /// A copy of each one that workers should be evaluating.
 pub const ACTIVE: &str = "active";
-/// `erebus.ask` has no file in [`ACTIVE`] to delete, so this one withdraws it.
-pub const STARTUP_WITHDRAWN: &str = "startup.withdrawn";
 /// While this is in [`ACTIVE`], nothing is recorded.
 pub const PAUSED: &str = "paused";
 /// Workers put this in [`ACTIVE`], which they list anyway, so as to notice if the run is deleted.
@@ -28,6 +26,12 @@ pub const ENDS: &str = "ends";
 
 pub fn expectation(folder: &str, id: &str) -> String {
     format!("{folder}/{id}.json")
+}
+
+/// An expectation that came with the job has no file in [`ACTIVE`] to delete, so one of this name
+/// withdraws it.
+pub fn withdrawal(id: &str) -> String {
+    format!("{id}.withdrawn")
 }
 
 /// The id in the name of a file in [`ASKED`] or [`ACTIVE`].

@@ -13,8 +13,18 @@ use crate::time::Span;
 pub const STARTUP_ID: &str = "startup";
 /// Expectations that one run evaluates at a time.
 pub const MAX_ACTIVE: usize = 256;
-/// How long one is evaluated at most, apart from that of `erebus.ask`.
+/// How long one is evaluated at most, apart from those that the job starts with.
 const LIFETIME_MILLIS: i64 = 7 * 86_400_000;
+
+/// The id of the expectation that a test declared at this index.
+pub(crate) fn expected_id(index: usize) -> String {
+    format!("{STARTUP_ID}-{}", index + 1)
+}
+
+/// Whether it names an expectation that came with the job, and so has no file of its own.
+pub fn is_startup(id: &str) -> bool {
+    id.split('-').next() == Some(STARTUP_ID)
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunInfo {
@@ -40,9 +50,17 @@ pub struct RunInfo {
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
     pub startup: Option<Expectation>,
+    /// Those that a test declared with `expect`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expected: Vec<Expectation>,
 }
 
 impl RunInfo {
+    /// The expectations that are evaluated from the first tuple.
+    pub fn startups(&self) -> impl Iterator<Item = &Expectation> {
+        self.startup.iter().chain(&self.expected)
+    }
+
     /// Flink names them `savepoint-<6 digits of the id>-<random>` and `<id>/chk-<number>`.
     pub(crate) fn job_that_wrote(restore_path: &str) -> Option<String> {
         let mut parts = restore_path.rsplit('/').filter(|part| !matches!(*part, "" | "_metadata"));
@@ -96,7 +114,7 @@ pub struct Expectation {
 impl Expectation {
     pub(crate) fn expiry(&self) -> i64 {
         let longest = self.asked_at.saturating_add(LIFETIME_MILLIS);
-        if self.id == STARTUP_ID {
+        if is_startup(&self.id) {
             i64::MAX
         } else {
             self.expires_at.unwrap_or(longest).min(longest)

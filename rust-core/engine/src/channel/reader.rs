@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::plausible::Record;
 use super::records::{self, Listing};
 use super::{
-    Damage, Expectation, Files, ProbeId, Report, RunInfo, STARTUP_ID, Snapshot, layout, parse,
+    Damage, Expectation, Files, ProbeId, Report, RunInfo, Snapshot, is_startup, layout, parse,
 };
 use crate::answer::Lineage;
 use crate::batch::{self, Batch};
@@ -54,7 +54,7 @@ impl<F: Files> Run<F> {
     pub fn expectations(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<Expectation>> {
         let mut found = records::expectations(&self.files, folder, damage)?;
         if folder == layout::ASKED {
-            found.extend(self.info.startup.clone());
+            found.extend(self.info.startups().cloned());
         }
         found.sort_by_key(|expectation| expectation.asked_at);
         Ok(found)
@@ -64,7 +64,7 @@ impl<F: Files> Run<F> {
     pub fn is_active(&self, expectation: &Expectation, now: i64) -> Result<bool> {
         let names = self.files.list(layout::ACTIVE)?;
         let listed = match expectation.id.as_str() {
-            STARTUP_ID => !names.iter().any(|name| name == layout::STARTUP_WITHDRAWN),
+            id if is_startup(id) => !names.contains(&layout::withdrawal(id)),
             id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
         };
         Ok(listed && !expectation.has_expired(now))

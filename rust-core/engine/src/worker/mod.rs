@@ -50,7 +50,7 @@ struct Probes {
     open: BTreeMap<Handle, Arc<Mutex<Probe>>>,
     opened: Handle,
     /// Evaluated from each probe's first tuple.
-    startup: Option<Arc<requests::Translation>>,
+    startups: Vec<Arc<requests::Translation>>,
 }
 
 /// The subtask attempt that a probe belongs to.
@@ -86,7 +86,7 @@ impl Worker {
         let graph = Graph::new(plan.graph.clone())?;
         let publisher = Publisher::new(plan, &graph, name)?;
         Ok(Worker {
-            probes: Mutex::new(Probes { startup: publisher.startup(), ..Probes::default() }),
+            probes: Mutex::new(Probes { startups: publisher.startups(), ..Probes::default() }),
             publisher: Mutex::new(publisher),
             history: Mutex::new(History::new(plan.retention.memory_bytes)),
             retention: plan.retention,
@@ -136,7 +136,7 @@ impl Worker {
             watches: BTreeMap::new(),
         };
         let mut probes = lock(&self.probes);
-        if let Some(startup) = &probes.startup {
+        for startup in &probes.startups {
             probe.watches.insert(startup.id.clone(), startup.watch(&probe.state, None));
         }
         probes.opened += 1;

@@ -14,8 +14,8 @@ use super::probe::Probe;
 use super::requests::{Standing, Translation};
 use super::{Handle, Worker, lock};
 use crate::channel::{
-    Deployment, EndRecord, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, STARTUP_ID,
-    Status, Vitals, layout, to_json,
+    Deployment, EndRecord, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, Status,
+    Vitals, is_startup, layout, to_json,
 };
 use crate::error::Result;
 use crate::graph::{Graph, OperatorId};
@@ -70,9 +70,12 @@ impl Publisher {
             (format!("{}/{}", layout::ACTIVE, layout::PRESENT), Buffer::default()),
         ];
         let mut expectations = BTreeMap::new();
-        if let Some(startup) = &plan.info.startup {
-            let translation = Some(Translation::new(STARTUP_ID, startup, graph, usize::MAX)?);
-            expectations.insert(STARTUP_ID.into(), Standing { translation, ..Standing::default() });
+        for startup in plan.info.startups() {
+            let translation = Some(Translation::new(&startup.id, startup, graph, usize::MAX)?);
+            expectations.insert(
+                startup.id.as_str().into(),
+                Standing { translation, ..Standing::default() },
+            );
         }
         let mut publisher = Publisher {
             name: name.into(),
@@ -131,8 +134,9 @@ impl Publisher {
         }
     }
 
-    pub(super) fn startup(&self) -> Option<Arc<Translation>> {
-        self.expectations.get(STARTUP_ID)?.translation.clone()
+    pub(super) fn startups(&self) -> Vec<Arc<Translation>> {
+        let standings = self.expectations.iter().filter(|(id, _)| is_startup(id));
+        standings.filter_map(|(_, standing)| standing.translation.clone()).collect()
     }
 }
 
@@ -307,7 +311,7 @@ impl Worker {
             }
             let waited = (now - standing.published_at).abs();
             // Any other expectation is deleted along with its reports.
-            let is_old = &**id == STARTUP_ID && waited >= *status_period * STATUSES_PER_REPORT;
+            let is_old = is_startup(id) && waited >= *status_period * STATUSES_PER_REPORT;
             let due =
                 urgent || caught_up(&reports) != caught_up(&standing.published) || waited >= period;
             if is_old || due && reports != standing.published {

@@ -9,7 +9,7 @@ use super::outbox::Series;
 use super::watch::Watch;
 use super::{Worker, lock};
 use crate::channel::{
-    Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report, STARTUP_ID, layout,
+    Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report, is_startup, layout,
     parse,
 };
 use crate::error::{Error, Result};
@@ -95,7 +95,7 @@ impl Worker {
             names.iter().filter_map(|name| layout::expectation_id(name)).collect();
         publisher.expectations.retain(|id, _| {
             let stays = match &**id {
-                STARTUP_ID => !names.contains(&layout::STARTUP_WITHDRAWN),
+                id if is_startup(id) => !names.contains(&layout::withdrawal(id).as_str()),
                 id => ids.contains(id),
             };
             if !stays {
@@ -103,7 +103,7 @@ impl Worker {
             }
             stays
         });
-        let is_new = |id: &str| id != STARTUP_ID && !publisher.expectations.contains_key(id);
+        let is_new = |id: &str| !is_startup(id) && !publisher.expectations.contains_key(id);
         names
             .iter()
             .copied()
@@ -113,9 +113,7 @@ impl Worker {
     }
 
     pub(super) fn withdraw(&self, id: &str) {
-        if id == STARTUP_ID {
-            lock(&self.probes).startup = None;
-        }
+        lock(&self.probes).startups.retain(|startup| &*startup.id != id);
         for (_, probe) in self.open_probes() {
             if let Some(watch) = lock(&probe).watches.remove(id) {
                 lock(&self.history)

@@ -59,4 +59,15 @@ public final class Erebus {
     declarations.watchOnly(operators);
     return this;
   }
+
+  /**
+   * For a test: describes a result, so that its presence or absence can be asserted after the job
+   * has run. Call it before {@code execute()}, which refuses a predicate that does not fit the job.
+   *
+   * @param predicate a condition on the result's attributes, as {@code erebus ask} takes it
+   * @return a handle to assert on; there may be several for one job
+   */
+  public Expectation expect(String predicate) {
+    return new Expectation(declarations.expect(predicate));
+  }
 }

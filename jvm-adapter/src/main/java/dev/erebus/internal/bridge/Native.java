@@ -86,8 +86,8 @@ public final class Native {
   public static native boolean step(long worker, long pollMillis, long now);
 
   /**
-   * If it is time to, reads the channel by the janitor's {@code fetch}. Returns the paths that have
-   * outlived the archive's retention, a line each, or null if the channel failed.
+   * If it is time to, reads the channel by the janitor's {@code supply}. Returns the paths that
+   * have outlived the archive's retention, a line each, or null if the channel failed.
    */
   public static native byte[] sweep(long worker, Object janitor, long now);
 

@@ -11,7 +11,7 @@ import org.apache.flink.util.function.ThrowingConsumer;
  * "/". One thread uses it, and tries again after any failure.
  */
 public interface Channel extends Closeable {
-  /** No more of a file is read, whatever its size. */
+  /** A job reads no more of a file, whatever its size. */
   int MAX_READ_BYTES = 4 << 20;
 
   /** How long to wait before looking again for questions. */
@@ -21,7 +21,11 @@ public interface Channel extends Closeable {
   List<String> list(String folder) throws IOException;
 
   /** Null if there is no such file. One that was written empty may hold a line break. */
-  byte[] read(String path) throws IOException;
+  byte[] read(String path, int maxBytes) throws IOException;
+
+  default byte[] read(String path) throws IOException {
+    return read(path, MAX_READ_BYTES);
+  }
 
   /** No reader ever sees a part of it. A path always stands for the same content. */
   void write(String path, ThrowingConsumer<OutputStream, IOException> content) throws IOException;

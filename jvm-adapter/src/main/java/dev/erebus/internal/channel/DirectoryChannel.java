@@ -89,12 +89,12 @@ final class DirectoryChannel implements Channel {
   }
 
   @Override
-  public byte[] read(String path) throws IOException {
+  public byte[] read(String path, int maxBytes) throws IOException {
     Path file = new Path(folder, path);
     return bounded(
         () -> {
           try (InputStream in = files.open(file)) {
-            return in.readNBytes(MAX_READ_BYTES);
+            return in.readNBytes(maxBytes);
           } catch (FileNotFoundException e) {
             return null;
           } catch (IOException | RuntimeException e) {

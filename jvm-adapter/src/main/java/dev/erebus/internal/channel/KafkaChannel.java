@@ -74,13 +74,13 @@ final class KafkaChannel implements Channel {
   }
 
   @Override
-  public byte[] read(String path) throws IOException {
+  public byte[] read(String path, int maxBytes) throws IOException {
     return call(
         () -> {
           Listing listing = listingOf(path).catchUp(topics, path);
           Manifest manifest = listing.get(path);
           if (manifest == null || manifest.chunks > 0) {
-            return manifest == null ? null : readChunks(path, manifest);
+            return manifest == null ? null : readChunks(path, manifest, maxBytes);
           }
           byte[] value = find(listing.topic, path, manifest.offset);
           return value == null ? null : Arrays.copyOfRange(value, 1, value.length);
@@ -88,7 +88,7 @@ final class KafkaChannel implements Channel {
   }
 
   /** Chunks are found from last to first, so what is past the limit is fetched but not kept. */
-  private byte[] readChunks(String path, Manifest manifest) throws Exception {
+  private byte[] readChunks(String path, Manifest manifest, int maxBytes) throws Exception {
     byte[] content = null;
     long offset = manifest.offset;
     for (int number = manifest.chunks - 1; number >= 0; number--) {
@@ -99,7 +99,7 @@ final class KafkaChannel implements Channel {
       long start = (long) number * manifest.chunkBytes;
       int length = value.length - Long.BYTES;
       if (content == null) {
-        content = new byte[(int) Math.min(start + length, MAX_READ_BYTES)];
+        content = new byte[(int) Math.min(start + length, maxBytes)];
       }
       if (start < content.length) {
         int kept = Math.min(length, content.length - (int) start);

@@ -1,6 +1,7 @@
 package dev.erebus.internal.plan;
 
 import dev.erebus.internal.channel.Address;
+import dev.erebus.internal.channel.TemporaryChannel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -42,14 +43,18 @@ final class Settings {
           "infer",
           "native.dir");
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
+  private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "::1", "[::1]");
   private static final long LEAST_MEMORY_BYTES = 1024;
   private static final long LEAST_AGE_MILLIS = 1000;
   private static final int MAX_MAPPINGS_BYTES = 1 << 20;
 
   private final Configuration configuration;
+  private final boolean isUnderTest;
 
-  Settings(Configuration configuration) {
+  /** A job under test has other defaults: it leaves no files, and loses no tuple to save time. */
+  Settings(Configuration configuration, boolean isUnderTest) {
     this.configuration = configuration;
+    this.isUnderTest = isUnderTest;
   }
 
   boolean isEnabled() {
@@ -57,8 +62,7 @@ final class Settings {
   }
 
   Address channel() {
-    boolean isLocal = LOCAL_TARGETS.contains(configuration.getString("execution.target", ""));
-    String location = text("channel") == null && isLocal ? ".erebus" : text("channel");
+    String location = text("channel") != null ? text("channel") : defaultChannel();
     if (location == null) {
       throw new Refusal(
           "erebus.channel is required on a cluster: set it to a folder that every TaskManager and"
@@ -70,6 +74,19 @@ final class Settings {
     } catch (IllegalArgumentException e) {
       throw new Refusal("erebus.channel " + e.getMessage());
     }
+  }
+
+  /** Null on a cluster, whose TaskManagers may not see our folders. */
+  private String defaultChannel() {
+    String target = configuration.getString("execution.target", "");
+    boolean isLocal = LOCAL_TARGETS.contains(target);
+    // A test reaches its mini cluster in this way too.
+    boolean isOnLoopback =
+        target.equals("remote") && LOOPBACK.contains(configuration.getString("rest.address", ""));
+    if (isUnderTest && (isLocal || isOnLoopback)) {
+      return TemporaryChannel.location();
+    }
+    return isLocal ? ".erebus" : null;
   }
 
   /** Unlike our own settings, these may be empty on purpose. */
@@ -145,9 +162,10 @@ final class Settings {
     json.put(
         "memory_bytes",
         read("history.memory", "64mb", "a size of 1kb or more, such as 64mb", Settings::bytes));
+    String overflow = isUnderTest ? "block" : "drop";
     json.put(
         "block",
-        read("overflow", "drop", "drop or block", text -> isFirstOf(text, "block", "drop")));
+        read("overflow", overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
     json.put("archive", archive());
     return json;
   }

@@ -53,14 +53,17 @@ public final class Submission {
       Configuration configuration,
       Declarations declarations) {
     try {
-      Settings settings = new Settings(configuration);
+      Settings settings = new Settings(configuration, declarations.isUnderTest());
       if (settings.isEnabled()) {
         return new Submission(settings).instrument(graph, types.get(), declarations);
       }
+      declarations.noteUnwatched("erebus.enabled is false, so the job was not watched");
     } catch (Refusal e) {
+      declarations.noteUnwatched("the job was refused, and did not run");
       throw e;
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       reportOff(e);
+      declarations.noteUnwatched("Erebus was off for the job: " + e);
       return OffSign.raise(graph);
     }
     return () -> {};
@@ -105,6 +108,7 @@ public final class Submission {
     byte[] plan = submit(draft, job, NativePlanning::plan);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
     Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));
+    declarations.noteWatched(new RunReader(channel, id, settings.nativeDirectory()));
     // A new JobManager runs main again, but recovers the first run and drops this one.
     announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : id);
     return undo;

@@ -3,6 +3,7 @@ package dev.erebus.internal.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Native;
+import dev.erebus.internal.bridge.NativeFiles;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -68,12 +69,10 @@ final class Janitor {
     hasWarned = true;
   }
 
-  /** The engine calls this. A folder's content is its names, joined by "/". */
-  byte[] fetch(boolean isFolder, byte[] path) throws IOException {
-    String text = new String(path, UTF_8);
+  /** The engine calls this. */
+  byte[] supply(int kind, byte[] path) throws IOException {
     try {
-      byte[] content =
-          isFolder ? String.join("/", channel.list(text)).getBytes(UTF_8) : channel.read(text);
+      byte[] content = NativeFiles.fetch(channel, kind, path, Channel.MAX_READ_BYTES);
       onProgress.run();
       return content;
     } catch (IOException | RuntimeException e) {
