@@ -5,6 +5,7 @@ mod archive;
 mod control;
 mod delays;
 mod evaluators;
+mod expect;
 mod graphs;
 mod language;
 mod limits;
