@@ -1,7 +1,7 @@
 package dev.erebus.internal.plan;
 
 import dev.erebus.internal.channel.Address;
-import dev.erebus.internal.channel.TemporaryChannel;
+import dev.erebus.internal.runtime.TemporaryChannel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

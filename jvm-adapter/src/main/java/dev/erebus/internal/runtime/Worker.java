@@ -93,6 +93,22 @@ final class Worker {
     }
   }
 
+  /** As the JVM ends: returns once no worker writes to that channel any more. */
+  static void stopAllOn(String location) {
+    List<Worker> all;
+    synchronized (RUNNING) {
+      all = List.copyOf(RUNNING.values());
+    }
+    for (Worker worker : all) {
+      if (worker.run.channel.toString().equals(location)) {
+        worker.flushAll();
+        worker.isStopped = true;
+        worker.wake();
+        await(() -> !worker.thread.isAlive(), deadlineIn(LAST_TICK_MILLIS));
+      }
+    }
+  }
+
   void wake() {
     LockSupport.unpark(thread);
   }

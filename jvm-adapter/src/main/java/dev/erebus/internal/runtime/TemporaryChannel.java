@@ -1,9 +1,10 @@
-package dev.erebus.internal.channel;
+package dev.erebus.internal.runtime;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.flink.util.FileUtils;
 import org.slf4j.LoggerFactory;
 
 /** The folder that the tests of one JVM share as their channel. It is deleted when the JVM ends. */
@@ -15,7 +16,7 @@ public final class TemporaryChannel {
   public static synchronized String location() {
     if (folder == null) {
       try {
-        folder = Files.createTempDirectory("erebus-test-").toAbsolutePath();
+        folder = Files.createTempDirectory("erebus-test-").toAbsolutePath().normalize();
       } catch (IOException e) {
         throw new UncheckedIOException("cannot make a temporary channel; set erebus.channel", e);
       }
@@ -25,8 +26,10 @@ public final class TemporaryChannel {
   }
 
   private static synchronized void delete() {
+    // A job that still runs would put its files back.
+    Worker.stopAllOn(folder.toString());
     try {
-      LocalFolder.delete(folder.getParent(), folder.getFileName().toString());
+      FileUtils.deleteDirectory(folder.toFile());
     } catch (IOException e) {
       LoggerFactory.getLogger(TemporaryChannel.class).warn("Erebus could not delete {}", folder, e);
     }
