@@ -32,6 +32,7 @@ public final class JobGraph {
   private final StreamGraph graph;
   private final StreamTypes types;
   private final Redaction redaction;
+  private final boolean mayWrapKeyed;
   private final List<StreamNode> nodes = new ArrayList<>();
   private final List<Recognition> recognitions = new ArrayList<>();
   private final Map<Integer, String> names = new HashMap<>();
@@ -42,6 +43,7 @@ public final class JobGraph {
     this.redaction = redaction;
     this.graph = graph;
     this.types = types;
+    mayWrapKeyed = !usesChangelog;
     Set<StreamNode> afterSinks = new HashSet<>();
     graph.getStreamNodes().stream()
         .filter(Recognition::isSink)
@@ -52,13 +54,20 @@ public final class JobGraph {
         .forEach(nodes::add);
     Set<String> taken = new HashSet<>();
     for (StreamNode node : nodes) {
-      recognitions.add(new Recognition(node, sidesOf(node).size() == 2, !usesChangelog));
+      recognitions.add(new Recognition(node, sidesOf(node).size() == 2, mayWrapKeyed));
       String plain = undecorated(node);
       String name = plain;
       for (int repeat = 2; !taken.add(name); repeat++) {
         name = plain + "#" + repeat;
       }
       names.put(node.getId(), name);
+    }
+  }
+
+  /** Has the operators record what provenance needs. */
+  public void link() {
+    for (int at = 0; at < nodes.size(); at++) {
+      recognitions.get(at).link(nodes.get(at), mayWrapKeyed);
     }
   }
 
@@ -126,9 +135,10 @@ public final class JobGraph {
       if (recognitions.get(at).facts.get("kind").equals("keyed")) {
         probes.add(outputOf(node));
       }
-      TupleShape output =
-          recognitions.get(at).facts.get("kind").equals("map") ? outputOf(node) : null;
-      Watch watch = new Watch(run, at, probes, output, keyOf(at), tagsOf(node));
+      boolean hasLinks = recognitions.get(at).hasLinks();
+      boolean recordsOutput = hasLinks || recognitions.get(at).facts.get("kind").equals("map");
+      List<TupleShape> given = recordsOutput ? outputsOf(node) : List.of();
+      Watch watch = new Watch(run, at, probes, given, keyOf(at), tagsOf(node), hasLinks);
       originals.put(node, node.getOperatorFactory());
       replacements.put(node, recognitions.get(at).instrumented(watch, roles[at]));
     }
@@ -215,6 +225,17 @@ public final class JobGraph {
         TupleShape.of(edge.getOutputTag().getTypeInfo()),
         nodes.indexOf(from),
         1 + tagsOf(from).indexOf(edge.getOutputTag().getId()));
+  }
+
+  private List<TupleShape> outputsOf(StreamNode node) {
+    List<TupleShape> shapes = new ArrayList<>(List.of(outputOf(node)));
+    for (String tag : tagsOf(node)) {
+      node.getOutEdges().stream()
+          .filter(edge -> edge.getOutputTag() != null && edge.getOutputTag().getId().equals(tag))
+          .findFirst()
+          .ifPresent(edge -> shapes.add(shapeOf(edge)));
+    }
+    return shapes;
   }
 
   private TupleShape outputOf(StreamNode node) {

@@ -98,6 +98,21 @@ final class Recognition {
     facts.put("function", new Functions(operator).userClass());
   }
 
+  /** Has what it takes and gives recorded too, if that can be done. */
+  void link(StreamNode node, boolean mayWrapKeyed) {
+    String links = Linking.of(node, operator, facts.get("kind"), mayWrapKeyed);
+    if (links != null) {
+      facts.put("links", links);
+      // An operator that we do not know may carry something from one key to another.
+      recordsKeys |= node.getStateKeySerializer() != null && !facts.get("kind").equals("opaque");
+      recordsKeys &= !Reflection.isFlinks(Reflection.path(operator, "keySelector"), "NullByteKeySelector");
+    }
+  }
+
+  boolean hasLinks() {
+    return facts.containsKey("links");
+  }
+
   static boolean isSink(StreamNode node) {
     return Reflection.isFlinks(
         operatorOf(node), "StreamSink", "CollectSinkOperator", "SinkWriterOperatorFactory");
@@ -138,6 +153,9 @@ final class Recognition {
           factory,
           watch,
           isPlainMap ? (maker, own) -> new WatchedMap<>(maker, own, role == 2) : flat(true));
+    }
+    if (role == 0 && hasLinks()) {
+      return MonitoredFactory.around(factory, watch, Linking.wrapper(operator));
     }
     if (role == 0 || subclass == null) {
       return MonitoredFactory.around(factory, watch, role == 0 ? null : wrapper);

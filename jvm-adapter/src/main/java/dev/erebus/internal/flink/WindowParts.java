@@ -64,11 +64,18 @@ public final class WindowParts<K, I, A, O, W extends Window> {
    * A tuple is known to be unmatched when its last window is discarded, having kept every tuple.
    */
   public boolean findsUnmatched() {
-    return functions.include("JoinCoGroupFunction", "FlatJoinCoGroupFunction")
-        && fixed != null
+    return joinsPairs() && followsTimestamps() && lateness < Long.MAX_VALUE / 2;
+  }
+
+  public boolean joinsPairs() {
+    return functions.include("JoinCoGroupFunction", "FlatJoinCoGroupFunction");
+  }
+
+  /** Whether a tuple's timestamp tells its windows, which keep it until they are discarded. */
+  public boolean followsTimestamps() {
+    return fixed != null
         && Reflection.isFlinks(trigger, "EventTimeTrigger")
-        && assigner.isEventTime()
-        && lateness < Long.MAX_VALUE / 2;
+        && assigner.isEventTime();
   }
 
   public boolean mayGiveNothing() {

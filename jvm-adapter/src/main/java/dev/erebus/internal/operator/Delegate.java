@@ -1,5 +1,6 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
@@ -32,13 +33,33 @@ abstract class Delegate<O>
   /** Null unless the operator's output is listened to. */
   final transient Outputs<O> outputs;
 
+  private final transient Links links;
+  private final transient boolean hasKey;
   private final transient StreamOperatorParameters<O> parameters;
 
   Delegate(Maker<O> maker, Watch watch, boolean listensToOutput) {
     parameters = maker.parameters;
     recorder = new Recorder(watch);
-    outputs = listensToOutput ? new Outputs<>(parameters.getOutput(), watch, this) : null;
-    operator = maker.make(listensToOutput ? outputs : parameters.getOutput());
+    links = Links.of(recorder, watch);
+    hasKey = watch.hasKey();
+    outputs =
+        listensToOutput || links != null
+            ? new Outputs<>(parameters.getOutput(), watch, this).linkedTo(links, this::key)
+            : null;
+    operator = maker.make(outputs != null ? outputs : parameters.getOutput());
+  }
+
+  /** Null where none is recorded. */
+  Object key() {
+    return hasKey ? getCurrentKey() : null;
+  }
+
+  /** Called for every tuple, before the operator gets it. */
+  final void arrived(int side, StreamRecord<?> element) {
+    recorder.saw(element.getTimestamp());
+    if (links != null) {
+      links.entered(side, key(), element.getValue(), element.getTimestamp());
+    }
   }
 
   /** By then the operator has fired the timers that it was due to. */

@@ -4,20 +4,22 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
 
-/** A window's state, telling when it is read: Flink does that just before it calls the function. */
+/** A window's state, telling when it is emptied, and when it is read, which Flink does just before it calls the function. */
 final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A, A> {
   private final InternalAppendingState<K, W, I, A, A> state;
-  private final Consumer<A> listener;
+  private final Consumer<A> onRead;
+  private final Runnable onClear;
 
-  FiringState(InternalAppendingState<K, W, I, A, A> state, Consumer<A> listener) {
+  FiringState(InternalAppendingState<K, W, I, A, A> state, Consumer<A> onRead, Runnable onClear) {
     this.state = state;
-    this.listener = listener;
+    this.onRead = onRead;
+    this.onClear = onClear;
   }
 
   @Override
   public A get() throws Exception {
     A contents = state.get();
-    listener.accept(contents);
+    onRead.accept(contents);
     return contents;
   }
 
@@ -29,6 +31,7 @@ final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A
   @Override
   public void clear() {
     state.clear();
+    onClear.run();
   }
 
   @Override

@@ -51,11 +51,16 @@ final class IntervalSide<T> {
     diverted.to(reached).key(key).record(tuple, timestamp);
   }
 
+  /** Where among those with its timestamp the waiting tuple of the next pair is. */
+  int nextPosition(long timestamp) {
+    return timestamp == bucketTimestamp ? position + 1 : 0;
+  }
+
   /**
    * Flink is going through each bucket in order, so the flag has to wait for {@link #flagJoined}.
    */
   void paired(long timestamp, boolean isArriving, boolean gaveOutput) {
-    position = timestamp == bucketTimestamp ? position + 1 : 0;
+    position = nextPosition(timestamp);
     bucketTimestamp = timestamp;
     if (gaveOutput && !(isArriving && joinedLength > 0)) {
       joined = joinedLength < joined.length ? joined : Arrays.copyOf(joined, 2 * joinedLength);

@@ -1,5 +1,7 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Links;
+import java.util.function.Supplier;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.streaming.api.operators.CountingOutput;
@@ -20,6 +22,8 @@ public final class Outputs<O> extends CountingOutput<O> {
   private final Watch watch;
   private final Listener listener;
   private int reached;
+  private Links links;
+  private Supplier<Object> key;
 
   /** Each call comes before the next operator gets the tuple, and may change it. */
   public interface Listener {
@@ -38,6 +42,13 @@ public final class Outputs<O> extends CountingOutput<O> {
     this.listener = listener;
   }
 
+  /** Has every tuple recorded, unless {@code linked} is null. */
+  Outputs<O> linkedTo(Links linked, Supplier<Object> currentKey) {
+    links = linked;
+    key = currentKey;
+    return this;
+  }
+
   /** A bit for each output that got a tuple since the last call. */
   int takeReached() {
     int taken = reached;
@@ -49,6 +60,9 @@ public final class Outputs<O> extends CountingOutput<O> {
   public void collect(StreamRecord<O> record) {
     reached |= MAIN;
     listener.emitted(record.getValue(), record.getTimestamp());
+    if (links != null) {
+      links.gave(MAIN, key.get(), record.getValue(), record.getTimestamp());
+    }
     next.collect(record);
   }
 
@@ -57,6 +71,9 @@ public final class Outputs<O> extends CountingOutput<O> {
     int bit = watch.bitOf(tag);
     reached |= bit;
     listener.emittedAside(bit, record.getTimestamp());
+    if (links != null && bit != 0) {
+      links.gave(bit, key.get(), record.getValue(), record.getTimestamp());
+    }
     next.collect(tag, record);
   }
 

@@ -7,7 +7,7 @@ import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * The function of an interval join, telling of each pair once it has run. The operator sees to the
+ * The function of an interval join, telling of each pair before and after it has run. The operator sees to the
  * user's function's own state.
  */
 final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
@@ -18,6 +18,8 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
   transient Listener listener;
 
   interface Listener {
+    void pairing(long leftTimestamp, long rightTimestamp);
+
     void paired(Object left, long leftTimestamp, Object right, long rightTimestamp);
   }
 
@@ -27,6 +29,7 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
 
   @Override
   public void processElement(L left, R right, Context context, Collector<O> out) throws Exception {
+    listener.pairing(context.getLeftTimestamp(), context.getRightTimestamp());
     function.processElement(left, right, context, out);
     listener.paired(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
   }

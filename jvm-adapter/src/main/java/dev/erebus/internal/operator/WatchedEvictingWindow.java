@@ -26,7 +26,7 @@ public final class WatchedEvictingWindow<I, O> extends OneInputDelegate<I, O> {
   @Override
   public void processElement(StreamRecord<I> element) throws Exception {
     long timestamp = element.getTimestamp();
-    recorder.saw(timestamp);
+    arrived(0, element);
     long due = watermark - windows.lateness;
     if (watermark != Long.MIN_VALUE && due <= watermark && timestamp <= due) {
       long lastEnd =

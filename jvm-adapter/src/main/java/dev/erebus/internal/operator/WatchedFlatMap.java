@@ -38,7 +38,7 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   public void processElement(StreamRecord<I> element) throws Exception {
     I tuple = element.getValue();
     long timestamp = element.getTimestamp();
-    recorder.saw(timestamp);
+    arrived(0, element);
     if (results != null) {
       results.recordArrival(tuple, timestamp);
     }

@@ -1,5 +1,6 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.flink.IntervalJoinParts;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
@@ -15,7 +16,7 @@ import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
  * Flink's interval join, recording the tuples that were late, led to no output or led to only some.
  */
 public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<K, L, R, O>
-    implements Outputs.Listener {
+    implements Outputs.Listener, PairFunction.Listener {
   private static final long serialVersionUID = 1L;
 
   private final IntervalJoinParts<L, R, O> parts;
@@ -24,6 +25,7 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   private transient IntervalSide<L> left;
   private transient IntervalSide<R> right;
   private transient Outputs<O> outputs;
+  private transient Links links;
   private transient int lateBits;
   private transient InternalTimerService<?> timers;
   private transient boolean isLeftArriving;
@@ -59,10 +61,11 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   @Override
   public void open() throws Exception {
     recorder = new Recorder(watch);
-    outputs = new Outputs<>(output, watch, this);
+    links = Links.of(recorder, watch);
+    outputs = new Outputs<>(output, watch, this).linkedTo(links, this::getCurrentKey);
     output = outputs;
     lateBits = watch.bitOf(parts.leftLateTag) | watch.bitOf(parts.rightLateTag);
-    ((PairFunction<L, R, O>) userFunction).listener = this::paired;
+    ((PairFunction<L, R, O>) userFunction).listener = this;
     super.open();
     recorder.open(
         getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
@@ -83,18 +86,24 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
 
   @Override
   public void processElement1(StreamRecord<L> element) throws Exception {
-    recorder.saw(element.getTimestamp());
-    isLeftArriving = true;
+    arrived(0, element);
     super.processElement1(element);
     flagJoined();
   }
 
   @Override
   public void processElement2(StreamRecord<R> element) throws Exception {
-    recorder.saw(element.getTimestamp());
-    isLeftArriving = false;
+    arrived(1, element);
     super.processElement2(element);
     flagJoined();
+  }
+
+  private void arrived(int side, StreamRecord<?> element) {
+    recorder.saw(element.getTimestamp());
+    isLeftArriving = side == 0;
+    if (links != null) {
+      links.entered(side, getCurrentKey(), element.getValue(), element.getTimestamp());
+    }
   }
 
   private void flagJoined() {
@@ -108,7 +117,16 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
     }
   }
 
-  private void paired(Object one, long leftTimestamp, Object other, long rightTimestamp) {
+  @Override
+  public void pairing(long leftTimestamp, long rightTimestamp) {
+    if (links != null && recorder.isOn()) {
+      links.firing(leftTimestamp, rightTimestamp, 0);
+      links.pair(isLeftArriving ? right.nextPosition(rightTimestamp) : left.nextPosition(leftTimestamp));
+    }
+  }
+
+  @Override
+  public void paired(Object one, long leftTimestamp, Object other, long rightTimestamp) {
     int reached = outputs.takeReached();
     try {
       if (recorder.isOn()) {

@@ -20,7 +20,7 @@ public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
 
   @Override
   public void processElement(StreamRecord<I> element) throws Exception {
-    recorder.saw(element.getTimestamp());
+    arrived(0, element);
     seen.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
     input.processElement(element);
   }

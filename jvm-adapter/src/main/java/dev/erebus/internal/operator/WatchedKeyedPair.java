@@ -14,11 +14,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** As {@link WatchedKeyed}, for two inputs. The second may be a broadcast, which has no key. */
-public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
-    implements TwoInputStreamOperator<L, R, O>, BoundedMultiInput {
+public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
   private static final long serialVersionUID = 1L;
 
-  private final transient TwoInputStreamOperator<L, R, O> inputs;
   private final transient Tap left = recorder.tap(0, Reason.SEEN);
   private final transient Tap right = recorder.tap(1, Reason.SEEN);
   private final transient Tap given = recorder.tap(2, Reason.EMITTED);
@@ -27,10 +25,8 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
   private transient boolean isInBroadcast;
   private transient boolean isVisitingKeys;
 
-  @SuppressWarnings("unchecked")
   public WatchedKeyedPair(Maker<O> maker, Watch watch) {
-    super(maker, watch, true);
-    inputs = (TwoInputStreamOperator<L, R, O>) operator;
+    super(maker, watch);
     isFirstSubtask = maker.parameters.getContainingTask().getIndexInSubtaskGroup() == 0;
   }
 
@@ -44,7 +40,7 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
   public void processElement1(StreamRecord<L> element) throws Exception {
     recorder.saw(element.getTimestamp());
     left.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
-    inputs.processElement1(element);
+    super.processElement1(element);
   }
 
   @Override
@@ -55,7 +51,7 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
     if (!isInBroadcast || isFirstSubtask) {
       right.key(key()).recordArrival(element.getValue(), element.getTimestamp());
     }
-    inputs.processElement2(element);
+    super.processElement2(element);
     isInBroadcast = false;
   }
 
@@ -70,54 +66,8 @@ public final class WatchedKeyedPair<L, R, O> extends Delegate<O>
   }
 
   /** During a broadcast, Flink's current key is one left over, unless it is visiting each. */
-  private Object key() {
+  @Override
+  Object key() {
     return isInBroadcast && !isVisitingKeys ? null : getCurrentKey();
-  }
-
-  @Override
-  public void endInput(int input) throws Exception {
-    if (inputs instanceof BoundedMultiInput) {
-      ((BoundedMultiInput) inputs).endInput(input);
-    }
-  }
-
-  @Override
-  public void processWatermark1(Watermark mark) throws Exception {
-    inputs.processWatermark1(mark);
-  }
-
-  @Override
-  public void processWatermark2(Watermark mark) throws Exception {
-    inputs.processWatermark2(mark);
-  }
-
-  @Override
-  public void processWatermarkStatus1(WatermarkStatus status) throws Exception {
-    inputs.processWatermarkStatus1(status);
-  }
-
-  @Override
-  public void processWatermarkStatus2(WatermarkStatus status) throws Exception {
-    inputs.processWatermarkStatus2(status);
-  }
-
-  @Override
-  public void processLatencyMarker1(LatencyMarker marker) throws Exception {
-    inputs.processLatencyMarker1(marker);
-  }
-
-  @Override
-  public void processLatencyMarker2(LatencyMarker marker) throws Exception {
-    inputs.processLatencyMarker2(marker);
-  }
-
-  @Override
-  public void processRecordAttributes1(RecordAttributes attributes) throws Exception {
-    inputs.processRecordAttributes1(attributes);
-  }
-
-  @Override
-  public void processRecordAttributes2(RecordAttributes attributes) throws Exception {
-    inputs.processRecordAttributes2(attributes);
   }
 }

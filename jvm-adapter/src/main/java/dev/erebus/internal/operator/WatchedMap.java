@@ -26,7 +26,7 @@ public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
   @Override
   public void processElement(StreamRecord<I> element) throws Exception {
     long timestamp = element.getTimestamp();
-    recorder.saw(timestamp);
+    arrived(0, element);
     if (results != null) {
       results.recordArrival(element.getValue(), timestamp);
     }

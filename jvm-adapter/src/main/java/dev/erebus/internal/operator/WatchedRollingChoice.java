@@ -11,7 +11,7 @@ public final class WatchedRollingChoice<T> extends OneInputDelegate<T, T> {
   private static final long serialVersionUID = 1L;
 
   private final transient Tap losers = recorder.tap(0, Reason.SUPERSEDED);
-  private transient T arrived;
+  private transient T latest;
 
   public WatchedRollingChoice(Maker<T> maker, Watch watch) {
     super(maker, watch, true);
@@ -19,15 +19,15 @@ public final class WatchedRollingChoice<T> extends OneInputDelegate<T, T> {
 
   @Override
   public void processElement(StreamRecord<T> element) throws Exception {
-    recorder.saw(element.getTimestamp());
-    arrived = element.getValue();
+    arrived(0, element);
+    latest = element.getValue();
     input.processElement(element);
   }
 
   @Override
   public void emitted(Object best, long timestamp) {
-    if (best != arrived) {
-      losers.winner(best).recordArrival(arrived, timestamp);
+    if (best != latest) {
+      losers.winner(best).recordArrival(latest, timestamp);
     }
   }
 }

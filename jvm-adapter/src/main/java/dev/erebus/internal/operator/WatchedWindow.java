@@ -1,5 +1,8 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Links;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.windowing.assigners.MergingWindowAssigner;
 import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.flink.WindowParts;
 import dev.erebus.internal.runtime.Recorder;
@@ -25,11 +28,14 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   private final Long leastDelay;
   private final boolean findsUnmatched;
   private final boolean mayGiveNothing;
+  private final boolean joinsPairs;
+  private final boolean followsTimestamps;
 
   private transient Recorder recorder;
   private transient WindowTaps taps;
   private transient JoinObserver join;
   private transient Firings firings;
+  private transient WindowLinks links;
   private transient InternalAppendingState<K, W, I, A, A> contents;
 
   // What the tuple or timer at hand has come to.
@@ -54,6 +60,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     leastDelay = parts.leastDelay;
     findsUnmatched = parts.findsUnmatched();
     mayGiveNothing = parts.mayGiveNothing();
+    joinsPairs = parts.joinsPairs();
+    followsTimestamps = parts.followsTimestamps();
   }
 
   @Override
@@ -62,10 +70,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     recorder = new Recorder(watch);
     taps = new WindowTaps(recorder, watch, lateDataOutputTag);
     join = findsUnmatched ? new JoinObserver(recorder, fixed) : null;
-    if (mayGiveNothing) {
-      Outputs<O> outputs = new Outputs<>(output, watch, new Outputs.Listener() {});
-      output = outputs;
-      firings = new Firings(taps, outputs, getStateDescriptor().getType(), findsUnmatched);
+    if (mayGiveNothing || watch.hasLinks()) {
+      listenToOutput();
     }
     Object reducer = WindowParts.reducerOf(getStateDescriptor());
     if (reducer instanceof Contest) {
@@ -77,13 +83,44 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
             getOrCreateKeyedState(windowSerializer, getStateDescriptor());
     recorder.open(
         getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
-    if (mayGiveNothing) {
-      FiringState<K, W, I, A> telling =
-          new FiringState<>(
-              contents,
-              fired ->
-                  recorder.guarded(() -> firings.begin(getCurrentKey(), fired, stampOnceFired())));
+    if (firings != null || links != null) {
+      FiringState<K, W, I, A> telling = new FiringState<>(contents, this::firing, this::cleared);
       recorder.guarded(() -> WindowParts.replaceState(this, telling));
+    }
+    if (links != null && joinsPairs) {
+      recorder.guarded(() -> links.countPairsOf(userFunction));
+    }
+  }
+
+  private void listenToOutput() {
+    Links linked = Links.of(recorder, watch);
+    Outputs<O> outputs = new Outputs<>(output, watch, new Outputs.Listener() {});
+    output = outputs.linkedTo(linked, this::getCurrentKey);
+    if (mayGiveNothing) {
+      firings = new Firings(taps, outputs, getStateDescriptor().getType(), findsUnmatched);
+    }
+    if (linked != null) {
+      boolean merges = windowAssigner instanceof MergingWindowAssigner;
+      links = new WindowLinks(linked, watch.sides() == 2, !followsTimestamps, merges);
+    }
+  }
+
+  private void firing(A fired) {
+    try {
+      if (firings != null && recorder.isOn()) {
+        firings.begin(getCurrentKey(), fired, stampOnceFired());
+      }
+      if (links != null) {
+        links.firing(window, fired);
+      }
+    } catch (RuntimeException | Error e) {
+      recorder.switchOff(e);
+    }
+  }
+
+  private void cleared() {
+    if (links != null) {
+      links.cleared(getCurrentKey(), window);
     }
   }
 
@@ -118,7 +155,13 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
         recorder.switchOff(e);
       }
     }
+    if (links != null) {
+      links.begin(getCurrentKey(), tuple, timestamp);
+    }
     super.processElement(element);
+    if (links != null) {
+      links.end();
+    }
     if (hasMissedAWindow && hasEnteredAWindow) {
       taps.late(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark(), true);
     }
@@ -132,6 +175,9 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     window = assigned;
     hasMissedAWindow |= isLate;
     hasEnteredAWindow |= !isLate;
+    if (links != null && !isLate) {
+      links.enters(getCurrentKey(), assigned);
+    }
     return isLate;
   }
 
@@ -199,6 +245,19 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   }
 
   @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    setCountingPairs(false);
+    super.snapshotState(context);
+    setCountingPairs(true);
+  }
+
+  private void setCountingPairs(boolean isCounting) {
+    if (links != null) {
+      links.setCounting(isCounting);
+    }
+  }
+
+  @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     recorder.checkpointCompleted(checkpoint);
@@ -215,6 +274,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     if (recorder != null) {
       recorder.close();
     }
+    setCountingPairs(false);
     super.close();
   }
 }

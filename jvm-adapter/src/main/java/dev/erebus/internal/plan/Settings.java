@@ -38,6 +38,7 @@ final class Settings {
           "history.archive.age",
           "history.archive.size",
           "overflow",
+          "provenance",
           "redact",
           "mappings",
           "infer",
@@ -107,6 +108,10 @@ final class Settings {
     return configuration.getString("execution.target", "").equals("embedded");
   }
 
+  boolean recordsProvenance() {
+    return flag("provenance", "false");
+  }
+
   boolean infers() {
     return flag("infer", "true");
   }
@@ -167,6 +172,7 @@ final class Settings {
         "block",
         read("overflow", overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
     json.put("archive", archive());
+    json.put("provenance", recordsProvenance());
     return json;
   }
 

@@ -105,6 +105,9 @@ public final class Submission {
                   NativePlanning.redaction(own, mappings, functions, captures, listed));
       job = new JobGraph(graph, types, new Redaction(names, attributes), settings.usesChangelog());
     }
+    if (settings.recordsProvenance()) {
+      job.link();
+    }
     byte[] plan = submit(draft, job, NativePlanning::plan);
     Run run = new Run(id, channel, settings.nativeDirectory(), plan);
     Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));

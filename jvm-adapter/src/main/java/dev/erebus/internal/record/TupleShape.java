@@ -56,8 +56,13 @@ public final class TupleShape implements Serializable {
     return with(Attribute.detail("key", key.asValue()));
   }
 
-  public TupleShape withWatermark() {
-    return with(Attribute.detail("watermark", LeafShape.LONG));
+  /** Each name is that of a field of {@link Details}. */
+  public TupleShape withLongs(String... names) {
+    TupleShape shape = this;
+    for (String name : names) {
+      shape = shape.with(Attribute.detail(name, LeafShape.LONG));
+    }
+    return shape;
   }
 
   public TupleShape withWinner() {

@@ -10,8 +10,8 @@ public enum Reason {
   RESULT(false),
   FILTERED(false),
   UNMATCHED(true),
-  LATE(true),
-  PARTLY_LATE(true),
+  LATE(true, "watermark"),
+  PARTLY_LATE(true, "watermark"),
   NO_OUTPUT(true),
   DIVERTED(true),
   SUPERSEDED(false),
@@ -20,19 +20,26 @@ public enum Reason {
   PAIRED(true),
   TAKEN(false),
   GIVEN(false),
-  ASIDE(true);
+  ASIDE(true),
+  ENTERED(true, "order"),
+  MADE(true, "order"),
+  FIRED(true, "order", "first", "last", "pair", "size"),
+  PLACED(true, "order", "first", "last"),
+  CLEARED(true, "order", "first", "last");
 
   private final boolean hasKey;
+  private final String[] longs;
 
-  Reason(boolean hasKey) {
+  Reason(boolean hasKey, String... longs) {
     this.hasKey = hasKey;
+    this.longs = longs;
   }
 
   /** {@code key} is null where the operator has none. */
   TupleShape recorded(TupleShape tuple, TupleShape key) {
-    TupleShape shape = this == PAIRED || this == ASIDE ? TupleShape.empty() : tuple;
+    boolean hasNoTuple = this == PAIRED || this == ASIDE || this == PLACED || this == CLEARED;
+    TupleShape shape = hasNoTuple ? TupleShape.empty() : tuple;
     shape = hasKey && key != null ? shape.withKey(key) : shape;
-    shape = this == LATE || this == PARTLY_LATE ? shape.withWatermark() : shape;
-    return this == SUPERSEDED ? shape.withWinner() : shape;
+    return this == SUPERSEDED ? shape.withWinner() : shape.withLongs(longs);
   }
 }

@@ -79,6 +79,8 @@ public final class Recorder implements Member {
       long restoredFrom = Objects.requireNonNullElse(Deployments.restoredFrom(environment), -1L);
       epoch = Math.max(restoredFrom, 0);
       worker = Worker.join(watch.run, this);
+      // By this the engine tells that two probes are of one attempt.
+      long now = System.currentTimeMillis();
       long[] opened = new long[watch.inputs.length];
       for (int side = 0; side < opened.length; side++) {
         opened[side] =
@@ -91,7 +93,7 @@ public final class Recorder implements Member {
                 info.getAttemptNumber(),
                 restoredFrom,
                 Deployments.idOf(environment),
-                System.currentTimeMillis());
+                now);
         metrics.add(new ProbeMetrics(group, worker.handle, opened[side]));
       }
       probes = opened;
@@ -258,7 +260,7 @@ public final class Recorder implements Member {
 
   boolean equip(Tap tap) {
     if (isOn && !isPaused) {
-      TupleShape tuple = tap.reason == Reason.GIVEN ? watch.output : watch.inputs[tap.side];
+      TupleShape tuple = watch.shapeOf(tap);
       tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details, unreadables);
     }
     return tap.writer != null;

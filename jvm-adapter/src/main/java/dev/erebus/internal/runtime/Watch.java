@@ -15,11 +15,12 @@ public final class Watch implements Serializable {
   /** One for each probe. */
   final TupleShape[] inputs;
 
-  /** Null except for a map. */
-  final TupleShape output;
+  /** The main output and then the side outputs, as far as they are recorded. */
+  private final TupleShape[] outputs;
 
   final TupleShape key;
   private final String[] tags;
+  private final boolean hasLinks;
 
   /**
    * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
@@ -29,15 +30,33 @@ public final class Watch implements Serializable {
       Run run,
       int operator,
       List<TupleShape> inputs,
-      TupleShape output,
+      List<TupleShape> outputs,
       TupleShape key,
-      List<String> tags) {
+      List<String> tags,
+      boolean hasLinks) {
     this.run = run;
     this.operator = operator;
     this.inputs = inputs.toArray(new TupleShape[0]);
-    this.output = output;
+    this.outputs = outputs.toArray(new TupleShape[0]);
+    this.hasLinks = hasLinks;
     this.key = key;
     this.tags = tags.toArray(new String[0]);
+  }
+
+  /** Whether what it takes and gives is recorded, for provenance. */
+  public boolean hasLinks() {
+    return hasLinks;
+  }
+
+  public boolean hasKey() {
+    return key != null;
+  }
+
+  TupleShape shapeOf(Tap tap) {
+    if (tap.reason == Reason.MADE || tap.reason == Reason.FIRED) {
+      return outputs[Integer.numberOfTrailingZeros(tap.reached)];
+    }
+    return tap.reason == Reason.GIVEN ? outputs[0] : inputs[tap.side];
   }
 
   public int sides() {

@@ -1,0 +1,65 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.operator.LinkedOperator;
+import dev.erebus.internal.operator.TwoInputDelegate;
+import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.InputSelectable;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+
+/** How an operator's outputs can be linked to its inputs, in the words of the graph file. */
+final class Linking {
+  private Linking() {}
+
+  /** Null where there is no need, or no safe way. */
+  static String of(StreamNode node, Object operator, Object kind, boolean mayWrapKeyed) {
+    boolean isKeyed = node.getStateKeySerializer() != null;
+    if (Reflection.isFlinks(operator, "WindowOperator", "WindowOperatorFactory")) {
+      return new WindowParts<>(operator).followsTimestamps() ? "window" : "placed";
+    }
+    if (Reflection.isFlinks(operator, "IntervalJoinOperator")) {
+      return kind.equals("join") ? "interval" : null;
+    }
+    if (isKeyed && !mayWrapKeyed || !canStandIn(operator)) {
+      return null;
+    }
+    if (Reflection.isFlinks(operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
+      return "rolling";
+    }
+    boolean mayHaveState = isKeyed && Reflection.path(operator, "userFunction") instanceof RichFunction;
+    switch (kind.toString()) {
+      case "map":
+        return mayHaveState || isAsync(operator) ? "earlier" : "call";
+      case "aggregate":
+      case "join":
+      case "keyed":
+      case "opaque":
+        return "earlier";
+      default:
+        return null;
+    }
+  }
+
+  /** For an operator that is not watched in any other way. */
+  static MonitoredFactory.Wrapper wrapper(Object operator) {
+    return operator instanceof TwoInputStreamOperator ? TwoInputDelegate::new : LinkedOperator::new;
+  }
+
+  private static boolean isAsync(Object operator) {
+    return Reflection.isFlinks(operator, "AsyncWaitOperatorFactory");
+  }
+
+  /** Flink treats some operators by their class, which a stand-in would hide. */
+  private static boolean canStandIn(Object operator) {
+    if (isAsync(operator) || Reflection.isFlinks(operator, "EvictingWindowOperatorFactory")) {
+      return true;
+    }
+    return operator instanceof AbstractStreamOperator
+        && operator instanceof OneInputStreamOperator != operator instanceof TwoInputStreamOperator
+        && !(operator instanceof InputSelectable)
+        && !Reflection.extendsFlinks(
+            operator, "AbstractAsyncStateStreamOperator", "AbstractAsyncKeyOrderedStreamOperator");
+  }
+}

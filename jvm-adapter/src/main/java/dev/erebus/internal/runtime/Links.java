@@ -1,0 +1,102 @@
+package dev.erebus.internal.runtime;
+
+import dev.erebus.internal.record.Details;
+
+/**
+ * Records what one subtask takes and gives, each with the number of tuples that it has taken so
+ * far. The engine works out from these which led to which, if it is ever asked.
+ */
+public final class Links {
+  /** In place of a pair's number: the function takes the whole window. */
+  public static final long NO_PAIRS = -1;
+
+  /** It takes pairs, but their order is not that of their arrival. */
+  public static final long UNKNOWN_PAIR = -2;
+
+  private final Recorder recorder;
+  private final Tap[] entered;
+  private final Tap[] placed;
+  private final Tap cleared;
+
+  // By output.
+  private final Tap[] made = new Tap[Integer.SIZE];
+  private final Tap[] fired = new Tap[Integer.SIZE];
+
+  private long order;
+  private boolean isFiring;
+  private long first;
+  private long last;
+  private long pair;
+  private long size;
+
+  private Links(Recorder recorder, int sides) {
+    this.recorder = recorder;
+    entered = new Tap[sides];
+    placed = new Tap[sides];
+    for (int side = 0; side < sides; side++) {
+      entered[side] = recorder.tap(side, Reason.ENTERED);
+      placed[side] = recorder.tap(side, Reason.PLACED);
+    }
+    cleared = recorder.tap(0, Reason.CLEARED);
+  }
+
+  /** Null with provenance off. */
+  public static Links of(Recorder recorder, Watch watch) {
+    return watch.hasLinks() ? new Links(recorder, watch.sides()) : null;
+  }
+
+  /** Comes before the function, which may change the tuple. */
+  public void entered(int side, Object key, Object tuple, long timestamp) {
+    isFiring = false;
+    Tap tap = entered[side];
+    tap.details.order = ++order;
+    tap.key(key).recordArrival(tuple, timestamp);
+  }
+
+  /** The tuple that has just entered goes into this window. */
+  public void placed(int side, Object key, long timestamp, long from, long to) {
+    describe(placed[side], key, from, to);
+    placed[side].recordArrival(null, timestamp);
+  }
+
+  /** The window has been emptied. */
+  public void cleared(Object key, long from, long to) {
+    describe(cleared, key, from, to);
+    cleared.recordArrival(null, to);
+  }
+
+  /** What is given from now on comes of this window or pair. */
+  public void firing(long from, long to, long tuples) {
+    isFiring = true;
+    first = from;
+    last = to;
+    size = tuples;
+    pair = NO_PAIRS;
+  }
+
+  public void pair(long number) {
+    pair = number;
+  }
+
+  /** {@code bit} stands for one output, as in {@link Watch#bitOf}. */
+  public void gave(int bit, Object key, Object tuple, long timestamp) {
+    Tap[] byOutput = isFiring ? fired : made;
+    int output = Integer.numberOfTrailingZeros(bit);
+    if (byOutput[output] == null) {
+      byOutput[output] = recorder.tap(0, isFiring ? Reason.FIRED : Reason.MADE, bit);
+    }
+    Details details = describe(byOutput[output], key, first, last);
+    details.pair = pair;
+    details.size = size;
+    byOutput[output].recordArrival(tuple, timestamp);
+  }
+
+  private Details describe(Tap tap, Object key, long from, long to) {
+    Details details = tap.details;
+    details.key = key;
+    details.order = order;
+    details.first = from;
+    details.last = to;
+    return details;
+  }
+}
