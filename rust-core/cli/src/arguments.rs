@@ -53,6 +53,8 @@ pub enum Command {
     /// Show the answer to an earlier question
     #[command(after_help = EXIT_CODES)]
     Show(Show),
+    /// Follow the tuples of a source to where each ended; needs erebus.provenance=true
+    Trace(Trace),
     /// Stop the job from evaluating a question
     Cancel { id: String },
     /// Stop a running job from recording, with no restart
@@ -72,7 +74,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Subject {
+pub struct Period {
     /// The range's first instant: a date, a date and time, or epoch milliseconds
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub from: Option<String>,
@@ -82,6 +84,12 @@ pub struct Subject {
     /// The zone of the dates that you give and read: a name, an offset or "local"
     #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
     pub tz: String,
+}
+
+#[derive(Args)]
+pub struct Subject {
+    #[command(flatten)]
+    pub period: Period,
     /// The sink, or other operator, whose results the condition describes
     #[arg(long, value_name = "OPERATOR")]
     pub of: Option<String>,
@@ -107,8 +115,10 @@ pub struct Ask {
     #[arg(long, value_name = "N|all", default_value = "1000", value_parser = limit)]
     pub limit: Limit,
     /// Leave the question with the job, and print its id
-    #[arg(long, conflicts_with = "follow")]
+    #[arg(long, conflicts_with_all = ["follow", "why", "without"])]
     pub detach: bool,
+    #[command(flatten)]
+    pub explaining: Explaining,
     #[command(flatten)]
     pub patience: Patience,
 }
@@ -121,7 +131,36 @@ pub struct Show {
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub tz: Option<String>,
     #[command(flatten)]
+    pub explaining: Explaining,
+    #[command(flatten)]
     pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Explaining {
+    /// Give the source tuples behind each result and each dropped tuple; needs erebus.provenance=true
+    #[arg(long)]
+    pub why: bool,
+    /// As --why, and say what would become of the results without the source tuples that satisfy this
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    pub without: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// The source's name or uid
+    pub source: String,
+    /// A SQL condition on its tuples, such as "house = 14"; - reads it from standard input
+    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    pub predicate: String,
+    #[command(flatten)]
+    pub period: Period,
+    /// How many of them to follow, the earliest first
+    #[arg(long, value_name = "N|all", default_value = "1000", value_parser = limit)]
+    pub limit: Limit,
+    /// How long to wait for a silent subtask
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    pub timeout: i64,
 }
 
 #[derive(Args)]

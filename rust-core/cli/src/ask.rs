@@ -8,15 +8,16 @@ use erebus_engine::question::Question;
 use erebus_engine::time::Zone;
 use serde_json::json;
 
-use crate::arguments::{Ask, Common, Format, Subject};
+use crate::arguments::{Ask, Common, Format, Period, Subject};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
+use crate::provenance::Explainer;
 use crate::publish::{LINGER_MILLIS, new_id, publish};
 use crate::{now, watch};
 
 const TRIES_AT_HISTORY_START: usize = 3;
 
-impl Subject {
+impl Period {
     pub fn zone(&self) -> Result<Zone> {
         Zone::named(&self.tz).map_err(|error| error.within("--tz"))
     }
@@ -35,6 +36,9 @@ impl Subject {
         bounds.explicit(None, zone).map(|_| bounds)
     }
 
+}
+
+impl Subject {
     pub fn narrowed(&self, mut question: Question, graph: &Graph, zone: &Zone) -> Result<Question> {
         if let Some(text) = &self.narrowing {
             question.narrow(graph, text, zone).map_err(|error| error.within("--where"))?;
@@ -63,14 +67,15 @@ impl Ask {
 
 /// No verdict for `--detach`.
 pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Verdict>> {
-    let zone = ask.subject.zone()?;
+    let zone = ask.subject.period.zone()?;
 
     // What was given for a key counts whenever it was.
     let open_ended = ask.goes_on() || ask.predicate.is_none();
-    let bounds = Bounds { last: ask.last, open_ended, ..ask.subject.bounds(&zone)? };
+    let bounds = Bounds { last: ask.last, open_ended, ..ask.subject.period.bounds(&zone)? };
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
     let question = ask.question(&run.graph, &zone)?;
     question.require_some_time()?;
+    let explainer = Explainer::new(&run, &ask.explaining, &zone, ask.patience.timeout)?;
     let asker = Asker { run: &run, ask, zone, question, bounds };
 
     let explicit = bounds.explicit(asker.question.time_range(), &asker.zone)?;
@@ -99,7 +104,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
             run.files.withdraw(&expectation.id)?;
             inquiry.note_withdrawn();
         }
-        let verdict = watch::print(&run, &mut inquiry, ask.patience, &asker.zone, output);
+        let verdict = watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
         if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
             run.files.withdraw(&expectation.id)?;
         }

@@ -10,6 +10,7 @@ mod jobs;
 mod output;
 mod partners;
 mod pause;
+mod provenance;
 mod publish;
 mod remembered;
 mod store;
@@ -52,6 +53,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Ask(ask) => return ask::ask(common, ask, output),
         Command::Show(show) => return watch::show(common, show, output).map(Some),
         Command::Cancel { id } => watch::cancel(common, id, output)?,
+        Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Jobs => jobs::jobs(common, output)?,
         Command::Pause(switch) => pause::set_paused(common, true, switch, output)?,
         Command::Resume(switch) => pause::set_paused(common, false, switch, output)?,

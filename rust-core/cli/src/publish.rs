@@ -32,6 +32,7 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
         let is_repeated = earlier.asked_at + timeout < expectation.asked_at
             && (&earlier.predicate, &earlier.of, &earlier.key)
                 == (&expectation.predicate, &expectation.of, &expectation.key)
+            && earlier.lookups.is_empty()
             && (earlier.from, earlier.to) == (expectation.from, expectation.to);
         match earlier.has_expired(now()) || earlier.expires_at.is_some() && is_repeated {
             true => run.files.withdraw(&earlier.id)?,

@@ -17,8 +17,8 @@ use crate::output::{Output, warn};
 
 pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) -> Result<()> {
     let subject = &arguments.subject;
-    let zone = subject.zone()?;
-    let bounds = subject.bounds(&zone)?;
+    let zone = subject.period.zone()?;
+    let bounds = subject.period.bounds(&zone)?;
     let graph = load_graph(common, arguments.graph.as_deref())?;
     let question = Question::new(&graph, &arguments.predicate, subject.of.as_deref(), &zone)?;
     let question = subject.narrowed(question, &graph, &zone)?;

@@ -17,6 +17,7 @@ use crate::channel::{Channel, Folder};
 use crate::now;
 use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
+use crate::provenance::Explainer;
 
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
@@ -44,20 +45,24 @@ pub fn until_answered(inquiry: &mut Inquiry<Folder>, timeout: i64) -> Result<()>
 }
 
 pub fn print(
-    run: &Run<Folder>,
     inquiry: &mut Inquiry<Folder>,
+    explainer: Option<&Explainer>,
     patience: Patience,
     zone: &Zone,
     output: &mut Output,
 ) -> Result<Verdict> {
-    let mut counts = BTreeMap::new();
+    let (run, mut counts) = (inquiry.run(), BTreeMap::new());
+    let mut without = explainer.and_then(Explainer::without);
     let mut answer = loop {
-        if output.format == Format::Jsonl {
-            inquiry.read_tuples(Some(&mut |at, row| output.json(&tuple_json(at, row))))?;
-            output.flush()?;
-        } else {
-            inquiry.read_tuples(None)?;
+        match (output.format, explainer, &mut without) {
+            (Format::Jsonl, Some(explainer), _) => explainer.print_tuples(inquiry, output)?,
+            (Format::Jsonl, None, _) => {
+                inquiry.read_tuples(Some(&mut |at, row| output.json(&tuple_json(at, &row))))?
+            }
+            (_, Some(explainer), Some(without)) => explainer.add_results(inquiry, without)?,
+            _ => inquiry.read_tuples(None)?,
         }
+        output.flush()?;
         let answer = inquiry.answer(now());
         if !(patience.follow
             && answer.is_active
@@ -74,10 +79,20 @@ pub fn print(
     if output.format != Format::Jsonl {
         inquiry.add_fixes(&mut answer);
         add_nearest_misses(run, &mut answer, patience.timeout);
+        explainer.map_or(Ok(()), |explainer| explainer.explain_samples(&mut answer))?;
     }
     match output.format {
-        Format::Text => output.lines(&answer.to_text(zone))?,
-        Format::Json => output.json(&answer.to_json())?,
+        Format::Text => {
+            let fates = without.map(|without| without.to_text(&answer, zone)).unwrap_or_default();
+            output.lines(&(answer.to_text(zone) + &fates))?
+        }
+        Format::Json => {
+            let mut json = answer.to_json();
+            if let Some(without) = without {
+                json["without"] = without.to_json(&answer);
+            }
+            output.json(&json)?
+        }
         Format::Jsonl => warn_of_omissions(&answer),
     }
     Ok(answer.verdict())
@@ -181,9 +196,10 @@ pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict
         Some(name) => Zone::named(name)?,
         None => Zone::named(&expectation.zone).unwrap_or_default(),
     };
+    let explainer = Explainer::new(&run, &show.explaining, &zone, show.patience.timeout)?;
     let mut inquiry = Inquiry::new(&run, expectation)?;
     until_answered(&mut inquiry, show.patience.timeout)?;
-    print(&run, &mut inquiry, show.patience, &zone, output)
+    print(&mut inquiry, explainer.as_ref(), show.patience, &zone, output)
 }
 
 pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {

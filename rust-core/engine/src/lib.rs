@@ -16,6 +16,7 @@ pub mod graph;
 mod key;
 pub mod plan;
 mod predicate;
+pub mod provenance;
 pub mod question;
 mod search;
 pub mod terminal;
@@ -24,6 +25,7 @@ pub mod time;
 pub mod translate;
 pub mod types;
 pub mod value;
+mod wording;
 pub mod worker;
 
 pub use error::{Error, ErrorKind, Result};

@@ -28,6 +28,8 @@ pub struct Draft {
     pub checkpointing: bool,
     #[serde(default)]
     pub final_checkpoint: bool,
+    #[serde(default)]
+    pub provenance: bool,
     pub operators: Vec<OperatorFile>,
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
@@ -182,6 +184,7 @@ impl Plan {
             batch: draft.batch,
             checkpointing: draft.checkpointing,
             final_checkpoint: draft.final_checkpoint,
+            provenance: draft.provenance,
             graph_checksum: crc32fast::hash(&file.to_bytes()?),
             startup: startup.transpose().map_err(|error| error.within("erebus.ask"))?,
             expected,
@@ -206,7 +209,8 @@ fn watch_only(file: &mut GraphFile, graph: &Graph, references: &[String]) -> Res
         chosen.push(id);
     }
     for (id, operator) in file.operators.iter_mut().enumerate() {
-        if graph.operators()[id].watched && operator.kind != Kind::Sink && !chosen.contains(&id) {
+        let is_needed = operator.kind == Kind::Sink || operator.links.is_some();
+        if graph.operators()[id].watched && !is_needed && !chosen.contains(&id) {
             operator.watched = Some(false);
             operator.unseen = Some("anything; watchOnly leaves it out".into());
         }

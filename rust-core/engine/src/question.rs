@@ -1,6 +1,7 @@
 //! A person's question, checked against a job's graph.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::channel::{Expectation, FORMAT_VERSION, Narrowing};
 use crate::error::{Error, Result};
@@ -8,6 +9,7 @@ use crate::expr::{self, Expr, Op, Precedence, Purpose};
 use crate::graph::{Graph, InputId, Kind, OperatorId, Refutation};
 use crate::key;
 use crate::predicate::{Formula, Predicate, Term};
+use crate::provenance::Sieve;
 use crate::time::{Span, TimeSet, Zone};
 use crate::translate::{Precision, Role, Target, Translated, translate, without_unrecorded};
 use crate::types::Type;
@@ -31,6 +33,7 @@ pub struct Question {
     range: Span,
     /// Mappings that it does without.
     refuted: Vec<Refutation>,
+    sieves: Vec<Arc<Sieve>>,
 }
 
 impl Question {
@@ -67,6 +70,11 @@ impl Question {
                 .help(format!("choose one with --of {0}, or erebus.ask.of in a job, or .of(\"{0}\") in a test", names[0])))
             }
         }
+    }
+
+    /// One that no tuple satisfies.
+    pub(crate) fn nothing(graph: &Graph) -> Result<Question> {
+        Question::at(graph, Target::Output(0), "FALSE", &Zone::default())
     }
 
     /// Whether the last keyed operator that can have such a key gave anything for it.
@@ -143,6 +151,7 @@ impl Question {
             key: None,
             range: Span::ALL,
             refuted: vec![],
+            sieves: vec![],
         };
         question.check_size(graph)?;
         Ok(question)
@@ -153,7 +162,7 @@ impl Question {
         let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
         let narrowing: usize =
             narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();
-        self.predicate.size() * graph.inputs().len() + narrowing * self.predicate.terms.len()
+        self.predicate.size() * graph.inputs().len() + narrowing * self.predicate.terms.len() + self.sieves.iter().map(|sieve| sieve.size()).sum::<usize>()
     }
 
     fn check_size(&self, graph: &Graph) -> Result<()> {
@@ -185,6 +194,7 @@ impl Question {
         question.text = expectation.asked_as.clone();
         question.key = expectation.key.clone();
         question.refuted = expectation.refuted.clone();
+        question.sieves = Sieve::all(graph, &expectation.lookups)?;
         if let Some(Narrowing { text, at }) = &expectation.narrowing {
             let at = at.iter().map(|(input, text)| {
                 let input = graph.find_input(input)?;
@@ -221,6 +231,7 @@ impl Question {
             narrowing,
             key: self.key.clone(),
             refuted: self.refuted.clone(),
+            lookups: vec![],
             limit: Some(DEFAULT_LIMIT),
             expires_at: None,
             notes: vec![],
@@ -322,6 +333,12 @@ impl Question {
         }
         if let Some(key) = &self.key {
             self.look_up(graph, key, &mut translated);
+        }
+        for sieve in &self.sieves {
+            let own = &mut translated[sieve.input];
+            own.role = Role::Linked;
+            own.predicate.terms.extend(sieve.predicate.terms.iter().cloned());
+            own.sieves.push(sieve.clone());
         }
         translated
     }

@@ -1,6 +1,7 @@
 //! What one expectation looks for among the batches of one input.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::batch::{Batch, Reason};
 use crate::channel::Lateness;
@@ -8,6 +9,7 @@ use crate::eval::{Evaluator, Fuel, Matches};
 use crate::expr::{Expr, Op};
 use crate::graph::{Graph, InputId, WATERMARK};
 use crate::predicate::Predicate;
+use crate::provenance::Sieve;
 use crate::time::Window;
 use crate::translate::{Role, Translated};
 use crate::value::Value;
@@ -23,6 +25,7 @@ pub(crate) struct Search {
     /// Where there is no `window`, how long after a tuple the first window that could hold it ends.
     least_delay: i64,
     paths: BTreeMap<String, Expr>,
+    sieves: Vec<Arc<Sieve>>,
 }
 
 impl Search {
@@ -40,6 +43,7 @@ impl Search {
             once_fired: translated.once_fired.as_ref().map(Evaluator::new),
             leads: translated.leads,
             paths: open_paths(&translated.predicate),
+            sieves: translated.sieves.clone(),
             window: operator.window,
             lateness: operator.lateness,
             least_delay: delay.and_then(|delay| delay.min).unwrap_or(0),
@@ -54,9 +58,11 @@ impl Search {
             Role::Witness => matches!(reason, Result | Filtered | Emitted),
             Role::Upstream => {
                 !matches!(reason, Result | Seen | Emitted | Paired | Aside)
+                    && !reason.is_link()
                     && batch.label.reached & self.leads == 0
             }
             Role::Keyed => matches!(reason, Seen | Emitted | Aside | Paired | Unmatched | Late),
+            Role::Linked => self.sieves.iter().any(|sieve| sieve.takes(reason)),
             Role::Elsewhere => false,
         };
         is_of_the_kind && self.evaluator.overlaps(batch.span())
@@ -68,6 +74,9 @@ impl Search {
 
     /// What [`matches`](Self::matches) gives, unless that is too much work for the job's own thread.
     pub(crate) fn matches_if_cheap(&self, batch: &Batch) -> Option<Option<Matches>> {
+        if self.role == Role::Linked {
+            return None;
+        }
         let fuel = Fuel::new(Fuel::TASK);
         Some(self.matches_with(batch, &fuel)).filter(|_| !fuel.is_spent())
     }
@@ -75,6 +84,10 @@ impl Search {
     fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
         if !self.concerns(batch) {
             return None;
+        }
+        if self.role == Role::Linked {
+            let chosen = self.sieves.iter().filter_map(|sieve| sieve.rows(batch));
+            return chosen.reduce(|a, b| &a | &b).map(Matches::exactly);
         }
         let matches =
             self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref(), fuel)?;

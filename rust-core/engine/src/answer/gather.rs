@@ -22,7 +22,9 @@ const FILES_TO_SAMPLE: u64 = 16;
 const FILES_TO_EXAMINE: u64 = 1000;
 
 /// Takes an input's name, and one of its tuples.
-type TupleReader<'a> = &'a mut dyn FnMut(&str, &Row) -> Result<()>;
+type TupleReader<'a> = &'a mut dyn FnMut(&str, Row) -> Result<()>;
+/// Takes the probe that a batch is from, and the batch.
+type BatchReader<'a> = &'a mut dyn FnMut(&ProbeState, Role, &Batch) -> Result<()>;
 
 impl<F: Files> Inquiry<'_, F> {
     /// Reads what has been written since the last time.
@@ -145,15 +147,24 @@ impl<F: Files> Inquiry<'_, F> {
     }
 
     /// Hands each tuple that has not been read before to `each`, and keeps samples.
-    pub fn read_tuples(&mut self, mut each: Option<TupleReader>) -> Result<()> {
+    pub fn read_tuples(&mut self, each: Option<TupleReader>) -> Result<()> {
+        let (Some(each), graph) = (each, &self.run.graph) else { return self.read_batches(None) };
+        self.read_batches(Some(&mut |probe, role, batch| {
+            let input = probe.id.input;
+            batch.tuples().try_for_each(|tuple| {
+                each(&graph.inputs()[input].name, Row::new(graph, input, role, batch.label, tuple))
+            })
+        }))
+    }
+
+    pub(crate) fn read_batches(&mut self, mut each: Option<BatchReader>) -> Result<()> {
         if let Some(parent) = &mut self.parent {
-            parent.read_tuples(each.as_mut().map(|each| &mut **each as TupleReader))?;
+            parent.read_batches(each.as_mut().map(|each| &mut **each as BatchReader))?;
         }
         let folder = layout::tuples(&self.expectation.id);
         let listed = records::series(&self.run.files, &folder)?;
 
         for (id, part) in &mut self.parts {
-            let name = &self.run.graph.inputs()[id.input].name;
             let replayed = part.replayed;
             let role = self.translated[id.input].role;
             let wants_more = |kept: &[Arc<Batch>]| {
@@ -162,18 +173,17 @@ impl<F: Files> Inquiry<'_, F> {
             };
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
-                    let rows = || {
-                        batch.tuples().map(|tuple| {
-                            Row::new(&self.run.graph, id.input, role, batch.label, tuple)
-                        })
-                    };
+                    let rows = batch.tuples().map(|tuple| {
+                        Row::new(&self.run.graph, id.input, role, batch.label, tuple)
+                    });
                     let reason = shown_reason(role, batch.label.reason);
                     let wanted = SAMPLES
                         - part.samples.iter().filter(|(_, row)| row.reason == reason).count();
-                    part.samples.extend(rows().take(wanted).map(|row| (batch.label.epoch, row)));
+                    part.samples.extend(rows.take(wanted).map(|row| (batch.label.epoch, row)));
                     if let Some(each) = &mut each {
-                        rows().try_for_each(|row| each(name, &row))?;
-                    } else if wants_more(&part.kept) {
+                        each(&part.report.state, role, &batch)?;
+                    }
+                    if wants_more(&part.kept) {
                         part.kept.push(batch.clone());
                     }
                 }

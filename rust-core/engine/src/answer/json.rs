@@ -28,6 +28,7 @@ value("key", &row.key),
 row.late_by.map(|late_by| json!({"late_by": late_by, "partly": row.is_partly_late})),
 value("winner", &row.winner),
 (!row.went_to.is_empty()).then(|| json!({"went_to": row.went_to})),
+row.why.as_ref().map(|why| json!({"why": why.to_json()})),
 row.nearest_miss.as_ref().map(|miss| {
 json!({"nearest_miss": merged([Some(json!({"kind": miss.kind})), Some(tuple_json(&miss.at, &miss.row))])})
 }),

@@ -75,7 +75,7 @@ impl PartnerSearch {
         let mut misses = vec![];
         inquiry.read_tuples(Some(&mut |at, row| {
             let finding = found.iter().find(|finding| finding.at == at);
-            let kind = finding.and_then(|finding| self.kind_of(finding, row));
+            let kind = finding.and_then(|finding| self.kind_of(finding, &row));
             // In a self-join, the other side's filter drops the tuple itself.
             let kind = kind.filter(|_| row.tuple != sample.tuple);
             misses.extend(kind.map(|kind| Miss { kind, at: at.into(), row: row.clone() }));

@@ -3,12 +3,16 @@
 use super::partner::Miss;
 use crate::batch::{Label, Reason};
 use crate::graph::{Graph, InputId, KEY, WATERMARK, WINNER};
+use crate::provenance::Why;
 use crate::translate::Role;
 use crate::value::{Tuple, Value};
 
 #[derive(Debug, Clone)]
 pub struct Row {
+    pub input: InputId,
     pub reason: Reason,
+    /// Which `reason` may stand in for.
+    pub(crate) recorded_as: Reason,
     pub tuple: Tuple,
     pub key: Option<Value>,
     /// How far it was behind the watermark.
@@ -19,6 +23,7 @@ pub struct Row {
     /// The outputs that it went to: side outputs by their tags, and `None` for the main one.
     pub went_to: Vec<Option<String>>,
     pub nearest_miss: Option<Box<Miss>>,
+    pub why: Option<Why>,
 }
 
 /// Asked about an operator's output, a tuple that the next filter dropped is a result all the same.
@@ -49,7 +54,9 @@ impl Row {
         let tags = graph.operator_at(input).tags.iter().cloned().map(Some);
         let outputs = [None].into_iter().chain(tags).zip(0..u32::BITS);
         Row {
+            input,
             reason: shown_reason(role, label.reason),
+            recorded_as: label.reason,
             tuple: Tuple { rowtime, attributes: Value::Struct(fields.into()) },
             key: key.filter(|key| *key != Value::Unknown),
             late_by: watermark.zip(rowtime).map(|(watermark, time)| watermark.saturating_sub(time)),
@@ -60,6 +67,7 @@ impl Row {
                 .map(|(tag, _)| tag)
                 .collect(),
             nearest_miss: None,
+            why: None,
         }
     }
 }

@@ -65,7 +65,7 @@ pub(crate) struct Entry {
     pub(crate) probe: ProbeId,
     /// Covers what it has in earlier bundles.
     pub(crate) earlier: Option<Span>,
-    /// Each has one reason.
+    /// Each has one schema.
     pub(crate) sections: Vec<Vec<Arc<Batch>>>,
 }
 
@@ -159,7 +159,7 @@ impl Bundle {
                     .take(MAX_SECTION_BYTES)
                     .read_to_end(&mut stream)
                     .map_err(|error| Error::input(format!("it cannot be unpacked: {error}")))?;
-                let schema = |reason| graph.recorded_schema(probe.input, reason);
+                let schema = |label| graph.recorded_schema(probe.input, label);
                 batches.extend(batch::decode(&stream, schema)?);
             }
         }

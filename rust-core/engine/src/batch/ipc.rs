@@ -13,7 +13,7 @@ use arrow_ipc::writer::StreamEncoder;
 use arrow_schema::{DataType, Field};
 
 use super::import::arrow_type;
-use super::{Batch, Column, Label, Reason};
+use super::{Batch, Column, Label};
 use crate::channel::{FORMAT_VERSION, check_version};
 use crate::error::{Error, Result};
 use crate::types::Schema;
@@ -27,7 +27,7 @@ fn unknown_column(attribute: &str) -> String {
     format!("{attribute}$unknown")
 }
 
-/// `batches` are of one probe and reason, and there is at least one. The file comes in parts, which share the
+/// `batches` are of one probe and schema, and there is at least one. The file comes in parts, which share the
 /// batches' memory.
 pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
     let attributes = batches[0].schema.fields();
@@ -65,7 +65,7 @@ pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
 
 pub(crate) fn decode(
     bytes: &[u8],
-    schema_of: impl Fn(Reason) -> Schema,
+    schema_of: impl Fn(Label) -> Schema,
 ) -> Result<Vec<Arc<Batch>>> {
     let reader = StreamReader::try_new(bytes, None)?;
     let stored = reader.schema();
@@ -76,7 +76,7 @@ pub(crate) fn decode(
     let batches = records
         .iter()
         .zip(&labels)
-        .map(|(record, label)| from_record(record, *label, &schema_of(label.reason)));
+        .map(|(record, label)| from_record(record, *label, &schema_of(*label)));
     let batches = batches.collect::<Option<_>>().filter(|_| records.len() == labels.len());
     batches.ok_or_else(|| Error::internal("its tuples do not fit the job's graph"))
 }

@@ -23,7 +23,7 @@ use crate::time::{NO_TIME, Span};
 use crate::types::Schema;
 
 /// Why a tuple was recorded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Result,
@@ -48,6 +48,16 @@ pub enum Reason {
     Given,
     /// Not a tuple: a key for which a keyed operator sent something to a side output.
     Aside,
+    /// With provenance on, the rest. It came to an operator that makes new tuples.
+    Entered,
+    /// Such an operator gave it, outside of any window or pair.
+    Made,
+    /// A window or a pair gave it.
+    Fired,
+    /// Not a tuple: a window that one went into.
+    Placed,
+    /// Not a tuple: a window that was emptied.
+    Cleared,
 }
 
 impl Reason {
@@ -56,14 +66,19 @@ impl Reason {
         use Reason::*;
         let all = [
             Result, Filtered, Unmatched, Late, PartlyLate, NoOutput, Diverted, Superseded, Seen,
-            Emitted, Paired, Taken, Given, Aside,
+            Emitted, Paired, Taken, Given, Aside, Entered, Made, Fired, Placed, Cleared,
         ];
         all.get(usize::try_from(code).ok()?).copied()
     }
 
     /// Whether there are attributes to its rows, and not only a key.
     pub(crate) fn has_tuple(self) -> bool {
-        !matches!(self, Reason::Paired | Reason::Aside)
+        !matches!(self, Reason::Paired | Reason::Aside | Reason::Placed | Reason::Cleared)
+    }
+
+    /// Whether it is recorded only for provenance.
+    pub(crate) fn is_link(self) -> bool {
+        self >= Reason::Entered
     }
 
     pub(crate) fn is_late(self) -> bool {
@@ -81,6 +96,14 @@ pub struct Label {
     /// A bit for each of the operator's outputs that its tuples went to.
     #[serde(default)]
     pub reached: u32,
+}
+
+impl Label {
+    /// The number of the output that its tuples belong to, if they are not an input's.
+    pub(crate) fn output(self) -> Option<usize> {
+        matches!(self.reason, Reason::Made | Reason::Fired)
+            .then(|| self.reached.trailing_zeros() as usize)
+    }
 }
 
 #[derive(Debug, Clone)]

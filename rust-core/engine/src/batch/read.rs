@@ -32,11 +32,14 @@ impl Batch {
     }
 
     pub fn tuples(&self) -> impl Iterator<Item = Tuple> {
-        (0..self.rows()).map(|row| {
-            let fields = self.schema.fields().iter().enumerate();
-            let fields = fields.map(|(at, (name, _))| (name.clone(), self.value(at, row)));
-            Tuple { rowtime: self.row(row).rowtime(), attributes: Value::Struct(fields.collect()) }
-        })
+        (0..self.rows()).map(|row| self.tuple(row, |_| true))
+    }
+
+    /// With the attributes whose names are `chosen`.
+    pub(crate) fn tuple(&self, row: usize, chosen: impl Fn(&str) -> bool) -> Tuple {
+        let fields = self.schema.fields().iter().enumerate().filter(|(_, (name, _))| chosen(name));
+        let fields = fields.map(|(at, (name, _))| (name.clone(), self.value(at, row)));
+        Tuple { rowtime: self.row(row).rowtime(), attributes: Value::Struct(fields.collect()) }
     }
 
     fn value(&self, at: usize, row: usize) -> Value {

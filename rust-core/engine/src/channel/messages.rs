@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Deployment, Vitals};
 use crate::batch::Reason;
 use crate::graph::{InputId, Refutation};
+use crate::provenance::Lookup;
 use crate::time::Span;
 
 /// The id of the expectation that `erebus.ask` sets.
@@ -47,6 +48,8 @@ pub struct RunInfo {
     /// Whether, with checkpointing on, one is taken after the input has ended.
     #[serde(default)]
     pub final_checkpoint: bool,
+    #[serde(default)]
+    pub provenance: bool,
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
     pub startup: Option<Expectation>,
@@ -104,6 +107,9 @@ pub struct Expectation {
     /// The mappings that had failed when it was asked.
     #[serde(default)]
     pub refuted: Vec<Refutation>,
+    /// If there are any, they are all that is asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<Lookup>,
     /// Tuples kept per probe; `None` for all.
     pub limit: Option<u64>,
     pub expires_at: Option<i64>,

@@ -96,7 +96,7 @@ impl<F: Files> Run<F> {
         number: u64,
     ) -> Result<Vec<Arc<Batch>>, Damage> {
         let series = layout::probe_series(probe);
-        let schema = |reason| self.graph.recorded_schema(probe.input, reason);
+        let schema = |label| self.graph.recorded_schema(probe.input, label);
         let name = listed.get(&series).and_then(|files| files.get(&number));
         name.and_then(|name| {
             records::read_checked(&self.files, folder, name, |bytes| batch::decode(bytes, schema))

@@ -32,7 +32,7 @@ pub struct Matches {
 }
 
 impl Matches {
-    pub(super) fn exactly(rows: BooleanBuffer) -> Matches {
+    pub(crate) fn exactly(rows: BooleanBuffer) -> Matches {
         Matches { possibly: rows, certainly: None }
     }
 

@@ -126,6 +126,9 @@ pub struct OperatorFile {
     /// A filter that assigns to its input, so that no attribute is known to be kept.
     #[serde(default, skip_serializing_if = "is_false")]
     pub changes_input: bool,
+    /// With provenance on, how its outputs are linked to its inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Links>,
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,
@@ -133,6 +136,24 @@ pub struct OperatorFile {
     pub inputs: Vec<InputFile>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Json>,
+}
+
+/// What an operator's output is made of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Links {
+    /// The tuple that its function was called with.
+    Call,
+    /// The tuples of its key that had come, with a timestamp in the window that fired.
+    Window,
+    /// Those that had been placed in that window since it was last emptied.
+    Placed,
+    /// An interval join's pair.
+    Interval,
+    /// All the tuples of its key so far.
+    Rolling,
+    /// Some of those, or with no key, some of all that its subtask has taken.
+    Earlier,
 }
 
 fn is_false(flag: &bool) -> bool {

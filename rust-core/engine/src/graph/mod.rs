@@ -13,11 +13,11 @@ mod timing;
 
 pub use check::Refutation;
 pub use file::{
-    GraphFile, InputFile, Interval, Kind, OperatorFile, Route, WindowFile, likely_misspellings,
+    GraphFile, InputFile, Interval, Kind, Links, OperatorFile, Route, WindowFile, likely_misspellings,
 };
 pub use inferred::{Derivation, Inferred};
 pub(crate) use mapping::Mappings;
-pub(crate) use recorded::{KEY, WATERMARK, WINNER};
+pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
 pub use redaction::{Redacted, Redaction};
 pub use timing::Timekeeping;
 

@@ -13,11 +13,14 @@ mod step;
 use std::collections::{BTreeSet, VecDeque};
 
 use demand::{Budget, Demand};
+use std::sync::Arc;
+
 use serde::Serialize;
 use step::Step;
 
 use crate::graph::{Edge, Graph, InputId, Kind, OperatorId};
 use crate::predicate::{Formula, Predicate};
+use crate::provenance::Sieve;
 use crate::time::Delay;
 use crate::types::Schema;
 
@@ -98,6 +101,8 @@ pub enum Role {
     Upstream,
     /// Its tuples are looked up by key, whatever became of them.
     Keyed,
+    /// Its rows are looked up for provenance.
+    Linked,
     /// Nothing that arrives here can reach that stream.
     Elsewhere,
 }
@@ -129,6 +134,8 @@ pub struct Translated {
     pub(crate) leads: u32,
     /// What more is asked of the tuples of a session that has fired, since its end is then known.
     pub(crate) once_fired: Option<Predicate>,
+    /// With the role `Linked`, these choose its rows.
+    pub(crate) sieves: Vec<Arc<Sieve>>,
 }
 
 impl Translated {
@@ -139,7 +146,7 @@ impl Translated {
             Kind::Map => graph.details(graph.inputs()[input].operator).flat,
             kind => kind != Kind::Keyed,
         };
-        operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
+        self.role == Role::Linked || operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
     }
 }
 
@@ -191,6 +198,7 @@ pub(crate) fn translate(
         distance: demand.distance,
         leads: 0,
         once_fired: None,
+        sieves: vec![],
     };
     let translated = at_inputs.iter().enumerate().map(|(id, demand)| match demand {
         // Not widened: `met` needs to tell a certain match from a possible one.

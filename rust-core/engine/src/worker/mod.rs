@@ -169,7 +169,7 @@ impl Worker {
                 reached,
             };
 
-            let schema = &self.graph.recorded_schema(probe.state.id.input, reason);
+            let schema = &self.graph.recorded_schema(probe.state.id.input, label);
             let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
             if matches!(reason, Reason::Taken | Reason::Given) {
                 probe.check_mappings(&self.graph, &batch);

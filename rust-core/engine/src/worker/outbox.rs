@@ -33,11 +33,11 @@ pub(super) struct Series {
     kept: VecDeque<String>,
 }
 
-/// A file has one schema, and that differs by reason.
+/// A file has one schema, and that differs by reason and by output.
 pub(super) fn by_file(batches: impl IntoIterator<Item = Arc<Batch>>) -> Vec<Vec<Arc<Batch>>> {
     let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for batch in batches {
-        files.entry(batch.label.reason).or_default().push(batch);
+        files.entry((batch.label.reason, batch.label.output())).or_default().push(batch);
     }
     files.into_values().collect()
 }

@@ -1,7 +1,7 @@
 //! What a filter keeps, what the dropped tuples had instead, and what to change.
 
 use super::grouped;
-use super::rows::brief;
+use crate::wording::brief;
 use crate::answer::Finding;
 use crate::answer::fix::Fix;
 use crate::answer::rejection::{Rejection, Test};

@@ -12,6 +12,7 @@ use crate::graph::Kind;
 use crate::terminal::printable;
 use crate::time::{Span, Zone};
 use crate::translate::Role;
+use crate::wording::{counted, grouped};
 
 const FINDINGS_IN_FULL: usize = 3;
 const LABEL_WIDTH: usize = 12;
@@ -35,16 +36,6 @@ struct Page<'a> {
     answer: &'a Answer,
     zone: &'a Zone,
     lines: Vec<String>,
-}
-
-fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 fn names<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {

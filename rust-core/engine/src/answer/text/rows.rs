@@ -6,14 +6,12 @@ use crate::answer::partner::{Miss, MissKind};
 use crate::batch::Reason;
 use crate::time::format_duration;
 use crate::value::{Tuple, Value};
+use crate::wording::{attributes, brief, timed};
 
-const MAX_VALUE_CHARS: usize = 60;
-const MAX_SAMPLE_ATTRIBUTES: usize = 16;
 
 impl Page<'_> {
     pub(super) fn tuple(&self, tuple: &Tuple) -> String {
-        let time = tuple.rowtime.map_or("(no timestamp)".into(), |time| self.zone.format(time));
-        format!("{time}  {}", attributes(&tuple.attributes))
+        timed(tuple, self.zone)
     }
 
     /// A tuple that a keyed operator took at `side`, or the note of one that it sent aside.
@@ -26,7 +24,7 @@ impl Page<'_> {
         }
     }
 
-    /// A line, and perhaps one beneath it.
+    /// A line, and perhaps some beneath it.
     pub(super) fn sample(&self, row: &Row) -> Vec<String> {
         let mut remarks = vec![];
         let shows_key =
@@ -50,7 +48,9 @@ impl Page<'_> {
             .nearest_miss
             .as_ref()
             .map(|miss| format!("  nearest miss: {}", self.miss(row, miss)));
-        [self.tuple(&row.tuple) + &remarks].into_iter().chain(winner).chain(miss).collect()
+        let why = row.why.iter().flat_map(|why| why.lines(self.zone));
+        let beneath = winner.into_iter().chain(miss).chain(why.map(|line| format!("  {line}")));
+        [self.tuple(&row.tuple) + &remarks].into_iter().chain(beneath).collect()
     }
 
     fn miss(&self, unmatched: &Row, Miss { kind, at, row }: &Miss) -> String {
@@ -80,16 +80,6 @@ impl Page<'_> {
     }
 }
 
-fn attributes(attributes: &Value) -> String {
-    let Value::Struct(fields) = attributes else { return brief(attributes) };
-    let shown = fields
-        .iter()
-        .take(MAX_SAMPLE_ATTRIBUTES)
-        .map(|(name, value)| format!("{name}={}", brief(value)));
-    let more = (fields.len() > MAX_SAMPLE_ATTRIBUTES).then(|| "...".into());
-    shown.chain(more).collect::<Vec<_>>().join(" ")
-}
-
 /// As `--key` takes it.
 fn key(key: &Value) -> String {
     match key {
@@ -103,15 +93,3 @@ fn key(key: &Value) -> String {
     }
 }
 
-pub(super) fn brief(value: &Value) -> String {
-    let mut text = match value {
-        Value::Null => "NULL".into(),
-        Value::Unknown => "?".into(),
-        Value::String(text) => format!("'{text}'"),
-        other => other.to_json().to_string(),
-    };
-    if let Some((cut, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
-        text.replace_range(cut.., "...");
-    }
-    text
-}

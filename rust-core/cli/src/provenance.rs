@@ -1,0 +1,128 @@
+//! `--why`, `--without` and `erebus trace`.
+
+use erebus_engine::Result;
+use erebus_engine::answer::{Answer, Inquiry, Row, tuple_json};
+use erebus_engine::batch::Reason;
+use erebus_engine::channel::{Expectation, Run};
+use erebus_engine::provenance::{self, Fetch, Removal, Without};
+use erebus_engine::time::Zone;
+
+use crate::arguments::{Common, Explaining, Format, Trace};
+use crate::channel::{Channel, Folder};
+use crate::output::{Output, warn};
+use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::{now, watch};
+
+/// Tuples are explained so many at a time, which bounds what is held in memory.
+const ROWS_AT_A_TIME: usize = 1_000;
+
+struct Job<'a> {
+    run: &'a Run<Folder>,
+    timeout: i64,
+}
+
+impl Fetch<Folder> for Job<'_> {
+    fn run(&self) -> &Run<Folder> {
+        self.run
+    }
+
+    fn ask(
+        &self,
+        expectation: Expectation,
+        read: &mut dyn FnMut(&mut Inquiry<Folder>, i64) -> Result<()>,
+    ) -> Result<()> {
+        let (id, expires_at) = (new_id(), Some(now() + LINGER_MILLIS));
+        let expectation = Expectation { id: id.clone(), asked_at: now(), expires_at, ..expectation };
+        publish(self.run, &expectation, self.timeout)?;
+        let outcome = Inquiry::new(self.run, expectation).and_then(|mut inquiry| {
+            watch::until_answered(&mut inquiry, self.timeout)?;
+            read(&mut inquiry, now())
+        });
+        // The channel of a job that has ended may be read-only, and then nothing was put there.
+        let _ = self.run.files.discard(&id);
+        outcome
+    }
+}
+
+/// Adds provenance to an answer's tuples as they are read.
+pub struct Explainer<'a> {
+    job: Job<'a>,
+    removal: Option<Removal>,
+}
+
+impl<'a> Explainer<'a> {
+    /// `None` unless provenance is asked for.
+    pub fn new(
+        run: &'a Run<Folder>,
+        asked: &Explaining,
+        zone: &Zone,
+        timeout: i64,
+    ) -> Result<Option<Explainer<'a>>> {
+        if !asked.why && asked.without.is_none() {
+            return Ok(None);
+        }
+        provenance::require_recorded(run)?;
+        let removal = asked.without.as_ref().map(|text| Removal::new(&run.graph, text, zone));
+        let removal = removal.transpose().map_err(|error| error.within("--without"))?;
+        Ok(Some(Explainer { job: Job { run, timeout }, removal }))
+    }
+
+    pub fn without(&self) -> Option<Without<'_>> {
+        self.removal.as_ref().map(|removal| Without::new(&self.job.run.graph, removal))
+    }
+
+    fn explain<'r>(&self, rows: impl Iterator<Item = &'r mut Row>) -> Result<()> {
+        provenance::explain(&self.job, &mut rows.collect::<Vec<_>>(), self.removal.as_ref())
+    }
+
+    pub fn explain_samples(&self, answer: &mut Answer) -> Result<()> {
+        self.explain(answer.findings.iter_mut().flat_map(|finding| &mut finding.samples))
+    }
+
+    /// Hands on the `chosen` of the tuples that have not been read yet, explained.
+    fn read(
+        &self,
+        inquiry: &mut Inquiry<Folder>,
+        chosen: fn(&Row) -> bool,
+        mut each: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut rows = vec![];
+        let mut flush = |rows: &mut Vec<Row>| {
+            self.explain(rows.iter_mut())?;
+            rows.drain(..).try_for_each(|row| each(&row))
+        };
+        inquiry.read_tuples(Some(&mut |_, row| {
+            rows.extend(Some(row).filter(chosen));
+            if rows.len() < ROWS_AT_A_TIME { Ok(()) } else { flush(&mut rows) }
+        }))?;
+        flush(&mut rows)
+    }
+
+    pub fn print_tuples(&self, inquiry: &mut Inquiry<Folder>, output: &mut Output) -> Result<()> {
+        let inputs = self.job.run.graph.inputs();
+        self.read(inquiry, |_| true, |row| output.json(&tuple_json(&inputs[row.input].name, row)))
+    }
+
+    pub fn add_results(&self, inquiry: &mut Inquiry<Folder>, without: &mut Without) -> Result<()> {
+        let add = |result: &Row| {
+            without.add(result);
+            Ok(())
+        };
+        self.read(inquiry, |row| row.reason == Reason::Result, add)
+    }
+}
+
+pub fn trace(common: &Common, asked: &Trace, output: &mut Output) -> Result<()> {
+    let zone = asked.period.zone()?;
+    let range = asked.period.bounds(&zone)?.explicit(None, &zone)?;
+    let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
+    let job = Job { run: &run, timeout: asked.timeout };
+    let trace =
+        provenance::Trace::new(&job, &asked.source, &asked.predicate, (range, &zone), asked.limit.0)?;
+    match output.format {
+        Format::Text => return output.lines(&trace.to_text(&zone)),
+        Format::Jsonl => trace.warnings().into_iter().for_each(warn),
+        Format::Json => {}
+    }
+    output.json_items(trace.tuples_json(), |tuples| trace.to_json(tuples))
+}

@@ -1,0 +1,273 @@
+//! From a tuple back to the source tuples behind it.
+//!
+//! Sources record nothing. A tuple that comes from one by way of filters alone is still the source's
+//! tuple, and is recorded by whichever operator then takes or drops it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::expression::{Node, NodeId, Operation};
+use super::hop::{Hop, Hops, Occasion, having, looseness};
+use super::lookup::{By, arrival};
+use super::record::{Position, Record, is_known};
+use super::records::{Fetch, Records, all, instant, settle};
+use super::{Caveat, Removal, Why};
+use crate::answer::Row;
+use crate::batch::Reason;
+use crate::channel::Files;
+use crate::error::Result;
+use crate::graph::{InputId, Kind, Links, OperatorId};
+use crate::time::Span;
+
+/// Gives each row that holds a tuple its provenance, and with a `removal`, its fate.
+pub fn explain<F: Files>(
+    job: &impl Fetch<F>,
+    rows: &mut [&mut Row],
+    removal: Option<&Removal>,
+) -> Result<()> {
+    let mut walk = Backward {
+        hops: Hops::new(Records::new(job.run())?),
+        nodes: vec![],
+        of_seeds: HashMap::new(),
+        of_entries: HashMap::new(),
+        of_outputs: HashMap::new(),
+    };
+    let mut rows: Vec<_> = rows.iter_mut().filter(|row| row.recorded_as.has_tuple()).collect();
+    let seeds: Vec<_> = rows.iter().map(|row| Rc::new(Record::of(row))).collect();
+    let roots = settle(&mut walk, job, |walk| {
+        all(seeds.iter().enumerate().map(|(number, seed)| walk.seed(number, seed)))
+    })?;
+    for (row, root) in rows.iter_mut().zip(roots) {
+        row.why = Some(Why::new(&walk.hops.records, &walk.nodes, root, removal));
+    }
+    Ok(())
+}
+
+struct Backward<'a> {
+    hops: Hops<'a>,
+    nodes: Vec<Node>,
+    of_seeds: HashMap<usize, NodeId>,
+    of_entries: HashMap<(InputId, Position), NodeId>,
+    /// By occasion and pair.
+    of_outputs: HashMap<(Occasion, i64), NodeId>,
+}
+
+impl<'a> AsMut<Records<'a>> for Backward<'a> {
+    fn as_mut(&mut self) -> &mut Records<'a> {
+        &mut self.hops.records
+    }
+}
+
+/// An output that a tuple may have been made at.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    operator: OperatorId,
+    output: usize,
+    /// The tuple's timestamp there, unless it was given another on the way.
+    time: Option<i64>,
+}
+
+impl Backward<'_> {
+    fn add(&mut self, operation: Operation, caveats: BTreeSet<Caveat>) -> NodeId {
+        self.nodes.push(Node { operation, caveats });
+        self.nodes.len() - 1
+    }
+
+    fn seed(&mut self, number: usize, seed: &Rc<Record>) -> Option<NodeId> {
+        if let Some(known) = self.of_seeds.get(&number) {
+            return Some(*known);
+        }
+        let graph = self.hops.records.graph;
+        let operator = graph.inputs()[seed.input].operator;
+        let is_window = matches!(graph.details(operator).links, Some(Links::Window | Links::Placed));
+        let node = match seed.reason {
+            Reason::Emitted => {
+                let origin = Origin { operator, output: 0, time: seed.tuple.rowtime };
+                self.made_at(&[origin], seed, BTreeSet::new())?
+            }
+            Reason::NoOutput | Reason::Diverted | Reason::Superseded if is_window => {
+                self.in_window(operator, seed)?
+            }
+            _ => self.arrived(seed)?,
+        };
+        self.of_seeds.insert(number, node);
+        Some(node)
+    }
+
+    /// A window keeps no timestamps, so its tuples have that of its result. If it aggregates them
+    /// as they come, the row stands for them all.
+    fn in_window(&mut self, operator: OperatorId, seed: &Record) -> Option<NodeId> {
+        let graph = self.hops.records.graph;
+        let stamp = seed.tuple.rowtime.filter(|_| !self.hops.records.by_arrival);
+        let span = match (graph.operators()[operator].window, stamp) {
+            (Some(window), Some(last)) => Span { first: last.saturating_sub(window.size - 1), last },
+            _ => Span::ALL,
+        };
+        let found = match seed.reason {
+            Reason::Superseded => self.hops.taken(seed.input, By::Tuple, seed.fingerprint, span)?,
+            _ => self.hops.taken(seed.input, By::Key, seed.key, span)?,
+        };
+        let whole: Vec<_> = having(&found, Reason::Entered).cloned().collect();
+        let is_equal = |entry: &&Rc<Record>| entry.fingerprint == seed.fingerprint;
+        let equal: Vec<_> = whole.iter().filter(is_equal).cloned().collect();
+        let (is_one, name) = (!equal.is_empty(), &graph.operators()[operator].name);
+        let members = if is_one { equal } else { whole };
+        let is_sure = members.len() == 1
+            || !is_one
+                && graph.details(operator).links == Some(Links::Window)
+                && graph.operators()[operator].lateness == 0;
+        let doubt = Caveat::Superset(format!("{name} does not record when it took this tuple"));
+        let unknown_key = looseness(graph, seed).filter(|_| !is_one);
+        let lost = Caveat::Gap(format!("{name} has no record of what it took"));
+        let gap = found.standing.gap(span).or(members.is_empty().then_some(lost));
+        let doubt = (!is_sure && !members.is_empty()).then_some(doubt);
+        self.joined(Hop { members, ..Hop::default() }.with(gap).with(doubt).with(unknown_key))
+    }
+
+    fn entered(&mut self, entry: &Rc<Record>) -> Option<NodeId> {
+        let id = (entry.input, entry.position);
+        if let Some(known) = self.of_entries.get(&id) {
+            return Some(*known);
+        }
+        let node = self.arrived(entry)?;
+        self.of_entries.insert(id, node);
+        Some(node)
+    }
+
+    fn arrived(&mut self, record: &Rc<Record>) -> Option<NodeId> {
+        let (mut origins, mut caveats) = self.origins(record, false)?;
+        if origins.len() > 1 {
+            (origins, caveats) = self.origins(record, true)?;
+        }
+        self.made_at(&origins, record, caveats)
+    }
+
+    /// With `heeds_filters`, those behind a filter that dropped such a tuple are left out.
+    fn origins(
+        &mut self,
+        record: &Record,
+        heeds_filters: bool,
+    ) -> Option<(Vec<Origin>, BTreeSet<Caveat>)> {
+        let graph = self.hops.records.graph;
+        let (mut origins, mut caveats) = (BTreeSet::new(), BTreeSet::new());
+        let (mut open, mut seen) = (vec![(record.input, record.tuple.rowtime, false)], HashSet::new());
+        let own = graph.inputs()[record.input].operator;
+        let mut note_change = |filter: OperatorId| {
+            let name = &graph.operators()[filter].name;
+            let changed = || Caveat::Gap(format!("{name} changes the tuples that it tests"));
+            caveats.extend(graph.details(filter).changes_input.then(changed));
+        };
+        note_change(own);
+        while let Some((input, time, has_forked)) = open.pop() {
+            let edges = &graph.inputs()[input].edges;
+            let has_forked = has_forked || edges.len() > 1;
+            for edge in edges.iter().filter(|edge| seen.insert((edge.from, edge.output, time))) {
+                let feeder = &graph.operators()[edge.from];
+                match feeder.kind {
+                    Kind::Timestamps => open.push((feeder.inputs[0], None, has_forked)),
+                    Kind::Filter => {
+                        let is_heeded = heeds_filters && has_forked && feeder.watched;
+                        if !(is_heeded && self.dropped(feeder.inputs[0], record, time)?) {
+                            note_change(edge.from);
+                            open.push((feeder.inputs[0], time, has_forked));
+                        }
+                    }
+                    _ => drop(origins.insert(Origin { operator: edge.from, output: edge.output, time })),
+                }
+            }
+        }
+        Some((origins.into_iter().collect(), caveats))
+    }
+
+    fn dropped(&mut self, filter: InputId, record: &Record, time: Option<i64>) -> Option<bool> {
+        let span = self.hops.records.until(time);
+        let found = self.hops.taken(filter, By::Tuple, record.fingerprint, span)?;
+        Some(having(&found, Reason::Filtered).next().is_some())
+    }
+
+    fn made_at(
+        &mut self,
+        origins: &[Origin],
+        record: &Rc<Record>,
+        mut caveats: BTreeSet<Caveat>,
+    ) -> Option<NodeId> {
+        let graph = self.hops.records.graph;
+        let name = |operator: OperatorId| graph.operators()[operator].name.as_str();
+        let (recorded, rest): (Vec<&Origin>, Vec<&Origin>) =
+            origins.iter().partition(|origin| graph.details(origin.operator).links.is_some());
+        let found = all(recorded.iter().map(|origin| {
+            let time = origin.time.filter(|_| !graph.details(origin.operator).timeless);
+            let span = self.hops.records.until(time);
+            Some((self.hops.given(origin.operator, By::Tuple, record.fingerprint, span)?, time))
+        }))?;
+        let mut twins: Vec<&Rc<Record>> = vec![];
+        for (origin, (found, _)) in recorded.iter().zip(&found) {
+            twins.extend(found.records.iter().filter(|given| given.output == origin.output));
+        }
+        caveats.extend(found.iter().filter_map(|(found, time)| match twins.is_empty() {
+            true => found.standing.gap(self.hops.records.until(*time)),
+            false => time.and_then(|time| found.standing.gap(instant(Some(time)))),
+        }));
+        let ways = all(twins.iter().map(|given| self.given(given)));
+        let has_more = twins.is_empty() || !rest.is_empty() && self.copies(record)? > twins.len();
+        let mut ways = ways?;
+        ways.sort_unstable();
+        ways.dedup();
+
+        let (mut sources, unrecorded): (Vec<OperatorId>, Vec<OperatorId>) = (rest.iter())
+            .filter(|_| has_more)
+            .map(|origin| origin.operator)
+            .partition(|operator| graph.operators()[*operator].kind == Kind::Source);
+        sources.dedup();
+        caveats.extend(unrecorded.iter().map(|operator| {
+            Caveat::Gap(format!("{} does not record what it takes and gives", name(*operator)))
+        }));
+        let times: HashSet<_> = twins.iter().map(|given| given.tuple.rowtime).collect();
+        if ways.len() > 1 && (times.len() > 1 || !is_known(&record.tuple.attributes)) {
+            let at = &graph.inputs()[record.input].name;
+            caveats.insert(Caveat::Superset(format!("the tuples at {at} cannot all be told apart")));
+        }
+        if !sources.is_empty() {
+            ways.push(self.add(Operation::Source(sources, record.clone()), BTreeSet::new()));
+        }
+        if ways.is_empty() && !caveats.iter().any(Caveat::is_gap) {
+            let makers: Vec<_> = origins.iter().map(|origin| name(origin.operator)).collect();
+            let at = &graph.inputs()[record.input].name;
+            caveats.insert(Caveat::Gap(match makers.is_empty() {
+                true => format!("there is no telling how the tuple came to {at}"),
+                false => format!("the tuple at {at} is not as {} gave it", makers.join(" or ")),
+            }));
+        }
+        Some(match ways[..] {
+            [only] if caveats.is_empty() => only,
+            _ => self.add(Operation::Any(ways), caveats),
+        })
+    }
+
+    /// How many tuples equal to it came to its input.
+    fn copies(&mut self, record: &Record) -> Option<usize> {
+        let span = self.hops.records.until(record.tuple.rowtime);
+        let found = self.hops.taken(record.input, By::Tuple, record.fingerprint, span)?;
+        Some(having(&found, *arrival(self.hops.records.graph, record.input)).count())
+    }
+
+    fn given(&mut self, given: &Record) -> Option<NodeId> {
+        let id = (given.occasion(), given.pair);
+        if let Some(known) = self.of_outputs.get(&id) {
+            return Some(*known);
+        }
+        let hop = self.hops.behind(given)?;
+        let node = self.joined(hop)?;
+        self.of_outputs.insert(id, node);
+        Some(node)
+    }
+
+    fn joined(&mut self, Hop { members, needs_all, caveats }: Hop) -> Option<NodeId> {
+        let parts = all(members.iter().map(|member| self.entered(member)))?;
+        Some(match parts[..] {
+            [only] if needs_all && caveats.is_empty() => only,
+            _ if needs_all => self.add(Operation::All(parts), caveats),
+            _ => self.add(Operation::Aggregate(parts), caveats),
+        })
+    }
+}

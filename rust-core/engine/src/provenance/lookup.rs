@@ -1,0 +1,178 @@
+//! The rows that the command asks a probe for, and how both sides pick them out.
+
+use std::collections::HashSet;
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use arrow_buffer::BooleanBuffer;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash64;
+
+use crate::batch::{Batch, Reason};
+use crate::error::{Error, Result};
+use crate::eval::{Evaluator, Row};
+use crate::expr::{self, Purpose};
+use crate::graph::{Graph, InputId, KEY, LINKS, is_detail};
+use crate::predicate::{Formula, Predicate, Term};
+use crate::time::{Span, TimeSet, Zone};
+use crate::value::Value;
+
+pub(super) const MAX_LOOKUPS: usize = 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Rows {
+    /// What came to an input, and the windows that it went into.
+    Taken,
+    /// What the operator gave. That is recorded at its first input.
+    Given,
+}
+
+/// What a row's mark is made from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum By {
+    Tuple,
+    Key,
+    Order,
+    /// Every row has the mark 0.
+    Time,
+}
+
+/// The rows at an input that have one of the marks and one of the times.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lookup {
+    pub(super) input: InputId,
+    pub(super) rows: Rows,
+    pub(super) by: By,
+    pub(super) marks: Vec<u64>,
+    pub(super) times: Vec<Span>,
+    /// Asks instead for each tuple that came and may satisfy this, once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) condition: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sieve {
+    pub(crate) input: InputId,
+    pub(crate) predicate: Predicate,
+    evaluator: Evaluator,
+    reasons: &'static [Reason],
+    by: By,
+    marks: HashSet<u64>,
+}
+
+impl Rows {
+    pub(super) fn reasons(self) -> &'static [Reason] {
+        use Reason::*;
+        match self {
+            Rows::Taken => &[Entered, Filtered, Result, Late, PartlyLate, Placed, Cleared],
+            Rows::Given => &[Made, Fired],
+        }
+    }
+}
+
+impl Sieve {
+    pub(crate) fn all(graph: &Graph, lookups: &[Lookup]) -> Result<Vec<Arc<Sieve>>> {
+        if lookups.len() > MAX_LOOKUPS {
+            return Err(Error::input(format!("it may have {MAX_LOOKUPS} lookups at most")));
+        }
+        lookups.iter().map(|lookup| Sieve::new(graph, lookup).map(Arc::new)).collect()
+    }
+
+    fn new(graph: &Graph, lookup: &Lookup) -> Result<Sieve> {
+        let input = graph.inputs().get(lookup.input);
+        let input = input.ok_or_else(|| Error::input("it looks up an input that the job lacks"))?;
+        let time = TimeSet::of(lookup.times.iter().filter_map(|t| Span::new(t.first, t.last)));
+        let (predicate, reasons) = match &lookup.condition {
+            None => (Predicate::new([Term { time, formula: Formula::TRUE }]), lookup.rows.reasons()),
+            Some(text) => {
+                let expr = expr::parse(text, &input.schema, &Zone::default(), Purpose::Question)?;
+                let predicate = Predicate::of(&Formula::of(&expr, true, &mut vec![]));
+                let reasons = std::slice::from_ref(arrival(graph, lookup.input));
+                (time.hull().map(|span| predicate.limited_to(span)).unwrap_or_default(), reasons)
+            }
+        };
+        Ok(Sieve {
+            input: lookup.input,
+            evaluator: Evaluator::new(&predicate),
+            predicate,
+            reasons,
+            by: lookup.by,
+            marks: lookup.marks.iter().copied().collect(),
+        })
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.predicate.size() + self.marks.len()
+    }
+
+    pub(crate) fn takes(&self, reason: Reason) -> bool {
+        self.reasons.contains(&reason)
+    }
+
+    pub(crate) fn rows(&self, batch: &Batch) -> Option<BooleanBuffer> {
+        self.takes(batch.label.reason).then_some(())?;
+        let in_time = self.evaluator.evaluate(batch)?.possibly;
+        Some(BooleanBuffer::collect_bool(batch.rows(), |row| {
+            in_time.value(row) && self.marks.contains(&mark(batch, row, self.by))
+        }))
+    }
+}
+
+/// The reason under which a tuple that goes no further than an input is recorded there.
+pub(super) fn arrival(graph: &Graph, input: InputId) -> &'static Reason {
+    match graph.operator_at(input).kind {
+        crate::graph::Kind::Filter => &Reason::Filtered,
+        crate::graph::Kind::Sink => &Reason::Result,
+        _ => &Reason::Entered,
+    }
+}
+
+pub(super) fn mark(batch: &Batch, row: usize, by: By) -> u64 {
+    match by {
+        By::Tuple => fingerprint(&batch.tuple(row, |name| !is_detail(name)).attributes),
+        By::Key => fingerprint(&batch.row(row).attribute(KEY)),
+        By::Order => batch.longs(LINKS[0]).map_or(0, |orders| orders[row] as u64),
+        By::Time => 0,
+    }
+}
+
+/// Jobs and commands of different releases must agree on it. It is the same for a value that has
+/// been serialised and read back, which may reorder a map and change a NaN's bits.
+pub(super) fn fingerprint(value: &Value) -> u64 {
+    let mut hasher = XxHash64::with_seed(0);
+    feed(value, &mut hasher);
+    hasher.finish()
+}
+
+fn feed(value: &Value, hasher: &mut XxHash64) {
+    let real = |value: f64| if value.is_nan() { u64::MAX } else { value.to_bits() };
+    let entry = |(key, value): &(Value, Value)| {
+        let mut hasher = XxHash64::with_seed(0);
+        feed(key, &mut hasher);
+        feed(value, &mut hasher);
+        hasher.finish()
+    };
+    let (tag, word): (u8, u64) = match value {
+        Value::Null => (0, 0),
+        Value::Unknown => (1, 0),
+        Value::Boolean(value) => (2, (*value).into()),
+        Value::Int(value) => (3, *value as u64),
+        Value::Long(value) => (3, *value as u64),
+        Value::Float(value) => (4, real((*value).into())),
+        Value::Double(value) => (4, real(*value)),
+        Value::String(text) => (5, text.len() as u64),
+        Value::List(items) => (6, items.len() as u64),
+        Value::Map(entries) => (7, entries.iter().map(entry).fold(0, u64::wrapping_add)),
+        Value::Struct(fields) => (8, fields.len() as u64),
+    };
+    hasher.write(&[tag]);
+    hasher.write(&word.to_le_bytes());
+    match value {
+        Value::String(text) => hasher.write(text.as_bytes()),
+        Value::List(items) => items.iter().for_each(|item| feed(item, hasher)),
+        Value::Struct(fields) => fields.iter().for_each(|(_, field)| feed(field, hasher)),
+        _ => {}
+    }
+}
