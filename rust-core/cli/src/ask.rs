@@ -35,7 +35,6 @@ impl Period {
         };
         bounds.explicit(None, zone).map(|_| bounds)
     }
-
 }
 
 impl Subject {
@@ -104,7 +103,8 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
             run.files.withdraw(&expectation.id)?;
             inquiry.note_withdrawn();
         }
-        let verdict = watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
+        let verdict =
+            watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
         if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
             run.files.withdraw(&expectation.id)?;
         }

@@ -32,7 +32,8 @@ impl Fetch<Folder> for Job<'_> {
         read: &mut dyn FnMut(&mut Inquiry<Folder>, i64) -> Result<()>,
     ) -> Result<()> {
         let (id, expires_at) = (new_id(), Some(now() + LINGER_MILLIS));
-        let expectation = Expectation { id: id.clone(), asked_at: now(), expires_at, ..expectation };
+        let expectation =
+            Expectation { id: id.clone(), asked_at: now(), expires_at, ..expectation };
         publish(self.run, &expectation, self.timeout)?;
         let outcome = Inquiry::new(self.run, expectation).and_then(|mut inquiry| {
             watch::until_answered(&mut inquiry, self.timeout)?;
@@ -117,8 +118,13 @@ pub fn trace(common: &Common, asked: &Trace, output: &mut Output) -> Result<()> 
     let range = asked.period.bounds(&zone)?.explicit(None, &zone)?;
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
     let job = Job { run: &run, timeout: asked.timeout };
-    let trace =
-        provenance::Trace::new(&job, &asked.source, &asked.predicate, (range, &zone), asked.limit.0)?;
+    let trace = provenance::Trace::new(
+        &job,
+        &asked.source,
+        &asked.predicate,
+        (range, &zone),
+        asked.limit.0,
+    )?;
     match output.format {
         Format::Text => return output.lines(&trace.to_text(&zone)),
         Format::Jsonl => trace.warnings().into_iter().for_each(warn),

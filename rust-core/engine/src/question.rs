@@ -162,7 +162,9 @@ impl Question {
         let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
         let narrowing: usize =
             narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();
-        self.predicate.size() * graph.inputs().len() + narrowing * self.predicate.terms.len() + self.sieves.iter().map(|sieve| sieve.size()).sum::<usize>()
+        self.predicate.size() * graph.inputs().len()
+            + narrowing * self.predicate.terms.len()
+            + self.sieves.iter().map(|sieve| sieve.size()).sum::<usize>()
     }
 
     fn check_size(&self, graph: &Graph) -> Result<()> {

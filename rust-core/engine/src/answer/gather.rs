@@ -173,9 +173,9 @@ impl<F: Files> Inquiry<'_, F> {
             };
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
-                    let rows = batch.tuples().map(|tuple| {
-                        Row::new(&self.run.graph, id.input, role, batch.label, tuple)
-                    });
+                    let rows = batch
+                        .tuples()
+                        .map(|tuple| Row::new(&self.run.graph, id.input, role, batch.label, tuple));
                     let reason = shown_reason(role, batch.label.reason);
                     let wanted = SAMPLES
                         - part.samples.iter().filter(|(_, row)| row.reason == reason).count();

@@ -63,10 +63,7 @@ pub(crate) fn encode(batches: &[Arc<Batch>]) -> Result<Vec<Buffer>> {
     Ok(parts)
 }
 
-pub(crate) fn decode(
-    bytes: &[u8],
-    schema_of: impl Fn(Label) -> Schema,
-) -> Result<Vec<Arc<Batch>>> {
+pub(crate) fn decode(bytes: &[u8], schema_of: impl Fn(Label) -> Schema) -> Result<Vec<Arc<Batch>>> {
     let reader = StreamReader::try_new(bytes, None)?;
     let stored = reader.schema();
     let metadata = |key| stored.metadata().get(key).map_or("", |value| value.as_str());

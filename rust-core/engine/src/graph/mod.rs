@@ -13,7 +13,8 @@ mod timing;
 
 pub use check::Refutation;
 pub use file::{
-    GraphFile, InputFile, Interval, Kind, Links, OperatorFile, Route, WindowFile, likely_misspellings,
+    GraphFile, InputFile, Interval, Kind, Links, OperatorFile, Route, WindowFile,
+    likely_misspellings,
 };
 pub use inferred::{Derivation, Inferred};
 pub(crate) use mapping::Mappings;

@@ -79,7 +79,8 @@ impl Backward<'_> {
         }
         let graph = self.hops.records.graph;
         let operator = graph.inputs()[seed.input].operator;
-        let is_window = matches!(graph.details(operator).links, Some(Links::Window | Links::Placed));
+        let is_window =
+            matches!(graph.details(operator).links, Some(Links::Window | Links::Placed));
         let node = match seed.reason {
             Reason::Emitted => {
                 let origin = Origin { operator, output: 0, time: seed.tuple.rowtime };
@@ -100,7 +101,9 @@ impl Backward<'_> {
         let graph = self.hops.records.graph;
         let stamp = seed.tuple.rowtime.filter(|_| !self.hops.records.by_arrival);
         let span = match (graph.operators()[operator].window, stamp) {
-            (Some(window), Some(last)) => Span { first: last.saturating_sub(window.size - 1), last },
+            (Some(window), Some(last)) => {
+                Span { first: last.saturating_sub(window.size - 1), last }
+            }
             _ => Span::ALL,
         };
         let found = match seed.reason {
@@ -150,7 +153,8 @@ impl Backward<'_> {
     ) -> Option<(Vec<Origin>, BTreeSet<Caveat>)> {
         let graph = self.hops.records.graph;
         let (mut origins, mut caveats) = (BTreeSet::new(), BTreeSet::new());
-        let (mut open, mut seen) = (vec![(record.input, record.tuple.rowtime, false)], HashSet::new());
+        let (mut open, mut seen) =
+            (vec![(record.input, record.tuple.rowtime, false)], HashSet::new());
         let own = graph.inputs()[record.input].operator;
         let mut note_change = |filter: OperatorId| {
             let name = &graph.operators()[filter].name;
@@ -172,7 +176,11 @@ impl Backward<'_> {
                             open.push((feeder.inputs[0], time, has_forked));
                         }
                     }
-                    _ => drop(origins.insert(Origin { operator: edge.from, output: edge.output, time })),
+                    _ => drop(origins.insert(Origin {
+                        operator: edge.from,
+                        output: edge.output,
+                        time,
+                    })),
                 }
             }
         }
@@ -225,7 +233,8 @@ impl Backward<'_> {
         let times: HashSet<_> = twins.iter().map(|given| given.tuple.rowtime).collect();
         if ways.len() > 1 && (times.len() > 1 || !is_known(&record.tuple.attributes)) {
             let at = &graph.inputs()[record.input].name;
-            caveats.insert(Caveat::Superset(format!("the tuples at {at} cannot all be told apart")));
+            caveats
+                .insert(Caveat::Superset(format!("the tuples at {at} cannot all be told apart")));
         }
         if !sources.is_empty() {
             ways.push(self.add(Operation::Source(sources, record.clone()), BTreeSet::new()));

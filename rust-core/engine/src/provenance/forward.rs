@@ -62,7 +62,9 @@ impl Ends {
             }));
             if whole.ends.len() > MAX_ENDS {
                 whole.ends.truncate(MAX_ENDS);
-                whole.caveats.insert(Caveat::Gap(format!("only {MAX_ENDS} of its ends are listed")));
+                whole
+                    .caveats
+                    .insert(Caveat::Gap(format!("only {MAX_ENDS} of its ends are listed")));
                 break;
             }
         }
@@ -100,7 +102,10 @@ impl<'a> Forward<'a> {
 
     fn end(&self, ending: Ending, input: InputId, record: &Rc<Record>) -> Ends {
         let at = self.hops.records.graph.inputs()[input].name.clone();
-        Ends { ends: vec![End { ending, at, record: record.clone(), via: vec![] }], ..Ends::default() }
+        Ends {
+            ends: vec![End { ending, at, record: record.clone(), via: vec![] }],
+            ..Ends::default()
+        }
     }
 
     /// `time` is the tuple's timestamp at that output, if that is known.
@@ -252,9 +257,11 @@ impl<'a> Forward<'a> {
             false => self.hops.given(operator, By::Key, entry.key, Span::ALL)?,
         };
         let is_in_reach = |given: &Record| {
-            self.hops.span_before(entry.input, given).contains(entry.time()) && entry.precedes(given)
+            self.hops.span_before(entry.input, given).contains(entry.time())
+                && entry.precedes(given)
         };
-        let given: Vec<_> = found.records.iter().filter(|given| is_in_reach(given)).cloned().collect();
+        let given: Vec<_> =
+            found.records.iter().filter(|given| is_in_reach(given)).cloned().collect();
         // What was given after a tuple that is still in history is newer, unless it was never recorded.
         let gap = found.standing.gap(Span { first: entry.time(), ..Span::ALL });
         let caveats = gap.into_iter().chain(looseness(graph, entry).filter(|_| !given.is_empty()));
@@ -278,7 +285,9 @@ impl<'a> Forward<'a> {
         };
         let candidates: Vec<_> = having(&found, Reason::Fired).filter(may_hold).collect();
         let mut outputs = Outputs::default();
-        for (fired, hop) in candidates.iter().zip(all(candidates.iter().map(|f| self.hops.behind(f)))?) {
+        for (fired, hop) in
+            candidates.iter().zip(all(candidates.iter().map(|f| self.hops.behind(f)))?)
+        {
             if hop.members.iter().any(|member| member.position == entry.position) {
                 outputs.given.push((*fired).clone());
                 outputs.caveats.extend(hop.caveats.into_iter().filter(|caveat| !caveat.is_gap()));
@@ -288,9 +297,8 @@ impl<'a> Forward<'a> {
         outputs.is_open = match is_placed {
             true => stays.iter().any(|(_, until)| until.is_none()),
             false => {
-                let is_last_firing = |fired: &Rc<Record>| {
-                    details.interval.is_none() && fired.bounds.last == done_at
-                };
+                let is_last_firing =
+                    |fired: &Rc<Record>| details.interval.is_none() && fired.bounds.last == done_at;
                 found.standing.watermark_of(entry) < Some(done_at)
                     && !outputs.given.iter().any(is_last_firing)
             }
@@ -301,7 +309,11 @@ impl<'a> Forward<'a> {
     }
 
     /// The windows that a tuple was placed in, each with when it was next emptied.
-    fn stays(&mut self, operator: OperatorId, entry: &Record) -> Option<Vec<(Span, Option<Position>)>> {
+    fn stays(
+        &mut self,
+        operator: OperatorId,
+        entry: &Record,
+    ) -> Option<Vec<(Span, Option<Position>)>> {
         let first = self.hops.records.graph.operators()[operator].inputs[0];
         let places = self.hops.taken(entry.input, By::Key, entry.key, Span::ALL);
         let clearings = self.hops.taken(first, By::Key, entry.key, Span::ALL)?;

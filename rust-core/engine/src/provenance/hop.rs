@@ -147,8 +147,12 @@ impl<'a> Hops<'a> {
             let (gap, place) = (found.standing.gap(span), given.pair as usize);
             Some(match members.get(place).filter(|_| gap.is_none() && given.is_key_known) {
                 Some(waiting) => Hop::of_each(vec![waiting.clone()]),
-                None if members.is_empty() => Hop::default().with(gap.or(Some(lost(graph, operator)))),
-                None => Hop { members, ..Hop::default() }.with(gap).with([any_pair(graph, operator)]),
+                None if members.is_empty() => {
+                    Hop::default().with(gap.or(Some(lost(graph, operator))))
+                }
+                None => {
+                    Hop { members, ..Hop::default() }.with(gap).with([any_pair(graph, operator)])
+                }
             })
         }))?;
         let needs_all = sides.iter().all(|side| side.needs_all || side.members.is_empty());

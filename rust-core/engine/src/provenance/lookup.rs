@@ -85,7 +85,9 @@ impl Sieve {
         let input = input.ok_or_else(|| Error::input("it looks up an input that the job lacks"))?;
         let time = TimeSet::of(lookup.times.iter().filter_map(|t| Span::new(t.first, t.last)));
         let (predicate, reasons) = match &lookup.condition {
-            None => (Predicate::new([Term { time, formula: Formula::TRUE }]), lookup.rows.reasons()),
+            None => {
+                (Predicate::new([Term { time, formula: Formula::TRUE }]), lookup.rows.reasons())
+            }
             Some(text) => {
                 let expr = expr::parse(text, &input.schema, &Zone::default(), Purpose::Question)?;
                 let predicate = Predicate::of(&Formula::of(&expr, true, &mut vec![]));

@@ -53,7 +53,8 @@ impl<'a> Trace<'a> {
         let schema = &graph.operators()[source].output;
         let resolved = expr::parse(condition, schema, zone, Purpose::Question)?.to_string();
         let Path { inputs, mut caveats } = Path::best(graph, source);
-        let recorded: Vec<InputId> = inputs.iter().copied().filter(|at| has_probe(graph, *at)).collect();
+        let recorded: Vec<InputId> =
+            inputs.iter().copied().filter(|at| has_probe(graph, *at)).collect();
         let lookups = recorded.iter().map(|&input| Lookup {
             input,
             rows: Rows::Taken,
@@ -63,8 +64,8 @@ impl<'a> Trace<'a> {
             condition: Some(resolved.clone()),
         });
         let fetched = fetch(job, lookups.collect(), limit, |count| {
- records.admit(limit.map_or(count, |limit| count.min(limit)))
- })?;
+            records.admit(limit.map_or(count, |limit| count.min(limit)))
+        })?;
         caveats.extend(recorded.iter().filter_map(|at| fetched.standings.get(at)?.gap(range)));
 
         let mut matching = fetched.records;
@@ -141,7 +142,8 @@ impl<'a> Trace<'a> {
     /// `tuples` are those of [`tuples_json`](Self::tuples_json).
     pub fn to_json(&self, tuples: Json) -> Json {
         let summary = self.summary().into_iter();
-        let summary = summary.map(|((end, at), count)| json!({"at": at, "end": end, "count": count}));
+        let summary =
+            summary.map(|((end, at), count)| json!({"at": at, "end": end, "count": count}));
         let head = [
             ("source".into(), json!(self.name(self.source))),
             ("predicate".into(), json!(self.condition)),
@@ -171,7 +173,8 @@ impl<'a> Trace<'a> {
             let times = if *copies > 1 { format!("   ({copies} times)") } else { String::new() };
             lines.extend([String::new(), timed(&record.tuple, zone) + &times]);
             for end in ends.ends.iter().take(ENDS_SHOWN) {
-                let via: String = end.via.iter().rev().map(|id| format!("{} > ", self.name(*id))).collect();
+                let via: String =
+                    end.via.iter().rev().map(|id| format!("{} > ", self.name(*id))).collect();
                 lines.push(format!("    {via}{}", end.ending.phrase(&end.at)));
                 if end.record.fingerprint != record.fingerprint {
                     lines.push(format!("        as {}", timed(&end.record.tuple, zone)));

@@ -80,7 +80,9 @@ impl Why {
         fields
             .chain(self.fate.map(|fate| ("without".into(), json!(fate))))
             .chain([("sources".into(), sources.collect())])
-            .chain(self.derivations.first().map(|_| ("derivations".into(), json!(self.derivations))))
+            .chain(
+                self.derivations.first().map(|_| ("derivations".into(), json!(self.derivations))),
+            )
             .collect()
     }
 

@@ -59,7 +59,9 @@ impl Removal {
                 continue;
             }
             match expr::parse(text, &source.output, zone, Purpose::Question) {
-                Ok(expr) => drop(at.insert(id, Predicate::of(&Formula::of(&expr, true, &mut vec![])))),
+                Ok(expr) => {
+                    drop(at.insert(id, Predicate::of(&Formula::of(&expr, true, &mut vec![]))))
+                }
                 Err(error) => {
                     let error = error.within(format!("at the source {}", source.name));
                     first_error = first_error.or(Some(error));
@@ -73,7 +75,8 @@ impl Removal {
     }
 
     fn removes(&self, source: &SourceTuple) -> Outcome {
-        let at = |id| self.at.get(id).map_or(Outcome::No, |own: &Predicate| own.test(&source.tuple));
+        let at =
+            |id| self.at.get(id).map_or(Outcome::No, |own: &Predicate| own.test(&source.tuple));
         let outcomes = source.among.iter().map(at);
         outcomes.reduce(|a, b| if a == b { a } else { Outcome::Possibly }).unwrap_or(Outcome::No)
     }
@@ -167,15 +170,21 @@ impl<'a> Without<'a> {
     fn note(&self) -> Option<String> {
         let graph = self.graph;
         let aggregates = |id: OperatorId| {
-            graph.details(id).links.is_some_and(|links| !matches!(links, Links::Call | Links::Interval))
+            graph
+                .details(id)
+                .links
+                .is_some_and(|links| !matches!(links, Links::Call | Links::Interval))
                 && (graph.operators()[id].kind != Kind::Join || graph.details(id).unseen.is_some())
         };
         let mut first_before: Vec<Option<OperatorId>> = vec![None; graph.operators().len()];
         for input in graph.inputs() {
             let before = |from: OperatorId| first_before[from].or(aggregates(from).then_some(from));
-            let Some(earlier) = input.edges.iter().find_map(|edge| before(edge.from)) else { continue };
+            let Some(earlier) = input.edges.iter().find_map(|edge| before(edge.from)) else {
+                continue;
+            };
             if aggregates(input.operator) {
-                let [earlier, later] = [earlier, input.operator].map(|id| &graph.operators()[id].name);
+                let [earlier, later] =
+                    [earlier, input.operator].map(|id| &graph.operators()[id].name);
                 return Some(format!(
                     "a changed tuple of {earlier} could also go into a group of {later} that it is not in now, which is not followed"
                 ));

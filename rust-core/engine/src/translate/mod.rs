@@ -146,7 +146,8 @@ impl Translated {
             Kind::Map => graph.details(graph.inputs()[input].operator).flat,
             kind => kind != Kind::Keyed,
         };
-        self.role == Role::Linked || operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
+        self.role == Role::Linked
+            || operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
     }
 }
 

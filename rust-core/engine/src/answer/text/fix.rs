@@ -1,11 +1,11 @@
 //! What a filter keeps, what the dropped tuples had instead, and what to change.
 
 use super::grouped;
-use crate::wording::brief;
 use crate::answer::Finding;
 use crate::answer::fix::Fix;
 use crate::answer::rejection::{Rejection, Test};
 use crate::value::Value;
+use crate::wording::brief;
 
 const CONJUNCTS_SHOWN: usize = 3;
 const VALUES_SHOWN: usize = 3;

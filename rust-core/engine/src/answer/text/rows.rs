@@ -8,7 +8,6 @@ use crate::time::format_duration;
 use crate::value::{Tuple, Value};
 use crate::wording::{attributes, brief, timed};
 
-
 impl Page<'_> {
     pub(super) fn tuple(&self, tuple: &Tuple) -> String {
         timed(tuple, self.zone)
@@ -92,4 +91,3 @@ fn key(key: &Value) -> String {
         scalar => brief(scalar),
     }
 }
-

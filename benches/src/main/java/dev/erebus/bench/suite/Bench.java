@@ -30,6 +30,7 @@ public final class Bench implements Callable<Integer> {
       Map.ofEntries(
           Map.entry("quick", List.of(new QuickSection())),
           Map.entry("queries", List.of(new QueriesSection())),
+          Map.entry("provenance", List.of(new ProvenanceSection())),
           Map.entry("latency", List.of(new LatencySection())),
           Map.entry("time", List.of(new TimeSection())),
           Map.entry("ask", List.of(new AskSection())),
@@ -51,6 +52,7 @@ public final class Bench implements Callable<Integer> {
   private List<String> only =
       List.of(
           "queries",
+          "provenance",
           "latency",
           "time",
           "ask",

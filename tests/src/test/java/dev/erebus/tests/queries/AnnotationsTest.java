@@ -41,6 +41,16 @@ class AnnotationsTest {
   }
 
   @Test
+  void tracesEachTupleToItsSweeps() {
+    Run<Sweep> run =
+        Run.withProvenance(folder, new Annotations(), new GeneratedSweeps(1), 1_194_000, 1_197_500);
+
+    assertThat(Provenance.check(run, batch(run.input))).contains("F1", "F2", "F3", "J1.left", "K");
+    assertThat(Provenance.checkWithout(run, "rowtime < 1194400", sweep -> sweep.time() < 1_194_400))
+        .containsExactly("changes", "derivable", "vanishes");
+  }
+
+  @Test
   void explainsTheArgoverseLog() {
     Path file = Run.realData("argoverse2/annotations.feather");
     Run<Sweep> run = Run.ofFile(folder, new Annotations(), new ArgoverseSweeps(file));
@@ -75,6 +85,12 @@ class AnnotationsTest {
 
   private record Window(String key, long stamp) {}
 
+  private record Seen(Sighting sighting, Stamped<Sweep> sweep) {
+ long time() {
+ return sweep.time();
+ }
+ }
+
   private static Batch batch(List<Stamped<Sweep>> input) {
     Batch batch = new Batch();
     addBicycles(batch, input);
@@ -84,20 +100,20 @@ class AnnotationsTest {
 
   /** Here and below, a sighting's z stands for minZ: it is the most that minZ could have been. */
   private static void addBicycles(Batch batch, List<Stamped<Sweep>> input) {
-    Map<Window, List<Sighting>> near = new HashMap<>();
+    Map<Window, List<Seen>> near = new HashMap<>();
     for (Stamped<Sweep> sweep : input) {
       List<Long> windows = Batch.windowsOf(sweep.time(), 6000, 3000);
       for (Sighting s : sweep.tuple().lidar) {
         if (s.label.equals(BICYCLE) && Math.max(Math.abs(s.x), Math.abs(s.y)) < 20) {
           windows.forEach(
-              w -> near.computeIfAbsent(new Window(s.key, w), k -> new ArrayList<>()).add(s));
+              w -> near.computeIfAbsent(new Window(s.key, w), k -> new ArrayList<>()).add(new Seen(s, sweep)));
         } else {
           batch.add(
               "F1",
               sweep.time(),
               s,
               windows,
-              Map.of("target", BICYCLE, "label", s.label, "minZ", s.z));
+              Map.of("target", BICYCLE, "label", s.label, "minZ", s.z)).from(List.of(sweep));
         }
       }
     }
@@ -106,32 +122,32 @@ class AnnotationsTest {
   }
 
   private static void addPedestrians(Batch batch, List<Stamped<Sweep>> input) {
-    List<Stamped<Sighting>> pedestrians = new ArrayList<>();
+    List<Seen> pedestrians = new ArrayList<>();
     for (Stamped<Sweep> sweep : input) {
       for (Sighting s :
           Stream.of(sweep.tuple().left, sweep.tuple().right).flatMap(Stream::of).toList()) {
         if (s.label.equals(PEDESTRIAN)) {
-          pedestrians.add(new Stamped<>(sweep.time(), s));
+          pedestrians.add(new Seen(s, sweep));
         } else {
-          addUnpaired(batch, "F3", new Stamped<>(sweep.time(), s));
+          addUnpaired(batch, "F3", new Seen(s, sweep));
         }
       }
     }
-    for (List<Stamped<Sighting>> track :
-        pedestrians.stream().collect(groupingBy(p -> p.tuple().key)).values()) {
+    for (List<Seen> track :
+        pedestrians.stream().collect(groupingBy(p -> p.sighting.key)).values()) {
       track.forEach(one -> pair(batch, one, track));
     }
   }
 
-  private static void pair(Batch batch, Stamped<Sighting> one, List<Stamped<Sighting>> track) {
+  private static void pair(Batch batch, Seen one, List<Seen> track) {
     boolean paired = false;
     for (long window : Batch.windowsOf(one.time(), 2000, 1000)) {
-      for (Stamped<Sighting> other : track) {
-        if (other.tuple().sensor != one.tuple().sensor
+      for (Seen other : track) {
+        if (other.sighting.sensor != one.sighting.sensor
             && other.time() > window - 2000
             && other.time() <= window) {
           paired = true;
-          addAlert(batch, "K", window, List.of(one.tuple(), other.tuple()));
+          addAlert(batch, "K", window, List.of(one, other));
         }
       }
     }
@@ -141,17 +157,18 @@ class AnnotationsTest {
     }
   }
 
-  private static void addUnpaired(Batch batch, String at, Stamped<Sighting> seen) {
-    Sighting s = seen.tuple();
+  private static void addUnpaired(Batch batch, String at, Seen seen) {
+    Sighting s = seen.sighting;
     batch.add(
         at,
         seen.time(),
         s,
         Batch.windowsOf(seen.time(), 2000, 1000),
-        Map.of("target", PEDESTRIAN, "label", s.label, "count", 2, "minZ", s.z));
+        Map.of("target", PEDESTRIAN, "label", s.label, "count", 2, "minZ", s.z)).from(List.of(seen.sweep));
   }
 
-  private static void addAlert(Batch batch, String at, long stamp, List<Sighting> seen) {
+  private static void addAlert(Batch batch, String at, long stamp, List<Seen> group) {
+ List<Sighting> seen = group.stream().map(Seen::sighting).toList();
     Sighting first = seen.get(0);
     Map<String, ?> alert =
         Map.of(
@@ -162,6 +179,6 @@ class AnnotationsTest {
             "minX", seen.stream().mapToDouble(s -> s.x).min().orElseThrow(),
             "minY", seen.stream().mapToDouble(s -> s.y).min().orElseThrow(),
             "minZ", seen.stream().mapToDouble(s -> s.z).min().orElseThrow());
-    batch.add(at, stamp, alert, List.of(stamp), alert);
+    batch.add(at, stamp, alert, List.of(stamp), alert).from(group.stream().map(Seen::sweep).toList());
   }
 }

@@ -1,5 +1,9 @@
 package dev.erebus.tests.queries;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Collection;
+import dev.erebus.tests.queries.Run.Stamped;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +13,13 @@ import java.util.stream.LongStream;
 
 /** Every tuple that a query drops or gives, worked out by a test with neither Flink nor Erebus. */
 final class Batch {
-  /** A tuple at an input, with the results that it is or could have led to. */
-  record Row(String at, long rowtime, Object tuple, List<Outcome> outcomes) {}
+  /** A tuple at an input, with the results that it is or could have led to, and its sources. */
+  record Row(
+      String at, long rowtime, Object tuple, List<Outcome> outcomes, Set<Stamped<?>> sources) {
+    void from(Collection<? extends Stamped<?>> inputs) {
+      sources.addAll(inputs);
+    }
+  }
 
   /** A result's timestamp and those of its attributes that are known. Any other may be anything. */
   record Outcome(long rowtime, Map<String, ?> known) {
@@ -39,9 +48,11 @@ final class Batch {
     return LongStream.range(0, size / slide).mapToObj(i -> firstEnd + i * slide - 1).toList();
   }
 
-  void add(String at, long rowtime, Object tuple, List<Long> resultTimes, Map<String, ?> known) {
+  Row add(String at, long rowtime, Object tuple, List<Long> resultTimes, Map<String, ?> known) {
     List<Outcome> outcomes = resultTimes.stream().map(time -> new Outcome(time, known)).toList();
-    rows.add(new Row(at, rowtime, tuple, outcomes));
+    Row row = new Row(at, rowtime, tuple, outcomes, new HashSet<>());
+    rows.add(row);
+    return row;
   }
 
   List<Row> explaining(Predicate<Outcome> predicate) {

@@ -35,6 +35,22 @@ class LinearRoadTest {
   }
 
   @Test
+  void tracesEachTupleToItsReports() {
+    Run<Report> run =
+        Run.withProvenance(folder, new LinearRoad(), new GeneratedReports(1), 330_000, 490_000);
+    Batch batch = batch(run.input);
+    Report first = (Report) batch.at("K").get(0).sources().iterator().next().tuple();
+
+    assertThat(Provenance.check(run, batch)).contains("F1", "F2", "F3", "F4", "K");
+    assertThat(Provenance.checkWithout(run, "vid = " + first.vid, r -> r.tuple().vid == first.vid))
+        .contains("changes");
+    assertThat(
+            Provenance.checkWithout(
+                run, "pos.seg = " + first.pos.seg, r -> r.tuple().pos.seg == first.pos.seg))
+        .contains("vanishes");
+  }
+
+  @Test
   void explainsTheLogAndFindsItsAccident() {
     Path file = Run.realData("linear-road/20000tuples.log.gz");
     Run<Report> run = Run.ofFile(folder, new LinearRoad(), new RecordedReports(file));
@@ -72,22 +88,23 @@ class LinearRoadTest {
 
   private static Batch batch(List<Stamped<Report>> input) {
     Batch batch = new Batch();
-    Map<Window<Integer>, List<Place>> stops = new HashMap<>();
+    Map<Window<Integer>, List<Stamped<Report>>> stops = new HashMap<>();
     for (Stamped<Report> stamped : input) {
       Report r = stamped.tuple();
       List<Long> windows = Batch.windowsOf(stamped.time(), 120_000, 30_000);
       if (r.type != 0 || r.speed != 0) {
         batch.add(
-            r.type != 0 ? "F1" : "F2", stamped.time(), r, windows, Map.of("oddVids", r.vid % 2));
+            r.type != 0 ? "F1" : "F2", stamped.time(), r, windows, Map.of("oddVids", r.vid % 2)).from(List.of(stamped));
       } else {
         windows.forEach(
-            w -> stops.computeIfAbsent(new Window<>(r.vid, w), k -> new ArrayList<>()).add(r.pos));
+            w -> stops.computeIfAbsent(new Window<>(r.vid, w), k -> new ArrayList<>()).add(stamped));
       }
     }
 
     Map<Window<Place>, List<Integer>> standing = new HashMap<>();
     stops.forEach(
-        (window, places) -> {
+        (window, reports) -> {
+ List<Place> places = reports.stream().map(report -> report.tuple().pos).toList();
           Place last = places.get(places.size() - 1);
           boolean same = Set.copyOf(places).size() == 1;
           if (same && places.size() == 4) {
@@ -101,7 +118,7 @@ class LinearRoadTest {
                 Map.of(
                     "vid", window.key, "nReports", places.size(), "lastPos", last, "samePos", same),
                 List.of(window.stamp),
-                Map.of("lane", last.lane, "seg", last.seg, "oddVids", window.key % 2));
+                Map.of("lane", last.lane, "seg", last.seg, "oddVids", window.key % 2)).from(reports);
           }
         });
 
@@ -122,7 +139,7 @@ class LinearRoadTest {
                   "count",
                   vids.size(),
                   "oddVids",
-                  odd));
+                  odd)).from(vids.stream().flatMap(vid -> stops.get(new Window<>(vid, window.stamp)).stream()).toList());
         });
     return batch;
   }

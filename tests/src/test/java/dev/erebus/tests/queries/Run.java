@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.erebus.tests.harness.Await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.erebus.examples.common.Example;
@@ -63,6 +64,24 @@ final class Run<T> {
     return new Run<>(folder, example, feed, 0, Long.MAX_VALUE).withAndWithoutErebus(false);
   }
 
+  /** Runs a stretch once, as {@link #ofStretch} does. */
+  static <T> Run<T> withProvenance(Path folder, Example<T> example, Feed<T> feed, long from, long to) {
+    Run<T> run = new Run<>(folder, example, feed, from, to);
+    run.results(folder, run.input, true, "erebus.provenance=true");
+    return run;
+  }
+
+  Cli cli() {
+    return new Cli(folder.resolve("channel"));
+  }
+
+  /** Runs the job again, into a channel of its own. */
+  Cli againWithout(Predicate<Stamped<T>> removed) {
+    Path own = Await.unchecked(() -> Files.createTempDirectory(folder, "again"));
+    results(own, input.stream().filter(removed.negate()).toList(), true, "erebus.provenance=false");
+    return new Cli(own.resolve("channel"));
+  }
+
   /** Skips the test if the file is not there. */
   static Path realData(String name) {
     Path file = Path.of(System.getProperty("test.shared"), "data", name);
@@ -72,16 +91,16 @@ final class Run<T> {
 
   /** The two runs differ in object reuse and parallelism too, which must not show either. */
   private Run<T> withAndWithoutErebus(boolean tuned) {
-    List<String> results = results(true, tuned);
-    assertThat(results).isNotEmpty().isEqualTo(results(false, !tuned));
+    List<String> results = results(folder, input, tuned, "erebus.enabled=true");
+    assertThat(results).isNotEmpty().isEqualTo(results(folder, input, !tuned, "erebus.enabled=false"));
     return this;
   }
 
-  private List<String> results(boolean erebus, boolean tuned) {
+  private List<String> results(Path home, List<Stamped<T>> tuples, boolean tuned, String setting) {
     Script<T> script = new Script<>(feed.type());
     long step = feed.watermarkStep().toMillis();
     long watermark = Long.MIN_VALUE;
-    for (Stamped<T> stamped : input) {
+    for (Stamped<T> stamped : tuples) {
       if (stamped.time / step * step - 1 > watermark) {
         watermark = stamped.time / step * step - 1;
         script.watermark(watermark);
@@ -90,8 +109,8 @@ final class Run<T> {
     }
     try (Job job =
         new Job(
-            folder,
-            "erebus.enabled=" + erebus,
+            home,
+            setting,
             "pipeline.generic-types=false",
             "pipeline.object-reuse=" + tuned,
             "parallelism.default=" + (tuned ? 2 : 1))) {
@@ -107,24 +126,17 @@ final class Run<T> {
    * @return the inputs that have any
    */
   Set<String> check(Batch batch, String arguments, Predicate<Batch.Outcome> meaning) {
-    Cli cli = new Cli(folder.resolve("channel"));
+    Cli cli = cli();
     String predicate = example.predicate(("--predicate " + arguments).split(" "));
     Answer answer = cli.ask(predicate, "--limit", "all");
     List<Batch.Row> rows = batch.explaining(meaning);
 
     Map<List<?>, Long> expected =
         multiset(
-            rows.stream()
-                .map(r -> List.of(r.at(), r.rowtime(), plain(JSON.valueToTree(r.tuple())))));
+            rows.stream().map(r -> identity(r.at(), r.rowtime(), r.tuple())));
     Map<List<?>, Long> actual =
         multiset(
-            cli.rows(answer.id()).stream()
-                .map(
-                    r ->
-                        List.of(
-                            r.get("at").asText(),
-                            r.get("rowtime").asLong(),
-                            plain(r.get("tuple")))));
+            cli.rows(answer.id()).stream().map(r -> identity(r, "at")));
     assertThat(
             Stream.concat(actual.keySet().stream(), expected.keySet().stream())
                 .filter(row -> !Objects.equals(actual.get(row), expected.get(row)))
@@ -144,6 +156,15 @@ final class Run<T> {
     }
     answer.hasVerdict(counts.containsKey("K") ? "met" : "missing");
     return new TreeSet<>(counts.keySet());
+  }
+
+  static List<?> identity(String place, long rowtime, Object tuple) {
+    return List.of(place, rowtime, plain(JSON.valueToTree(tuple)));
+  }
+
+  /** The same, of a tuple as the command prints it. */
+  static List<?> identity(JsonNode row, String placeField) {
+    return List.of(row.get(placeField).asText(), row.get("rowtime").asLong(), plain(row.get("tuple")));
   }
 
   private static Map<List<?>, Long> multiset(Stream<List<?>> rows) {

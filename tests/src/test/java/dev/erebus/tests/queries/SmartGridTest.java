@@ -38,6 +38,20 @@ class SmartGridTest {
   }
 
   @Test
+  void tracesEachTupleToItsReadings() {
+    Run<Reading> run =
+        Run.withProvenance(folder, new SmartGrid(), new GeneratedReadings(1, 210, 2), after(0), after(3));
+
+    assertThat(Provenance.check(run, batch(run.input))).contains("F1", "F2", "F3", "F4", "K");
+    assertThat(
+            Provenance.checkWithout(
+                run,
+                "house = 0 AND plug = 1 AND household < 2",
+                r -> r.tuple().house == 0 && r.tuple().plug == 1 && r.tuple().household < 2))
+        .containsExactly("changes", "derivable", "vanishes");
+  }
+
+  @Test
   void explainsTheDebsSample() {
     Path file = Run.realData("debs2014/smartgrid-data.txt.gz");
     Run<Reading> run = Run.ofFile(folder, new SmartGrid(), new DebsReadings(file));
@@ -69,60 +83,60 @@ class SmartGridTest {
 
   private static Batch batch(List<Stamped<Reading>> input) {
     Batch batch = new Batch();
-    Map<HouseholdMinute, List<Reading>> loads = new HashMap<>();
+    Map<HouseholdMinute, List<Stamped<Reading>>> loads = new HashMap<>();
     for (Stamped<Reading> stamped : input) {
       Reading r = stamped.tuple();
       List<Long> minute = Batch.windowsOf(r.timestamp, MINUTE, MINUTE);
       if (!r.isLoad) {
         // It could have entered its household's mean, which goes with any plug.
-        batch.add("F1", r.timestamp, r, minute, Map.of("household", r.household));
+        batch.add("F1", r.timestamp, r, minute, Map.of("household", r.household)).from(List.of(stamped));
         continue;
       }
       if (r.timestamp % MINUTE != 0) {
-        batch.add("F2", r.timestamp, r, minute, Map.of("household", r.household, "plug", r.plug));
+        batch.add("F2", r.timestamp, r, minute, Map.of("household", r.household, "plug", r.plug)).from(List.of(stamped));
       }
       loads
           .computeIfAbsent(
               new HouseholdMinute(r.house, r.household, minute.get(0)), key -> new ArrayList<>())
-          .add(r);
+          .add(stamped);
     }
     loads.forEach((key, readings) -> compare(batch, key, readings));
     return batch;
   }
 
-  private static void compare(Batch batch, HouseholdMinute key, List<Reading> readings) {
+  private static void compare(Batch batch, HouseholdMinute key, List<Stamped<Reading>> readings) {
     List<Long> stamp = List.of(key.stamp);
     double mean = mean(readings);
     boolean joined = false;
-    for (List<Reading> ofPlug :
+    for (List<Stamped<Reading>> ofPlug :
         readings.stream()
-            .filter(r -> r.timestamp % MINUTE == 0)
-            .collect(groupingBy(r -> r.plug))
+            .filter(r -> r.time() % MINUTE == 0)
+            .collect(groupingBy(r -> r.tuple().plug))
             .values()) {
       double usage = mean(ofPlug);
       Map<String, Object> tuple =
           new HashMap<>(
-              Map.of("house", key.house, "household", key.household, "plug", ofPlug.get(0).plug));
+              Map.of("house", key.house, "household", key.household, "plug", ofPlug.get(0).tuple().plug));
       Map<String, Object> known = new HashMap<>(tuple);
       known.put("plugUsage", Math.round(usage));
       if (usage > 0.5) {
         joined = true;
         double diff = Math.abs(mean - usage);
         known.putAll(Map.of("householdUsage", mean, "diff", diff));
-        batch.add(diff > 5 ? "K" : "F4", key.stamp, known, stamp, known);
+        batch.add(diff > 5 ? "K" : "F4", key.stamp, known, stamp, known).from(readings);
       } else {
         tuple.put("usage", usage);
-        batch.add("F3", key.stamp, tuple, stamp, known);
+        batch.add("F3", key.stamp, tuple, stamp, known).from(ofPlug);
       }
     }
     if (!joined) {
       Map<String, ?> tuple = Map.of("house", key.house, "household", key.household, "usage", mean);
-      batch.add("J1.left", key.stamp, tuple, stamp, tuple);
+      batch.add("J1.left", key.stamp, tuple, stamp, tuple).from(readings);
     }
   }
 
   /** Adds from left to right, as the job does; a stream's sum would differ in the last digit. */
-  private static double mean(List<Reading> readings) {
-    return readings.stream().mapToDouble(r -> r.usage).reduce(0, Double::sum) / readings.size();
+  private static double mean(List<Stamped<Reading>> readings) {
+    return readings.stream().mapToDouble(r -> r.tuple().usage).reduce(0, Double::sum) / readings.size();
   }
 }
