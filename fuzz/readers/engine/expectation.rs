@@ -18,7 +18,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     full["key"] = "4".into();
     full["refuted"] =
         json!([{"at": "M", "attribute": "n", "mapping": "n * 2", "expected": "1", "found": "2"}]);
-    [plain, full].map(|file| file.to_string().into()).into()
+    let mut lookups = plain.clone();
+    let times = json!([{"first": -100, "last": 100}]);
+    lookups["lookups"] = json!([
+        {"input": 1, "rows": "taken", "by": "tuple", "marks": [1, 2], "times": times},
+        {"input": 1, "rows": "taken", "by": "time", "marks": [0], "times": times, "condition": "n < 9"},
+    ]);
+    [plain, full, lookups].map(|file| file.to_string().into()).into()
 }
 
 pub fn read(input: &[u8]) -> bool {

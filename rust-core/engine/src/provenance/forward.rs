@@ -145,7 +145,7 @@ impl<'a> Forward<'a> {
         match operator.kind {
             Kind::Timestamps => return Some(self.leaving((id, 0), record, None)?.through(id)),
             Kind::Filter if !operator.watched => {
-                return Some(self.passing(id, record, time, Some(unrecorded()))?);
+                return self.passing(id, record, time, Some(unrecorded()));
             }
             Kind::Filter | Kind::Sink => {}
             _ if graph.details(id).links.is_none() => return Some(unknown(self, unrecorded())),

@@ -11,6 +11,8 @@ mod hop;
 mod lookup;
 mod record;
 mod records;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod why;
 mod without;

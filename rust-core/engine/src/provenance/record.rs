@@ -73,7 +73,7 @@ impl Record {
         Record::new(row.input, row.recorded_as, row.tuple.clone(), key)
     }
 
-    fn new(input: InputId, reason: Reason, tuple: Tuple, key: &Value) -> Record {
+    pub(super) fn new(input: InputId, reason: Reason, tuple: Tuple, key: &Value) -> Record {
         Record {
             input,
             reason,

@@ -25,10 +25,12 @@ final class Linking {
     if (isKeyed && !mayWrapKeyed || !canStandIn(operator)) {
       return null;
     }
-    if (Reflection.isFlinks(operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
+    if (Reflection.isFlinks(
+        operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
       return "rolling";
     }
-    boolean mayHaveState = isKeyed && Reflection.path(operator, "userFunction") instanceof RichFunction;
+    boolean mayHaveState =
+        isKeyed && Reflection.path(operator, "userFunction") instanceof RichFunction;
     switch (kind.toString()) {
       case "map":
         return mayHaveState || isAsync(operator) ? "earlier" : "call";

@@ -105,7 +105,8 @@ final class Recognition {
       facts.put("links", links);
       // An operator that we do not know may carry something from one key to another.
       recordsKeys |= node.getStateKeySerializer() != null && !facts.get("kind").equals("opaque");
-      recordsKeys &= !Reflection.isFlinks(Reflection.path(operator, "keySelector"), "NullByteKeySelector");
+      recordsKeys &=
+          !Reflection.isFlinks(Reflection.path(operator, "keySelector"), "NullByteKeySelector");
     }
   }
 

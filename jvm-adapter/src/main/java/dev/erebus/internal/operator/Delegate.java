@@ -1,7 +1,7 @@
 package dev.erebus.internal.operator;
 
-import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.api.common.operators.MailboxExecutor;

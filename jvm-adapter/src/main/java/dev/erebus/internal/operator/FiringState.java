@@ -4,7 +4,10 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
 
-/** A window's state, telling when it is emptied, and when it is read, which Flink does just before it calls the function. */
+/**
+ * A window's state, telling when it is emptied, and when it is read, which Flink does just before
+ * it calls the function.
+ */
 final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A, A> {
   private final InternalAppendingState<K, W, I, A, A> state;
   private final Consumer<A> onRead;

@@ -1,8 +1,8 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.runtime.Links;
-import java.util.function.Supplier;
 import dev.erebus.internal.runtime.Watch;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.streaming.api.operators.CountingOutput;
 import org.apache.flink.streaming.api.operators.Output;

@@ -7,8 +7,8 @@ import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * The function of an interval join, telling of each pair before and after it has run. The operator sees to the
- * user's function's own state.
+ * The function of an interval join, telling of each pair before and after it has run. The operator
+ * sees to the user's function's own state.
  */
 final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
     implements CheckpointListener {

@@ -1,9 +1,6 @@
 package dev.erebus.internal.operator;
 
-import dev.erebus.internal.flink.KeyVisits;
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
-import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;

@@ -1,7 +1,7 @@
 package dev.erebus.internal.operator;
 
-import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.flink.IntervalJoinParts;
+import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -121,7 +121,8 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   public void pairing(long leftTimestamp, long rightTimestamp) {
     if (links != null && recorder.isOn()) {
       links.firing(leftTimestamp, rightTimestamp, 0);
-      links.pair(isLeftArriving ? right.nextPosition(rightTimestamp) : left.nextPosition(leftTimestamp));
+      links.pair(
+          isLeftArriving ? right.nextPosition(rightTimestamp) : left.nextPosition(leftTimestamp));
     }
   }
 

@@ -5,13 +5,7 @@ import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
-import org.apache.flink.streaming.api.operators.BoundedMultiInput;
-import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** As {@link WatchedKeyed}, for two inputs. The second may be a broadcast, which has no key. */
 public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {

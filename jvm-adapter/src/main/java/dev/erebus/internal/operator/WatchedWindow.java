@@ -1,15 +1,15 @@
 package dev.erebus.internal.operator;
 
-import dev.erebus.internal.runtime.Links;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.windowing.assigners.MergingWindowAssigner;
 import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.flink.WindowParts;
+import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.api.windowing.assigners.MergingWindowAssigner;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.streaming.api.windowing.windows.Window;
 import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;

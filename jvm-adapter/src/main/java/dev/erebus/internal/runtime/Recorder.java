@@ -99,7 +99,7 @@ public final class Recorder implements Member {
       probes = opened;
       isOn = true;
       followPause();
-      ticks = timers.scheduleWithFixedDelay(now -> tick(), TICK_MILLIS, TICK_MILLIS);
+      ticks = timers.scheduleWithFixedDelay(time -> tick(), TICK_MILLIS, TICK_MILLIS);
     } catch (RuntimeException | Error e) {
       report(e);
       switchOff(e);

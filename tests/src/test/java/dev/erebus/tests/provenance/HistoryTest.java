@@ -2,41 +2,23 @@ package dev.erebus.tests.provenance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Joins;
-import dev.erebus.tests.harness.Script;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Queue;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.functions.FlatJoinFunction;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.functions.RichJoinFunction;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import org.apache.flink.streaming.api.functions.co.CoMapFunction;
-import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
-import org.apache.flink.streaming.api.windowing.assigners.EventTimeSessionWindows;
-import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
-import org.apache.flink.streaming.api.windowing.assigners.TumblingProcessingTimeWindows;
-import org.apache.flink.util.Collector;
-import org.apache.flink.util.OutputTag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,14 +40,18 @@ class HistoryTest {
       Await.until("the last event has come", () -> Lineage.ends(job.cli, "id = 150").size() == 1);
       assertThat(Lineage.ends(job.cli, "TRUE"))
           .containsExactly(
-              "10: F>W>K result", "20: F>W>K result", "30: F filtered", "40: F>W late", "150: F>W open");
+              "10: F>W>K result",
+              "20: F>W>K result",
+              "30: F filtered",
+              "40: F>W late",
+              "150: F>W open");
       assertThat(job.cli.run("text", "ask", "id = 10", "--to", "100", "--without", "id = 20").out())
           .contains(
               """
-                  1970-01-01 00:00:00.099  id=10 key='a' amount=2
+                  99  id=10 key='a' amount=2
                     from 2 tuples of S:
-                      1970-01-01 00:00:00.010  id=10 key='a' amount=1
-                      1970-01-01 00:00:00.020  id=20 key='a' amount=1
+                      10  id=10 key='a' amount=1
+                      20  id=20 key='a' amount=1
               """,
               """
               Without the tuples of S with id = 20
@@ -106,12 +92,14 @@ class HistoryTest {
     assertThat(Snapshots.TAKEN).hasPositiveValue();
 
     events.add("a", 1, 50).end();
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", "parallelism.default=2", savepoint)) {
+    try (Job job =
+        Lineage.job(folder, "erebus.history.archive=true", "parallelism.default=2", savepoint)) {
       join(job);
       job.run();
 
       assertThat(Lineage.at(job.cli, "K"))
-          .containsExactlyInAnyOrder("10+30 < 10 30", "10+50 < 10 50", "20+30 < 20 30", "20+50 < 20 50");
+          .containsExactlyInAnyOrder(
+              "10+30 < 10 30", "10+50 < 10 50", "20+30 < 20 30", "20+50 < 20 50");
     }
     try (Job job = Lineage.job(folder.resolve("elsewhere"), savepoint)) {
       join(job);
@@ -126,7 +114,12 @@ class HistoryTest {
   @Test
   void whatAFailoverReplaysCountsOnce() {
     events.kept(10).watermark(20);
-    try (Job job = Lineage.job(folder, "execution.checkpointing.interval=1h", "restart-strategy.type=fixed-delay", "restart-strategy.fixed-delay.delay=1ms")) {
+    try (Job job =
+        Lineage.job(
+            folder,
+            "execution.checkpointing.interval=1h",
+            "restart-strategy.type=fixed-delay",
+            "restart-strategy.fixed-delay.delay=1ms")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(20);
@@ -147,9 +140,13 @@ class HistoryTest {
       sums(job);
       job.run();
 
-      assertThat(job.cli.newestJob().required("recorded").asLong()).as("one drop, one result").isEqualTo(2);
+      assertThat(job.cli.newestJob().required("recorded").asLong())
+          .as("one drop, one result")
+          .isEqualTo(2);
       for (Command.Result refused :
-          List.of(job.cli.run("text", "ask", "TRUE", "--why"), job.cli.run("text", "trace", "S", "TRUE"))) {
+          List.of(
+              job.cli.run("text", "ask", "TRUE", "--why"),
+              job.cli.run("text", "trace", "S", "TRUE"))) {
         assertThat(refused.exit()).isEqualTo(2);
         assertThat(refused.err()).contains("does not record provenance", "erebus.provenance=true");
       }
@@ -167,7 +164,8 @@ class HistoryTest {
   }
 
   private void join(Job job) {
-    SingleOutputStreamOperator<Event> source = (SingleOutputStreamOperator<Event>) job.source(events);
+    SingleOutputStreamOperator<Event> source =
+        (SingleOutputStreamOperator<Event>) job.source(events);
     source.uid("source");
     DataStream<String> pairs =
         Joins.side(source, true)

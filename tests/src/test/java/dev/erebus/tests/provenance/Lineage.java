@@ -20,7 +20,8 @@ final class Lineage {
 
   /** A line for each tuple at the input, as in {@code 10,a,2 < 10 20}, with any notes after it. */
   static List<String> at(Cli cli, String input, String... options) {
-    return cli.run("jsonl", "ask", with(options, "TRUE", "--why", "--from", "0", "--to", "9999999999999"))
+    return cli
+        .run("jsonl", "ask", with(options, "TRUE", "--why", "--from", "0", "--to", "9999999999999"))
         .jsonLines()
         .stream()
         .filter(row -> row.required("at").asText().equals(input))
@@ -59,7 +60,11 @@ final class Lineage {
   }
 
   private static String notes(JsonNode noted) {
-    return noted.required("notes").valueStream().map(note -> " (" + note.asText() + ")").collect(joining());
+    return noted
+        .required("notes")
+        .valueStream()
+        .map(note -> " (" + note.asText() + ")")
+        .collect(joining());
   }
 
   private static String[] with(String[] words, String... more) {

@@ -3,7 +3,6 @@ package dev.erebus.tests.provenance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Await;
-import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
@@ -12,26 +11,17 @@ import dev.erebus.tests.harness.Script;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Queue;
-import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FlatJoinFunction;
-import org.apache.flink.api.common.functions.RichJoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.runtime.state.FunctionInitializationContext;
-import org.apache.flink.runtime.state.FunctionSnapshotContext;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.functions.co.CoMapFunction;
 import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
 import org.apache.flink.streaming.api.windowing.assigners.EventTimeSessionWindows;
-import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingProcessingTimeWindows;
 import org.apache.flink.util.Collector;
@@ -94,23 +84,31 @@ class OperatorsTest {
               .name("W");
       job.sink(tumbling, "Tumbling");
       job.sink(tumbling.getSideOutput(late), "Late");
-      job.sink(keyed.window(EventTimeSessionWindows.withGap(Duration.ofMillis(35))).reduce(Event::plus), "Sessions");
+      job.sink(
+          keyed.window(EventTimeSessionWindows.withGap(Duration.ofMillis(35))).reduce(Event::plus),
+          "Sessions");
       job.sink(keyed.countWindow(2).reduce(Event::plus), "Counted");
       job.sink(keyed.countWindow(2, 2).reduce(Event::plus).name("Evicts"), "Evicted");
-      job.sink(keyed.window(TumblingEventTimeWindows.of(TENTH)).maxBy("id").name("Max"), "Greatest");
+      job.sink(
+          keyed.window(TumblingEventTimeWindows.of(TENTH)).maxBy("id").name("Max"), "Greatest");
       job.sink(keyed.reduce(Event::plus), "Rolling");
       job.run();
 
       assertThat(Lineage.at(job.cli, "Tumbling", "--of", "Tumbling"))
-          .containsExactlyInAnyOrder("10,a,2 < 10 50", "20,b,1 < 20", "10,a,3 < 10 50 60", "400,a,2 < 400 420");
+          .containsExactlyInAnyOrder(
+              "10,a,2 < 10 50", "20,b,1 < 20", "10,a,3 < 10 50 60", "400,a,2 < 400 420");
       assertThat(Lineage.at(job.cli, "Late", "--of", "Late")).containsExactly("70,a,1 < 70");
       assertThat(Lineage.at(job.cli, "Sessions", "--of", "Sessions"))
-          .containsExactlyInAnyOrder("10,a,1 < 10", "50,a,1 < 50", "20,b,1 < 20", "400,a,2 < 400 420");
+          .containsExactlyInAnyOrder(
+              "10,a,1 < 10", "50,a,1 < 50", "20,b,1 < 20", "400,a,2 < 400 420");
       assertThat(Lineage.at(job.cli, "Counted", "--of", "Counted"))
           .containsExactly("10,a,2 < 10 50", "60,a,2 < 60 70", "400,a,2 < 400 420");
       assertThat(Lineage.at(job.cli, "Evicted", "--of", "Evicted"))
-          .contains("60,a,2 < 10 50 60 70 (a superset: Evicts may use any tuple that it has had for the key)");
-      assertThat(Lineage.at(job.cli, "Max", "--of", "Greatest")).contains("10,a,1 < 10", "400,a,1 < 400");
+          .contains(
+              "60,a,2 < 10 50 60 70 (a superset: Evicts may use any tuple that it has had for the"
+                  + " key)");
+      assertThat(Lineage.at(job.cli, "Max", "--of", "Greatest"))
+          .contains("10,a,1 < 10", "400,a,1 < 400");
       assertThat(Lineage.at(job.cli, "Rolling", "--of", "Rolling"))
           .contains("10,a,1 < 10", "20,b,1 < 20", "10,a,4 < 10 50 60 70");
       assertThat(Lineage.at(job.cli, "Tumbling", "--of", "Tumbling", "--without", "id IN (20, 60)"))
@@ -124,7 +122,11 @@ class OperatorsTest {
 
   @Test
   void joinsGiveTheVeryPair() {
-    events.add("a", -1, 10, 20).add("a", 1, 30, 40).add("b", 1, 50).emit(new Event(11, "a", -1), 10);
+    events
+        .add("a", -1, 10, 20)
+        .add("a", 1, 30, 40)
+        .add("b", 1, 50)
+        .emit(new Event(11, "a", -1), 10);
     events.add("a", 1, 35).end();
     try (Job job = Lineage.job(folder)) {
       DataStream<Event> source = job.source(events);
@@ -132,8 +134,12 @@ class OperatorsTest {
       DataStream<Event> right = Joins.side(source, false);
       var windowed = left.join(right).where(e -> e.key).equalTo(e -> e.key);
       FlatJoinFunction<Event, Event, String> someTwice =
-          (l, r, out) -> IntStream.range(0, r.id == 40 ? 2 : r.id == 30 ? 0 : 1).forEach(n -> out.collect(l.id + "+" + r.id));
-      job.sink(windowed.window(TumblingEventTimeWindows.of(TENTH)).apply(someTwice, Types.STRING), "Flat");
+          (l, r, out) ->
+              IntStream.range(0, r.id == 40 ? 2 : r.id == 30 ? 0 : 1)
+                  .forEach(n -> out.collect(l.id + "+" + r.id));
+      job.sink(
+          windowed.window(TumblingEventTimeWindows.of(TENTH)).apply(someTwice, Types.STRING),
+          "Flat");
       DataStream<String> sessions =
           windowed.window(EventTimeSessionWindows.withGap(TENTH)).apply(someTwice, Types.STRING);
       sessions.getTransformation().setName("J");
@@ -153,7 +159,9 @@ class OperatorsTest {
           .hasSize(7)
           .allSatisfy(OperatorsTest::isFromItsPair);
       assertThat(Lineage.at(job.cli, "Sessions", "--of", "Sessions"))
-          .contains("10+40 < 10 11 20 30 35 40 (a superset: there is no telling which of its pairs J gave it for)");
+          .contains(
+              "10+40 < 10 11 20 30 35 40 (a superset: there is no telling which of its pairs J gave"
+                  + " it for)");
     }
   }
 
@@ -189,7 +197,8 @@ class OperatorsTest {
               .map(event -> new Event(event.id, "b", 2))
               .name("M")
               .assignTimestampsAndWatermarks(
-                  WatermarkStrategy.<Event>forMonotonousTimestamps().withTimestampAssigner((e, t) -> e.id))
+                  WatermarkStrategy.<Event>forMonotonousTimestamps()
+                      .withTimestampAssigner((e, t) -> e.id))
               .name("T")
               .windowAll(TumblingEventTimeWindows.of(TENTH))
               .reduce(Event::plus)

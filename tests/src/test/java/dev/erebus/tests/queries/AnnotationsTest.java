@@ -43,10 +43,12 @@ class AnnotationsTest {
   @Test
   void tracesEachTupleToItsSweeps() {
     Run<Sweep> run =
-        Run.withProvenance(folder, new Annotations(), new GeneratedSweeps(1), 1_194_000, 1_197_500);
+        Run.withProvenance(folder, new Annotations(), new GeneratedSweeps(1), 57_000, 63_000);
+    Provenance<Sweep> provenance = new Provenance<>(run, "label <> 'VEHICLE' AND rowtime = 62999");
 
-    assertThat(Provenance.check(run, batch(run.input))).contains("F1", "F2", "F3", "J1.left", "K");
-    assertThat(Provenance.checkWithout(run, "rowtime < 1194400", sweep -> sweep.time() < 1_194_400))
+    assertThat(provenance.check(batch(run.input), o -> !o.mayBe("label", "VEHICLE") && o.rowtime() == 62_999))
+        .contains("F1", "F2", "F3", "J1.left", "K");
+    assertThat(provenance.checkWithout("rowtime IN (59000, 62900)", sweep -> sweep.time() == 59_000 || sweep.time() == 62_900))
         .containsExactly("changes", "derivable", "vanishes");
   }
 
@@ -86,10 +88,10 @@ class AnnotationsTest {
   private record Window(String key, long stamp) {}
 
   private record Seen(Sighting sighting, Stamped<Sweep> sweep) {
- long time() {
- return sweep.time();
- }
- }
+    long time() {
+      return sweep.time();
+    }
+  }
 
   private static Batch batch(List<Stamped<Sweep>> input) {
     Batch batch = new Batch();
@@ -106,14 +108,18 @@ class AnnotationsTest {
       for (Sighting s : sweep.tuple().lidar) {
         if (s.label.equals(BICYCLE) && Math.max(Math.abs(s.x), Math.abs(s.y)) < 20) {
           windows.forEach(
-              w -> near.computeIfAbsent(new Window(s.key, w), k -> new ArrayList<>()).add(new Seen(s, sweep)));
+              w ->
+                  near.computeIfAbsent(new Window(s.key, w), k -> new ArrayList<>())
+                      .add(new Seen(s, sweep)));
         } else {
-          batch.add(
-              "F1",
-              sweep.time(),
-              s,
-              windows,
-              Map.of("target", BICYCLE, "label", s.label, "minZ", s.z)).from(List.of(sweep));
+          batch
+              .add(
+                  "F1",
+                  sweep.time(),
+                  s,
+                  windows,
+                  Map.of("target", BICYCLE, "label", s.label, "minZ", s.z))
+              .from(List.of(sweep));
         }
       }
     }
@@ -159,16 +165,18 @@ class AnnotationsTest {
 
   private static void addUnpaired(Batch batch, String at, Seen seen) {
     Sighting s = seen.sighting;
-    batch.add(
-        at,
-        seen.time(),
-        s,
-        Batch.windowsOf(seen.time(), 2000, 1000),
-        Map.of("target", PEDESTRIAN, "label", s.label, "count", 2, "minZ", s.z)).from(List.of(seen.sweep));
+    batch
+        .add(
+            at,
+            seen.time(),
+            s,
+            Batch.windowsOf(seen.time(), 2000, 1000),
+            Map.of("target", PEDESTRIAN, "label", s.label, "count", 2, "minZ", s.z))
+        .from(List.of(seen.sweep));
   }
 
   private static void addAlert(Batch batch, String at, long stamp, List<Seen> group) {
- List<Sighting> seen = group.stream().map(Seen::sighting).toList();
+    List<Sighting> seen = group.stream().map(Seen::sighting).toList();
     Sighting first = seen.get(0);
     Map<String, ?> alert =
         Map.of(
@@ -179,6 +187,8 @@ class AnnotationsTest {
             "minX", seen.stream().mapToDouble(s -> s.x).min().orElseThrow(),
             "minY", seen.stream().mapToDouble(s -> s.y).min().orElseThrow(),
             "minZ", seen.stream().mapToDouble(s -> s.z).min().orElseThrow());
-    batch.add(at, stamp, alert, List.of(stamp), alert).from(group.stream().map(Seen::sweep).toList());
+    batch
+        .add(at, stamp, alert, List.of(stamp), alert)
+        .from(group.stream().map(Seen::sweep).toList());
   }
 }

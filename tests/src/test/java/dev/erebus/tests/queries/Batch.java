@@ -1,12 +1,12 @@
 package dev.erebus.tests.queries;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Collection;
 import dev.erebus.tests.queries.Run.Stamped;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.DoublePredicate;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;

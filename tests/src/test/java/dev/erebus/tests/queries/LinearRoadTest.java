@@ -37,17 +37,18 @@ class LinearRoadTest {
   @Test
   void tracesEachTupleToItsReports() {
     Run<Report> run =
-        Run.withProvenance(folder, new LinearRoad(), new GeneratedReports(1), 330_000, 490_000);
+        Run.withProvenance(folder, new LinearRoad(), new GeneratedReports(1), 300_000, 420_000);
     Batch batch = batch(run.input);
     Report first = (Report) batch.at("K").get(0).sources().iterator().next().tuple();
+    Provenance<Report> provenance = new Provenance<>(run, "TRUE");
 
-    assertThat(Provenance.check(run, batch)).contains("F1", "F2", "F3", "F4", "K");
-    assertThat(Provenance.checkWithout(run, "vid = " + first.vid, r -> r.tuple().vid == first.vid))
-        .contains("changes");
+    assertThat(provenance.check(batch, o -> true)).contains("F1", "F2", "F3", "F4", "K");
+    assertThat(provenance.checkWithout("vid = " + first.vid, r -> r.tuple().vid == first.vid))
+        .containsExactly("changes", "derivable");
     assertThat(
-            Provenance.checkWithout(
-                run, "pos.seg = " + first.pos.seg, r -> r.tuple().pos.seg == first.pos.seg))
-        .contains("vanishes");
+            provenance.checkWithout(
+                "pos.seg = " + first.pos.seg, r -> r.tuple().pos.seg == first.pos.seg))
+        .containsExactly("derivable", "vanishes");
   }
 
   @Test
@@ -93,18 +94,21 @@ class LinearRoadTest {
       Report r = stamped.tuple();
       List<Long> windows = Batch.windowsOf(stamped.time(), 120_000, 30_000);
       if (r.type != 0 || r.speed != 0) {
-        batch.add(
-            r.type != 0 ? "F1" : "F2", stamped.time(), r, windows, Map.of("oddVids", r.vid % 2)).from(List.of(stamped));
+        batch
+            .add(
+                r.type != 0 ? "F1" : "F2", stamped.time(), r, windows, Map.of("oddVids", r.vid % 2))
+            .from(List.of(stamped));
       } else {
         windows.forEach(
-            w -> stops.computeIfAbsent(new Window<>(r.vid, w), k -> new ArrayList<>()).add(stamped));
+            w ->
+                stops.computeIfAbsent(new Window<>(r.vid, w), k -> new ArrayList<>()).add(stamped));
       }
     }
 
     Map<Window<Place>, List<Integer>> standing = new HashMap<>();
     stops.forEach(
         (window, reports) -> {
- List<Place> places = reports.stream().map(report -> report.tuple().pos).toList();
+          List<Place> places = reports.stream().map(report -> report.tuple().pos).toList();
           Place last = places.get(places.size() - 1);
           boolean same = Set.copyOf(places).size() == 1;
           if (same && places.size() == 4) {
@@ -112,34 +116,53 @@ class LinearRoadTest {
                 .computeIfAbsent(new Window<>(last, window.stamp), k -> new ArrayList<>())
                 .add(window.key);
           } else {
-            batch.add(
-                "F3",
-                window.stamp,
-                Map.of(
-                    "vid", window.key, "nReports", places.size(), "lastPos", last, "samePos", same),
-                List.of(window.stamp),
-                Map.of("lane", last.lane, "seg", last.seg, "oddVids", window.key % 2)).from(reports);
+            batch
+                .add(
+                    "F3",
+                    window.stamp,
+                    Map.of(
+                        "vid",
+                        window.key,
+                        "nReports",
+                        places.size(),
+                        "lastPos",
+                        last,
+                        "samePos",
+                        same),
+                    List.of(window.stamp),
+                    Map.of("lane", last.lane, "seg", last.seg, "oddVids", window.key % 2))
+                .from(reports);
           }
         });
 
     standing.forEach(
         (window, vids) -> {
           long odd = vids.stream().filter(vid -> vid % 2 != 0).count();
-          batch.add(
-              vids.size() > 1 ? "K" : "F4",
-              window.stamp,
-              Map.of(
-                  "pos", window.key, "vids", vids.stream().sorted().toList(), "count", vids.size()),
-              List.of(window.stamp),
-              Map.of(
-                  "lane",
-                  window.key.lane,
-                  "seg",
-                  window.key.seg,
-                  "count",
-                  vids.size(),
-                  "oddVids",
-                  odd)).from(vids.stream().flatMap(vid -> stops.get(new Window<>(vid, window.stamp)).stream()).toList());
+          batch
+              .add(
+                  vids.size() > 1 ? "K" : "F4",
+                  window.stamp,
+                  Map.of(
+                      "pos",
+                      window.key,
+                      "vids",
+                      vids.stream().sorted().toList(),
+                      "count",
+                      vids.size()),
+                  List.of(window.stamp),
+                  Map.of(
+                      "lane",
+                      window.key.lane,
+                      "seg",
+                      window.key.seg,
+                      "count",
+                      vids.size(),
+                      "oddVids",
+                      odd))
+              .from(
+                  vids.stream()
+                      .flatMap(vid -> stops.get(new Window<>(vid, window.stamp)).stream())
+                      .toList());
         });
     return batch;
   }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
+import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.queries.Run.Stamped;
@@ -14,22 +16,31 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Holds what the command says of provenance against a {@link Batch}, and against a second run. */
-final class Provenance {
-  private Provenance() {}
+final class Provenance<T> {
+  private final Run<T> run;
+  private final String predicate;
+
+  /** Of the tuples that this predicate asks for. */
+  Provenance(Run<T> run, String predicate) {
+    this.run = run;
+    this.predicate = predicate;
+  }
 
   /** Returns the inputs that had tuples. */
-  static Set<String> check(Run<?> run, Batch batch) {
+  Set<String> check(Batch batch, Predicate<Batch.Outcome> meaning) {
     // Equal tuples are one, with all their derivations.
     Map<List<?>, Set<Set<Stamped<?>>>> expected =
-        batch.explaining(outcome -> true).stream()
+        batch.explaining(meaning).stream()
             .collect(
                 groupingBy(
                     row -> Run.identity(row.at(), row.rowtime(), row.tuple()),
                     mapping(Batch.Row::sources, toSet())));
     Map<Stamped<?>, List<?>> identities = new IdentityHashMap<>();
-    run.input.forEach(input -> identities.put(input, Run.identity("S", input.time(), input.tuple())));
+    run.input.forEach(
+        input -> identities.put(input, Run.identity("S", input.time(), input.tuple())));
 
     List<JsonNode> rows = rows(run.cli(), "--why");
     assertThat(rows.stream().map(row -> Run.identity(row, "at")).collect(toSet()))
@@ -38,20 +49,23 @@ final class Provenance {
       Set<Set<Stamped<?>>> ways = expected.get(Run.identity(row, "at"));
       List<Set<Stamped<?>>> least =
           ways.stream()
-              .filter(way -> ways.stream().noneMatch(other -> way != other && way.containsAll(other)))
+              .filter(
+                  way -> ways.stream().noneMatch(other -> way != other && way.containsAll(other)))
               .toList();
       JsonNode why = row.required("why");
       assertThat(why.required("notes")).as("the notes of %s", row.get("tuple")).isEmpty();
-      assertThat(why.get("sources").valueStream().map(s -> Run.identity(s, "source")).collect(toSet()))
+      assertThat(
+              why.get("sources").valueStream().map(s -> read.computeIfAbsent(s, input)).collect(toSet()))
           .as("the sources of %s at %s", row.get("tuple"), row.get("at"))
-          .isEqualTo(least.stream().flatMap(Set::stream).map(identities::get).collect(toSet()));
-      assertThat(Math.max(1, why.path("derivations").size())).isEqualTo(Math.min(100, least.size()));
+          .isEqualTo(least.stream().flatMap(Set::stream).collect(toSet()));
+      assertThat(Math.max(1, why.path("derivations").size()))
+          .isEqualTo(Math.min(100, least.size()));
     }
     return rows.stream().map(row -> row.get("at").asText()).collect(toSet());
   }
 
   /** Returns the fates that results had. */
-  static <T> Set<String> checkWithout(Run<T> run, String condition, Predicate<Stamped<T>> meaning) {
+  Set<String> checkWithout(String condition, Predicate<Stamped<T>> meaning) {
     List<JsonNode> rows = rows(run.cli(), "--without", condition);
     Set<List<?>> after =
         results(rows(run.againWithout(meaning))).stream()
@@ -87,10 +101,9 @@ final class Provenance {
     return rows.stream().filter(row -> row.get("at").asText().equals("K")).toList();
   }
 
-  private static List<JsonNode> rows(Cli cli, String... options) {
-    String[] arguments = new String[options.length + 3];
-    System.arraycopy(new String[] {"TRUE", "--limit", "all"}, 0, arguments, 0, 3);
-    System.arraycopy(options, 0, arguments, 3, options.length);
-    return cli.run("jsonl", "ask", arguments).jsonLines();
+  private List<JsonNode> rows(Cli cli, String... options) {
+    Stream<String> arguments =
+        Stream.concat(Stream.of(predicate, "--limit", "all"), Stream.of(options));
+    return cli.run("jsonl", "ask", arguments.toArray(String[]::new)).jsonLines();
   }
 }

@@ -25,10 +25,13 @@ class RatingsTest {
   @Test
   void tracesEachTupleToItsRatings() {
     Run<Rating> run =
-        Run.withProvenance(folder, new Movies(), new GeneratedRatings(1), START, START + 2 * DAY / 3);
+        Run.withProvenance(
+            folder, new Movies(), new GeneratedRatings(1), START, START + 2 * DAY / 3);
+    Provenance<Rating> provenance = new Provenance<>(run, "TRUE");
 
-    assertThat(Provenance.check(run, batch(run.input))).contains("F1", "J1.left", "F2", "F3", "K");
-    assertThat(Provenance.checkWithout(run, "movieId % 9 = 0", r -> r.tuple().movieId % 9 == 0))
+    assertThat(provenance.check(batch(run.input), o -> true))
+        .contains("F1", "J1.left", "F2", "F3", "K");
+    assertThat(provenance.checkWithout("movieId % 9 = 0", r -> r.tuple().movieId % 9 == 0))
         .containsExactly("changes", "derivable", "vanishes");
   }
 
@@ -54,7 +57,8 @@ class RatingsTest {
       if (isActive) {
         boolean isOfItsTime = r.year != null && r.year >= 1940 && r.year <= 2005;
         String at = !isOfItsTime ? "F2" : r.rating > mean ? "K" : "F3";
-        Object joined = new RatingInContext(r.userId, r.movieId, r.rating, r.year, mean, day.size());
+        Object joined =
+            new RatingInContext(r.userId, r.movieId, r.rating, r.year, mean, day.size());
         batch.add(at, stamp.get(0), joined, stamp, Map.of()).from(day);
       } else {
         batch.add("J1.left", stamped.time(), r, stamp, Map.of()).from(List.of(stamped));

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.erebus.tests.harness.Await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.erebus.examples.common.Example;
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
 import dev.erebus.tests.harness.Answer;
+import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Script;
@@ -65,7 +65,8 @@ final class Run<T> {
   }
 
   /** Runs a stretch once, as {@link #ofStretch} does. */
-  static <T> Run<T> withProvenance(Path folder, Example<T> example, Feed<T> feed, long from, long to) {
+  static <T> Run<T> withProvenance(
+      Path folder, Example<T> example, Feed<T> feed, long from, long to) {
     Run<T> run = new Run<>(folder, example, feed, from, to);
     run.results(folder, run.input, true, "erebus.provenance=true");
     return run;
@@ -92,7 +93,9 @@ final class Run<T> {
   /** The two runs differ in object reuse and parallelism too, which must not show either. */
   private Run<T> withAndWithoutErebus(boolean tuned) {
     List<String> results = results(folder, input, tuned, "erebus.enabled=true");
-    assertThat(results).isNotEmpty().isEqualTo(results(folder, input, !tuned, "erebus.enabled=false"));
+    assertThat(results)
+        .isNotEmpty()
+        .isEqualTo(results(folder, input, !tuned, "erebus.enabled=false"));
     return this;
   }
 
@@ -132,11 +135,9 @@ final class Run<T> {
     List<Batch.Row> rows = batch.explaining(meaning);
 
     Map<List<?>, Long> expected =
-        multiset(
-            rows.stream().map(r -> identity(r.at(), r.rowtime(), r.tuple())));
+        multiset(rows.stream().map(r -> identity(r.at(), r.rowtime(), r.tuple())));
     Map<List<?>, Long> actual =
-        multiset(
-            cli.rows(answer.id()).stream().map(r -> identity(r, "at")));
+        multiset(cli.rows(answer.id()).stream().map(r -> identity(r, "at")));
     assertThat(
             Stream.concat(actual.keySet().stream(), expected.keySet().stream())
                 .filter(row -> !Objects.equals(actual.get(row), expected.get(row)))
@@ -164,7 +165,8 @@ final class Run<T> {
 
   /** The same, of a tuple as the command prints it. */
   static List<?> identity(JsonNode row, String placeField) {
-    return List.of(row.get(placeField).asText(), row.get("rowtime").asLong(), plain(row.get("tuple")));
+    return List.of(
+        row.get(placeField).asText(), row.get("rowtime").asLong(), plain(row.get("tuple")));
   }
 
   private static Map<List<?>, Long> multiset(Stream<List<?>> rows) {

@@ -40,14 +40,15 @@ class SmartGridTest {
   @Test
   void tracesEachTupleToItsReadings() {
     Run<Reading> run =
-        Run.withProvenance(folder, new SmartGrid(), new GeneratedReadings(1, 210, 2), after(0), after(3));
+        Run.withProvenance(
+            folder, new SmartGrid(), new GeneratedReadings(1, 210, 2), after(0), after(3));
+    Provenance<Reading> provenance = new Provenance<>(run, "TRUE");
 
-    assertThat(Provenance.check(run, batch(run.input))).contains("F1", "F2", "F3", "F4", "K");
+    assertThat(provenance.check(batch(run.input), o -> true)).contains("F1", "F2", "F3", "F4", "K");
     assertThat(
-            Provenance.checkWithout(
-                run,
-                "house = 0 AND plug = 1 AND household < 2",
-                r -> r.tuple().house == 0 && r.tuple().plug == 1 && r.tuple().household < 2))
+            provenance.checkWithout(
+                "house = 13 AND plug = 1 AND household < 2",
+                r -> r.tuple().house == 13 && r.tuple().plug == 1 && r.tuple().household < 2))
         .containsExactly("changes", "derivable", "vanishes");
   }
 
@@ -89,11 +90,15 @@ class SmartGridTest {
       List<Long> minute = Batch.windowsOf(r.timestamp, MINUTE, MINUTE);
       if (!r.isLoad) {
         // It could have entered its household's mean, which goes with any plug.
-        batch.add("F1", r.timestamp, r, minute, Map.of("household", r.household)).from(List.of(stamped));
+        batch
+            .add("F1", r.timestamp, r, minute, Map.of("household", r.household))
+            .from(List.of(stamped));
         continue;
       }
       if (r.timestamp % MINUTE != 0) {
-        batch.add("F2", r.timestamp, r, minute, Map.of("household", r.household, "plug", r.plug)).from(List.of(stamped));
+        batch
+            .add("F2", r.timestamp, r, minute, Map.of("household", r.household, "plug", r.plug))
+            .from(List.of(stamped));
       }
       loads
           .computeIfAbsent(
@@ -116,7 +121,13 @@ class SmartGridTest {
       double usage = mean(ofPlug);
       Map<String, Object> tuple =
           new HashMap<>(
-              Map.of("house", key.house, "household", key.household, "plug", ofPlug.get(0).tuple().plug));
+              Map.of(
+                  "house",
+                  key.house,
+                  "household",
+                  key.household,
+                  "plug",
+                  ofPlug.get(0).tuple().plug));
       Map<String, Object> known = new HashMap<>(tuple);
       known.put("plugUsage", Math.round(usage));
       if (usage > 0.5) {
@@ -137,6 +148,7 @@ class SmartGridTest {
 
   /** Adds from left to right, as the job does; a stream's sum would differ in the last digit. */
   private static double mean(List<Stamped<Reading>> readings) {
-    return readings.stream().mapToDouble(r -> r.tuple().usage).reduce(0, Double::sum) / readings.size();
+    return readings.stream().mapToDouble(r -> r.tuple().usage).reduce(0, Double::sum)
+        / readings.size();
   }
 }
