@@ -46,9 +46,14 @@ class AnnotationsTest {
         Run.withProvenance(folder, new Annotations(), new GeneratedSweeps(1), 57_000, 63_000);
     Provenance<Sweep> provenance = new Provenance<>(run, "label <> 'VEHICLE' AND rowtime = 62999");
 
-    assertThat(provenance.check(batch(run.input), o -> !o.mayBe("label", "VEHICLE") && o.rowtime() == 62_999))
+    assertThat(
+            provenance.check(
+                batch(run.input), o -> !o.mayBe("label", "VEHICLE") && o.rowtime() == 62_999))
         .contains("F1", "F2", "F3", "J1.left", "K");
-    assertThat(provenance.checkWithout("rowtime IN (59000, 62900)", sweep -> sweep.time() == 59_000 || sweep.time() == 62_900))
+    assertThat(
+            provenance.checkWithout(
+                "rowtime IN (59000, 62900)",
+                sweep -> sweep.time() == 59_000 || sweep.time() == 62_900))
         .containsExactly("changes", "derivable", "vanishes");
   }
 

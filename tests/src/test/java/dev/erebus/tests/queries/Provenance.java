@@ -5,16 +5,15 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.HashMap;
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.queries.Run.Stamped;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -38,9 +37,10 @@ final class Provenance<T> {
                 groupingBy(
                     row -> Run.identity(row.at(), row.rowtime(), row.tuple()),
                     mapping(Batch.Row::sources, toSet())));
-    Map<Stamped<?>, List<?>> identities = new IdentityHashMap<>();
-    run.input.forEach(
-        input -> identities.put(input, Run.identity("S", input.time(), input.tuple())));
+    Map<List<?>, Stamped<?>> inputs = new HashMap<>();
+    run.input.forEach(one -> inputs.put(Run.identity("S", one.time(), one.tuple()), one));
+    Map<JsonNode, Stamped<?>> read = new HashMap<>();
+    Function<JsonNode, Stamped<?>> input = source -> inputs.get(Run.identity(source, "source"));
 
     List<JsonNode> rows = rows(run.cli(), "--why");
     assertThat(rows.stream().map(row -> Run.identity(row, "at")).collect(toSet()))
@@ -55,7 +55,10 @@ final class Provenance<T> {
       JsonNode why = row.required("why");
       assertThat(why.required("notes")).as("the notes of %s", row.get("tuple")).isEmpty();
       assertThat(
-              why.get("sources").valueStream().map(s -> read.computeIfAbsent(s, input)).collect(toSet()))
+              why.get("sources")
+                  .valueStream()
+                  .map(s -> read.computeIfAbsent(s, input))
+                  .collect(toSet()))
           .as("the sources of %s at %s", row.get("tuple"), row.get("at"))
           .isEqualTo(least.stream().flatMap(Set::stream).collect(toSet()));
       assertThat(Math.max(1, why.path("derivations").size()))
