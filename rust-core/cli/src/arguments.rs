@@ -43,6 +43,12 @@ pub enum Format {
     Json,
     /// A line of JSON per tuple, or per item of a list
     Jsonl,
+    /// A row per tuple; for ask and show
+    Csv,
+    /// The same table with types, to be redirected to a file; for ask and show
+    Parquet,
+    /// One self-contained page; for ask and show
+    Html,
 }
 
 #[derive(Subcommand)]

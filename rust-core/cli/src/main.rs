@@ -6,6 +6,7 @@ mod arguments;
 mod ask;
 mod channel;
 mod describe;
+mod formats;
 mod jobs;
 mod output;
 mod partners;
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
     let common = &arguments.common;
+    formats::require_offered(&arguments.command, common.format)?;
     match &arguments.command {
         Command::Ask(ask) => return ask::ask(common, ask, output),
         Command::Show(show) => return watch::show(common, show, output).map(Some),

@@ -128,7 +128,7 @@ pub fn trace(common: &Common, asked: &Trace, output: &mut Output) -> Result<()> 
     match output.format {
         Format::Text => return output.lines(&trace.to_text(&zone)),
         Format::Jsonl => trace.warnings().into_iter().for_each(warn),
-        Format::Json => {}
+        _ => {}
     }
     output.json_items(trace.tuples_json(), |tuples| trace.to_json(tuples))
 }

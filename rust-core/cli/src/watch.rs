@@ -93,7 +93,8 @@ pub fn print(
             }
             output.json(&json)?
         }
-        Format::Jsonl => warn_of_omissions(&answer),
+        Format::Html => return Err(Error::input("this build cannot write --format html")),
+        Format::Jsonl | Format::Csv | Format::Parquet => warn_of_omissions(&answer),
     }
     Ok(answer.verdict())
 }
@@ -209,6 +210,6 @@ pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {
         Format::Text => {
             output.line(format!("Withdrew {id}. erebus show {id} still gives its answer so far."))
         }
-        Format::Json | Format::Jsonl => output.json(&json!({"id": id, "active": false})),
+        _ => output.json(&json!({"id": id, "active": false})),
     }
 }
