@@ -19,7 +19,7 @@ pub fn jobs(common: &Common, output: &mut Output) -> Result<()> {
     }
     let runs: Vec<Json> = channel
         .runs(common.job.as_deref())
-        .map(|run| summary(&channel.with_ancestry(run)?))
+        .map(|run| summary(&channel, run))
         .collect::<Result<_>>()?;
     if output.format != Format::Text {
         return output.json_items(runs, |runs| runs);
@@ -66,8 +66,10 @@ pub fn jobs(common: &Common, output: &mut Output) -> Result<()> {
     output.lines(&table.to_string())
 }
 
-fn summary(run: &Run<Folder>) -> Result<Json> {
+fn summary(channel: &Channel, run: Run<Folder>) -> Result<Json> {
     let mut snapshot = run.snapshot()?;
+    // Only then do earlier runs bear on its history, and each costs requests to the channel.
+    let run = if run.was_restored(&snapshot) { channel.with_ancestry(run)? } else { run };
     let state = snapshot.state(&run.graph, now());
     let mut active = vec![];
     if !state.has_ended() {

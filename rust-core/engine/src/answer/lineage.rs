@@ -42,7 +42,7 @@ impl Snapshot {
 
 impl<F> Run<F> {
     /// Whether it began from a savepoint or a retained checkpoint.
-    pub(super) fn was_restored(&self, snapshot: &Snapshot) -> bool {
+    pub fn was_restored(&self, snapshot: &Snapshot) -> bool {
         let is_restored =
             |probe: &ProbeState| probe.restored_from.is_some() && snapshot.is_first(probe);
         self.info.restored || snapshot.probes.values().any(is_restored)
@@ -140,9 +140,10 @@ impl<F: Files> Run<F> {
         let own: Vec<&ProbeState> = snapshot.stored.values().filter(is_at_hand).collect();
         let inherited: Vec<_> = theirs.stored.values().collect();
         let (attempts, mut holes) = (Attempts { run: self, snapshot }, vec![]);
-        let mut shelves = Shelves::list(&self.files)?;
+        let mut shelves = self.info.archive.map(|_| Shelves::list(&self.files)).transpose()?;
         for probe in &own {
-            let start = probe.archived.as_ref().map(|archived| shelves.start(probe.id, archived));
+            let archive = probe.archived.as_ref().zip(shelves.as_mut());
+            let start = archive.map(|(archived, shelves)| shelves.start(probe.id, archived));
             let expired = start.transpose()?.and_then(|(_, expired)| expired);
             holes.extend(attempts.holes(probe, expired, [&own, &inherited]));
         }
