@@ -135,7 +135,7 @@ impl Worker {
         // Bundles expire in the order of their times, so those must follow their numbers.
         archiver.named_at = archiver.named_at.max(now);
         let (name, content) =
-            Bundle::encode(&publisher.name, archiver.next, archiver.named_at, &entries)?;
+            Bundle::encode(&self.name, archiver.next, archiver.named_at, &entries)?;
         archiver.next += 1;
         archiver.written_at = Some(now);
         archiver.bytes_since_sweep += name.bytes;

@@ -84,7 +84,7 @@ impl Worker {
     /// `name` tells its files from those of other workers.
     pub fn new(plan: &Plan, name: &str) -> Result<Worker> {
         let graph = Graph::new(plan.graph.clone())?;
-        let publisher = Publisher::new(plan, &graph, name)?;
+        let publisher = Publisher::new(plan, &graph)?;
         Ok(Worker {
             probes: Mutex::new(Probes { startups: publisher.startups(), ..Probes::default() }),
             publisher: Mutex::new(publisher),

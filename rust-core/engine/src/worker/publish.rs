@@ -41,7 +41,6 @@ const FILE_BYTES: usize = 4 << 20;
 pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 
 pub(super) struct Publisher {
-    pub(super) name: String,
     pub(super) info: RunInfo,
     /// The files that say what the run is.
     heading: [(String, Buffer); 3],
@@ -63,7 +62,7 @@ pub(super) struct Publisher {
 }
 
 impl Publisher {
-    pub(super) fn new(plan: &Plan, graph: &Graph, name: &str) -> Result<Publisher> {
+    pub(super) fn new(plan: &Plan, graph: &Graph) -> Result<Publisher> {
         let heading = [
             (layout::GRAPH.into(), plan.graph.to_bytes()?.into()),
             (layout::RUN.into(), to_json(&plan.info)?.into()),
@@ -78,7 +77,6 @@ impl Publisher {
             );
         }
         let mut publisher = Publisher {
-            name: name.into(),
             info: plan.info.clone(),
             heading,
             has_been_deleted: false,
@@ -223,7 +221,7 @@ impl Worker {
             deployments: publisher.deployments.clone(),
             period: publisher.status_period,
         };
-        publisher.outbox.replace(layout::STATUS, &publisher.name, &mut publisher.status, &status)
+        publisher.outbox.replace(layout::STATUS, &self.name, &mut publisher.status, &status)
     }
 
     /// Holding the probe's lock splits past from present between two batches.
@@ -297,7 +295,7 @@ impl Worker {
         urgent: bool,
         now: i64,
     ) -> Result<()> {
-        let Publisher { name, expectations, outbox, status_period, .. } = publisher;
+        let Publisher { expectations, outbox, status_period, .. } = publisher;
         let period =
             REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * expectations.len() as i64);
         let caught_up =
@@ -322,7 +320,7 @@ impl Worker {
                     refused: None,
                     probes: reports,
                 };
-                outbox.replace(&layout::reports(id), name, &mut standing.series, &report)?;
+                outbox.replace(&layout::reports(id), &self.name, &mut standing.series, &report)?;
             }
         }
         Ok(())

@@ -150,7 +150,7 @@ impl Worker {
                     Report { version: FORMAT_VERSION, written_at: now, refused, probes: vec![] };
                 publisher.outbox.replace(
                     &layout::reports(id),
-                    &publisher.name,
+                    &self.name,
                     &mut standing.series,
                     &report,
                 )?;

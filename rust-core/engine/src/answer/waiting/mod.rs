@@ -1,19 +1,16 @@
 //! Follows the lowest watermark upstream, to say what a `waiting` answer waits for.
 
+mod pace;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeSet;
 
+use pace::{Front, QUIET_MILLIS, has_had_time, lag, patience, still_for};
 use serde::Serialize;
 
 use crate::channel::{Activity, Run, Snapshot, Split, Vitals};
 use crate::graph::{Graph, InputId, Kind, OperatorId};
-
-/// What has not changed for this long may be taken to stand still.
-const QUIET_MILLIS: i64 = 3_000;
-/// One long outage must not make the next look like the stream's usual pace.
-const LONGEST_USUAL_SILENCE_MILLIS: i64 = 60_000;
-/// Timestamps may rise in steps, whose length is known only once a whole one has been seen.
-const MOVES_TO_KNOW_PACE: u64 = 3;
-const UNKNOWN_STEP_MILLIS: i64 = 30_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,64 +53,6 @@ pub struct Waiting {
     pub still_for: i64,
     pub held_by: Holder,
     pub cause: Cause,
-}
-
-/// How long a watermark may take to follow its tuple.
-fn lag(vitals: &Vitals) -> i64 {
-    vitals.watermark_interval.saturating_mul(2).max(QUIET_MILLIS)
-}
-
-/// How long the watermark of a healthy stream may stand.
-fn patience(vitals: &Vitals) -> i64 {
-    lag(vitals).max(vitals.pause.saturating_mul(2).min(LONGEST_USUAL_SILENCE_MILLIS))
-}
-
-/// Whether tuples have gone on coming for longer than it takes them to move the watermark.
-fn has_had_time(vitals: &Vitals) -> bool {
-    let step = match vitals.moves {
-        1..MOVES_TO_KNOW_PACE => UNKNOWN_STEP_MILLIS,
-        _ => 0,
-    };
-    let until = vitals.watermark.and(vitals.last_output_at).unwrap_or(vitals.sampled_at);
-    let needed = lag(vitals).max(step).max(vitals.pause.saturating_mul(2));
-    vitals.first_output_at.is_some_and(|first| until - first >= needed)
-}
-
-fn still_for(vitals: &Vitals) -> i64 {
-    vitals.sampled_at - vitals.moved_at
-}
-
-/// How far a stream, a subtask or a split has come.
-#[derive(Clone, Copy)]
-struct Front {
-    watermark: Option<i64>,
-    is_idle: bool,
-    is_moving: bool,
-}
-
-impl Front {
-    fn of(vitals: &Vitals) -> Front {
-        Front::new(vitals.watermark, vitals.idle, still_for(vitals) < patience(vitals))
-    }
-
-    fn of_split(split: &Split, owner: &Vitals) -> Front {
-        Front::new(split.watermark, split.idle, owner.sampled_at - split.moved_at < patience(owner))
-    }
-
-    fn new(watermark: Option<i64>, is_idle: bool, has_moved_lately: bool) -> Front {
-        Front { watermark, is_idle, is_moving: watermark.is_some() && !is_idle && has_moved_lately }
-    }
-
-    /// The lowest that is not idle holds the others back.
-    fn order(self) -> (bool, Option<i64>) {
-        (self.is_idle, self.watermark)
-    }
-
-    /// Whether it shows that `slow` is at fault, rather than that everything has stopped.
-    fn outruns(self, slow: Front, deadline: i64) -> bool {
-        self.watermark > slow.watermark
-            && (slow.watermark.is_none() || self.is_moving || self.watermark >= Some(deadline))
-    }
 }
 
 struct Trail<'a> {
@@ -327,168 +266,5 @@ impl Trail<'_> {
             held_by: self.holder(operator, holder, split),
             cause,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::tests::support::graph;
-
-    const DEADLINE: i64 = 1_000_000;
-    const SOURCE: OperatorId = 0;
-    const MAP: OperatorId = 1;
-    const SINK: OperatorId = 2;
-
-    /// Samples the chain S, M, K twice a second. `read` alters a healthy subtask's readings.
-    fn watch(seconds: i64, subtasks: u32, read: impl Fn(i64, &mut Vitals)) -> Vec<Waiting> {
-        let graph = graph(json!([
-            {"name": "S", "kind": "source", "output": {"id": "int"}},
-            {"name": "M", "kind": "map", "inputs": [{"from": "S"}], "output": {"id": "int"}},
-            {"name": "K", "kind": "sink", "inputs": [{"from": "M"}]},
-        ]))
-        .unwrap();
-        let mut snapshot = Snapshot::default();
-        let sample = |now: i64| {
-            for id in (SOURCE..=SINK).flat_map(|id| (0..subtasks).map(move |at| (id, at))) {
-                let mut vitals = Vitals {
-                    operator: id.0,
-                    subtask: id.1,
-                    parallelism: subtasks,
-                    watermark: Some(now),
-                    watermark_interval: 200,
-                    activity: Some(Activity::Idle),
-                    ..Vitals::default()
-                };
-                count(&mut vitals, now);
-                read(now, &mut vitals);
-                vitals.follow(snapshot.vitals.get(&id), now);
-                snapshot.vitals.insert(id, vitals);
-            }
-            let trail = Trail { graph: &graph, snapshot: &snapshot, deadline: DEADLINE };
-            trail.explain(graph.find_input("K").unwrap()).unwrap()
-        };
-        (1..=seconds * 2).map(|half| half * 500).map(sample).collect()
-    }
-
-    fn count(vitals: &mut Vitals, tuples: i64) {
-        (vitals.tuples_in, vitals.tuples_out) = (tuples as u64, tuples as u64);
-    }
-
-    fn stop(vitals: &mut Vitals, now: i64) {
-        count(vitals, now.min(2_000));
-        vitals.watermark = Some(now.min(2_000));
-    }
-
-    /// In order, each once for as long as it lasts.
-    fn causes(answers: &[Waiting]) -> Vec<Cause> {
-        let mut causes: Vec<Cause> = answers.iter().map(|waiting| waiting.cause).collect();
-        causes.dedup();
-        causes
-    }
-
-    fn blamed(answers: &[Waiting]) -> (&str, u32) {
-        let holder = &answers.last().unwrap().held_by;
-        (&holder.operator, holder.subtask)
-    }
-
-    #[test]
-    fn a_long_watermark_interval_is_healthy() {
-        let answers = watch(60, 1, |now, vitals| {
-            vitals.watermark_interval = 10_000;
-            vitals.watermark = Some(now / 10_000).filter(|ticks| *ticks > 0);
-        });
-        assert_eq!(causes(&answers), [Cause::InProgress]);
-    }
-
-    #[test]
-    fn timestamps_that_rise_in_steps_are_healthy_wherever_the_job_starts() {
-        for start in [0, 9_000] {
-            let answers =
-                watch(90, 2, |now, vitals| vitals.watermark = Some((start + now) / 10_000));
-            assert_eq!(causes(&answers), [Cause::InProgress]);
-        }
-    }
-
-    #[test]
-    fn a_watermark_that_stops_while_tuples_flow_is_not_advancing() {
-        for (stops_at, seconds) in [(0, 35), (2_000, 7)] {
-            let answers =
-                watch(seconds, 1, |now, vitals| vitals.watermark = Some(now.min(stops_at)));
-            assert_eq!(causes(&answers), [Cause::InProgress, Cause::NotAdvancing]);
-        }
-    }
-
-    #[test]
-    fn the_first_tuple_after_a_silence_has_time_to_move_the_watermark() {
-        let answers = watch(21, 1, |now, vitals| {
-            stop(vitals, now);
-            count(vitals, if now < 20_000 { now.min(2_000) } else { now });
-        });
-        assert_eq!(causes(&answers), [Cause::InProgress, Cause::AllQuiet, Cause::InProgress]);
-    }
-
-    #[test]
-    fn no_watermark_after_two_intervals_is_named() {
-        let answers = watch(22, 1, |_, vitals| {
-            (vitals.watermark_interval, vitals.watermark) = (10_000, None);
-        });
-        assert_eq!(causes(&answers), [Cause::InProgress, Cause::NoWatermarks]);
-    }
-
-    #[test]
-    fn a_hung_map_is_never_taken_for_quiet() {
-        for activity in [Some(Activity::Busy), None] {
-            let answers = watch(8, 1, |now, vitals| {
-                stop(vitals, now);
-                vitals.activity = activity;
-                vitals.tuples_in += u64::from(vitals.operator == MAP);
-            });
-            assert_eq!(causes(&answers), [Cause::InProgress, Cause::HeldUp]);
-            assert_eq!(blamed(&answers), ("M", 0));
-        }
-    }
-
-    #[test]
-    fn a_source_is_quiet_only_if_its_task_is_not_known_to_be_blocked() {
-        for (activity, cause) in [
-            (Some(Activity::Idle), Cause::AllQuiet),
-            (None, Cause::AllQuiet),
-            (Some(Activity::Busy), Cause::HeldUp),
-            (Some(Activity::Backpressured), Cause::HeldUp),
-        ] {
-            let answers = watch(8, 1, |now, vitals| {
-                stop(vitals, now);
-                vitals.activity = activity;
-            });
-            assert_eq!(causes(&answers), [Cause::InProgress, cause]);
-            assert_eq!(blamed(&answers), ("S", 0));
-        }
-    }
-
-    #[test]
-    fn an_operator_that_keeps_a_watermark_back_holds_it_up() {
-        let answers = watch(8, 1, |now, vitals| {
-            if vitals.operator != SOURCE {
-                stop(vitals, now);
-            }
-        });
-        assert_eq!(causes(&answers), [Cause::InProgress, Cause::HeldUp]);
-        assert_eq!(blamed(&answers), ("M", 0));
-    }
-
-    #[test]
-    fn an_idle_subtask_is_named_once_the_others_are_past() {
-        let answers = watch(12, 2, |now, vitals| {
-            vitals.watermark = Some(now * 100);
-            if vitals.subtask == 1 {
-                stop(vitals, now);
-                vitals.idle = now > 2_000;
-            }
-        });
-        assert_eq!(causes(&answers), [Cause::InProgress, Cause::Idle]);
-        assert_eq!(blamed(&answers), ("S", 1));
     }
 }

@@ -29,7 +29,7 @@ public final class Recorder implements Member {
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   private final Watch watch;
-  private final Timekeeping timekeeping;
+  private final EventTime time;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
   private final List<ProbeMetrics> metrics = new ArrayList<>();
   private final UnreadableCount unreadables;
@@ -42,12 +42,6 @@ public final class Recorder implements Member {
   private volatile boolean isEndRequested;
   private boolean isPaused;
 
-  private long watermark = Long.MIN_VALUE;
-  private long beganAt = Long.MIN_VALUE;
-  private long newest = Long.MIN_VALUE;
-  private long lead;
-  private long watermarksSeen;
-  private boolean sawFinalWatermark;
   private long epoch;
   private long settled;
   private long reservedBytes;
@@ -56,7 +50,7 @@ public final class Recorder implements Member {
   public Recorder(Watch watch) {
     this.watch = watch;
     unreadables = new UnreadableCount(watch.run);
-    timekeeping = watch.run.timekeeping;
+    time = new EventTime(watch.run.timekeeping);
   }
 
   public Tap tap(int side, Reason reason) {
@@ -99,7 +93,7 @@ public final class Recorder implements Member {
       probes = opened;
       isOn = true;
       followPause();
-      ticks = timers.scheduleWithFixedDelay(time -> tick(), TICK_MILLIS, TICK_MILLIS);
+      ticks = timers.scheduleWithFixedDelay(due -> tick(), TICK_MILLIS, TICK_MILLIS);
     } catch (RuntimeException | Error e) {
       report(e);
       switchOff(e);
@@ -123,44 +117,17 @@ public final class Recorder implements Member {
 
   /** Called for every tuple that arrives, recorded or not. */
   public void saw(long timestamp) {
-    if (timestamp > newest && timestamp != Long.MAX_VALUE) {
-      newest = timestamp;
-    }
+    time.saw(timestamp);
   }
 
-  /** A global window stamps its results with the end of time, which is as good as no timestamp. */
+  /** The timestamp to record for a tuple that is passing now. */
   public long stamp(long timestamp) {
-    if (timekeeping == Timekeeping.ARRIVAL) {
-      return System.currentTimeMillis();
-    }
-    if (timestamp != Long.MIN_VALUE && timestamp != Long.MAX_VALUE) {
-      return timestamp;
-    }
-    boolean hasEventTime =
-        timekeeping == Timekeeping.EVENT || newest != Long.MIN_VALUE || watermark != Long.MIN_VALUE;
-    return hasEventTime ? Long.MIN_VALUE : System.currentTimeMillis();
+    return time.stamp(timestamp);
   }
 
   /** Called once the operator has recorded all that this watermark makes it drop. */
   public void watermark(long timestamp) {
-    if (timestamp == Long.MAX_VALUE) {
-      // Held back until the input has ended, as operators upstream may still emit when it does.
-      sawFinalWatermark = true;
-      return;
-    }
-    watermark = timestamp;
-    // A generator that has seen no tuple yet may emit any watermark, so the first proves nothing.
-    if (beganAt == Long.MIN_VALUE && newest != Long.MIN_VALUE) {
-      beganAt = Math.max(newest, timestamp);
-    }
-    if (++watermarksSeen == 2) {
-      lead = 0;
-    }
-    if (newest > timestamp) {
-      long ahead = newest - timestamp;
-      boolean hasOverflowed = ahead < 0;
-      lead = Math.max(lead, hasOverflowed ? Long.MAX_VALUE : ahead);
-    }
+    time.watermark(timestamp);
   }
 
   public void checkpointBegins(long checkpoint) {
@@ -188,9 +155,7 @@ public final class Recorder implements Member {
   /** The input has ended. Flink stops our ticks from here on, so history is written now. */
   public void finish() {
     sync();
-    if (sawFinalWatermark) {
-      watermark = Long.MAX_VALUE;
-    }
+    time.endInput();
     end();
   }
 
@@ -252,7 +217,15 @@ public final class Recorder implements Member {
           long now = System.currentTimeMillis();
           for (long probe : probes) {
             Native.advance(
-                worker.handle, probe, watermark, beganAt, newest, lead, epoch, settled, now);
+                worker.handle,
+                probe,
+                time.watermark,
+                time.beganAt,
+                time.newest,
+                time.lead,
+                epoch,
+                settled,
+                now);
           }
           metrics.forEach(ProbeMetrics::refresh);
         });
