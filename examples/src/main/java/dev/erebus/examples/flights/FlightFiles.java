@@ -5,15 +5,21 @@ import dev.erebus.examples.flights.Flights.Flight;
 import dev.erebus.examples.flights.Flights.Weather;
 import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
+import dev.erebus.examples.table.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -27,6 +33,13 @@ final class FlightFiles {
   private static final Column ORIGIN = new Column("origin");
   private static final Column TEMP = new Column("temp");
   private static final Column HOUR = new Column("time_hour");
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .appendPattern("[XXX][XX][X]")
+          .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private FlightFiles() {}
 
@@ -36,7 +49,7 @@ final class FlightFiles {
       while (table.nextRow()) {
         flights.add(
             new Flight(
-                table.text(CARRIER), table.integer(FLIGHT), table.text(ORIGIN), hour(table)));
+                table.text(CARRIER), table.integer(FLIGHT), origin(table), hour(table)));
       }
     }
     return flights;
@@ -52,8 +65,8 @@ final class FlightFiles {
                 ? null
                 : Double.valueOf(table.decimal(TEMP));
         byAirport
-            .computeIfAbsent(table.text(ORIGIN), airport -> new ArrayList<>())
-            .add(new Weather(table.text(ORIGIN), temp, hour(table)));
+            .computeIfAbsent(origin(table), airport -> new ArrayList<>())
+            .add(new Weather(origin(table), temp, hour(table)));
       }
     }
     byAirport
@@ -62,11 +75,15 @@ final class FlightFiles {
     return byAirport.values();
   }
 
-  /** In UTC, whether or not it says so. */
+  private static String origin(Table table) {
+    return table.text(ORIGIN).toUpperCase(Locale.ROOT);
+  }
+
+  /** In UTC, unless it has an offset. */
   private static long hour(Table table) {
     String text = table.text(HOUR).replace(' ', 'T');
     try {
-      return Instant.parse(text.endsWith("Z") ? text : text + "Z").toEpochMilli();
+      return TIME.parse(text, Instant::from).toEpochMilli();
     } catch (DateTimeParseException e) {
       throw table.badCell(HOUR, "a time such as 2013-01-01T11:00:00Z");
     }
@@ -74,18 +91,10 @@ final class FlightFiles {
 
   private static Table open(Path folder, String name, Column... columns) {
     String expected = "expected a folder with one " + name + "*.csv, plain or .gz";
-    try (Stream<Path> files = Files.list(folder)) {
-      List<Path> found =
-          files
-              .filter(
-                  file -> file.getFileName().toString().matches("(?i)" + name + ".*\\.csv(\\.gz)?"))
-              .collect(Collectors.toList());
-      if (found.size() != 1) {
-        throw new BadInputException(folder + " has " + found.size() + " such files; " + expected);
-      }
-      return Table.open(found.get(0), List.of(columns), List.of());
-    } catch (IOException e) {
-      throw new BadInputException("cannot list " + folder + "; " + expected);
+    List<Path> found = TextFiles.named(folder, name + ".*\\.csv");
+    if (found.size() != 1) {
+      throw new BadInputException(folder + " has " + found.size() + " such files; " + expected);
     }
+    return Table.open(found.get(0), List.of(columns), List.of());
   }
 }

@@ -3,13 +3,17 @@ package dev.erebus.examples.lr;
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
-import dev.erebus.examples.table.TextFiles;
+import dev.erebus.examples.table.Column;
+import dev.erebus.examples.table.Table;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -21,12 +25,18 @@ public final class RecordedReports implements Feed<Report> {
   private static final long serialVersionUID = 1L;
 
   private static final int MAX_DISORDER_SECONDS = 300;
-  private static final int COLUMNS = 15;
-  private static final String LOG_PREFIX = "INFO: ";
-  private static final Pattern LOG_HEADING = Pattern.compile("\\p{L}.* \\d+:\\d\\d:\\d\\d .*");
-  private static final String EXPECTED =
-      "expected 15 whole numbers between commas: type, time, vid, speed, xway, lane, dir, seg, pos"
-          + " and six more";
+  private static final Column TYPE = new Column("type");
+  private static final Column TIME = new Column("time");
+  private static final Column VID = new Column("vid");
+  private static final Column SPEED = new Column("speed", "spd");
+  private static final Column XWAY = new Column("xway");
+  private static final Column LANE = new Column("lane");
+  private static final Column DIR = new Column("dir");
+  private static final Column SEG = new Column("seg");
+  private static final Column POS = new Column("pos");
+  private static final List<Column> READ = List.of(TYPE, TIME, VID, SPEED, XWAY, LANE, DIR, SEG, POS);
+  private static final List<Column> ALL =
+      Stream.concat(READ.stream(), Stream.of("qid", "sinit", "send", "dow", "tod", "day").map(Column::new)).collect(Collectors.toList());
 
   private final String file;
 
@@ -46,52 +56,40 @@ public final class RecordedReports implements Feed<Report> {
 
   @Override
   public Cursor<Report> open() {
-    try {
-      return new Rows(TextFiles.open(Path.of(file)));
-    } catch (IOException e) {
-      throw unreadable(e);
-    }
-  }
-
-  private BadInputException unreadable(IOException cause) {
-    return new BadInputException(
-        "cannot read " + file + " (" + cause + "); expected a whole text file, plain or gzip");
+    return new Rows(
+        Table.open(Path.of(file), text -> new BufferedReader(new LogMessages(text)), READ, List.of(ALL)));
   }
 
   private static final class Row {
-    final long line;
+    final long number;
     final long second;
     final Report report;
 
-    Row(long line, int[] cells) {
-      this.line = line;
-      this.second = cells[1];
-      Place place = new Place(cells[4], cells[5], cells[6], cells[7], cells[8]);
-      this.report = new Report(cells[0], cells[2], cells[3], place);
+    Row(long number, Table table) {
+      this.number = number;
+      this.second = table.integer(TIME);
+      Place place = new Place(table.integer(XWAY), table.integer(LANE), table.integer(DIR), table.integer(SEG), table.integer(POS));
+      this.report = new Report(table.integer(TYPE), table.integer(VID), table.integer(SPEED), place);
     }
   }
 
-  private final class Rows implements Cursor<Report> {
-    private final BufferedReader text;
+  private static final class Rows implements Cursor<Report> {
+    private final Table table;
     private final PriorityQueue<Row> held =
         new PriorityQueue<>(
-            Comparator.<Row>comparingLong(row -> row.second).thenComparingLong(row -> row.line));
-    private long line;
-    private long newestSecond = -1;
+            Comparator.<Row>comparingLong(row -> row.second).thenComparingLong(row -> row.number));
+    private long rows;
+    private long newestSecond;
     private long second;
 
-    Rows(BufferedReader text) {
-      this.text = text;
+    Rows(Table table) {
+      this.table = table;
     }
 
     @Override
     public Report next() {
-      boolean more = true;
-      while (more && (held.isEmpty() || newestSecond - held.peek().second < MAX_DISORDER_SECONDS)) {
-        more = readLine();
-      }
-      if (newestSecond < 0) {
-        throw new BadInputException(file + " has no rows; " + EXPECTED);
+      while ((held.isEmpty() || newestSecond - held.peek().second < MAX_DISORDER_SECONDS) && table.nextRow()) {
+        hold(new Row(rows++, table));
       }
       Row row = held.poll();
       if (row == null) {
@@ -101,55 +99,13 @@ public final class RecordedReports implements Feed<Report> {
       return row.report;
     }
 
-    private boolean readLine() {
-      String content;
-      try {
-        content = text.readLine();
-      } catch (IOException e) {
-        throw unreadable(e);
-      }
-      if (content == null) {
-        return false;
-      }
-      line++;
-      if (content.startsWith(LOG_PREFIX)) {
-        hold(content.substring(LOG_PREFIX.length()));
-      } else if (!content.isBlank()
-          && !content.startsWith("#")
-          && !LOG_HEADING.matcher(content).matches()) {
-        hold(content);
-      }
-      return true;
-    }
-
-    private void hold(String content) {
-      Row row = new Row(line, numbers(content));
+    private void hold(Row row) {
       long earliest = Math.max(0, newestSecond - MAX_DISORDER_SECONDS);
       if (row.second < earliest) {
-        throw fault("time is " + row.second + "; expected " + earliest + " or later: sort by time");
+        throw table.badCell(TIME, earliest + " or later: sort the file by time");
       }
       newestSecond = Math.max(newestSecond, row.second);
       held.add(row);
-    }
-
-    private int[] numbers(String content) {
-      String[] cells = content.split(",");
-      if (cells.length != COLUMNS) {
-        throw fault("found " + cells.length + " cells; " + EXPECTED);
-      }
-      int[] numbers = new int[COLUMNS];
-      for (int i = 0; i < COLUMNS; i++) {
-        try {
-          numbers[i] = Integer.parseInt(cells[i].strip());
-        } catch (NumberFormatException e) {
-          throw fault("cell " + (i + 1) + " is not a 32-bit whole number; " + EXPECTED);
-        }
-      }
-      return numbers;
-    }
-
-    private BadInputException fault(String cause) {
-      return new BadInputException(file + " line " + line + ": " + cause);
     }
 
     @Override
@@ -159,11 +115,7 @@ public final class RecordedReports implements Feed<Report> {
 
     @Override
     public void close() {
-      try {
-        text.close();
-      } catch (IOException e) {
-        throw unreadable(e);
-      }
+      table.close();
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
 import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
+import dev.erebus.examples.table.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -96,12 +97,11 @@ public final class MovieLensRatings implements Feed<Rating> {
       String fault = Files.exists(location) ? " is not a folder; " : " does not exist; ";
       throw new BadInputException(folder + fault + EXPECTED_FOLDER);
     }
-    for (Path file : List.of(location.resolve(name), location.resolve(name + ".gz"))) {
-      if (Files.exists(file)) {
-        return Table.open(file, List.of(columns), List.of());
-      }
-    }
-    throw new BadInputException(folder + " has no " + name + "; " + EXPECTED_FOLDER);
+    Path file =
+        TextFiles.named(location, Pattern.quote(name)).stream()
+            .findFirst()
+            .orElseThrow(() -> new BadInputException(folder + " has no " + name + "; " + EXPECTED_FOLDER));
+    return Table.open(file, List.of(columns), List.of());
   }
 
   private static final class TimedRating {

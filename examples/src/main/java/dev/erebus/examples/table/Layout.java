@@ -11,12 +11,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Where a file's rows begin, what separates their cells, and which cell holds which column. */
 final class Layout {
   /** The comma comes late: beside another separator it is a decimal comma. */
   private static final String SEPARATORS = ";\t|,";
+
+  /** A first cell such as #N/A or #DIV/0!, whose row must not be skipped as a comment. */
+  private static final Pattern SPREADSHEET_ERROR = Pattern.compile("#(N/A|[A-Z/0]+[!?])[;\t|,]");
 
   private static final int MAX_LINES_ABOVE_HEADER = 20;
 
@@ -89,7 +93,11 @@ final class Layout {
 
   /** Blank lines, comments, and the line by which spreadsheets name their separator. */
   private static boolean isPreamble(String line) {
-    return line.startsWith("#") || line.startsWith("sep=") || split(line).isEmpty();
+    return isComment(line) || line.startsWith("sep=") || split(line).isEmpty();
+  }
+
+  static boolean isComment(String line) {
+    return line.startsWith("#") && !SPREADSHEET_ERROR.matcher(line).lookingAt();
   }
 
   private static char separatorOf(String line) {

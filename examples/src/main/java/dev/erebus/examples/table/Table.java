@@ -14,6 +14,7 @@ import java.nio.CharBuffer;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
@@ -36,6 +37,7 @@ public final class Table implements AutoCloseable {
   private final Iterator<CsvRecord> records;
   private List<String> cells;
   private long line;
+  private boolean hasRows;
 
   private Table(Path file, BufferedReader text, Layout layout) throws IOException {
     this.file = file;
@@ -48,7 +50,7 @@ public final class Table implements AutoCloseable {
     this.records =
         CsvReader.builder()
             .fieldSeparator(layout.separator)
-            .commentStrategy(CommentStrategy.SKIP)
+            .commentStrategy(CommentStrategy.READ)
             .acceptCharsAfterQuotes(false)
             .ofCsvRecord(text)
             .iterator();
@@ -61,8 +63,13 @@ public final class Table implements AutoCloseable {
    * @param headerlessOrders the formats accepted without a header, each of a different width
    */
   public static Table open(Path file, List<Column> columns, List<List<Column>> headerlessOrders) {
+    return open(file, UnaryOperator.identity(), columns, headerlessOrders);
+  }
+
+  /** The same, for a file whose text must first go through a filter that keeps its line numbers. */
+  public static Table open(Path file, UnaryOperator<BufferedReader> filter, List<Column> columns, List<List<Column>> headerlessOrders) {
     try {
-      BufferedReader text = TextFiles.open(file);
+      BufferedReader text = filter.apply(TextFiles.open(file));
       try {
         return new Table(file, text, Layout.detect(file, preview(text), columns, headerlessOrders));
       } catch (IOException | RuntimeException e) {
@@ -91,13 +98,24 @@ public final class Table implements AutoCloseable {
       while (records.hasNext()) {
         CsvRecord record = records.next();
         line = layout.linesAboveRows + record.getStartingLineNumber();
+        if (record.isComment()) {
+          String comment = "#" + record.getField(0);
+          if (!Layout.isComment(comment)) {
+            throw fault(quote(comment) + " starts with a spreadsheet's error; expected a value");
+          }
+          continue;
+        }
         cells = Layout.cellsOf(record, layout.separator);
         if (cells.size() > layout.width) {
           throw fault("found " + cells.size() + " cells; expected " + layout.width);
         }
         if (!cells.isEmpty()) {
+          hasRows = true;
           return true;
         }
+      }
+      if (!hasRows) {
+        throw new BadInputException(file + " has no rows; expected some below its header");
       }
       return false;
     } catch (CsvParseException e) {

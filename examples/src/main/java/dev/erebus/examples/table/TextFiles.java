@@ -11,6 +11,9 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /** Opens text by its content, not its name: plain or gzip, UTF-8 or (with a BOM) UTF-16. */
@@ -21,6 +24,18 @@ public final class TextFiles {
   private static final int SWAPPED_BOM = 0xfffe;
 
   private TextFiles() {}
+
+  /** Those in a folder whose names match in any case, with or without .gz, the plain ones first. */
+  public static List<Path> named(Path folder, String pattern) {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files
+          .filter(file -> file.getFileName().toString().matches("(?i)" + pattern + "(\\.gz)?"))
+          .sorted()
+          .collect(Collectors.toList());
+    } catch (IOException e) {
+      throw new BadInputException("cannot list " + folder + "; expected a folder");
+    }
+  }
 
   public static BufferedReader open(Path file) throws IOException {
     if (!Files.isRegularFile(file)) {

@@ -13,13 +13,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordedReportsTest {
   @TempDir Path folder;
 
-  @Test
-  void readsPlainRows() throws IOException {
-    assertThat(read("0,5,107,32,1,2,0,10,53320,-1,-1,-1,-1,-1,-1"))
+  @ParameterizedTest
+  @ValueSource(strings = {
+    "0,5,107,32,1,2,0,10,53320,-1,-1,-1,-1,-1,-1",
+    "\ufeffsep=;\r\n0;5;107;32;1;2;0;10;\"53320\";-1;-1;-1;-1;-1;-1\r\n;;;\r\n",
+    "Time\tType\tVID\tSpd\tXWay\tLane\tDir\tSeg\tPos\n5\t0\t107\t32\t1\t2\t0\t10\t53320.0\n"})
+  void readsRowsHoweverTheyWereSaved(String content) throws IOException {
+    assertThat(read(content))
         .singleElement()
         .usingRecursiveComparison()
         .isEqualTo(new Report(0, 107, 32, new Place(1, 2, 0, 10, 53320)));
@@ -35,16 +40,18 @@ class RecordedReportsTest {
   void refusesARowTooLateToBeSorted() {
     assertThatThrownBy(() -> read(logged(900, 1) + logged(599, 2)))
         .isInstanceOf(BadInputException.class)
-        .hasMessageContaining("line 4: time is 599; expected 600 or later");
+        .hasMessageContaining("line 4: time is '599'; expected 600 or later");
   }
 
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
-        "0,1,2 | line 1: found 3 cells",
-        "0,5,x,0,0,0,0,0,0,0,0,0,0,0,0 | line 1: cell 3 is not",
-        "'' | has no rows"
+        "0,1,2 | line 1 is '0,1,2'; expected a header",
+        "0,5,x,0,0,0,0,0,0,0,0,0,0,0,0 | line 1: vid is 'x'",
+        "#N/A,5,1,0,0,0,0,0,0,0,0,0,0,0,0 | starts with a spreadsheet's error",
+        "type,time,vid,speed,xway,lane,dir,seg,pos | has no rows",
+        "'' | is empty"
       })
   void namesTheFault(String content, String message) {
     assertThatThrownBy(() -> read(content))
