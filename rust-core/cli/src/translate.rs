@@ -87,13 +87,15 @@ fn print_matching(
     for (line, number) in erebus_engine::text::lines(&text) {
         let place = || format!("{}, line {number}", file.display());
         let json: serde_json::Value = serde_json::from_str(line).map_err(|error| {
-            Error::input(format!("{}: not JSON at column {}", place(), error.column()))
+            Error::input(format!("{}: not JSON", place()))
+                .at_json(line, &error)
                 .help(r#"each line is one object, such as {"rowtime": 1000, "house": 14}"#)
         })?;
         let tuple = Tuple::from_json(&json, schema, zone).map_err(|error| error.within(place()))?;
         let is_known = |name: &str| {
             let head = name.split('.').next().unwrap_or(name);
-            name == "rowtime" || schema.resolve(name).or_else(|_| schema.resolve(head)).is_ok()
+            name.eq_ignore_ascii_case("rowtime")
+                || schema.resolve(name).or_else(|_| schema.resolve(head)).is_ok()
         };
         let stray = json
             .as_object()

@@ -69,6 +69,14 @@ impl Error {
         self
     }
 
+    /// Points at where the JSON in `text` could not be read.
+    pub fn at_json(self, text: &str, error: &serde_json::Error) -> Self {
+        let above = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let byte = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let start = (0..=byte.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0);
+        self.at(text, start..start)
+    }
+
     /// Suggests the nearest of `names`, and lists them.
     pub(crate) fn among<S: AsRef<str>>(self, given: &str, plural: &str, names: &[S]) -> Self {
         const LISTED: usize = 40;

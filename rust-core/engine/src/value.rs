@@ -226,10 +226,13 @@ pub struct Tuple {
 impl Tuple {
     /// Reads a flat JSON object of attributes and `rowtime`.
     pub fn from_json(json: &Json, schema: &Schema, zone: &Zone) -> Result<Tuple> {
-        if !json.is_object() {
+        let Json::Object(given) = json else {
             return Err(Error::input(format!("expected an object, found {json}")));
-        }
-        let rowtime = match &json["rowtime"] {
+        };
+        let is_time =
+            |key: &str| key.eq_ignore_ascii_case("rowtime") && schema.position(key).is_none();
+        let in_another_case = || given.iter().find(|(key, _)| is_time(key)).map(|(_, time)| time);
+        let rowtime = match given.get("rowtime").or_else(in_another_case).unwrap_or(&Json::Null) {
             Json::String(text) => Some(zone.parse(text)?),
             other => {
                 Value::from_json(other, &Type::Long).map_err(|e| e.within("rowtime"))?.as_integer()

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::str::Chars;
 
+use erebus_engine::text::decode;
+use erebus_engine::{Error, Result};
+
 const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
 
-/// Values are trimmed, as Kafka trims them.
-pub fn parse(file: &[u8]) -> HashMap<String, String> {
-    let text = match str::from_utf8(file) {
-        Ok(text) => text.trim_start_matches('\u{feff}').to_owned(),
-        Err(_) => file.iter().map(|&latin1| char::from(latin1)).collect(),
-    };
-    let text = text.replace("\r\n", "\n");
-    let mut lines = text.split(['\n', '\r']).map(|line| line.trim_start_matches(BLANKS));
+/// Values are trimmed, as Kafka trims them. Its keys are all in lower case.
+pub fn parse(file: &[u8]) -> Result<HashMap<String, String>> {
+    let latin1 = || file.iter().copied().map(char::from).collect::<String>();
+    let text = decode(file).or_else(|_| decode(latin1().as_bytes())).map_err(Error::input)?;
+    let mut lines = text.lines().map(|line| line.trim_start_matches(BLANKS));
     let mut settings = HashMap::new();
     while let Some(first) = lines.next() {
         if first.is_empty() || first.starts_with(['#', '!']) {
@@ -27,9 +27,9 @@ pub fn parse(file: &[u8]) -> HashMap<String, String> {
         let rest = rest.trim_start_matches(BLANKS);
         let value =
             unescape_until(&mut rest.strip_prefix(['=', ':']).unwrap_or(rest).chars(), None);
-        settings.insert(key.to_owned(), value.trim().to_owned());
+        settings.insert(key.to_ascii_lowercase(), value.trim().to_owned());
     }
-    settings
+    Ok(settings)
 }
 
 fn unescape_until(chars: &mut Chars, end: Option<char>) -> String {
@@ -90,7 +90,7 @@ ssl.endpoint.identification.algorithm=
 
     #[test]
     fn a_file_reads_as_java_reads_it() {
-        let settings = parse(FILE.as_bytes());
+        let settings = parse(FILE.as_bytes()).unwrap();
         assert_eq!(settings.len(), 5);
         assert_eq!(settings["security.protocol"], "SASL_SSL");
         assert_eq!(settings["sasl.mechanism"], "PLAIN");
@@ -105,7 +105,11 @@ ssl.endpoint.identification.algorithm=
     #[test]
     fn a_file_saved_on_windows_reads_the_same() {
         let saved = format!("\u{feff}{}", FILE.replace('\n', "\r\n"));
-        assert_eq!(parse(saved.as_bytes()), parse(FILE.as_bytes()));
-        assert_eq!(parse(b"name=caf\xe9 ")["name"], "café");
+        let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for file in [saved.as_bytes(), &utf16] {
+            assert_eq!(parse(file).unwrap(), parse(FILE.as_bytes()).unwrap());
+        }
+        assert_eq!(parse(b"Name=caf\xe9 ").unwrap()["name"], "café");
+        assert!(parse(&utf16[2..]).unwrap_err().message().contains("no byte-order mark"));
     }
 }

@@ -90,9 +90,13 @@ impl Graph {
     pub fn from_json(text: &str) -> Result<Graph> {
         let json = crate::channel::versioned(text.as_bytes())?;
         Graph::new(serde_json::from_slice(json).map_err(|error| {
-            Error::input(format!("not a graph: {error}")).help(
-                r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}"#,
-            )
+            let (text, whole) = (text.trim_start_matches('\u{feff}'), error.to_string());
+            let cause = whole.rsplit_once(" at line ").map_or(&*whole, |(cause, _)| cause);
+            match text.trim() {
+                "" => Error::input("not a graph: it is empty"),
+                _ => Error::input(format!("not a graph: {cause}")).at_json(text, &error),
+            }
+            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}"#)
         })?)
     }
 

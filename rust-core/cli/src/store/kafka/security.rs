@@ -34,7 +34,9 @@ pub fn secure(client: ClientBuilder) -> Result<ClientBuilder> {
     let file = fs::read(&path).map_err(|error| {
         Error::input(format!("cannot read the file that {VARIABLE} names: {error}"))
     })?;
-    Settings(properties::parse(&file)).apply(client).map_err(|error| error.within(path.display()))
+    properties::parse(&file)
+        .and_then(|settings| Settings(settings).apply(client))
+        .map_err(|error| error.within(path.display()))
 }
 
 impl Settings {
@@ -57,7 +59,7 @@ impl Settings {
     }
 
     fn sasl(&self) -> Result<SaslConfig> {
-        let mechanism = match self.get("sasl.mechanism") {
+        let mechanism = match self.get("sasl.mechanism").map(str::to_ascii_uppercase).as_deref() {
             Some("PLAIN") => SaslConfig::Plain,
             Some("SCRAM-SHA-256") => SaslConfig::ScramSha256,
             Some("SCRAM-SHA-512") => SaslConfig::ScramSha512,
