@@ -18,7 +18,7 @@ dist-portable: dist
 	$(GRADLE) dist -PnativeLibraries=build/native
 
 test: dist
-	cargo test --workspace --locked --no-default-features
+	cargo test --workspace --locked --no-default-features --features parquet
 	$(GRADLE) test --continue
 	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)

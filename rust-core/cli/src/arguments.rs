@@ -77,6 +77,11 @@ pub enum Command {
     },
     /// Show what a condition on results means at each operator upstream
     Translate(Translate),
+    /// Print the script that completes this command's arguments in a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

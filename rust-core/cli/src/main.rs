@@ -5,7 +5,9 @@
 mod arguments;
 mod ask;
 mod channel;
+mod completions;
 mod describe;
+mod export;
 mod formats;
 mod jobs;
 mod output;
@@ -56,6 +58,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Show(show) => return watch::show(common, show, output).map(Some),
         Command::Cancel { id } => watch::cancel(common, id, output)?,
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
+        Command::Completions { shell } => completions::completions(*shell, output)?,
         Command::Jobs => jobs::jobs(common, output)?,
         Command::Pause(switch) => pause::set_paused(common, true, switch, output)?,
         Command::Resume(switch) => pause::set_paused(common, false, switch, output)?,

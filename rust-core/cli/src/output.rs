@@ -31,6 +31,12 @@ impl Output {
         })
     }
 
+    /// For a format that sees to that itself.
+    pub fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        let result = self.out.write_all(bytes);
+        self.checked(result)
+    }
+
     fn raw_line(&mut self, line: &str) -> Result<()> {
         let result = writeln!(self.out, "{line}");
         self.checked(result)

@@ -1,7 +1,7 @@
 //! `--why`, `--without` and `erebus trace`.
 
 use erebus_engine::Result;
-use erebus_engine::answer::{Answer, Inquiry, Row, tuple_json};
+use erebus_engine::answer::{Answer, Inquiry, Row};
 use erebus_engine::batch::Reason;
 use erebus_engine::channel::{Expectation, Run};
 use erebus_engine::provenance::{self, Fetch, Removal, Without};
@@ -99,9 +99,13 @@ impl<'a> Explainer<'a> {
         flush(&mut rows)
     }
 
-    pub fn print_tuples(&self, inquiry: &mut Inquiry<Folder>, output: &mut Output) -> Result<()> {
+    pub fn read_tuples(
+        &self,
+        inquiry: &mut Inquiry<Folder>,
+        mut each: impl FnMut(&str, &Row) -> Result<()>,
+    ) -> Result<()> {
         let inputs = self.job.run.graph.inputs();
-        self.read(inquiry, |_| true, |row| output.json(&tuple_json(&inputs[row.input].name, row)))
+        self.read(inquiry, |_| true, |row| each(&inputs[row.input].name, row))
     }
 
     pub fn add_results(&self, inquiry: &mut Inquiry<Folder>, without: &mut Without) -> Result<()> {

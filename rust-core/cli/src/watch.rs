@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::thread::sleep;
 use std::time::Duration;
 
-use erebus_engine::answer::{Answer, Inquiry, Verdict, tuple_json};
+use erebus_engine::answer::{Answer, Inquiry, Verdict};
 use erebus_engine::channel::{Expectation, Run, RunState, layout};
 use erebus_engine::terminal::printable;
 use erebus_engine::time::Zone;
@@ -14,10 +14,10 @@ use serde_json::json;
 
 use crate::arguments::{Common, Format, Patience, Show};
 use crate::channel::{Channel, Folder};
-use crate::now;
 use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
+use crate::{export, now};
 
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
@@ -53,11 +53,14 @@ pub fn print(
 ) -> Result<Verdict> {
     let (run, mut counts) = (inquiry.run(), BTreeMap::new());
     let mut without = explainer.and_then(Explainer::without);
+    let mut export = export::start(|| inquiry.table(explainer.is_some()), zone, output)?;
     let mut answer = loop {
-        match (output.format, explainer, &mut without) {
-            (Format::Jsonl, Some(explainer), _) => explainer.print_tuples(inquiry, output)?,
-            (Format::Jsonl, None, _) => {
-                inquiry.read_tuples(Some(&mut |at, row| output.json(&tuple_json(at, &row))))?
+        match (&mut export, explainer, &mut without) {
+            (Some(export), Some(explainer), _) => {
+                explainer.read_tuples(inquiry, |at, row| export.write(at, row, output))?
+            }
+            (Some(export), None, _) => {
+                inquiry.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
             }
             (_, Some(explainer), Some(without)) => explainer.add_results(inquiry, without)?,
             _ => inquiry.read_tuples(None)?,
@@ -76,7 +79,9 @@ pub fn print(
         sleep(FOLLOW_POLL.max(run.files.poll_period()));
         until_answered(inquiry, patience.timeout)?;
     };
-    if output.format != Format::Jsonl {
+    if let Some(export) = export {
+        export.finish(output)?;
+    } else {
         inquiry.add_fixes(&mut answer);
         add_nearest_misses(run, &mut answer, patience.timeout);
         explainer.map_or(Ok(()), |explainer| explainer.explain_samples(&mut answer))?;

@@ -87,6 +87,34 @@ fn tuples_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn rowtime_may_be_in_another_case() {
+    let lines = b"{\"RowTime\": 1}\r{\"ROWTIME\": 7}";
+    let printed = translate(&["rowtime > 5", "--at", "K", "--tuples", "t"], &[("t", lines)]);
+    assert_eq!(printed, "exit 0\n{\"ROWTIME\": 7}\n");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_shown_where_it_fails() {
+    let graph = |content: &[u8]| translate(&["TRUE"], &[("graph.json", content)]);
+    assert_snapshot!(graph("{\r\n  “version”: 1}".as_bytes()), @r#"
+    exit 2
+    error: graph.json: not a graph: key must be a string (line 2, column 3)
+          “version”: 1}
+          ^
+      help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}
+    "#);
+    assert!(graph(b"\r\n").contains("graph.json: not a graph: it is empty"));
+    assert!(graph(b"{\0}\0").contains("UTF-16 with no byte-order mark"));
+    assert_snapshot!(translate(&["TRUE", "--at", "F3", "--tuples", "t"], &[("t", b"{\"usage\": NaN}")]), @r#"
+    exit 2
+    error: t, line 1: not JSON (column 11)
+        {"usage": NaN}
+                  ^
+      help: each line is one object, such as {"rowtime": 1000, "house": 14}
+    "#);
+}
+
+#[test]
 fn bad_input_exits_with_2_and_names_its_cause() {
     assert_snapshot!(translate(&["plugusge < 30"], &[]), @"
     exit 2
@@ -151,11 +179,26 @@ fn a_misspelt_field_of_a_graph_is_pointed_out() {
 fn a_predicate_can_come_from_standard_input() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("graph.json"), GRAPH).unwrap();
-    fs::write(folder.path().join("question"), "\u{feff}house =\r\n14\r\n").unwrap();
+    fs::write(folder.path().join("question"), "\u{feff}house = -- ours\r14\r\n").unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_erebus"))
         .args(["translate", "-", "--graph", "graph.json", "--at", "F3"])
         .current_dir(&folder)
         .stdin(fs::File::open(folder.path().join("question")).unwrap())
         .output();
     assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), "F3  house = 14\n");
+}
+
+#[test]
+fn bash_completes_commands_options_and_their_values() {
+    let script = r#"eval "$("$0" completions bash)"
+        COMP_WORDS=(erebus "$@") COMP_CWORD=$#
+        $(complete -p erebus | grep -o '_erebus') erebus "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
+        echo "${COMPREPLY[*]}""#;
+    for (typed, offered) in
+        [("tra", "trace translate"), ("ask --fol", "--follow"), ("show --format p", "parquet")]
+    {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", script, env!("CARGO_BIN_EXE_erebus")]).args(typed.split(' '));
+        assert_eq!(String::from_utf8(bash.output().unwrap().stdout).unwrap().trim(), offered);
+    }
 }

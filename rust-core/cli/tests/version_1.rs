@@ -3,31 +3,14 @@
 //! The job joins negative amounts with positive ones of the same key and second. Its first run has
 //! no archive and has `erebus.ask`. The second has one, and the third was restored from the second.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
+mod recorded;
 
 use serde_json::{Value as Json, json};
 
 const FIRST_RUN: &str = "20261225-154107-493-7bd9";
 
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy(&entry.path(), &to.join(entry.file_name())),
-            false => drop(fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
-        }
-    }
-}
-
-/// Runs on a copy, since asking writes to the channel.
 fn erebus(format: &str, arguments: &[&str]) -> Vec<Json> {
-    let channel = tempfile::tempdir().unwrap();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1"), channel.path());
-    let mut command = Command::new(env!("CARGO_BIN_EXE_erebus"));
-    command.args(arguments).args(["--format", format]).env("EREBUS_CHANNEL", channel.path());
-    let output = command.output().unwrap();
+    let output = recorded::erebus(format, arguments);
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
 }

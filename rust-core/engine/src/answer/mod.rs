@@ -16,6 +16,7 @@ mod range;
 mod rejection;
 mod row;
 mod stored;
+pub mod table;
 mod text;
 mod waiting;
 

@@ -92,6 +92,12 @@ impl Zone {
         self.zone.to_datetime(instant).strftime(pattern).to_string()
     }
 
+    /// ISO 8601 with milliseconds and the offset, for programs to read.
+    pub fn iso(&self, millis: i64) -> Option<String> {
+        let instant = Timestamp::from_millisecond(millis).ok()?;
+        Some(format!("{:.3}", instant.display_with_offset(self.zone.to_offset(instant))))
+    }
+
     /// As the half-open range that people give, and without the zone.
     pub fn format_span(&self, span: Span) -> String {
         match (span.from(), span.to()) {

@@ -1,0 +1,127 @@
+//! `--format parquet`, written a row group at a time.
+
+use std::mem;
+use std::sync::Arc;
+
+use erebus_engine::answer::Row;
+use erebus_engine::answer::table::{Column, Kind, Table};
+use erebus_engine::value::Value;
+use erebus_engine::{Error, Result};
+use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};
+use parquet::data_type::DataType;
+use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+
+use super::Export;
+use crate::output::Output;
+
+/// Bounds what is held in memory.
+const GROUP_BYTES: usize = 32 << 20;
+
+pub struct Parquet {
+    table: Table,
+    writer: SerializedFileWriter<Vec<u8>>,
+    columns: Vec<Vec<Value>>,
+    held_bytes: usize,
+}
+
+impl Parquet {
+    pub fn start(table: Table) -> Result<Parquet> {
+        let fields = table.columns().iter().map(field).collect::<Result<_>>()?;
+        let schema = Type::group_type_builder("schema").with_fields(fields).build();
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        let writer =
+            SerializedFileWriter::new(vec![], schema.map_err(failed)?.into(), properties.into());
+        let columns = vec![vec![]; table.columns().len()];
+        Ok(Parquet { table, writer: writer.map_err(failed)?, columns, held_bytes: 0 })
+    }
+
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let mut group = self.writer.next_row_group()?;
+        for cells in &mut self.columns {
+            let Some(mut column) = group.next_column()? else { break };
+            write_column(column.untyped(), &mem::take(cells))?;
+            column.close()?;
+        }
+        self.held_bytes = 0;
+        group.close().map(drop)
+    }
+}
+
+impl Export for Parquet {
+    fn write(&mut self, at: &str, row: &Row, output: &mut Output) -> Result<()> {
+        for (column, cell) in self.columns.iter_mut().zip(self.table.cells(at, row)) {
+            let text = if let Value::String(text) = &cell { text.len() } else { 0 };
+            self.held_bytes += size_of::<Value>() + text;
+            column.push(cell);
+        }
+        if self.held_bytes >= GROUP_BYTES {
+            self.write_group().map_err(failed)?;
+            output.bytes(&mem::take(self.writer.inner_mut()))?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, output: &mut Output) -> Result<()> {
+        if self.held_bytes > 0 {
+            self.write_group().map_err(failed)?;
+        }
+        output.bytes(&self.writer.into_inner().map_err(failed)?)
+    }
+}
+
+fn field(column: &Column) -> Result<Arc<Type>> {
+    let (physical, logical) = match column.kind {
+        Kind::Boolean => (Physical::BOOLEAN, None),
+        Kind::Int => (Physical::INT32, None),
+        Kind::Long => (Physical::INT64, None),
+        Kind::Float => (Physical::FLOAT, None),
+        Kind::Double => (Physical::DOUBLE, None),
+        Kind::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        Kind::Instant => (Physical::INT64, Some(LogicalType::timestamp(true, TimeUnit::MILLIS))),
+    };
+    let builder = Type::primitive_type_builder(&column.name, physical);
+    let builder = builder.with_repetition(Repetition::OPTIONAL).with_logical_type(logical);
+    builder.build().map(Arc::new).map_err(failed)
+}
+
+fn write_column(writer: &mut ColumnWriter, cells: &[Value]) -> Result<(), ParquetError> {
+    macro_rules! write_as {
+        ($writer:ident, $pattern:pat => $value:expr) => {
+            write_values(
+                $writer,
+                cells,
+                |cell| if let $pattern = cell { Some($value) } else { None },
+            )
+        };
+    }
+    match writer {
+        ColumnWriter::BoolColumnWriter(to) => write_as!(to, Value::Boolean(v) => *v),
+        ColumnWriter::Int32ColumnWriter(to) => write_as!(to, Value::Int(v) => *v),
+        ColumnWriter::Int64ColumnWriter(to) => write_as!(to, Value::Long(v) => *v),
+        ColumnWriter::FloatColumnWriter(to) => write_as!(to, Value::Float(v) => *v),
+        ColumnWriter::DoubleColumnWriter(to) => write_as!(to, Value::Double(v) => *v),
+        ColumnWriter::ByteArrayColumnWriter(to) => {
+            write_as!(to, Value::String(v) => (**v).as_bytes().into())
+        }
+        _ => Err(ParquetError::General("a column has a type that no attribute has".into())),
+    }
+}
+
+fn write_values<T: DataType>(
+    writer: &mut ColumnWriterImpl<T>,
+    cells: &[Value],
+    convert: fn(&Value) -> Option<T::T>,
+) -> Result<(), ParquetError> {
+    let levels: Vec<i16> = cells.iter().map(|cell| (*cell != Value::Null).into()).collect();
+    let values: Vec<T::T> = cells.iter().filter_map(convert).collect();
+    // The writer refuses if a cell was of another type, as there are then too few values.
+    writer.write_batch(&values, Some(&levels), None).map(drop)
+}
+
+fn failed(error: ParquetError) -> Error {
+    Error::internal(format!("cannot write Parquet: {error}"))
+}
