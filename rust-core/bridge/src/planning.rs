@@ -68,6 +68,13 @@ natives! {
         })
     }
 
+    fn graph<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let file = json::<Plan>(env, &plan)?.graph.to_bytes()?;
+            bytes(env, Some(file))
+        })
+    }
+
     fn timekeeping<'l>(env, plan: JByteArray<'l>) -> jint {
         guard(env, |env| Ok(Graph::new(json::<Plan>(env, &plan)?.graph)?.timekeeping() as jint))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use erebus_engine::time::parse_duration;
 
+use crate::check;
 use crate::describe::read_text;
 
 const EXIT_CODES: &str =
@@ -61,6 +62,9 @@ pub enum Command {
     Show(Show),
     /// Follow the tuples of a source to where each ended; needs erebus.provenance=true
     Trace(Trace),
+    /// Find faults in a job's graph, or tell whether it could ever give a result
+    #[command(after_help = check::EXIT_CODES)]
+    Check(check::Check),
     /// Stop the job from evaluating a question
     Cancel { id: String },
     /// Stop a running job from recording, with no restart
@@ -230,7 +234,7 @@ fn timeout(text: &str) -> Result<i64, &'static str> {
 }
 
 /// A condition may start with a minus sign, but a misspelt option must not pass for one.
-fn predicate(text: &str) -> Result<String, String> {
+pub fn predicate(text: &str) -> Result<String, String> {
     if text == "-" {
         read_text(Path::new(text)).map_err(|error| error.message().into())
     } else if text.starts_with("--") && !text.contains(' ') {

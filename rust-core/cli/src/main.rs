@@ -5,6 +5,7 @@
 mod arguments;
 mod ask;
 mod channel;
+mod check;
 mod completions;
 mod describe;
 mod export;
@@ -56,6 +57,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
     match &arguments.command {
         Command::Ask(ask) => return ask::ask(common, ask, output),
         Command::Show(show) => return watch::show(common, show, output).map(Some),
+        Command::Check(check) => return check::check(common, check, output).map(Some),
         Command::Cancel { id } => watch::cancel(common, id, output)?,
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Completions { shell } => completions::completions(*shell, output)?,

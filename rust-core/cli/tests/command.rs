@@ -37,6 +37,39 @@ fn translate(arguments: &[&str], files: &[(&str, &[u8])]) -> String {
 }
 
 #[test]
+fn check_gives_exit_codes_for_a_script() {
+    let check =
+        |arguments: &[&str]| run(&[&["check", "--graph", "graph.json"], arguments].concat(), &[]);
+    let exit = |arguments: &[&str]| check(arguments).lines().next().unwrap().to_owned();
+    assert_eq!(exit(&[]), "exit 0");
+    assert_eq!(exit(&["--fail-on", "warning"]), "exit 1");
+    assert_eq!(exit(&["--fail-on", "warning", "--allow", "late-data-dropped:J1"]), "exit 0");
+    assert_eq!(exit(&["--fail-on", "warning", "--allow", "late-data-dropped:F3"]), "exit 1");
+    assert_eq!(exit(&["house = 14"]), "exit 0");
+    assert_eq!(exit(&["hose = 14"]), "exit 2");
+    assert_eq!(exit(&["house = 14", "--paths", "K"]), "exit 2");
+    assert_snapshot!(check(&["--format", "jsonl"]), @r#"
+    exit 0
+    {"code":"late-data-dropped","severity":"warning","at":"J1","location":null,"message":"tuples that come late to J1.left or J1.right are dropped, with no side output","help":"a window join can have none: set allowedLateness, or divert late tuples before it","allowed":false}
+    "#);
+    assert_snapshot!(check(&["house = 14 AND diff > 4 AND diff < 2", "--format", "jsonl"]), @r#"
+    exit 1
+    {"verdict":"never","predicate":"house = 14 AND diff > 4 AND diff < 2","of":"K","never":{"conflicts":[{"kind":"predicate","at":null,"location":null,"condition":"diff > 4"},{"kind":"predicate","at":null,"location":null,"condition":"diff < 2"}],"minimal":true,"declared":false,"restored":false},"gave_up":false}
+    "#);
+    assert_snapshot!(check(&["--paths", "house", "--limit", "1"]), @"
+    exit 0
+    house comes by 2 paths
+        S.house -> J1.house -> K.house
+        these are the first 1; --limit lists up to 1,000
+    ");
+    assert_snapshot!(check(&["--allow", "late-data"]), @"
+    exit 2
+    error: --allow: no finding has the code late-data
+      help: did you mean late-data-dropped? The codes are dead-branch, no-watermarks, contradictory-filters, join-never-matches, late-data-dropped, unreached-operator, unreached-path, filter-passed-nothing, filter-passed-everything
+    ");
+}
+
+#[test]
 fn translate_and_graph_describe_each_input() {
     let range = ["--from", "2013-09-01", "--to", "2013-09-01 02:20:01", "--tz", "Europe/Berlin"];
     assert_snapshot!(translate(&[&["plugUsage < 30 AND diff > 4"], &range[..]].concat(), &[]), @"

@@ -7,6 +7,7 @@ pub mod answer;
 mod archive;
 pub mod batch;
 pub mod channel;
+pub mod check;
 mod declared;
 mod error;
 mod eval;

@@ -68,7 +68,11 @@ pub struct Plan {
 impl Draft {
     /// With no mappings yet.
     pub fn graph(&self) -> Result<Graph> {
-        let file = GraphFile { version: FORMAT_VERSION, operators: self.operators.clone() };
+        let file = GraphFile {
+            version: FORMAT_VERSION,
+            batch: self.batch,
+            operators: self.operators.clone(),
+        };
         Graph::new(file).map_err(|error| Error::internal(error.message()))
     }
 

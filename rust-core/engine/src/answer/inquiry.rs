@@ -11,6 +11,7 @@ use super::part::{Part, Parts};
 use super::waiting::{Cause, Waiting};
 use super::{Answer, Finding, Lack, Marker, Unwatched, Verdict};
 use crate::channel::{Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot};
+use crate::check::Possibility;
 use crate::error::Result;
 use crate::graph::{InputId, OperatorId};
 use crate::question::Question;
@@ -176,6 +177,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 .cloned()
                 .collect(),
             is_unsatisfiable: self.question.time_range().is_none(),
+            never: None,
             uses_arrival_time: self.snapshot.uses_arrival_time(graph),
             intakes: Intake::all(self.run, &self.snapshot, &self.translated, asked),
             waiting: None,
@@ -240,14 +242,17 @@ impl<'a, F: Files> Inquiry<'a, F> {
         (starts_before && answer.verdict() != Verdict::Met).then(|| run.clone())
     }
 
-    /// Works out from the tuples that have been read what would have let them through.
+    /// Works out from the tuples that have been read what would have let them through, and from
+    /// the graph whether any ever could have come through.
     pub fn add_fixes(&self, answer: &mut Answer) {
         let reduced = self.run.graph.without(&self.snapshot.refuted);
-        let examiner = Examiner::new(
-            reduced.as_ref().unwrap_or(&self.run.graph),
-            self.question.target(),
-            &self.translated,
-        );
+        let graph = reduced.as_ref().unwrap_or(&self.run.graph);
+        // A result outweighs a proof, as a declared mapping may be wrong.
+        if answer.verdict() != Verdict::Met {
+            let is_restored = self.run.was_restored(&self.snapshot);
+            answer.never = Possibility::of(graph, &self.question, is_restored).never;
+        }
+        let examiner = Examiner::new(graph, self.question.target(), &self.translated);
         for finding in &mut answer.findings {
             let input = finding.input;
             let rule = |run: &'a Run<F>| {

@@ -105,6 +105,7 @@ json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "o
             "operators": self.findings.iter().map(finding_json).collect::<Vec<_>>(),
             "unwatched": unwatched.collect::<Vec<_>>(),
             "time": if self.uses_arrival_time { "arrival" } else { "event" },
+            "never": self.never,
             "waiting": self.waiting,
             "hints": hints.collect::<Vec<_>>(),
             "sources": self.intakes.iter().map(intake_json).collect::<Vec<_>>(),

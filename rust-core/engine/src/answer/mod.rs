@@ -36,6 +36,7 @@ use waiting::Waiting;
 
 use crate::batch::Reason;
 use crate::channel::{Damage, Expectation, RunInfo, RunState};
+use crate::check::Never;
 use crate::graph::{InputId, Kind, Refutation};
 use crate::time::Span;
 use crate::translate::{Precision, Role, Translated};
@@ -191,6 +192,8 @@ pub struct Answer {
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.
     pub is_unsatisfiable: bool,
+    /// The proof, if there is one, that the job cannot give such a result.
+    pub never: Option<Never>,
     pub uses_arrival_time: bool,
     pub intakes: Vec<Intake>,
     pub waiting: Option<Waiting>,

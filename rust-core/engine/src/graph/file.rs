@@ -11,6 +11,9 @@ use crate::time::Delay;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct GraphFile {
     pub version: u32,
+    /// In BATCH mode no watermark is needed, and nothing is late.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub batch: bool,
     pub operators: Vec<OperatorFile>,
 }
 
@@ -88,6 +91,18 @@ pub struct OperatorFile {
     pub timeless: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interval: Option<Interval>,
+    /// Whether it may make watermarks of its own. By default sources and timestamp assigners do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub watermarks: Option<bool>,
+    /// A source that ends.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub bounded: bool,
+    /// A keyed function that sets timers in event time.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub event_timers: bool,
+    /// Whether a join needs a tuple on each side to give anything, which a `coGroup` does not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<bool>,
     /// A map that may give no output for a tuple.
     #[serde(default, skip_serializing_if = "is_false")]
     pub flat: bool,
@@ -132,6 +147,9 @@ pub struct OperatorFile {
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,
+    /// By tag, those of `side_maps` that were not declared.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub side_inferred: BTreeMap<String, Vec<String>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<InputFile>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -216,7 +234,7 @@ pub enum Route {
 }
 
 impl GraphFile {
-    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
         serde_json::to_vec_pretty(self).map_err(Error::internal)
     }
 }
@@ -232,6 +250,8 @@ pub fn likely_misspellings(text: &str) -> Vec<String> {
         "interval",
         "lateness",
         "selects",
+        "watermarks",
+        "pairs",
         "condition",
         "side_maps",
         "inputs",

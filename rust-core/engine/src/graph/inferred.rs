@@ -89,13 +89,14 @@ impl Inferred {
                     && edge.output.checked_sub(1).is_some_and(|at| operator.tags[at] == tag)
             });
             if let Some(((reader, _), input)) = reader.zip(inputs().next()) {
-                add(
+                let (inferred, _) = add(
                     &derivations,
-                    written.side_maps.entry(tag).or_default(),
+                    written.side_maps.entry(tag.clone()).or_default(),
                     operator.kind,
                     &input.schema,
                     &reader.schema,
                 );
+                written.side_inferred.extend((!inferred.is_empty()).then_some((tag, inferred)));
             }
         }
         written.side_maps.retain(|_, maps| !maps.is_empty());

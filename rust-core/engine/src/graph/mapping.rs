@@ -12,7 +12,7 @@ use crate::types::{Schema, Type};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Mappings {
-    pub(super) all: Vec<Mapping>,
+    pub(crate) all: Vec<Mapping>,
     /// By the text of an attribute, why it has none.
     unmapped: BTreeMap<String, String>,
     /// The reason for any other.
@@ -20,12 +20,12 @@ pub(crate) struct Mappings {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Mapping {
+pub(crate) struct Mapping {
     /// The attribute as the graph file spells it.
-    pub(super) name: String,
-    pub(super) attribute: Path,
-    pub(super) relation: Relation,
-    pub(super) source: Expr,
+    pub(crate) name: String,
+    pub(crate) attribute: Path,
+    pub(crate) relation: Relation,
+    pub(crate) source: Expr,
 }
 
 impl Mappings {
@@ -132,7 +132,7 @@ impl Mappings {
 }
 
 /// Takes the name as it stands first, since an attribute may have a dot or a space in it.
-pub(super) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)> {
+pub(crate) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)> {
     if let Ok((name, ty)) = schema.resolve(text) {
         return Ok((vec![name.clone()], ty.clone()));
     }

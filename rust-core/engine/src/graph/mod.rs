@@ -17,7 +17,7 @@ pub use file::{
     likely_misspellings,
 };
 pub use inferred::{Derivation, Inferred};
-pub(crate) use mapping::Mappings;
+pub(crate) use mapping::{Mapping, Mappings, attribute_path};
 pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
 pub use redaction::{Redacted, Redaction};
 pub use timing::Timekeeping;

@@ -225,6 +225,10 @@ impl Question {
         self.target
     }
 
+    pub(crate) fn condition(&self) -> &Expr {
+        &self.condition
+    }
+
     /// `None` if nothing can satisfy it.
     pub fn time_range(&self) -> Option<Span> {
         self.predicate.time_range()

@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod archive;
+mod checks;
 mod control;
 mod delays;
 mod evaluators;
@@ -13,6 +14,7 @@ mod nested;
 mod never_misses;
 mod paper;
 mod probes;
+mod proofs;
 mod redaction;
 mod retention;
 mod rig;

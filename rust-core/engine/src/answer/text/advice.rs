@@ -15,7 +15,12 @@ impl Page<'_> {
         let absent = answer.absent_paths.iter().map(|path| {
             format!("No tuple had a value at {path}. Check its spelling and its case.")
         });
+        let never = answer.never.as_ref().filter(|_| !answer.is_unsatisfiable).map(|never| {
+            let opening = "The job cannot give such a result, whatever its input. These conflict:";
+            [vec![opening.to_owned()], never.lines()].concat()
+        });
         let sections = [
+            ("Never", never),
             ("Warning", Some(absent.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())),
             ("Held by", answer.waiting.as_ref().map(|waiting| self.waiting(waiting))),
             ("Hint", answer.hint.as_ref().map(|hint| self.hint(hint))),

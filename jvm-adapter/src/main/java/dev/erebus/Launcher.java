@@ -1,6 +1,7 @@
 package dev.erebus;
 
 import dev.erebus.internal.flink.ContextHook;
+import dev.erebus.internal.flink.DryRun;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -14,6 +15,8 @@ import java.util.Arrays;
  * <pre>{@code
  * flink run -c dev.erebus.Launcher job.jar com.example.Job --its --arguments
  * }</pre>
+ *
+ * <p>With {@code erebus.dry-run} set, the main method ends where it would have submitted its job.
  */
 public final class Launcher {
   private Launcher() {}
@@ -34,7 +37,10 @@ public final class Launcher {
     MethodHandle main = mainOf(args[0].strip());
     ContextHook.install();
     try {
-      main.invokeExact(Arrays.copyOfRange(args, 1, args.length));
+      DryRun.launch(
+          () -> {
+            main.invokeExact(Arrays.copyOfRange(args, 1, args.length));
+          });
     } catch (RuntimeException e) {
       ContextHook.explain(e);
       throw e;

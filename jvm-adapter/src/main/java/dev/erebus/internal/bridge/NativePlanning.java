@@ -28,6 +28,9 @@ public final class NativePlanning {
   /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
   public static native byte[] watchedOperators(byte[] plan);
 
+  /** The graph file. */
+  public static native byte[] graph(byte[] plan);
+
   /** The ordinal of a {@code Timekeeping}. */
   public static native int timekeeping(byte[] plan);
 }

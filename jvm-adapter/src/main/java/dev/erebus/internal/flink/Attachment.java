@@ -44,7 +44,7 @@ public final class Attachment implements PipelineExecutorServiceLoader {
       Reflection.set(env, LOADER, attachment);
       return attachment.declarations;
     } catch (RuntimeException | LinkageError e) {
-      Submission.reportOff(e);
+      Submission.reportUnattached(e, env.getConfiguration());
       return new Declarations();
     }
   }
@@ -70,7 +70,13 @@ public final class Attachment implements PipelineExecutorServiceLoader {
         executor,
         (proxy, method, arguments) -> {
           if (method.getName().equals("execute") && arguments[0] instanceof StreamGraph) {
-            instrument((StreamGraph) arguments[0], (Configuration) arguments[1]);
+            StreamGraph graph = (StreamGraph) arguments[0];
+            Configuration configuration = (Configuration) arguments[1];
+            if (Submission.dryRun(
+                graph, () -> transformations.types(graph), configuration, declarations)) {
+              return DryRun.end();
+            }
+            instrument(graph, configuration);
           }
           return Reflection.forward(executor, method, arguments);
         });

@@ -28,7 +28,7 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
               : Reflection.getStatic(StreamExecutionEnvironment.class, "contextEnvironmentFactory");
       Context.set(new ContextHook((StreamExecutionEnvironmentFactory) found));
     } catch (RuntimeException | LinkageError e) {
-      Submission.reportOff(e);
+      Submission.reportUnattached(e, new Configuration());
     }
   }
 

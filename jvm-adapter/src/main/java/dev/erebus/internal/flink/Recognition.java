@@ -94,6 +94,7 @@ final class Recognition {
     } else {
       recogniseStateless();
     }
+    facts.putAll(TimeFacts.of(operator, facts.get("kind")));
     facts.put("watched", subclass != null || wrapper != null);
     facts.put("function", new Functions(operator).userClass());
   }

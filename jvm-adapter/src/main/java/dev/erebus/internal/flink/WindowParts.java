@@ -91,6 +91,13 @@ public final class WindowParts<K, I, A, O, W extends Window> {
     return state instanceof ListStateDescriptor && !functions.include("JoinCoGroupFunction");
   }
 
+  /** True for a join, false for a {@code coGroup}, and null for a window with one input. */
+  Boolean makesPairs() {
+    return functions.include("CoGroupWindowFunction")
+        ? Boolean.valueOf(functions.include("JoinCoGroupFunction", "FlatJoinCoGroupFunction"))
+        : null;
+  }
+
   boolean isFlatJoin() {
     return functions.include("FlatJoinCoGroupFunction");
   }

@@ -16,6 +16,7 @@ final class WindowTraits {
     facts.put("processing_time", isProcessingTime);
     facts.put("timeless", isGlobal);
     facts.put("selects", parts.chooses() && parts.passesThrough());
+    facts.put("pairs", parts.makesPairs());
     String unfired = unfired(parts, isProcessingTime);
     String leftOut = leftOut(parts);
     if (unfired != null && leftOut != null) {

@@ -29,6 +29,7 @@ final class Settings {
       List.of(
           "enabled",
           "channel",
+          "dry-run",
           "ask",
           "ask.of",
           "ask.limit",
@@ -60,6 +61,19 @@ final class Settings {
 
   boolean isEnabled() {
     return flag("enabled", "true");
+  }
+
+  /** Where a dry run writes the graph; null if the job is to be submitted. */
+  Path dryRun() {
+    String accepted = "the file to write the job's graph to, such as graph.json";
+    return read(
+        "dry-run",
+        "false",
+        accepted,
+        text -> {
+          require(!text.equalsIgnoreCase("true"));
+          return text.equalsIgnoreCase("false") ? null : new Path(text);
+        });
   }
 
   Address channel() {

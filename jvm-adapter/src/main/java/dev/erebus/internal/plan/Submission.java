@@ -13,6 +13,8 @@ import dev.erebus.internal.flink.OffSign;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.Redaction;
 import dev.erebus.internal.runtime.Run;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -22,6 +24,9 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.core.fs.FileSystem.WriteMode;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.slf4j.Logger;
@@ -69,7 +74,48 @@ public final class Submission {
     return () -> {};
   }
 
-  public static void reportOff(Throwable cause) {
+  /**
+   * Writes the graph and returns true, if {@code erebus.dry-run} is set. Any fault is thrown, since
+   * the job must not run.
+   */
+  public static boolean dryRun(
+      StreamGraph graph,
+      Supplier<StreamTypes> types,
+      Configuration configuration,
+      Declarations declarations) {
+    Settings settings = new Settings(configuration, declarations.isUnderTest());
+    Path file = settings.dryRun();
+    if (file == null) {
+      return false;
+    }
+    declarations.noteUnwatched("erebus.dry-run is set, so the job did not run");
+    settings.warnOfUnknownKeys();
+    byte[] plan = new Submission(settings).plan(graph, types.get(), declarations).bytes;
+    try {
+      // Flink would make room for it by deleting a folder of that name.
+      if (file.getFileSystem().exists(file) && file.getFileSystem().getFileStatus(file).isDir()) {
+        throw new IOException("it is a folder");
+      }
+      try (OutputStream out = file.getFileSystem().create(file, WriteMode.OVERWRITE)) {
+        out.write(NativePlanning.graph(plan));
+      }
+    } catch (IOException e) {
+      throw new Refusal("erebus.dry-run: cannot write " + file + ": " + e.getMessage());
+    }
+    System.err.println("Erebus wrote the job's graph, and submitted nothing. Check it with:");
+    System.err.println("  erebus check --graph " + quoted(file.toString()));
+    return true;
+  }
+
+  /** The job goes on without Erebus, unless it was not meant to run at all. */
+  public static void reportUnattached(Throwable cause, ReadableConfig configuration) {
+    if (new Settings(Configuration.fromMap(configuration.toMap()), false).dryRun() != null) {
+      throw new IllegalStateException("Erebus cannot attach, and erebus.dry-run is set", cause);
+    }
+    reportOff(cause);
+  }
+
+  private static void reportOff(Throwable cause) {
     LOG.error("Erebus is off for this job", cause);
     System.err.println("Erebus is off for this job: " + cause);
   }
@@ -77,6 +123,16 @@ public final class Submission {
   private Runnable instrument(StreamGraph graph, StreamTypes types, Declarations declarations) {
     settings.warnOfUnknownKeys();
     Address channel = settings.channel();
+    Plan plan = plan(graph, types, declarations);
+    Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes);
+    Runnable undo = plan.job.instrument(run, NativePlanning.watchedOperators(plan.bytes));
+    declarations.noteWatched(new RunReader(channel, plan.run, settings.nativeDirectory()));
+    // A new JobManager runs main again, but recovers the first run and drops this one.
+    announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : plan.run);
+    return undo;
+  }
+
+  private Plan plan(StreamGraph graph, StreamTypes types, Declarations declarations) {
     Instant now = Instant.now();
     String id = RUN_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 4);
 
@@ -108,13 +164,20 @@ public final class Submission {
     if (settings.recordsProvenance()) {
       job.link();
     }
-    byte[] plan = submit(draft, job, NativePlanning::plan);
-    Run run = new Run(id, channel, settings.nativeDirectory(), plan);
-    Runnable undo = job.instrument(run, NativePlanning.watchedOperators(plan));
-    declarations.noteWatched(new RunReader(channel, id, settings.nativeDirectory()));
-    // A new JobManager runs main again, but recovers the first run and drops this one.
-    announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : id);
-    return undo;
+    return new Plan(id, job, submit(draft, job, NativePlanning::plan));
+  }
+
+  /** The engine's plan for a run, and the reading of the job that it was made from. */
+  private static final class Plan {
+    final String run;
+    final JobGraph job;
+    final byte[] bytes;
+
+    Plan(String run, JobGraph job, byte[] bytes) {
+      this.run = run;
+      this.job = job;
+      this.bytes = bytes;
+    }
   }
 
   private interface Engine {

@@ -1,0 +1,148 @@
+package dev.erebus.internal.capture;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.lang.invoke.SerializedLambda;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The methods that a class file names, by its constant pool. */
+public final class Calls {
+  private static final int MAX_CLASSES = 300;
+
+  /** What the JDK and Flink's core do is known without reading them. */
+  private static final Pattern PLATFORM =
+      Pattern.compile(
+          "\\[.*|(java|javax|jdk|sun|com/sun|scala|org/slf4j)/.*|org/apache/flink/(api|configuration"
+              + "|connector/base|core|metrics|runtime|shaded|streaming/(api|runtime)|types|util)/.*");
+
+  private final Set<String> texts = new HashSet<>();
+  private final List<String> owners = new ArrayList<>();
+
+  /** Whether the object's class or a superclass names the method. False if one cannot be read. */
+  public static boolean names(Object holder, String method) {
+    try {
+      for (Class<?> at = holder.getClass(); !isPlatform(nameOf(at)); at = at.getSuperclass()) {
+        if (new Calls(at.getClassLoader(), nameOf(at)).texts.contains(method)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Whether the code of the object, or of what it holds or calls, may call a method of Flink's.
+   * True if there is no telling.
+   */
+  public static boolean mayReach(Object holder, String method) {
+    try {
+      List<String> found = classesIn(holder);
+      ClassLoader loader = holder.getClass().getClassLoader();
+      for (int at = 0; at < found.size(); at++) {
+        Calls calls = new Calls(loader, found.get(at));
+        if (calls.texts.contains(method) || at == MAX_CLASSES) {
+          return true;
+        }
+        // A library that knows nothing of Flink is not followed.
+        if (calls.texts.stream().anyMatch(text -> text.contains("org/apache/flink/"))) {
+          calls.owners.forEach(owner -> note(owner, found));
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** Flink ships a function by serialising it, so that finds all that it holds. */
+  private static List<String> classesIn(Object holder) throws IOException {
+    List<String> found = new ArrayList<>();
+    try (ObjectOutputStream out =
+        new ObjectOutputStream(OutputStream.nullOutputStream()) {
+          {
+            enableReplaceObject(true);
+          }
+
+          @Override
+          protected void annotateClass(Class<?> type) {
+            note(nameOf(type), found);
+          }
+
+          @Override
+          protected Object replaceObject(Object object) {
+            if (object instanceof SerializedLambda) {
+              note(((SerializedLambda) object).getImplClass(), found);
+            }
+            return object;
+          }
+        }) {
+      out.writeObject(holder);
+    }
+    return found;
+  }
+
+  private static void note(String name, List<String> found) {
+    if (!isPlatform(name) && !found.contains(name)) {
+      found.add(name);
+    }
+  }
+
+  private static boolean isPlatform(String name) {
+    return PLATFORM.matcher(name).matches();
+  }
+
+  private static String nameOf(Class<?> type) {
+    return type.getName().replace('.', '/');
+  }
+
+  private Calls(ClassLoader own, String name) throws IOException {
+    ClassLoader context = Thread.currentThread().getContextClassLoader();
+    InputStream file = own == null ? null : own.getResourceAsStream(name + ".class");
+    if (file == null && context != null) {
+      file = context.getResourceAsStream(name + ".class");
+    }
+    if (file == null) {
+      throw new IOException("there is no class file for " + name);
+    }
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(file))) {
+      read(in);
+    }
+  }
+
+  /** The tags are those of section 4.4 of the JVM's specification. */
+  private void read(DataInputStream in) throws IOException {
+    in.readLong();
+    int count = in.readUnsignedShort();
+    String[] utf8 = new String[count];
+    int[] classNames = new int[count];
+    List<Integer> used = new ArrayList<>();
+    for (int at = 1; at < count; at++) {
+      int tag = in.readUnsignedByte();
+      if (tag == 1) {
+        utf8[at] = in.readUTF();
+        texts.add(utf8[at]);
+      } else if (tag == 7) {
+        classNames[at] = in.readUnsignedShort();
+      } else if (tag >= 9 && tag <= 11) {
+        used.add(in.readInt() >>> 16);
+      } else if (tag == 5 || tag == 6) {
+        in.readLong();
+        at++;
+      } else {
+        in.readFully(new byte[tag == 15 ? 3 : Set.of(8, 16, 19, 20).contains(tag) ? 2 : 4]);
+      }
+    }
+    used.stream().map(at -> utf8[classNames[at]]).filter(Objects::nonNull).forEach(owners::add);
+  }
+}
