@@ -70,13 +70,15 @@ impl Assertion<'_> {
         let mut inquiry = Inquiry::new(&run, self.expectation(&run)?)?;
         inquiry.refresh(now)?;
         let has_ended = inquiry.state(now).has_ended();
-        let verdict = inquiry.answer(now).verdict();
+        let so_far = inquiry.answer(now);
+        let verdict = so_far.verdict();
         if verdict == self.wanted {
             return Ok(Judgement::Holds);
         }
         let is_settled =
             matches!(verdict, Verdict::Met | Verdict::Missing) && inquiry.outstanding() == 0;
-        if may_wait && !has_ended && !is_settled {
+        // Tasks that have stopped short may be about to restart.
+        if may_wait && (!has_ended || so_far.is_active && so_far.is_interrupted()) && !is_settled {
             return Ok(Judgement::Undecided);
         }
         inquiry.read_tuples(None)?;

@@ -230,6 +230,10 @@ impl Predicate {
         Predicate::new(terms_of(formula))
     }
 
+    pub(crate) fn where_true(condition: &Expr) -> Predicate {
+        Predicate::of(&Formula::of(condition, true, &mut vec![]))
+    }
+
     pub(crate) fn limited_to(&self, span: Span) -> Predicate {
         Predicate::new(
             self.terms.iter().map(|t| Term { time: t.time.limited_to(span), ..t.clone() }),

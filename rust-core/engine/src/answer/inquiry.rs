@@ -318,6 +318,11 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 self.attempts().holes(&part.report.state, part.expired, [&own, &inherited])
             })
             .collect();
+        if self.translated[input].role == Role::Linked {
+            let kept = answered(self).filter(|part| part.replayed > 0);
+            holes
+                .extend(kept.filter_map(|part| part.report.state.evicted_links).map(Lack::Evicted));
+        }
         // There is no telling whose a damaged status or report was.
         if self.parts_at(input).any(|part| part.is_damaged) || !self.snapshot.damage.is_empty() {
             holes.push(Lack::Damaged);

@@ -143,7 +143,7 @@ impl<F: Files> Run<F> {
         let mut shelves = self.info.archive.map(|_| Shelves::list(&self.files)).transpose()?;
         for probe in &own {
             let archive = probe.archived.as_ref().zip(shelves.as_mut());
-            let start = archive.map(|(archived, shelves)| shelves.start(probe.id, archived));
+            let start = archive.map(|(archived, shelves)| shelves.start(probe.id, archived, false));
             let expired = start.transpose()?.and_then(|(_, expired)| expired);
             holes.extend(attempts.holes(probe, expired, [&own, &inherited]));
         }

@@ -56,7 +56,7 @@ impl Part {
     }
 
     pub(super) fn note_expired(&mut self, span: Span) {
-        self.expired = Some(span.hull(self.expired.unwrap_or(span)));
+        span.add_to(&mut self.expired);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::channel::{Archived, Damage, EndRecord, Files, ProbeId, Run, layout, r
 use crate::error::Result;
 use crate::search::Search;
 use crate::time::Span;
-use crate::translate::Translated;
+use crate::translate::{Role, Translated};
 
 /// What is to be read for one probe.
 pub(super) struct Reading<'a, T> {
@@ -80,7 +80,8 @@ impl<F: Files> Reader<'_, F> {
         let mut shelves = Shelves::list(&self.run.files)?;
         let mut by_worker: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for reading in readings {
-            let (start, expired) = shelves.start(reading.id(), &reading.source)?;
+            let with_links = self.translated[reading.id().input].role == Role::Linked;
+            let (start, expired) = shelves.start(reading.id(), &reading.source, with_links)?;
             if start > reading.part.bundles_read {
                 reading.part.bundles_read = start;
                 expired.into_iter().for_each(|span| reading.part.note_expired(span));

@@ -63,8 +63,8 @@ impl fmt::Display for BundleName {
 /// One probe's share of a bundle that is being made.
 pub(crate) struct Entry {
     pub(crate) probe: ProbeId,
-    /// Covers what it has in earlier bundles.
-    pub(crate) earlier: Option<Span>,
+    /// Covers what it has in earlier bundles: its tuples, and its rows for provenance.
+    pub(crate) earlier: [Option<Span>; 2],
     /// Each has one schema.
     pub(crate) sections: Vec<Vec<Arc<Batch>>>,
 }
@@ -74,6 +74,8 @@ struct Header {
     version: u32,
     /// Once earlier bundles have expired, this tells what was lost with them.
     earlier: Vec<Extent>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_links: Vec<Extent>,
     sections: Vec<Section>,
 }
 
@@ -103,10 +105,17 @@ impl Bundle {
         now: i64,
         entries: &[Entry],
     ) -> Result<(BundleName, Vec<u8>)> {
-        let mut header = Header { version: FORMAT_VERSION, earlier: vec![], sections: vec![] };
+        let mut header = Header {
+            version: FORMAT_VERSION,
+            earlier: vec![],
+            earlier_links: vec![],
+            sections: vec![],
+        };
         let mut frames = vec![];
         for &Entry { probe, earlier, ref sections } in entries {
-            header.earlier.extend(earlier.map(|span| Extent { probe, span }));
+            let [tuples, links] = earlier.map(|span| span.map(|span| Extent { probe, span }));
+            header.earlier.extend(tuples);
+            header.earlier_links.extend(links);
             for batches in sections {
                 let (start, mut encoder) = (frames.len(), FrameEncoder::new(&mut frames));
                 for part in batch::encode(batches)? {
@@ -139,8 +148,10 @@ impl Bundle {
         Ok(Bundle { header, frames: content })
     }
 
-    pub(crate) fn earlier(&self, probe: ProbeId) -> Option<Span> {
-        self.header.earlier.iter().find(|extent| extent.probe == probe).map(|extent| extent.span)
+    pub(crate) fn earlier(&self, probe: ProbeId, with_links: bool) -> Option<Span> {
+        let links = self.header.earlier_links.iter().filter(|_| with_links);
+        let own = self.header.earlier.iter().chain(links).filter(|extent| extent.probe == probe);
+        own.map(|extent| extent.span).reduce(Span::hull)
     }
 
     /// The probe's batches, from the sections whose time is wanted.

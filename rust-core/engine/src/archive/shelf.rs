@@ -48,8 +48,9 @@ impl<'a, F: Files> Shelves<'a, F> {
         &mut self,
         probe: ProbeId,
         archived: &Archived,
+        with_links: bool,
     ) -> Result<(u64, Option<Span>)> {
-        let all_gone = (archived.until, archived.span);
+        let all_gone = (archived.until, archived.cover(with_links));
         let Some(shelf) = self.by_worker.get_mut(&archived.worker) else { return Ok(all_gone) };
         if shelf.names.first_key_value().is_some_and(|(oldest, _)| *oldest <= archived.first) {
             return Ok((archived.first, None));
@@ -61,7 +62,9 @@ impl<'a, F: Files> Shelves<'a, F> {
             shelf.oldest = read(self.files, name)?.and_then(|read| Some((*number, read.ok()?)));
         }
         Ok(match &shelf.oldest {
-            Some((number, bundle)) if *number < archived.until => (*number, bundle.earlier(probe)),
+            Some((number, bundle)) if *number < archived.until => {
+                (*number, bundle.earlier(probe, with_links))
+            }
             _ => all_gone,
         })
     }

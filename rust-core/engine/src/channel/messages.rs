@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Deployment, Vitals};
-use crate::batch::Reason;
+use crate::batch::{Batch, Reason};
 use crate::graph::{InputId, Refutation};
 use crate::provenance::Lookup;
 use crate::time::Span;
@@ -183,6 +183,9 @@ pub struct ProbeState {
     pub watermark_moved_at: i64,
     /// Covers the timestamps of the tuples that left history.
     pub evicted: Option<Span>,
+    /// The same for the rows that only provenance reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evicted_links: Option<Span>,
     /// Covers the timestamps of tuples that may never have been recorded.
     pub lost: Vec<Span>,
     /// Covers the timestamps of the tuples that went by while recording was paused.
@@ -212,6 +215,9 @@ pub struct Archived {
     pub until: u64,
     /// Covers their timestamps.
     pub span: Option<Span>,
+    /// The same for the rows that only provenance reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Span>,
     /// Cover the timestamps of the tuples that were evicted before the last bundle was made.
     pub gaps: Vec<Span>,
     /// Every tuple before this is there, unless it was evicted first.
@@ -219,11 +225,21 @@ pub struct Archived {
 }
 
 impl Archived {
-    pub(crate) fn add(&mut self, bundle: u64, span: Span) {
-        if self.span.is_none() {
+    pub(crate) fn add(&mut self, bundle: u64, batch: &Batch) {
+        if self.until == 0 {
             self.first = bundle;
         }
-        (self.until, self.span) = (bundle + 1, Some(span.hull(self.span.unwrap_or(span))));
+        self.until = bundle + 1;
+        batch.span().add_to(if batch.label.reason.is_link() {
+            &mut self.links
+        } else {
+            &mut self.span
+        });
+    }
+
+    /// Covers its tuples, and `with_links`, its other rows.
+    pub(crate) fn cover(&self, with_links: bool) -> Option<Span> {
+        self.span.into_iter().chain(self.links.filter(|_| with_links)).reduce(Span::hull)
     }
 }
 

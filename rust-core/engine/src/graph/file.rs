@@ -166,12 +166,25 @@ pub enum Links {
     Window,
     /// Those that had been placed in that window since it was last emptied.
     Placed,
+    /// The same, where the tuples have a say in when it fires, as in a count window.
+    Triggered,
     /// An interval join's pair.
     Interval,
     /// All the tuples of its key so far.
     Rolling,
     /// Some of those, or with no key, some of all that its subtask has taken.
     Earlier,
+}
+
+impl Links {
+    pub(crate) fn notes_places(self) -> bool {
+        matches!(self, Links::Placed | Links::Triggered)
+    }
+
+    /// Whether it may take one of two equal tuples into an output, and not yet the other.
+    pub(crate) fn goes_by_order(self) -> bool {
+        matches!(self, Links::Triggered | Links::Rolling | Links::Earlier)
+    }
 }
 
 fn is_false(flag: &bool) -> bool {

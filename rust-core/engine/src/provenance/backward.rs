@@ -7,10 +7,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::expression::{Node, NodeId, Operation};
-use super::hop::{Hop, Hops, Occasion, having, looseness};
-use super::lookup::{By, arrival};
-use super::record::{Position, Record, is_known};
-use super::records::{Fetch, Records, all, instant, settle};
+use super::hop::{Hop, Hops, Occasion, blurred, having, looseness, lost, sides, treats_alike};
+use super::lookup::{By, Rows, arrival};
+use super::record::{Instance, Position, Record, is_known};
+use super::records::{Fetch, Records, Want, all, instant, settle};
 use super::{Caveat, Removal, Why};
 use crate::answer::Row;
 use crate::batch::Reason;
@@ -31,10 +31,15 @@ pub fn explain<F: Files>(
         of_seeds: HashMap::new(),
         of_entries: HashMap::new(),
         of_outputs: HashMap::new(),
+        blocked: HashSet::new(),
+        chains: HashMap::new(),
+        needs_context: removal.is_some(),
     };
     let mut rows: Vec<_> = rows.iter_mut().filter(|row| row.recorded_as.has_tuple()).collect();
     let seeds: Vec<_> = rows.iter().map(|row| Rc::new(Record::of(row))).collect();
     let roots = settle(&mut walk, job, |walk| {
+        walk.blocked.clear();
+        walk.chains.values_mut().for_each(|chain| chain.tried = chain.nodes.len());
         all(seeds.iter().enumerate().map(|(number, seed)| walk.seed(number, seed)))
     })?;
     for (row, root) in rows.iter_mut().zip(roots) {
@@ -50,6 +55,19 @@ struct Backward<'a> {
     of_entries: HashMap<(InputId, Position), NodeId>,
     /// By occasion and pair.
     of_outputs: HashMap<(Occasion, i64), NodeId>,
+    /// Those that this run of the walk has found to lack rows.
+    blocked: HashSet<(Occasion, i64)>,
+    chains: HashMap<(Want, Instance), Chain>,
+    needs_context: bool,
+}
+
+/// The tuples of one key as they came, for outputs that each rest on all of them so far.
+struct Chain {
+    entries: Vec<Rc<Record>>,
+    /// For each of the first entries, its aggregate with the node before.
+    nodes: Vec<NodeId>,
+    /// How many entries this run of the walk has been through.
+    tried: usize,
 }
 
 impl<'a> AsMut<Records<'a>> for Backward<'a> {
@@ -69,7 +87,7 @@ struct Origin {
 
 impl Backward<'_> {
     fn add(&mut self, operation: Operation, caveats: BTreeSet<Caveat>) -> NodeId {
-        self.nodes.push(Node { operation, caveats });
+        self.nodes.push(Node { operation, caveats, context: vec![] });
         self.nodes.len() - 1
     }
 
@@ -79,8 +97,10 @@ impl Backward<'_> {
         }
         let graph = self.hops.records.graph;
         let operator = graph.inputs()[seed.input].operator;
-        let is_window =
-            matches!(graph.details(operator).links, Some(Links::Window | Links::Placed));
+        let is_window = matches!(
+            graph.details(operator).links,
+            Some(Links::Window | Links::Placed | Links::Triggered)
+        );
         let node = match seed.reason {
             Reason::Emitted => {
                 let origin = Origin { operator, output: 0, time: seed.tuple.rowtime };
@@ -121,8 +141,7 @@ impl Backward<'_> {
                 && graph.operators()[operator].lateness == 0;
         let doubt = Caveat::Superset(format!("{name} does not record when it took this tuple"));
         let unknown_key = looseness(graph, seed).filter(|_| !is_one);
-        let lost = Caveat::Gap(format!("{name} has no record of what it took"));
-        let gap = found.standing.gap(span).or(members.is_empty().then_some(lost));
+        let gap = found.standing.gap(span).or(members.is_empty().then(|| lost(graph, operator)));
         let doubt = (!is_sure && !members.is_empty()).then_some(doubt);
         self.joined(Hop { members, ..Hop::default() }.with(gap).with(doubt).with(unknown_key))
     }
@@ -156,12 +175,12 @@ impl Backward<'_> {
         let (mut open, mut seen) =
             (vec![(record.input, record.tuple.rowtime, false)], HashSet::new());
         let own = graph.inputs()[record.input].operator;
-        let mut note_change = |filter: OperatorId| {
+        let change_by = |filter: OperatorId| {
             let name = &graph.operators()[filter].name;
             let changed = || Caveat::Gap(format!("{name} changes the tuples that it tests"));
-            caveats.extend(graph.details(filter).changes_input.then(changed));
+            graph.details(filter).changes_input.then(changed)
         };
-        note_change(own);
+        caveats.extend(change_by(own));
         while let Some((input, time, has_forked)) = open.pop() {
             let edges = &graph.inputs()[input].edges;
             let has_forked = has_forked || edges.len() > 1;
@@ -171,8 +190,11 @@ impl Backward<'_> {
                     Kind::Timestamps => open.push((feeder.inputs[0], None, has_forked)),
                     Kind::Filter => {
                         let is_heeded = heeds_filters && has_forked && feeder.watched;
-                        if !(is_heeded && self.dropped(feeder.inputs[0], record, time)?) {
-                            note_change(edge.from);
+                        let has_dropped =
+                            is_heeded && self.dropped(feeder.inputs[0], record, time)?;
+                        if !(has_dropped && treats_alike(graph, edge.from, record)) {
+                            caveats.extend(has_dropped.then(|| blurred(graph, feeder.inputs[0])));
+                            caveats.extend(change_by(edge.from));
                             open.push((feeder.inputs[0], time, has_forked));
                         }
                     }
@@ -216,6 +238,7 @@ impl Backward<'_> {
             true => found.standing.gap(self.hops.records.until(*time)),
             false => time.and_then(|time| found.standing.gap(instant(Some(time)))),
         }));
+        self.hops.records.spend(twins.len())?;
         let ways = all(twins.iter().map(|given| self.given(given)));
         let has_more = twins.is_empty() || !rest.is_empty() && self.copies(record)? > twins.len();
         let mut ways = ways?;
@@ -231,10 +254,12 @@ impl Backward<'_> {
             Caveat::Gap(format!("{} does not record what it takes and gives", name(*operator)))
         }));
         let times: HashSet<_> = twins.iter().map(|given| given.tuple.rowtime).collect();
-        if ways.len() > 1 && (times.len() > 1 || !is_known(&record.tuple.attributes)) {
-            let at = &graph.inputs()[record.input].name;
-            caveats
-                .insert(Caveat::Superset(format!("the tuples at {at} cannot all be told apart")));
+        if ways.len() > 1
+            && (times.len() > 1
+                || !is_known(&record.tuple.attributes)
+                || self.hops.parts_equals(record)?)
+        {
+            caveats.insert(blurred(graph, record.input));
         }
         if !sources.is_empty() {
             ways.push(self.add(Operation::Source(sources, record.clone()), BTreeSet::new()));
@@ -265,10 +290,75 @@ impl Backward<'_> {
         if let Some(known) = self.of_outputs.get(&id) {
             return Some(*known);
         }
-        let hop = self.hops.behind(given)?;
-        let node = self.joined(hop)?;
+        self.blocked.insert(id).then_some(())?;
+        let graph = self.hops.records.graph;
+        let operator = graph.inputs()[given.input].operator;
+        let node = match graph.details(operator).links {
+            Some(Links::Earlier | Links::Rolling) => self.of_all_so_far(operator, given)?,
+            Some(Links::Triggered) if self.needs_context && given.reason == Reason::Fired => {
+                let span = self.hops.span_of_window(operator, given.bounds);
+                let context =
+                    all(sides(graph, operator).map(|input| self.so_far(input, given, span)));
+                let hop = self.hops.behind(given)?;
+                let (held, context) = (self.joined(hop)?, context?);
+                let node = self.add(Operation::All(vec![held]), BTreeSet::new());
+                self.nodes[node].context =
+                    context.into_iter().filter_map(|(node, _)| node).collect();
+                node
+            }
+            _ => {
+                let hop = self.hops.behind(given)?;
+                self.joined(hop)?
+            }
+        };
         self.of_outputs.insert(id, node);
         Some(node)
+    }
+
+    fn of_all_so_far(&mut self, operator: OperatorId, given: &Record) -> Option<NodeId> {
+        let graph = self.hops.records.graph;
+        let sides = all(sides(graph, operator).map(|input| {
+            let span = self.hops.span_before(input, given);
+            self.so_far(input, given, span)
+        }))?;
+        let (parts, gaps): (Vec<_>, Vec<_>) = sides.into_iter().unzip();
+        let parts: Vec<NodeId> = parts.into_iter().flatten().collect();
+        let gap = gaps.into_iter().flatten().next();
+        let gap = gap.or_else(|| parts.is_empty().then(|| lost(graph, operator)));
+        Some(self.add(
+            Operation::Aggregate(parts),
+            gap.into_iter().chain(looseness(graph, given)).collect(),
+        ))
+    }
+
+    /// All that had come to an input for the key of `given`, if anything had, and why some may be lacking.
+    fn so_far(
+        &mut self,
+        input: InputId,
+        given: &Record,
+        span: Span,
+    ) -> Option<(Option<NodeId>, Option<Caveat>)> {
+        let is_broadcast = self.hops.records.graph.inputs()[input].is_broadcast;
+        let (by, mark) = if is_broadcast { (By::Time, 0) } else { (By::Key, given.key) };
+        let want = Want { input, rows: Rows::Taken, by, mark, span };
+        let (found, instance) = (self.hops.records.get(want)?, given.position.0);
+        let mut chain = self.chains.remove(&(want, instance)).unwrap_or_else(|| {
+            let entries = having(&found, Reason::Entered)
+                .filter(|entry| !entry.position.0.ran_beside(instance));
+            Chain { entries: entries.cloned().collect(), nodes: vec![], tried: 0 }
+        });
+        let count = chain.entries.partition_point(|entry| entry.position <= given.position);
+        for at in chain.tried..count {
+            if let Some(node) = self.entered(&chain.entries[at]).filter(|_| chain.nodes.len() == at)
+            {
+                let parts = chain.nodes.last().copied().into_iter().chain([node]).collect();
+                chain.nodes.push(self.add(Operation::Aggregate(parts), BTreeSet::new()));
+            }
+        }
+        chain.tried = chain.tried.max(count);
+        let node = count.checked_sub(1).map(|last| chain.nodes.get(last).copied());
+        self.chains.insert((want, instance), chain);
+        Some((node.map_or(Some(None), |built| built.map(Some))?, found.standing.gap(span)))
     }
 
     fn joined(&mut self, Hop { members, needs_all, caveats }: Hop) -> Option<NodeId> {

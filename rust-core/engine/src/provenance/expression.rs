@@ -17,6 +17,8 @@ use crate::graph::OperatorId;
 
 const MAX_VARIABLES: usize = 4_096;
 const MAX_BDD_NODES: usize = 100_000;
+/// Aggregates may overlap, and each is gone through by itself.
+const MAX_VISITS: usize = 10_000_000;
 
 pub(super) type NodeId = usize;
 
@@ -24,6 +26,8 @@ pub(super) type NodeId = usize;
 pub(super) struct Node {
     pub(super) operation: Operation,
     pub(super) caveats: BTreeSet<Caveat>,
+    /// Tuples that are no part of it, but had a say in when its window fired.
+    pub(super) context: Vec<NodeId>,
 }
 
 pub(super) enum Operation {
@@ -79,8 +83,11 @@ impl Expression {
         let top = below(nodes, root, is_junction);
         let mut atoms_of: HashMap<usize, Vec<NodeId>> = HashMap::new();
         let mut cubes: HashMap<NodeId, Vec<usize>> = HashMap::new();
+        let mut visits = 0;
         for &atom in top.iter().filter(|id| !is_junction(&nodes[**id])) {
             let within = below(nodes, atom, |_| true);
+            visits += within.len();
+            (visits <= MAX_VISITS).then_some(())?;
             for number in within.iter().filter_map(|id| numbers.get(id)) {
                 let atoms = atoms_of.entry(*number).or_default();
                 atoms.extend((atoms.last() != Some(&atom)).then_some(atom));

@@ -6,16 +6,13 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::Caveat;
-use super::hop::{Hops, covers, having, looseness};
+use super::hop::{Hops, blurred, having, treats_alike};
 use super::lookup::{By, arrival};
-use super::record::{Position, Record};
-use super::records::{Found, Records, all, instant};
+use super::onward::{MAX_ENDS, Outputs, cut_short};
+use super::record::{Record, is_known};
+use super::records::{Found, Records, all};
 use crate::batch::Reason;
 use crate::graph::{InputId, Kind, Links, OperatorId};
-use crate::time::Span;
-
-/// Of one tuple.
-const MAX_ENDS: usize = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +41,16 @@ pub(super) struct End {
     pub(super) record: Rc<Record>,
     /// The operators that it passed, the last first.
     pub(super) via: Vec<OperatorId>,
+    /// Whether one of those, or this one, has a record of taking it.
+    was_taken: bool,
+}
+
+impl End {
+    /// Whether no record shows that the tuple came there.
+    fn is_unseen(&self) -> bool {
+        matches!(self.ending, Ending::Unknown | Ending::InFlight | Ending::Unread)
+            && !self.was_taken
+    }
 }
 
 #[derive(Clone, Default)]
@@ -62,9 +69,7 @@ impl Ends {
             }));
             if whole.ends.len() > MAX_ENDS {
                 whole.ends.truncate(MAX_ENDS);
-                whole
-                    .caveats
-                    .insert(Caveat::Gap(format!("only {MAX_ENDS} of its ends are listed")));
+                whole.caveats.insert(cut_short());
                 break;
             }
         }
@@ -87,6 +92,8 @@ pub(super) struct Forward<'a> {
     is_running: bool,
     /// By input, fingerprint and timestamp.
     of_arrivals: HashMap<(InputId, u64, Option<i64>), Ends>,
+    /// Those that this run of the walk has found to lack rows.
+    blocked: HashSet<(InputId, u64, Option<i64>)>,
 }
 
 impl<'a> AsMut<Records<'a>> for Forward<'a> {
@@ -97,13 +104,22 @@ impl<'a> AsMut<Records<'a>> for Forward<'a> {
 
 impl<'a> Forward<'a> {
     pub(super) fn new(records: Records<'a>, is_running: bool) -> Forward<'a> {
-        Forward { hops: Hops::new(records), is_running, of_arrivals: HashMap::new() }
+        Forward {
+            hops: Hops::new(records),
+            is_running,
+            of_arrivals: HashMap::new(),
+            blocked: HashSet::new(),
+        }
+    }
+
+    pub(super) fn begin_again(&mut self) {
+        self.blocked.clear();
     }
 
     fn end(&self, ending: Ending, input: InputId, record: &Rc<Record>) -> Ends {
         let at = self.hops.records.graph.inputs()[input].name.clone();
         Ends {
-            ends: vec![End { ending, at, record: record.clone(), via: vec![] }],
+            ends: vec![End { ending, at, record: record.clone(), via: vec![], was_taken: false }],
             ..Ends::default()
         }
     }
@@ -120,7 +136,8 @@ impl<'a> Forward<'a> {
         let parts = all(readers.map(|input| self.reaching(input, record, time)))?;
         if parts.is_empty() {
             let (at, record) = (graph.operators()[operator].name.clone(), record.clone());
-            let ends = vec![End { ending: Ending::Unread, at, record, via: vec![] }];
+            let ends =
+                vec![End { ending: Ending::Unread, at, record, via: vec![], was_taken: false }];
             return Some(Ends { ends, ..Ends::default() });
         }
         Some(Ends::merged(parts))
@@ -129,8 +146,10 @@ impl<'a> Forward<'a> {
     fn reaching(&mut self, input: InputId, record: &Rc<Record>, time: Option<i64>) -> Option<Ends> {
         let id = (input, record.fingerprint, time);
         if let Some(known) = self.of_arrivals.get(&id) {
+            self.hops.records.spend(known.ends.len())?;
             return Some(known.clone());
         }
+        self.blocked.insert(id).then_some(())?;
         let ends = self.follow(input, record, time)?;
         self.of_arrivals.insert(id, ends.clone());
         Some(ends)
@@ -155,14 +174,14 @@ impl<'a> Forward<'a> {
         let found = self.hops.taken(input, By::Tuple, record.fingerprint, span)?;
         let copies: Vec<_> = having(&found, *arrival(graph, input)).collect();
         let times: HashSet<_> = copies.iter().map(|copy| copy.time()).collect();
-        let blur = (times.len() > 1).then(|| {
-            let at = &graph.inputs()[input].name;
-            Caveat::Superset(format!("the tuples at {at} cannot all be told apart"))
-        });
+        let is_blurred = copies.len() > 1
+            && (times.len() > 1
+                || !is_known(&record.tuple.attributes)
+                || self.hops.parts_equals(copies[0])?);
         let gap = found.standing.gap(span);
         let ends = match (operator.kind, copies.first()) {
             (Kind::Filter, None) => self.passing(id, record, time, gap)?,
-            (Kind::Filter, Some(dropped)) => self.end(Ending::Filtered, input, dropped),
+            (Kind::Filter, Some(dropped)) => self.dropped(input, dropped, time)?,
             (_, None) => match gap {
                 Some(gap) => unknown(self, gap),
                 None if self.is_running => self.end(Ending::InFlight, input, record),
@@ -173,7 +192,22 @@ impl<'a> Forward<'a> {
             (Kind::Sink, Some(result)) => self.end(Ending::Result, input, result),
             _ => Ends::merged(all(copies.iter().map(|entry| self.entered(entry, &found)))?),
         };
-        Some(ends.with(blur))
+        Some(ends.with(is_blurred.then(|| blurred(graph, input))))
+    }
+
+    /// A filter with state, or one that reads what is not recorded, may have passed an equal tuple.
+    fn dropped(&mut self, input: InputId, record: &Rc<Record>, time: Option<i64>) -> Option<Ends> {
+        let graph = self.hops.records.graph;
+        let (filter, here) =
+            (graph.inputs()[input].operator, self.end(Ending::Filtered, input, record));
+        if treats_alike(graph, filter, record) {
+            return Some(here);
+        }
+        let onward = self.leaving((filter, 0), record, time)?;
+        Some(match onward.ends.iter().all(End::is_unseen) {
+            true => here,
+            false => Ends::merged([here, onward.through(filter)]).with([blurred(graph, input)]),
+        })
     }
 
     /// A filter has no record of the tuple. With a `gap`, it may have dropped it all the same.
@@ -185,11 +219,7 @@ impl<'a> Forward<'a> {
         gap: Option<Caveat>,
     ) -> Option<Ends> {
         let onward = self.leaving((filter, 0), record, time)?;
-        let is_unseen = |end: &End| {
-            matches!(end.ending, Ending::Unknown | Ending::InFlight | Ending::Unread)
-                && Rc::ptr_eq(&end.record, record)
-        };
-        Some(match gap.filter(|_| onward.ends.iter().all(is_unseen)) {
+        Some(match gap.filter(|_| onward.ends.iter().all(End::is_unseen)) {
             Some(gap) => {
                 let input = self.hops.records.graph.operators()[filter].inputs[0];
                 self.end(Ending::Unknown, input, record).with([gap])
@@ -204,16 +234,17 @@ impl<'a> Forward<'a> {
         let operator = graph.inputs()[entry.input].operator;
         let links = graph.details(operator).links?;
         let is_late = |reason| having(arrivals, reason).any(|late| late.time() == entry.time());
-        let is_late = is_late(Reason::Late) || is_late(Reason::PartlyLate);
+        let is_partly_late = is_late(Reason::PartlyLate);
+        let is_late = is_partly_late || is_late(Reason::Late);
         let called = match links == Links::Call || is_late {
-            true => self.given_for(operator, entry),
+            true => self.hops.given_for(operator, entry),
             false => Some(Outputs::default()),
         };
         let outputs = match links {
             Links::Call => called?,
-            Links::Earlier | Links::Rolling => self.given_since(operator, entry)?,
+            Links::Earlier | Links::Rolling => self.hops.given_since(operator, entry)?,
             _ => {
-                let mut fired = self.fired_with(operator, entry)?;
+                let mut fired = self.hops.fired_with(operator, entry)?;
                 fired.given.extend(called?.given);
                 fired
             }
@@ -232,111 +263,13 @@ impl<'a> Forward<'a> {
         };
         let here = [
             is_late.then_some(Ending::Late),
-            (outputs.is_open && !(is_late && onward.is_empty() && !has_partly(arrivals)))
+            (outputs.is_open && !(is_late && onward.is_empty() && !is_partly_late))
                 .then_some(Ending::Open),
             is_spent.then_some(fruitless),
         ];
         let here = here.into_iter().flatten().map(|ending| self.end(ending, entry.input, entry));
-        Some(Ends::merged(here.chain(onward)).with(outputs.caveats))
+        let mut ends = Ends::merged(here.chain(onward)).with(outputs.caveats);
+        ends.ends.iter_mut().for_each(|end| end.was_taken = true);
+        Some(ends)
     }
-
-    fn given_for(&mut self, operator: OperatorId, entry: &Record) -> Option<Outputs> {
-        let span = self.hops.records.since(entry.tuple.rowtime);
-        let found = self.hops.given(operator, By::Order, entry.mark(By::Order), span)?;
-        let given = having(&found, Reason::Made).filter(|made| made.position == entry.position);
-        let gap = found.standing.gap(instant(entry.tuple.rowtime));
-        let given: Vec<_> = given.cloned().collect();
-        let gap = gap.filter(|_| given.is_empty() || entry.tuple.rowtime.is_some());
-        Some(Outputs { given, caveats: gap.into_iter().collect(), ..Outputs::default() })
-    }
-
-    fn given_since(&mut self, operator: OperatorId, entry: &Record) -> Option<Outputs> {
-        let graph = self.hops.records.graph;
-        let found = match graph.inputs()[entry.input].is_broadcast {
-            true => self.hops.given(operator, By::Time, 0, Span::ALL)?,
-            false => self.hops.given(operator, By::Key, entry.key, Span::ALL)?,
-        };
-        let is_in_reach = |given: &Record| {
-            self.hops.span_before(entry.input, given).contains(entry.time())
-                && entry.precedes(given)
-        };
-        let given: Vec<_> =
-            found.records.iter().filter(|given| is_in_reach(given)).cloned().collect();
-        // What was given after a tuple that is still in history is newer, unless it was never recorded.
-        let gap = found.standing.gap(Span { first: entry.time(), ..Span::ALL });
-        let caveats = gap.into_iter().chain(looseness(graph, entry).filter(|_| !given.is_empty()));
-        Some(Outputs { caveats: caveats.collect(), given, ..Outputs::default() })
-    }
-
-    fn fired_with(&mut self, operator: OperatorId, entry: &Rc<Record>) -> Option<Outputs> {
-        let graph = self.hops.records.graph;
-        let (details, time) = (graph.details(operator), entry.time());
-        let done_at = graph.done_with(entry.input, time);
-        let is_placed = details.links == Some(Links::Placed);
-        let span = if is_placed { Span::ALL } else { Span { first: time, last: done_at } };
-        let found = self.hops.given(operator, By::Key, entry.key, span);
-        let stays = if is_placed { self.stays(operator, entry)? } else { vec![] };
-        let found = found?;
-        let may_hold = |fired: &&Rc<Record>| {
-            let holds = |(window, until): &(Span, Option<Position>)| {
-                covers(fired.bounds, *window) && until.is_none_or(|until| fired.position <= until)
-            };
-            entry.precedes(fired) && (!is_placed || stays.iter().any(holds))
-        };
-        let candidates: Vec<_> = having(&found, Reason::Fired).filter(may_hold).collect();
-        let mut outputs = Outputs::default();
-        for (fired, hop) in
-            candidates.iter().zip(all(candidates.iter().map(|f| self.hops.behind(f)))?)
-        {
-            if hop.members.iter().any(|member| member.position == entry.position) {
-                outputs.given.push((*fired).clone());
-                outputs.caveats.extend(hop.caveats.into_iter().filter(|caveat| !caveat.is_gap()));
-            }
-        }
-        outputs.caveats.extend(found.standing.gap(span));
-        outputs.is_open = match is_placed {
-            true => stays.iter().any(|(_, until)| until.is_none()),
-            false => {
-                let is_last_firing =
-                    |fired: &Rc<Record>| details.interval.is_none() && fired.bounds.last == done_at;
-                found.standing.watermark_of(entry) < Some(done_at)
-                    && !outputs.given.iter().any(is_last_firing)
-            }
-        };
-        // These functions may give nothing for a pair, and then no record tells the two apart.
-        outputs.had_partner = !candidates.is_empty() && details.interval.is_none();
-        Some(outputs)
-    }
-
-    /// The windows that a tuple was placed in, each with when it was next emptied.
-    fn stays(
-        &mut self,
-        operator: OperatorId,
-        entry: &Record,
-    ) -> Option<Vec<(Span, Option<Position>)>> {
-        let first = self.hops.records.graph.operators()[operator].inputs[0];
-        let places = self.hops.taken(entry.input, By::Key, entry.key, Span::ALL);
-        let clearings = self.hops.taken(first, By::Key, entry.key, Span::ALL)?;
-        let places = places?;
-        let own = having(&places, Reason::Placed).filter(|place| place.position == entry.position);
-        let until = |window: Span| {
-            let mut later = having(&clearings, Reason::Cleared).filter(|c| entry.precedes(c));
-            later.find(|clearing| covers(clearing.bounds, window)).map(|clearing| clearing.position)
-        };
-        Some(own.map(|place| (place.bounds, until(place.bounds))).collect())
-    }
-}
-
-fn has_partly(arrivals: &Found) -> bool {
-    having(arrivals, Reason::PartlyLate).next().is_some()
-}
-
-/// What an operator gave that one tuple had a part in.
-#[derive(Default)]
-struct Outputs {
-    given: Vec<Rc<Record>>,
-    /// Whether more may come of it.
-    is_open: bool,
-    had_partner: bool,
-    caveats: BTreeSet<Caveat>,
 }

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use super::Caveat;
 use super::lookup::{By, Rows};
-use super::record::{Position, Record};
+use super::record::{Position, Record, is_known};
 use super::records::{Found, Records, Want, all, instant};
 use crate::batch::Reason;
 use crate::graph::{Graph, InputId, Links, OperatorId};
 use crate::time::{Span, TimeSet};
 
 /// In place of a pair's number, where the function takes the whole window.
-const NO_PAIRS: i64 = -1;
+pub(super) const NO_PAIRS: i64 = -1;
 
 #[derive(Clone, Default)]
 pub(super) struct Hop {
@@ -84,15 +84,16 @@ impl<'a> Hops<'a> {
         self.records.get(Want { input, rows: Rows::Given, by, mark, span })
     }
 
+    /// Of a call, a window or a pair.
     pub(super) fn behind(&mut self, given: &Record) -> Option<Hop> {
         let graph = self.records.graph;
         let operator = graph.inputs()[given.input].operator;
         let hop = match (graph.details(operator).links, given.reason) {
-            (Some(Links::Earlier | Links::Rolling), _) => self.earlier(operator, given)?,
             (Some(Links::Interval), Reason::Fired) => self.interval_pair(operator, given)?,
             (_, Reason::Fired) => self.of_window(operator, given)?,
             _ => self.called_with(operator, given)?,
         };
+        self.records.spend(hop.members.len())?;
         let is_unexplained = hop.members.is_empty() && !hop.caveats.iter().any(Caveat::is_gap);
         Some(hop.with(is_unexplained.then(|| lost(graph, operator))))
     }
@@ -108,19 +109,22 @@ impl<'a> Hops<'a> {
         })
     }
 
-    fn earlier(&mut self, operator: OperatorId, given: &Record) -> Option<Hop> {
+    /// Whether the operator may have put tuples that are equal to `entry` into different outputs.
+    pub(super) fn parts_equals(&mut self, entry: &Record) -> Option<bool> {
         let graph = self.records.graph;
-        let sides = all(sides(graph, operator).map(|input| {
-            let span = self.span_before(input, given);
-            let found = match graph.inputs()[input].is_broadcast {
-                true => self.taken(input, By::Time, 0, span)?,
-                false => self.taken(input, By::Key, given.key, span)?,
-            };
-            let members = having(&found, Reason::Entered).filter(|entry| entry.precedes(given));
-            let members = members.cloned().collect();
-            Some(Hop { members, ..Hop::default() }.with(found.standing.gap(span)))
-        }))?;
-        Some(Hop::merged(&sides).with(looseness(graph, given)))
+        match graph.details(graph.inputs()[entry.input].operator).links {
+            None | Some(Links::Call) => Some(false),
+            Some(links) if links.goes_by_order() => Some(true),
+            Some(_) => {
+                let span = instant(entry.tuple.rowtime);
+                let equal = self.taken(entry.input, By::Tuple, entry.fingerprint, span)?;
+                let late = equal.records.iter().filter(|row| row.reason.is_late()).count();
+                // With allowed lateness, a window fires again for each that comes after its end.
+                let fires_again =
+                    graph.details(graph.inputs()[entry.input].operator).lateness > Some(0);
+                Some(fires_again || late > 0 && late < having(&equal, Reason::Entered).count())
+            }
+        }
     }
 
     /// The timestamps at `input` that the graph allows to have had a part in an output.
@@ -139,7 +143,10 @@ impl<'a> Hops<'a> {
         let sides = all(sides(graph, operator).zip(times).map(|(input, time)| {
             let span = instant(Some(time));
             let found = self.taken(input, By::Key, given.key, span)?;
-            let members = having(&found, Reason::Entered).filter(|entry| entry.precedes(given));
+            let clearings = having(&found, Reason::Cleared).filter(|c| c.position < given.position);
+            let emptied_at = clearings.last().map(|clearing| clearing.position);
+            let members = having(&found, Reason::Entered)
+                .filter(|entry| entry.precedes(given) && Some(entry.position) > emptied_at);
             let mut members: Vec<_> = members.cloned().collect();
             if let Some(arriving) = members.pop_if(|last| last.position == given.position) {
                 return Some(Hop::of_each(vec![arriving]));
@@ -194,6 +201,7 @@ impl<'a> Hops<'a> {
         let span = self.span_of_window(operator, fired.bounds);
         let found =
             all(sides(graph, operator).map(|input| self.taken(input, By::Key, fired.key, span)))?;
+        self.records.spend(found.iter().map(|side| side.records.len()).sum())?;
         let mut emptied: HashMap<Span, Position> = HashMap::new();
         for clearing in having(&found[0], Reason::Cleared) {
             if clearing.precedes(fired) && clearing.position != fired.position {
@@ -206,7 +214,7 @@ impl<'a> Hops<'a> {
                     .iter()
                     .any(|(window, at)| covers(*window, place.bounds) && place.position <= *at)
         };
-        let is_placed = graph.details(operator).links == Some(Links::Placed);
+        let is_placed = graph.details(operator).links.is_some_and(Links::notes_places);
         let of_side = |found: &Found| {
             let places: BTreeSet<Position> =
                 having(found, Reason::Placed).filter(is_held).map(|place| place.position).collect();
@@ -231,13 +239,28 @@ impl<'a> Hops<'a> {
     }
 }
 
+/// Whether a filter does the same with all tuples that are equal to this one, as recorded.
+pub(super) fn treats_alike(graph: &Graph, filter: OperatorId, record: &Record) -> bool {
+    let details = graph.details(filter);
+    details.condition.is_some()
+        && details.condition_lacks.is_none()
+        && is_known(&record.tuple.attributes)
+}
+
+pub(super) fn blurred(graph: &Graph, input: InputId) -> Caveat {
+    Caveat::Superset(format!(
+        "the tuples at {} cannot all be told apart",
+        graph.inputs()[input].name
+    ))
+}
+
 /// A map with keyed state may use tuples of any time, though its output has its input's.
 fn keeps_state(graph: &Graph, input: InputId) -> bool {
     let operator = graph.operator_at(input);
     operator.kind == crate::graph::Kind::Map && operator.key_type.is_some()
 }
 
-fn lost(graph: &Graph, operator: OperatorId) -> Caveat {
+pub(super) fn lost(graph: &Graph, operator: OperatorId) -> Caveat {
     Caveat::Gap(format!("{} has no record of what it took", graph.operators()[operator].name))
 }
 

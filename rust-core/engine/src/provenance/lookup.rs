@@ -90,7 +90,7 @@ impl Sieve {
             }
             Some(text) => {
                 let expr = expr::parse(text, &input.schema, &Zone::default(), Purpose::Question)?;
-                let predicate = Predicate::of(&Formula::of(&expr, true, &mut vec![]));
+                let predicate = Predicate::where_true(&expr);
                 let reasons = std::slice::from_ref(arrival(graph, lookup.input));
                 (time.hull().map(|span| predicate.limited_to(span)).unwrap_or_default(), reasons)
             }

@@ -9,6 +9,7 @@ mod expression;
 mod forward;
 mod hop;
 mod lookup;
+mod onward;
 mod record;
 mod records;
 #[cfg(test)]

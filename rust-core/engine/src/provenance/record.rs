@@ -24,7 +24,7 @@ impl Instance {
         Instance { started_at: id.started_at, attempt: id.attempt, subtask: id.subtask, deployment }
     }
 
-    fn ran_beside(self, other: Instance) -> bool {
+    pub(super) fn ran_beside(self, other: Instance) -> bool {
         (self.deployment, self.attempt) == (other.deployment, other.attempt)
             && self.subtask != other.subtask
     }

@@ -17,6 +17,8 @@ use crate::wording::grouped;
 
 /// They are held in memory, at a few hundred bytes each.
 const MAX_RECORDS: u64 = 2_000_000;
+/// In one run of a walk. Few rows may have very many links between them.
+const MAX_STEPS: usize = 20_000_000;
 const MAX_EXCHANGES: usize = 1_000;
 /// In one exchange, which keeps its file well under what a job reads.
 const MAX_MARKS: usize = 100_000;
@@ -102,6 +104,7 @@ pub(super) struct Records<'a> {
     found: HashMap<Want, Found>,
     wanted: HashSet<Want>,
     held: u64,
+    steps: usize,
 }
 
 impl<'a> Records<'a> {
@@ -109,7 +112,7 @@ impl<'a> Records<'a> {
         super::require_recorded(run)?;
         let by_arrival = run.snapshot()?.uses_arrival_time(&run.graph);
         let (found, wanted) = Default::default();
-        Ok(Records { graph: &run.graph, by_arrival, found, wanted, held: 0 })
+        Ok(Records { graph: &run.graph, by_arrival, found, wanted, held: 0, steps: 0 })
     }
 
     /// `None` until it has been fetched.
@@ -118,6 +121,12 @@ impl<'a> Records<'a> {
             self.wanted.insert(want);
             None
         })
+    }
+
+    /// `None` once a walk has done too much, which ends it.
+    pub(super) fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps = self.steps.saturating_add(steps);
+        (self.steps <= MAX_STEPS).then_some(())
     }
 
     /// The times at which the operator before may have recorded a tuple that came at `time`.
@@ -148,12 +157,10 @@ impl<'a> Records<'a> {
 
     /// Refuses to read so many more rows if that is too many.
     pub(super) fn admit(&self, rows: u64) -> Result<()> {
-        if self.held.saturating_add(rows) <= MAX_RECORDS {
-            return Ok(());
+        match self.held.saturating_add(rows) <= MAX_RECORDS {
+            true => Ok(()),
+            false => Err(too_much(MAX_RECORDS, "recorded rows")),
         }
-        let most = grouped(MAX_RECORDS);
-        Err(Error::input(format!("following these tuples takes more than {most} recorded rows"))
-            .help("narrow the question, or lower --limit"))
     }
 
     fn next_lookups(&mut self) -> (Vec<Want>, Vec<Lookup>) {
@@ -213,12 +220,21 @@ pub(super) fn settle<'a, W: AsMut<Records<'a>>, T, F: Files>(
     walk: impl Fn(&mut W) -> Option<T>,
 ) -> Result<T> {
     for _ in 0..MAX_EXCHANGES {
+        walker.as_mut().steps = 0;
         match walk(walker) {
             Some(done) => return Ok(done),
+            None if walker.as_mut().steps > MAX_STEPS => {
+                return Err(too_much(MAX_STEPS as u64, "links"));
+            }
             None => walker.as_mut().fetch_wanted(job)?,
         }
     }
     Err(Error::input(format!("provenance is followed for {MAX_EXCHANGES} hops at most")))
+}
+
+fn too_much(most: u64, what: &str) -> Error {
+    Error::input(format!("following these tuples takes more than {} {what}", grouped(most)))
+        .help("narrow the question, or lower --limit")
 }
 
 /// Unlike `collect`, it goes on past a `None`, so that all that is lacking is fetched at once.

@@ -16,7 +16,7 @@ use crate::value::Value;
 const SOURCES: usize = 6;
 
 fn node(operation: Operation) -> Node {
-    Node { operation, caveats: BTreeSet::new() }
+    Node { operation, caveats: BTreeSet::new(), context: vec![] }
 }
 
 /// Each source tuple's number is that of its node.

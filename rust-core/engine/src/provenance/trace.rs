@@ -12,8 +12,10 @@ use super::record::Record;
 use super::records::{Fetch, Records, all, fetch, settle};
 use crate::channel::Files;
 use crate::error::{Error, Result};
+use crate::eval::Outcome;
 use crate::expr::{self, Purpose};
 use crate::graph::{Graph, InputId, Kind, OperatorId};
+use crate::predicate::Predicate;
 use crate::terminal::printable;
 use crate::time::{Span, Zone};
 use crate::wording::{counted, grouped, timed};
@@ -51,7 +53,7 @@ impl<'a> Trace<'a> {
         let (records, graph) = (Records::new(job.run())?, &job.run().graph);
         let source = find_source(graph, source)?;
         let schema = &graph.operators()[source].output;
-        let resolved = expr::parse(condition, schema, zone, Purpose::Question)?.to_string();
+        let resolved = expr::parse(condition, schema, zone, Purpose::Question)?;
         let Path { inputs, mut caveats } = Path::best(graph, source);
         let recorded: Vec<InputId> =
             inputs.iter().copied().filter(|at| has_probe(graph, *at)).collect();
@@ -61,7 +63,7 @@ impl<'a> Trace<'a> {
             by: By::Time,
             marks: vec![0],
             times: vec![range],
-            condition: Some(resolved.clone()),
+            condition: Some(resolved.to_string()),
         });
         let fetched = fetch(job, lookups.collect(), limit, |count| {
             records.admit(limit.map_or(count, |limit| count.min(limit)))
@@ -69,6 +71,11 @@ impl<'a> Trace<'a> {
         caveats.extend(recorded.iter().filter_map(|at| fetched.standings.get(at)?.gap(range)));
 
         let mut matching = fetched.records;
+        let asked = Predicate::where_true(&resolved).limited_to(range);
+        if matching.iter().any(|record| asked.test(&record.tuple) != Outcome::Certainly) {
+            let why = "some may not match, as they have no timestamp yet or an unknown value";
+            caveats.insert(Caveat::Superset(why.into()));
+        }
         matching.sort_by_key(|record| (record.time(), record.input, record.position));
         matching.truncate(limit.map_or(usize::MAX, |limit| limit as usize));
         let (mut places, mut distinct) = (HashMap::new(), vec![]);
@@ -82,6 +89,7 @@ impl<'a> Trace<'a> {
         }
         let mut walk = Forward::new(records, fetched.is_running);
         let ends = settle(&mut walk, job, |walk| {
+            walk.begin_again();
             all(distinct.iter().map(|(record, _)| {
                 let is_restamped = has_new_time(graph, &inputs, record.input);
                 walk.leaving((source, 0), record, record.tuple.rowtime.filter(|_| !is_restamped))
@@ -121,7 +129,7 @@ impl<'a> Trace<'a> {
     }
 
     pub fn tuples_json(&self) -> Vec<Json> {
-        let end = |End { ending, at, record, via }: &End| {
+        let end = |End { ending, at, record, via, .. }: &End| {
             let via: Vec<&str> = via.iter().rev().map(|operator| self.name(*operator)).collect();
             let (rowtime, tuple) = (record.tuple.rowtime, record.tuple.attributes.to_json());
             json!({"at": at, "end": ending, "via": via, "rowtime": rowtime, "tuple": tuple})

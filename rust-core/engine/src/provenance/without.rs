@@ -1,6 +1,6 @@
 //! What would become of tuples had some of the job's inputs never come.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 use serde_json::{Value as Json, json};
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::eval::Outcome;
 use crate::expr::{self, Purpose};
 use crate::graph::{Graph, Kind, Links, OperatorId};
-use crate::predicate::{Formula, Predicate};
+use crate::predicate::Predicate;
 use crate::terminal::printable;
 use crate::time::Zone;
 use crate::value::Tuple;
@@ -59,9 +59,7 @@ impl Removal {
                 continue;
             }
             match expr::parse(text, &source.output, zone, Purpose::Question) {
-                Ok(expr) => {
-                    drop(at.insert(id, Predicate::of(&Formula::of(&expr, true, &mut vec![]))))
-                }
+                Ok(expr) => drop(at.insert(id, Predicate::where_true(&expr))),
                 Err(error) => {
                     let error = error.within(format!("at the source {}", source.name));
                     first_error = first_error.or(Some(error));
@@ -74,11 +72,26 @@ impl Removal {
         }
     }
 
-    fn removes(&self, source: &SourceTuple) -> Outcome {
-        let at =
-            |id| self.at.get(id).map_or(Outcome::No, |own: &Predicate| own.test(&source.tuple));
-        let outcomes = source.among.iter().map(at);
+    fn removes(&self, among: &[OperatorId], tuple: &Tuple) -> Outcome {
+        let at = |id| self.at.get(id).map_or(Outcome::No, |own: &Predicate| own.test(tuple));
+        let outcomes = among.iter().map(at);
         outcomes.reduce(|a, b| if a == b { a } else { Outcome::Possibly }).unwrap_or(Outcome::No)
+    }
+
+    /// One tuple less before a count window would give it other tuples.
+    fn shifts_a_window(&self, nodes: &[Node], within: &[NodeId]) -> bool {
+        let mut open: Vec<NodeId> =
+            within.iter().flat_map(|id| &nodes[*id].context).copied().collect();
+        let mut seen = HashSet::new();
+        while let Some(node) = open.pop().map(|id| &nodes[id]) {
+            if node.has_gap()
+                || matches!(&node.operation, Operation::Source(among, record) if self.removes(among, &record.tuple) != Outcome::No)
+            {
+                return true;
+            }
+            open.extend(node.parts().iter().chain(&node.context).filter(|id| seen.insert(**id)));
+        }
+        false
     }
 
     /// Each is said only if it holds whatever the unknown values and the gaps stand for.
@@ -90,7 +103,8 @@ impl Removal {
         sources: &[SourceTuple],
         expression: Option<&Expression>,
     ) -> Fate {
-        let removed: Vec<Outcome> = sources.iter().map(|source| self.removes(source)).collect();
+        let removed: Vec<Outcome> =
+            sources.iter().map(|source| self.removes(&source.among, &source.tuple)).collect();
         let is_kept = |number: usize, hopeful: bool| match removed[number] {
             Outcome::Possibly => hopeful,
             outcome => outcome == Outcome::No,
@@ -120,7 +134,7 @@ impl Removal {
             within.last().is_some_and(|root| stays[root])
         };
         if stays_as_it_is(false) {
-            Fate::Derivable
+            if self.shifts_a_window(nodes, within) { Fate::Unknown } else { Fate::Derivable }
         } else if !stays_in_some_form(true) {
             Fate::Vanishes
         } else if !stays_as_it_is(true) && stays_in_some_form(false) {

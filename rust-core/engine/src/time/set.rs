@@ -52,6 +52,11 @@ impl Span {
         Span { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
+    /// Widens `cover` to include it.
+    pub(crate) fn add_to(self, cover: &mut Option<Span>) {
+        *cover = Some(cover.map_or(self, |cover| cover.hull(self)));
+    }
+
     pub fn contains(self, time: i64) -> bool {
         self.first <= time && time <= self.last
     }

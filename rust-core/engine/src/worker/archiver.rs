@@ -114,7 +114,7 @@ impl Worker {
             let Some(archived) = &mut probe.state.archived else { continue };
             let mut history = lock(&self.history);
             let batches = history.take(*handle, room);
-            let earlier = archived.span;
+            let earlier = [archived.span, archived.links];
             // So that two outages do not merge into one gap.
             history
                 .take_evicted(*handle)
@@ -122,7 +122,7 @@ impl Worker {
                 .for_each(|span| cover(&mut archived.gaps, span));
             for batch in &batches {
                 room = room.saturating_sub(batch.bytes());
-                archived.add(archiver.next, batch.span());
+                archived.add(archiver.next, batch);
             }
             if history.bytes(*handle) == 0 {
                 archived.progress = probe.state.progress;

@@ -20,18 +20,21 @@ struct Shelf {
     batches: VecDeque<Arc<Batch>>,
     bytes: usize,
     evicted: Option<Span>,
+    /// Apart, since no ordinary answer lacks anything for them.
+    evicted_links: Option<Span>,
     /// Tuples before this time are past `erebus.history`.
     horizon: Option<i64>,
 }
 
 impl Shelf {
-    fn note_evicted(&mut self, span: Span) {
-        self.evicted = Some(self.evicted.map_or(span, |evicted| evicted.hull(span)));
+    fn note_evicted(&mut self, from: &Batch, span: Span) {
+        let is_link = from.label.reason.is_link();
+        span.add_to(if is_link { &mut self.evicted_links } else { &mut self.evicted });
     }
 
     fn evict_oldest(&mut self) -> Option<usize> {
         let oldest = self.batches.pop_front()?;
-        self.note_evicted(oldest.span());
+        self.note_evicted(&oldest, oldest.span());
         self.bytes -= oldest.bytes();
         Some(oldest.bytes())
     }
@@ -47,7 +50,7 @@ impl Shelf {
             let times = batch.rowtimes();
             let last =
                 times.iter().copied().filter(|time| *time < horizon).max().unwrap_or(horizon);
-            self.note_evicted(Span { first: batch.span().first, last });
+            self.note_evicted(&batch, Span { first: batch.span().first, last });
             let young = BooleanBuffer::collect_bool(times.len(), |row| times[row] >= horizon);
             self.batches.extend(batch.select(&young, usize::MAX)?);
         }
@@ -181,6 +184,10 @@ impl History {
 
     pub(super) fn evicted(&self, probe: Handle) -> Option<Span> {
         self.shelves.get(&probe)?.evicted
+    }
+
+    pub(super) fn evicted_links(&self, probe: Handle) -> Option<Span> {
+        self.shelves.get(&probe)?.evicted_links
     }
 
     pub(super) fn take_evicted(&mut self, probe: Handle) -> Option<Span> {

@@ -116,6 +116,7 @@ impl Worker {
             progress: Progress { epoch: restored_from.unwrap_or(0), ..Progress::default() },
             watermark_moved_at: started_at,
             evicted: None,
+            evicted_links: None,
             lost: vec![],
             skipped: vec![],
             paused: false,

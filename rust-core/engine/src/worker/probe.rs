@@ -38,7 +38,9 @@ pub(super) fn cover(spans: &mut Vec<Span>, more: Span) {
 impl Probe {
     pub(super) fn note_recorded(&mut self, batch: &Batch) {
         self.state.recorded += batch.rows() as u64;
-        if let Some(watermark) = self.state.progress.watermark {
+        if let Some(watermark) = self.state.progress.watermark
+            && !batch.label.reason.is_link()
+        {
             self.state.lag = self.state.lag.max(watermark.saturating_sub(batch.span().first));
         }
     }

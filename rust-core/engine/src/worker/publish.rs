@@ -209,6 +209,7 @@ impl Worker {
             {
                 archived.progress = state.progress;
             }
+            state.evicted_links = history.evicted_links(*handle);
             ProbeState { evicted: history.evicted(*handle), ended: false, ..state.clone() }
         });
         let probes = states.collect();
@@ -241,6 +242,7 @@ impl Worker {
             let settled = probe.state.archived.as_ref().map_or(probe.state.progress.settled, |_| 0);
             history.tidy(handle, settled)?;
         }
+        probe.state.evicted_links = history.evicted_links(handle);
         for translation in
             publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
         {
@@ -355,6 +357,7 @@ impl Worker {
                 standing.retired.push(watch.report(&probe.state));
             }
         }
+        probe.state.evicted_links = lock(&self.history).evicted_links(handle);
         let state =
             ProbeState { evicted: lock(&self.history).remove(handle), ..probe.state.clone() };
         let series = layout::probe_series(state.id);

@@ -79,7 +79,7 @@ impl Watch {
         while let Some(gone) =
             self.backlog.front().filter(|pending| pending.batch.strong_count() == 0)
         {
-            self.missed = Some(self.missed.map_or(gone.span, |missed| missed.hull(gone.span)));
+            gone.span.add_to(&mut self.missed);
             self.done_with_next();
         }
     }

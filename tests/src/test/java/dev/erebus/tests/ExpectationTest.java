@@ -86,6 +86,21 @@ class ExpectationTest {
   }
 
   @Test
+  void aFailoverIsWaitedOut() {
+    try (Job job =
+        new Job(
+            folder, "restart-strategy.type=fixed-delay", "restart-strategy.fixed-delay.delay=1s")) {
+      Events events = new Events();
+      events.failOnce();
+      job.filter(events.kept(1));
+      Expectation kept = job.erebus.expect("id = 1");
+      job.submit();
+
+      kept.assertMet();
+    }
+  }
+
+  @Test
   void aFaultyExpectationIsRefusedAtExecute() {
     try (Job job = new Job(folder)) {
       job.filter(new Events().end());

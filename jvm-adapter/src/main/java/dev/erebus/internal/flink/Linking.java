@@ -2,6 +2,8 @@ package dev.erebus.internal.flink;
 
 import dev.erebus.internal.operator.LinkedOperator;
 import dev.erebus.internal.operator.TwoInputDelegate;
+import java.lang.reflect.Method;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -17,7 +19,8 @@ final class Linking {
   static String of(StreamNode node, Object operator, Object kind, boolean mayWrapKeyed) {
     boolean isKeyed = node.getStateKeySerializer() != null;
     if (Reflection.isFlinks(operator, "WindowOperator", "WindowOperatorFactory")) {
-      return new WindowParts<>(operator).followsTimestamps() ? "window" : "placed";
+      WindowParts<?, ?, ?, ?, ?> parts = new WindowParts<>(operator);
+      return parts.followsTimestamps() ? "window" : parts.firesByTime() ? "placed" : "triggered";
     }
     if (Reflection.isFlinks(operator, "IntervalJoinOperator")) {
       return kind.equals("join") ? "interval" : null;
@@ -61,7 +64,25 @@ final class Linking {
     return operator instanceof AbstractStreamOperator
         && operator instanceof OneInputStreamOperator != operator instanceof TwoInputStreamOperator
         && !(operator instanceof InputSelectable)
-        && !Reflection.extendsFlinks(
-            operator, "AbstractAsyncStateStreamOperator", "AbstractAsyncKeyOrderedStreamOperator");
+        && isPlain(operator.getClass());
+  }
+
+  /**
+   * SQL, CEP and async state have packages of their own. Flink also looks for an override of how
+   * the key is set, and without one may leave that call out.
+   */
+  private static boolean isPlain(Class<?> type) {
+    for (Class<?> at = type; at != AbstractStreamOperator.class; at = at.getSuperclass()) {
+      String name = at.getName();
+      if (name.startsWith("org.apache.flink.") && !name.startsWith("org.apache.flink.streaming.")
+          || Stream.of(at.getDeclaredMethods()).anyMatch(Linking::setsKey)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean setsKey(Method method) {
+    return method.getName().startsWith("setKeyContextElement");
   }
 }

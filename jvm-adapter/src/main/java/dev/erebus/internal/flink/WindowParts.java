@@ -78,6 +78,12 @@ public final class WindowParts<K, I, A, O, W extends Window> {
         && assigner.isEventTime();
   }
 
+  /** Whether its trigger pays no heed to the tuples. */
+  boolean firesByTime() {
+    return Reflection.isFlinks(
+        trigger, "EventTimeTrigger", "ProcessingTimeTrigger", "EndOfStreamTrigger");
+  }
+
   public boolean mayGiveNothing() {
     return !passesThrough() && !(findsUnmatched() && functions.include("JoinCoGroupFunction"));
   }

@@ -44,8 +44,7 @@ final class WindowTraits {
   }
 
   private static String unfired(WindowParts<?, ?, ?, ?, ?> parts, boolean isProcessingTime) {
-    if (!Reflection.isFlinks(
-        parts.trigger, "EventTimeTrigger", "ProcessingTimeTrigger", "EndOfStreamTrigger")) {
+    if (!parts.firesByTime()) {
       return "tuples in windows that its trigger has not fired";
     }
     return isProcessingTime ? "the windows that are open when the input ends" : null;

@@ -158,15 +158,24 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   @Override
   public void onEventTime(InternalTimer<K, String> timer) throws Exception {
     try {
-      if (recorder.isOn() && IntervalJoinParts.cleansLeft(timer)) {
-        left.closing(timer.getKey(), timer.getTimestamp() - Math.max(parts.upper, 0));
-      } else if (recorder.isOn()) {
-        right.closing(timer.getKey(), timer.getTimestamp() + Math.min(parts.lower, 0));
+      if (recorder.isOn()) {
+        closing(timer);
       }
     } catch (Exception | Error e) {
       recorder.switchOff(e);
     }
     super.onEventTime(timer);
+  }
+
+  private void closing(InternalTimer<K, String> timer) throws Exception {
+    boolean isLeft = IntervalJoinParts.cleansLeft(timer);
+    long timestamp =
+        timer.getTimestamp() + (isLeft ? -Math.max(parts.upper, 0) : Math.min(parts.lower, 0));
+    (isLeft ? left : right).closing(timer.getKey(), timestamp);
+    // Only then can more come with that timestamp, and not be late.
+    if (links != null && timestamp >= timers.currentWatermark()) {
+      links.cleared(isLeft ? 0 : 1, timer.getKey(), timestamp, timestamp);
+    }
   }
 
   @Override

@@ -68,7 +68,7 @@ final class WindowLinks {
 
   void cleared(Object key, Window window) {
     if (notesPlaces) {
-      links.cleared(key, startOf(window), window.maxTimestamp());
+      links.cleared(0, key, startOf(window), window.maxTimestamp());
     }
   }
 

@@ -16,7 +16,7 @@ public final class Links {
   private final Recorder recorder;
   private final Tap[] entered;
   private final Tap[] placed;
-  private final Tap cleared;
+  private final Tap[] cleared;
 
   // By output.
   private final Tap[] made = new Tap[Integer.SIZE];
@@ -33,11 +33,12 @@ public final class Links {
     this.recorder = recorder;
     entered = new Tap[sides];
     placed = new Tap[sides];
+    cleared = new Tap[sides];
     for (int side = 0; side < sides; side++) {
       entered[side] = recorder.tap(side, Reason.ENTERED);
       placed[side] = recorder.tap(side, Reason.PLACED);
+      cleared[side] = recorder.tap(side, Reason.CLEARED);
     }
-    cleared = recorder.tap(0, Reason.CLEARED);
   }
 
   /** Null with provenance off. */
@@ -59,10 +60,12 @@ public final class Links {
     placed[side].recordArrival(null, timestamp);
   }
 
-  /** The window has been emptied. */
-  public void cleared(Object key, long from, long to) {
-    describe(cleared, key, from, to);
-    cleared.recordArrival(null, to);
+  /**
+   * A window has been emptied, or the tuples of an interval join's side that have one timestamp.
+   */
+  public void cleared(int side, Object key, long from, long to) {
+    describe(cleared[side], key, from, to);
+    cleared[side].recordArrival(null, to);
   }
 
   /** What is given from now on comes of this window or pair. */

@@ -257,7 +257,7 @@ class OperatorsTest {
     }
   }
 
-  private static final class Pairs extends ProcessJoinFunction<Event, Event, String> {
+  static final class Pairs extends ProcessJoinFunction<Event, Event, String> {
     private static final long serialVersionUID = 1L;
 
     @Override
