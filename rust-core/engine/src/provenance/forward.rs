@@ -258,7 +258,11 @@ impl<'a> Forward<'a> {
         let fruitless = match (links, graph.operators()[operator].kind) {
             _ if has_gap => Ending::Unknown,
             (Links::Earlier, _) => Ending::Held,
-            (_, Kind::Join) if !outputs.had_partner => Ending::Unmatched,
+            (_, Kind::Join)
+                if !outputs.had_partner && graph.details(operator).pairs != Some(false) =>
+            {
+                Ending::Unmatched
+            }
             _ => Ending::NoOutput,
         };
         let here = [

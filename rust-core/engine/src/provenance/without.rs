@@ -188,7 +188,8 @@ impl<'a> Without<'a> {
                 .details(id)
                 .links
                 .is_some_and(|links| !matches!(links, Links::Call | Links::Interval))
-                && (graph.operators()[id].kind != Kind::Join || graph.details(id).unseen.is_some())
+                && (graph.operators()[id].kind != Kind::Join
+                    || graph.details(id).pairs == Some(false))
         };
         let mut first_before: Vec<Option<OperatorId>> = vec![None; graph.operators().len()];
         for input in graph.inputs() {

@@ -95,7 +95,8 @@ fn an_open_verdict_is_waited_for_and_then_fails_both_assertions() {
         assert_eq!(job.outcomes(index, PATIENCE_MILLIS), [verdict; 2]);
     }
     job.stop();
-    assert_eq!(job.outcomes(0, 0), ["UNKNOWN"; 2]);
+    assert_eq!(job.outcomes(0, 0), ["undecided"; 2], "it may be failing over");
+    assert_eq!(job.outcomes(0, PATIENCE_MILLIS), ["UNKNOWN"; 2]);
 }
 
 #[test]

@@ -52,6 +52,25 @@ fn sweep(job: &Staged, others: &[(&str, &Rig)]) -> Vec<String> {
 }
 
 #[test]
+fn expired_links_are_a_gap_only_to_provenance() {
+    let mut job = Staged::started(archive(DAY, 1 << 30));
+    job.rig.push_link(job.probes().next().unwrap());
+    job.emit_bundle(10);
+    wait(&job, DAY);
+    job.emit_bundle(10);
+    sweep(&job, &[]);
+
+    let asked = job.ask("rowtime >= 10 AND rowtime < 20");
+    assert_eq!(filter(&job.rig.answer(&asked).0).marker, Marker::Complete);
+    let lookup = json!([{
+        "input": 0, "rows": "taken", "by": "time", "marks": [0], "times": [{"first": 10, "last": 19}],
+    }]);
+    let lookups = serde_json::from_value(lookup).unwrap();
+    let answer = job.rig.answer(&Expectation { lookups, ..asked }).0;
+    assert_eq!(filter(&answer).lacks, [Lack::Expired(Span::ALL)]);
+}
+
+#[test]
 fn bundles_past_the_age_go_and_the_answer_says_exactly_what_went() {
     let mut job = Staged::started(archive(DAY, 1 << 30));
     job.emit_bundle(10);

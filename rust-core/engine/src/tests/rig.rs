@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::support::{buffers, tuple};
 use crate::Result;
 use crate::answer::{Answer, Inquiry};
-use crate::batch::Reason;
+use crate::batch::{Label, Reason};
 use crate::channel::{Expectation, Files, Progress, Run, layout, to_json};
 use crate::graph::Graph;
 use crate::plan::Plan;
@@ -94,6 +94,14 @@ impl Rig {
         self.worker
             .push(probe, reason, 0, tuples.len(), &mut (buffers.iter(), texts.iter()))
             .unwrap();
+    }
+
+    /// A row for provenance, with no timestamp.
+    pub fn push_link(&self, probe: Handle) {
+        let label = Label { reason: Reason::Entered, epoch: 0, sequence: 0, reached: 0 };
+        let schema = self.graph.recorded_schema(0, label);
+        let (buffers, texts) = buffers(&schema, &[tuple(json!({"n": 0, "$order": 1}), &schema)]);
+        self.worker.push(probe, label.reason, 0, 1, &mut (buffers.iter(), texts.iter())).unwrap();
     }
 
     pub fn advance(&self, probe: Handle, progress: Progress) {

@@ -6,8 +6,6 @@ import dev.erebus.examples.flights.Flights.Weather;
 import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
 import dev.erebus.examples.table.TextFiles;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -23,8 +21,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Reads the files of the nycflights13 data set, which write a missing value as NA. */
 final class FlightFiles {
@@ -48,8 +44,7 @@ final class FlightFiles {
     try (Table table = open(folder, "flights", CARRIER, FLIGHT, ORIGIN, HOUR)) {
       while (table.nextRow()) {
         flights.add(
-            new Flight(
-                table.text(CARRIER), table.integer(FLIGHT), origin(table), hour(table)));
+            new Flight(table.text(CARRIER), table.integer(FLIGHT), origin(table), hour(table)));
       }
     }
     return flights;

@@ -1,12 +1,10 @@
 package dev.erebus.examples.lr;
 
-import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
 import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
@@ -34,9 +31,13 @@ public final class RecordedReports implements Feed<Report> {
   private static final Column DIR = new Column("dir");
   private static final Column SEG = new Column("seg");
   private static final Column POS = new Column("pos");
-  private static final List<Column> READ = List.of(TYPE, TIME, VID, SPEED, XWAY, LANE, DIR, SEG, POS);
+  private static final List<Column> READ =
+      List.of(TYPE, TIME, VID, SPEED, XWAY, LANE, DIR, SEG, POS);
   private static final List<Column> ALL =
-      Stream.concat(READ.stream(), Stream.of("qid", "sinit", "send", "dow", "tod", "day").map(Column::new)).collect(Collectors.toList());
+      Stream.concat(
+              READ.stream(),
+              Stream.of("qid", "sinit", "send", "dow", "tod", "day").map(Column::new))
+          .collect(Collectors.toList());
 
   private final String file;
 
@@ -57,7 +58,8 @@ public final class RecordedReports implements Feed<Report> {
   @Override
   public Cursor<Report> open() {
     return new Rows(
-        Table.open(Path.of(file), text -> new BufferedReader(new LogMessages(text)), READ, List.of(ALL)));
+        Table.open(
+            Path.of(file), text -> new BufferedReader(new LogMessages(text)), READ, List.of(ALL)));
   }
 
   private static final class Row {
@@ -68,8 +70,15 @@ public final class RecordedReports implements Feed<Report> {
     Row(long number, Table table) {
       this.number = number;
       this.second = table.integer(TIME);
-      Place place = new Place(table.integer(XWAY), table.integer(LANE), table.integer(DIR), table.integer(SEG), table.integer(POS));
-      this.report = new Report(table.integer(TYPE), table.integer(VID), table.integer(SPEED), place);
+      Place place =
+          new Place(
+              table.integer(XWAY),
+              table.integer(LANE),
+              table.integer(DIR),
+              table.integer(SEG),
+              table.integer(POS));
+      this.report =
+          new Report(table.integer(TYPE), table.integer(VID), table.integer(SPEED), place);
     }
   }
 
@@ -88,7 +97,8 @@ public final class RecordedReports implements Feed<Report> {
 
     @Override
     public Report next() {
-      while ((held.isEmpty() || newestSecond - held.peek().second < MAX_DISORDER_SECONDS) && table.nextRow()) {
+      while ((held.isEmpty() || newestSecond - held.peek().second < MAX_DISORDER_SECONDS)
+          && table.nextRow()) {
         hold(new Row(rows++, table));
       }
       Row row = held.poll();

@@ -100,7 +100,8 @@ public final class MovieLensRatings implements Feed<Rating> {
     Path file =
         TextFiles.named(location, Pattern.quote(name)).stream()
             .findFirst()
-            .orElseThrow(() -> new BadInputException(folder + " has no " + name + "; " + EXPECTED_FOLDER));
+            .orElseThrow(
+                () -> new BadInputException(folder + " has no " + name + "; " + EXPECTED_FOLDER));
     return Table.open(file, List.of(columns), List.of());
   }
 

@@ -67,7 +67,11 @@ public final class Table implements AutoCloseable {
   }
 
   /** The same, for a file whose text must first go through a filter that keeps its line numbers. */
-  public static Table open(Path file, UnaryOperator<BufferedReader> filter, List<Column> columns, List<List<Column>> headerlessOrders) {
+  public static Table open(
+      Path file,
+      UnaryOperator<BufferedReader> filter,
+      List<Column> columns,
+      List<List<Column>> headerlessOrders) {
     try {
       BufferedReader text = filter.apply(TextFiles.open(file));
       try {

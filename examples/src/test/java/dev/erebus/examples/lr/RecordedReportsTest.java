@@ -19,10 +19,12 @@ class RecordedReportsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "0,5,107,32,1,2,0,10,53320,-1,-1,-1,-1,-1,-1",
-    "\ufeffsep=;\r\n0;5;107;32;1;2;0;10;\"53320\";-1;-1;-1;-1;-1;-1\r\n;;;\r\n",
-    "Time\tType\tVID\tSpd\tXWay\tLane\tDir\tSeg\tPos\n5\t0\t107\t32\t1\t2\t0\t10\t53320.0\n"})
+  @ValueSource(
+      strings = {
+        "0,5,107,32,1,2,0,10,53320,-1,-1,-1,-1,-1,-1",
+        "\ufeffsep=;\r\n0;5;107;32;1;2;0;10;\"53320\";-1;-1;-1;-1;-1;-1\r\n;;;\r\n",
+        "Time\tType\tVID\tSpd\tXWay\tLane\tDir\tSeg\tPos\n5\t0\t107\t32\t1\t2\t0\t10\t53320.0\n"
+      })
   void readsRowsHoweverTheyWereSaved(String content) throws IOException {
     assertThat(read(content))
         .singleElement()

@@ -28,14 +28,15 @@ class SavepointsTest {
   private static final int STEP = 157;
 
   private static final List<Plugin> RUNS =
-      List.of(Plugin.ABSENT, Plugin.ON, Plugin.DISABLED, Plugin.ON, Plugin.ABSENT);
+      List.of(Plugin.ABSENT, Plugin.WITH_PROVENANCE, Plugin.DISABLED, Plugin.ON, Plugin.ABSENT);
 
   private static List<String> undisturbed;
 
   private enum Plugin {
     ABSENT,
     DISABLED,
-    ON
+    ON,
+    WITH_PROVENANCE
   }
 
   @BeforeAll
@@ -89,6 +90,7 @@ class SavepointsTest {
     settings.put("restart-strategy.type", "none");
     settings.put("erebus.channel", folder.resolve("channel").toString());
     settings.put("erebus.enabled", "" + (plugin != Plugin.DISABLED));
+    settings.put("erebus.provenance", "" + (plugin == Plugin.WITH_PROVENANCE));
     List<String> program =
         List.of(
             Launcher.class.getName(),
