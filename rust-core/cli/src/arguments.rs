@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -65,6 +66,8 @@ pub enum Command {
     /// Find faults in a job's graph, or tell whether it could ever give a result
     #[command(after_help = check::EXIT_CODES)]
     Check(check::Check),
+    /// Serve a web page on which to ask, and to see the answer on the job's graph
+    Ui(Ui),
     /// Stop the job from evaluating a question
     Cancel { id: String },
     /// Stop a running job from recording, with no restart
@@ -179,6 +182,25 @@ pub struct Trace {
 }
 
 #[derive(Args)]
+pub struct Ui {
+    /// The port to listen on; 0 takes any that is free
+    #[arg(long, default_value_t = 8765)]
+    pub port: u16,
+    /// The address to listen on. Any but loopback needs a token: EREBUS_UI_TOKEN, or a random one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    pub bind: IpAddr,
+    /// A name by which browsers may reach it, besides localhost and its address
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// The zone of the dates that you give and read: a name, an offset or "local"
+    #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
+    pub tz: String,
+    /// How long to wait for a silent subtask
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    pub timeout: i64,
+}
+
+#[derive(Args)]
 pub struct Translate {
     /// A SQL condition on the result, such as "house = 14 AND diff > 4"; - reads it from standard input
     #[arg(allow_hyphen_values = true, value_parser = predicate)]
@@ -224,7 +246,7 @@ fn limit(text: &str) -> Result<Limit, &'static str> {
     }
 }
 
-fn duration(text: &str) -> Result<i64, &'static str> {
+pub fn duration(text: &str) -> Result<i64, &'static str> {
     parse_duration(text)
         .map_err(|_| "give a positive number and a unit, such as 500ms, 30s, 10m, 1h or 2d")
 }

@@ -5,7 +5,7 @@ use erebus_engine::answer::{Answer, Bounds, Clock, Inquiry, Lack, Verdict};
 use erebus_engine::channel::{Expectation, Run, layout};
 use erebus_engine::graph::Graph;
 use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::time::{Span, Zone};
 use serde_json::json;
 
 use crate::arguments::{Ask, Common, Format, Period, Subject};
@@ -51,6 +51,14 @@ impl Ask {
         self.detach || self.patience.follow
     }
 
+    fn range(&self) -> Result<(Zone, Bounds)> {
+        let zone = self.subject.period.zone()?;
+        // What was given for a key counts whenever it was.
+        let open_ended = self.goes_on() || self.predicate.is_none();
+        let bounds = Bounds { last: self.last, open_ended, ..self.subject.period.bounds(&zone)? };
+        Ok((zone, bounds))
+    }
+
     fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
         let of = self.subject.of.as_deref();
         let question = match (self.predicate.as_deref(), self.key.as_deref()) {
@@ -66,50 +74,27 @@ impl Ask {
 
 /// No verdict for `--detach`.
 pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Verdict>> {
-    let zone = ask.subject.period.zone()?;
-
-    // What was given for a key counts whenever it was.
-    let open_ended = ask.goes_on() || ask.predicate.is_none();
-    let bounds = Bounds { last: ask.last, open_ended, ..ask.subject.period.bounds(&zone)? };
+    // A fault in the range is told even if there is no job.
+    ask.range()?;
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
-    let question = ask.question(&run.graph, &zone)?;
-    question.require_some_time()?;
-    let explainer = Explainer::new(&run, &ask.explaining, &zone, ask.patience.timeout)?;
-    let asker = Asker { run: &run, ask, zone, question, bounds };
-
-    let explicit = bounds.explicit(asker.question.time_range(), &asker.zone)?;
-    let mut clock =
-        if bounds.needs_clock(explicit) { asker.read_clock()? } else { Clock::default() };
-    let mut tries_left =
-        if explicit.from().is_none() && ask.last.is_none() { TRIES_AT_HISTORY_START } else { 0 };
-    loop {
-        let expectation = asker.expectation(&clock)?;
-        publish(&run, &expectation, ask.patience.timeout)?;
-        if ask.detach {
-            asker.record(&expectation);
-            return print_id(&run, &expectation, output).map(|()| None);
-        }
-        let mut inquiry = Inquiry::new(&run, expectation.clone())?;
-        let answered = watch::until_answered(&mut inquiry, ask.patience.timeout);
-        answered.inspect_err(|_| drop(run.files.discard(&expectation.id)))?;
-        let answer = inquiry.answer(now());
-        if let Some(start) = later_start(&answer).filter(|_| tries_left > 0 && !open_ended) {
-            (clock.history_start, tries_left) = (Some(start), tries_left - 1);
-            run.files.discard(&expectation.id)?;
-            continue;
-        }
+    let asker = Asker::new(&run, ask, (!ask.goes_on()).then_some(LINGER_MILLIS))?;
+    let explainer = Explainer::new(&run, &ask.explaining, &asker.zone, ask.patience.timeout)?;
+    if ask.detach {
+        let expectation = asker.publish(&asker.clock()?)?;
         asker.record(&expectation);
-        if !ask.patience.follow && answer.verdict() != Verdict::Waiting {
-            run.files.withdraw(&expectation.id)?;
-            inquiry.note_withdrawn();
-        }
-        let verdict =
-            watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
-        if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
-            run.files.withdraw(&expectation.id)?;
-        }
-        return verdict.map(Some);
+        return print_id(&run, &expectation, output).map(|()| None);
     }
+    let (mut inquiry, answer) = asker.inquire()?;
+    let id = &answer.expectation.id;
+    if !ask.patience.follow && answer.verdict() != Verdict::Waiting {
+        run.files.withdraw(id)?;
+        inquiry.note_withdrawn();
+    }
+    let verdict = watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
+    if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
+        run.files.withdraw(id)?;
+    }
+    verdict.map(Some)
 }
 
 /// A busy job evicts more between our reading where its history starts and its scanning it. This
@@ -136,15 +121,62 @@ fn print_id(run: &Run<Folder>, expectation: &Expectation, output: &mut Output) -
     output.line(id)
 }
 
-struct Asker<'a> {
+/// A question that has been checked against a run, for the command or for the web page.
+pub struct Asker<'a> {
     run: &'a Run<Folder>,
     ask: &'a Ask,
     zone: Zone,
     question: Question,
     bounds: Bounds,
+    /// What the bounds and the predicate leave of time.
+    explicit: Span,
+    /// How long the job evaluates it if nobody withdraws it; `None` for as long as it may.
+    lifetime: Option<i64>,
 }
 
-impl Asker<'_> {
+impl<'a> Asker<'a> {
+    pub fn new(run: &'a Run<Folder>, ask: &'a Ask, lifetime: Option<i64>) -> Result<Asker<'a>> {
+        let (zone, bounds) = ask.range()?;
+        let question = ask.question(&run.graph, &zone)?;
+        question.require_some_time()?;
+        let explicit = bounds.explicit(question.time_range(), &zone)?;
+        Ok(Asker { run, ask, zone, question, bounds, explicit, lifetime })
+    }
+
+    /// Asks, and waits until the past is answered for. The question is left with the job.
+    pub fn inquire(&self) -> Result<(Inquiry<'a, Folder>, Answer)> {
+        let mut clock = self.clock()?;
+        let starts_with_history =
+            self.explicit.from().is_none() && self.bounds.last.is_none() && !self.bounds.open_ended;
+        let mut tries_left = if starts_with_history { TRIES_AT_HISTORY_START } else { 0 };
+        loop {
+            let expectation = self.publish(&clock)?;
+            let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
+            let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout);
+            answered.inspect_err(|_| drop(self.run.files.discard(&expectation.id)))?;
+            let answer = inquiry.answer(now());
+            let Some(start) = later_start(&answer).filter(|_| tries_left > 0) else {
+                self.record(&expectation);
+                return Ok((inquiry, answer));
+            };
+            (clock.history_start, tries_left) = (Some(start), tries_left - 1);
+            self.run.files.discard(&expectation.id)?;
+        }
+    }
+
+    fn clock(&self) -> Result<Clock> {
+        if self.bounds.needs_clock(self.explicit) {
+            self.read_clock()
+        } else {
+            Ok(Clock::default())
+        }
+    }
+
+    fn publish(&self, clock: &Clock) -> Result<Expectation> {
+        let expectation = self.expectation(clock)?;
+        publish(self.run, &expectation, self.ask.patience.timeout).map(|()| expectation)
+    }
+
     fn expectation(&self, clock: &Clock) -> Result<Expectation> {
         let (range, notes) = self.bounds.resolve(self.question.time_range(), clock, &self.zone)?;
         Ok(Expectation {
@@ -152,7 +184,7 @@ impl Asker<'_> {
             to: range.to(),
             limit: self.ask.limit.0,
             refuted: self.run.snapshot()?.refuted,
-            expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
+            expires_at: self.lifetime.map(|lifetime| now() + lifetime),
             notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
         })

@@ -75,7 +75,11 @@ pub struct Channel {
 
 impl Channel {
     pub fn open(location: &str) -> Result<Channel> {
-        let store = store::open(location)?;
+        Channel::read(store::open(location)?)
+    }
+
+    /// With the runs that the store has now.
+    pub fn read(store: Arc<dyn Store>) -> Result<Channel> {
         let mut runs = vec![];
         for name in store.list("")? {
             let info = store.read(&format!("{name}/{}", layout::RUN)).transpose();
@@ -84,6 +88,15 @@ impl Channel {
         // A run's id starts with the time of its submission.
         runs.sort_by(|a, b| b.0.cmp(&a.0));
         Ok(Channel { store, runs })
+    }
+
+    /// The folder and the job of each run that `--job` selects, newest first.
+    #[cfg(feature = "ui")]
+    pub fn listing<'a>(&'a self, job: Option<&'a str>) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.matching(job).map(|name| {
+            let info = self.runs.iter().find(|(own, _)| own == name).map(|(_, info)| info);
+            (name, info.and_then(|info| info.as_ref().ok()).map_or("", |info| info.job.as_str()))
+        })
     }
 
     fn run_in(&self, name: &str) -> Result<Run<Folder>> {

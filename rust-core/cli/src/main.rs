@@ -12,13 +12,16 @@ mod export;
 mod formats;
 mod jobs;
 mod output;
+mod page;
 mod partners;
 mod pause;
 mod provenance;
 mod publish;
 mod remembered;
+mod report;
 mod store;
 mod translate;
+mod ui;
 mod watch;
 
 use std::process::ExitCode;
@@ -61,6 +64,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Cancel { id } => watch::cancel(common, id, output)?,
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Completions { shell } => completions::completions(*shell, output)?,
+        Command::Ui(ui) => ui::serve(common, ui, output)?,
         Command::Jobs => jobs::jobs(common, output)?,
         Command::Pause(switch) => pause::set_paused(common, true, switch, output)?,
         Command::Resume(switch) => pause::set_paused(common, false, switch, output)?,

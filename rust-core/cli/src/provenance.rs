@@ -72,7 +72,7 @@ impl<'a> Explainer<'a> {
         self.removal.as_ref().map(|removal| Without::new(&self.job.run.graph, removal))
     }
 
-    fn explain<'r>(&self, rows: impl Iterator<Item = &'r mut Row>) -> Result<()> {
+    pub fn explain<'r>(&self, rows: impl Iterator<Item = &'r mut Row>) -> Result<()> {
         provenance::explain(&self.job, &mut rows.collect::<Vec<_>>(), self.removal.as_ref())
     }
 
@@ -84,7 +84,7 @@ impl<'a> Explainer<'a> {
     fn read(
         &self,
         inquiry: &mut Inquiry<Folder>,
-        chosen: fn(&Row) -> bool,
+        mut chosen: impl FnMut(&Row) -> bool,
         mut each: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
         let mut rows = vec![];
@@ -93,7 +93,7 @@ impl<'a> Explainer<'a> {
             rows.drain(..).try_for_each(|row| each(&row))
         };
         inquiry.read_tuples(Some(&mut |_, row| {
-            rows.extend(Some(row).filter(chosen));
+            rows.extend(Some(row).filter(&mut chosen));
             if rows.len() < ROWS_AT_A_TIME { Ok(()) } else { flush(&mut rows) }
         }))?;
         flush(&mut rows)
@@ -108,12 +108,22 @@ impl<'a> Explainer<'a> {
         self.read(inquiry, |_| true, |row| each(&inputs[row.input].name, row))
     }
 
-    pub fn add_results(&self, inquiry: &mut Inquiry<Folder>, without: &mut Without) -> Result<()> {
+    /// `seen` is shown every tuple, unexplained.
+    pub fn add_results(
+        &self,
+        inquiry: &mut Inquiry<Folder>,
+        without: &mut Without,
+        mut seen: impl FnMut(&Row),
+    ) -> Result<()> {
         let add = |result: &Row| {
             without.add(result);
             Ok(())
         };
-        self.read(inquiry, |row| row.reason == Reason::Result, add)
+        let is_result = |row: &Row| {
+            seen(row);
+            row.reason == Reason::Result
+        };
+        self.read(inquiry, is_result, add)
     }
 }
 

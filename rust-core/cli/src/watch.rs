@@ -18,6 +18,7 @@ use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
 use crate::{export, now};
+use crate::report::Report;
 
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
@@ -54,6 +55,7 @@ pub fn print(
     let (run, mut counts) = (inquiry.run(), BTreeMap::new());
     let mut without = explainer.and_then(Explainer::without);
     let mut export = export::start(|| inquiry.table(explainer.is_some()), zone, output)?;
+    let mut report = (output.format == Format::Html).then(Report::new);
     let mut answer = loop {
         match (&mut export, explainer, &mut without) {
             (Some(export), Some(explainer), _) => {
@@ -62,15 +64,19 @@ pub fn print(
             (Some(export), None, _) => {
                 inquiry.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
             }
-            (_, Some(explainer), Some(without)) => explainer.add_results(inquiry, without)?,
-            _ => inquiry.read_tuples(None)?,
+            (_, Some(explainer), Some(without)) => {
+                explainer.add_results(inquiry, without, |row| {
+                    report.iter_mut().for_each(|report| report.add(row))
+                })?
+            }
+            _ => match &mut report {
+                Some(report) => report.read(inquiry)?,
+                None => inquiry.read_tuples(None)?,
+            },
         }
         output.flush()?;
         let answer = inquiry.answer(now());
-        if !(patience.follow
-            && answer.is_active
-            && (answer.is_running() || answer.is_interrupted()))
-        {
+        if !(patience.follow && answer.has_more_to_come()) {
             break answer;
         }
         if output.format == Format::Text {
@@ -87,9 +93,12 @@ pub fn print(
         explainer.map_or(Ok(()), |explainer| explainer.explain_samples(&mut answer))?;
     }
     match output.format {
-        Format::Text => {
+        Format::Text | Format::Html => {
             let fates = without.map(|without| without.to_text(&answer, zone)).unwrap_or_default();
-            output.lines(&(answer.to_text(zone) + &fates))?
+            output.lines(&match report {
+                Some(report) => report.into_html(inquiry, &answer, explainer, &fates, zone)?,
+                None => answer.to_text(zone) + &fates,
+            })?
         }
         Format::Json => {
             let mut json = answer.to_json();
@@ -98,7 +107,6 @@ pub fn print(
             }
             output.json(&json)?
         }
-        Format::Html => return Err(Error::input("this build cannot write --format html")),
         Format::Jsonl | Format::Csv | Format::Parquet => warn_of_omissions(&answer),
     }
     Ok(answer.verdict())

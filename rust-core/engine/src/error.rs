@@ -52,6 +52,17 @@ impl Error {
         &self.0.message
     }
 
+    pub(crate) fn advice(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The user's text before, at and after the fault.
+    pub(crate) fn place(&self) -> Option<[&str; 3]> {
+        let (text, span) = self.0.place.as_ref()?;
+        let end = span.end.clamp(span.start, text.len());
+        Some([text.get(..span.start)?, text.get(span.start..end)?, text.get(end..)?])
+    }
+
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(shortened(help.into(), MAX_MESSAGE_CHARS));
         self

@@ -31,13 +31,17 @@ pub(crate) fn attributes(attributes: &Value) -> String {
     shown.chain(more).collect::<Vec<_>>().join(" ")
 }
 
-pub(crate) fn brief(value: &Value) -> String {
-    let mut text = match value {
+pub(crate) fn in_full(value: &Value) -> String {
+    match value {
         Value::Null => "NULL".into(),
         Value::Unknown => "?".into(),
         Value::String(text) => format!("'{text}'"),
         other => other.to_json().to_string(),
-    };
+    }
+}
+
+pub(crate) fn brief(value: &Value) -> String {
+    let mut text = in_full(value);
     if let Some((cut, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
         text.replace_range(cut.., "...");
     }

@@ -63,15 +63,15 @@ fn has_password(after_scheme: &str) -> bool {
     })
 }
 
-#[cfg(not(all(feature = "kafka", feature = "s3")))]
-fn built_without(feature: &str) -> Error {
+#[cfg(not(all(feature = "kafka", feature = "s3", feature = "ui")))]
+pub fn built_without(feature: &str) -> Error {
     Error::input(format!("this erebus was built without the {feature} feature"))
         .help("make dist and cargo install build one that has it")
 }
 
-/// The clients are asynchronous, and the command is not.
-#[cfg(any(feature = "kafka", feature = "s3"))]
-fn runtime() -> Result<tokio::runtime::Runtime> {
+/// The clients and the server are asynchronous, and the command is not.
+#[cfg(any(feature = "kafka", feature = "s3", feature = "ui"))]
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)
 }
 

@@ -18,6 +18,7 @@ mod row;
 mod stored;
 pub mod table;
 mod text;
+pub mod view;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -35,8 +36,8 @@ pub use row::Row;
 use waiting::Waiting;
 
 use crate::batch::Reason;
-use crate::channel::{Damage, Expectation, RunInfo, RunState};
 use crate::check::Never;
+use crate::channel::{Damage, Expectation, Histogram, RunInfo, RunState};
 use crate::graph::{InputId, Kind, Refutation};
 use crate::time::Span;
 use crate::translate::{Precision, Role, Translated};
@@ -136,6 +137,8 @@ pub struct Finding {
     /// Of those, the tuples that match whatever their unknown values are.
     pub certain: u64,
     pub reasons: BTreeMap<Reason, u64>,
+    /// Lacks the tuples of any report that has no histogram.
+    pub times: Histogram,
     /// Tuples that were counted but not sent, because the channel was slow.
     pub dropped: u64,
     pub samples: Vec<Row>,
@@ -262,6 +265,11 @@ impl Answer {
             .iter()
             .flat_map(|finding| &finding.lacks)
             .any(|lack| matches!(lack, Lack::Stopped { .. }))
+    }
+
+    /// Whether following it would tell more.
+    pub fn has_more_to_come(&self) -> bool {
+        self.is_active && (self.is_running() || self.is_interrupted())
     }
 
     pub fn is_running(&self) -> bool {

@@ -9,7 +9,7 @@ use super::marker::{Standing, mark};
 use super::row::shown_reason;
 use super::{Finding, Lack, Marker, Row};
 use crate::batch::{Batch, Reason};
-use crate::channel::{Expectation, ProbeReport, Run, Snapshot, Tally};
+use crate::channel::{Expectation, Histogram, ProbeReport, Run, Snapshot, Tally};
 use crate::graph::InputId;
 use crate::time::Span;
 use crate::translate::Translated;
@@ -79,7 +79,7 @@ impl<F> Parts<'_, F> {
         let (mut tallies, mut samples): (Vec<Tally>, Vec<Row>) = (vec![], vec![]);
         for part in &self.parts {
             let all = part.stored.tallies.iter().chain(&part.report.tallies);
-            tallies.extend(all.filter(|tally| tally.epoch < part.replayed));
+            tallies.extend(all.filter(|tally| tally.epoch < part.replayed).cloned());
             samples.extend(
                 part.samples
                     .iter()
@@ -99,6 +99,9 @@ impl<F> Parts<'_, F> {
             .max();
         let tuples = reasons.iter().filter(|(reason, _)| **reason != Reason::Aside);
         let count = tuples.map(|(_, count)| count).sum();
+        let mut times = Histogram::default();
+        let counted = tallies.iter().filter(|tally| tally.reason != Reason::Aside);
+        counted.filter_map(|tally| tally.times.as_ref()).for_each(|more| times.merge(more));
         let (mut marker, mut lacks) =
             mark(graph, input, &translated.predicate, &self.standings, &self.holes, count);
         if self.is_misled {
@@ -137,6 +140,7 @@ impl<F> Parts<'_, F> {
                 .map(|tally| tally.certainly)
                 .sum(),
             reasons,
+            times,
             dropped: self.parts.iter().map(|part| part.report.dropped).sum(),
             samples: earliest_of_each_reason(samples),
             late: Late::at(graph, self.snapshot, input, &tallies),

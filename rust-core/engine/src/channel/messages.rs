@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deployment, Vitals};
 use crate::batch::{Batch, Reason};
+use super::{Deployment, Histogram, Vitals};
 use crate::graph::{InputId, Refutation};
 use crate::provenance::Lookup;
 use crate::time::Span;
@@ -339,7 +339,7 @@ impl ProbeReport {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub epoch: u64,
     pub reason: Reason,
@@ -347,6 +347,9 @@ pub struct Tally {
     pub certainly: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lateness: Option<Lateness>,
+    /// Of those that possibly match. A report need not have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub times: Option<Histogram>,
 }
 
 /// The greatest of each among some late tuples.

@@ -1,6 +1,7 @@
 //! What jobs and the command say to each other, and where in a run's folder it is kept.
 
 mod files;
+pub(crate) mod histogram;
 pub mod layout;
 mod messages;
 mod plausible;
@@ -11,6 +12,7 @@ mod vitals;
 
 pub use files::Files;
 pub(crate) use files::Within;
+pub use histogram::Histogram;
 pub use messages::*;
 pub use reader::Run;
 pub use records::Damage;

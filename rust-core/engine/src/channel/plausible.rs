@@ -13,10 +13,16 @@ pub(super) trait Record: DeserializeOwned {
     /// Other than its probes' own.
     fn counts(&self) -> impl Iterator<Item = u64>;
 
+    /// Whether its parts agree with each other.
+    fn is_consistent(&self) -> bool {
+        true
+    }
+
     /// `inputs` is how many the job's graph has.
     fn fits(&self, inputs: usize) -> bool {
         let counts = self.probes().map(|probe| probe.recorded).chain(self.counts());
         counts.fold(0, u64::saturating_add) <= MAX_TOTAL
+            && self.is_consistent()
             && self.probes().all(|probe| probe.id.input < inputs)
     }
 }
@@ -48,6 +54,11 @@ impl Record for EndRecord {
 }
 
 impl Record for Report {
+    fn is_consistent(&self) -> bool {
+        let mut tallies = self.probes.iter().flat_map(|probe| &probe.tallies);
+        tallies.all(|tally| tally.times.as_ref().is_none_or(|times| times.is_of(tally.possibly)))
+    }
+
     fn probes(&self) -> impl Iterator<Item = &ProbeState> {
         self.probes.iter().map(|probe| &probe.state)
     }

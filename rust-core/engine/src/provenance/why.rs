@@ -71,6 +71,11 @@ impl Why {
         Why { sources, derivations, caveats, fate }
     }
 
+    /// Each with the name of its source, and the number of equal copies.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (&str, &Tuple, usize)> {
+        self.sources.iter().map(|each| (each.source.as_str(), &each.tuple, each.copies))
+    }
+
     pub(crate) fn to_json(&self) -> Json {
         let sources = self.sources.iter().map(|SourceTuple { source, tuple, copies, .. }| {
             let (rowtime, tuple) = (tuple.rowtime, tuple.attributes.to_json());
@@ -97,6 +102,12 @@ impl Why {
             lines.extend((between > 0).then(|| format!("  ... {} more", grouped(between))));
             lines.extend(group[1..].last().map(shown));
         }
+        [lines, self.remarks()].concat()
+    }
+
+    /// All that there is to say besides which the tuples are.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut lines = vec![];
         lines.extend(self.derivations.first().map(|least| {
             let more = if self.derivations.len() == MAX_DERIVATIONS { " or more" } else { "" };
             format!(

@@ -53,34 +53,37 @@ impl Count {
             return Ok(None);
         }
         let Label { epoch, reason, .. } = batch.label;
-        self.include(Tally {
+        let tally = self.include(&Tally {
             epoch,
             reason,
             possibly,
             certainly: matches.certainly().count_set_bits() as u64,
             lateness: search.lateness(batch, matches),
+            times: None,
         });
+        tally.times.get_or_insert_default().add(batch.rowtimes(), batch.span(), &matches.possibly);
         let kept = batch.select(&matches.possibly, self.room)?;
         self.room -= kept.as_ref().map_or(0, |kept| kept.rows());
         Ok(kept)
     }
 
-    fn include(&mut self, more: Tally) {
-        match self
-            .tallies
-            .iter_mut()
-            .rev()
-            .take(RECENT_TALLIES)
-            .find(|t| (t.epoch, t.reason) == (more.epoch, more.reason))
-        {
-            Some(tally) => {
-                tally.possibly += more.possibly;
-                tally.certainly += more.certainly;
-                tally.lateness =
-                    tally.lateness.into_iter().chain(more.lateness).reduce(Lateness::worst);
-            }
-            None => self.tallies.push(more),
+    /// Returns the tally that it went into.
+    fn include(&mut self, more: &Tally) -> &mut Tally {
+        let mut recent = (0..self.tallies.len()).rev().take(RECENT_TALLIES);
+        let is_alike = |tally: &Tally| (tally.epoch, tally.reason) == (more.epoch, more.reason);
+        let Some(at) = recent.find(|at| is_alike(&self.tallies[*at])) else {
+            let at = self.tallies.len();
+            self.tallies.push(more.clone());
+            return &mut self.tallies[at];
+        };
+        let tally = &mut self.tallies[at];
+        tally.possibly += more.possibly;
+        tally.certainly += more.certainly;
+        tally.lateness = tally.lateness.into_iter().chain(more.lateness).reduce(Lateness::worst);
+        if let Some(times) = &more.times {
+            tally.times.get_or_insert_default().merge(times);
         }
+        tally
     }
 
     /// Folds together the epochs that no failover can replay, so tallies do not pile up for ever.
@@ -88,7 +91,7 @@ impl Count {
         let old = self.tallies.iter().map(|tally| tally.epoch).filter(|epoch| *epoch < settled);
         let Some(latest_old) = old.max() else { return };
         for tally in std::mem::take(&mut self.tallies) {
-            self.include(Tally { epoch: tally.epoch.max(latest_old), ..tally });
+            self.include(&Tally { epoch: tally.epoch.max(latest_old), ..tally });
         }
     }
 }

@@ -4,9 +4,13 @@
 mod advice;
 mod coverage;
 mod fix;
+mod passage;
 mod rows;
 
-use super::{Answer, Finding, Marker, Verdict};
+pub(super) use passage::Passage;
+pub(super) use rows::remarks;
+
+use super::{Answer, Finding, Lack, Marker, Verdict};
 use crate::batch::Reason;
 use crate::graph::Kind;
 use crate::terminal::printable;
@@ -15,12 +19,16 @@ use crate::translate::Role;
 use crate::wording::{counted, grouped};
 
 const FINDINGS_IN_FULL: usize = 3;
-const LABEL_WIDTH: usize = 12;
 
 impl Answer {
     /// Every line is safe to print to a terminal.
     pub fn to_text(&self, zone: &Zone) -> String {
-        let mut page = Page { answer: self, zone, lines: vec![] };
+        let lines = self.passages(zone).into_iter().flat_map(Passage::into_lines);
+        lines.map(|line| printable(line.trim_end()) + "\n").collect()
+    }
+
+    pub(super) fn passages(&self, zone: &Zone) -> Vec<Passage> {
+        let mut page = Page::new(self, zone);
         page.verdict();
         page.advice();
         page.results();
@@ -28,14 +36,23 @@ impl Answer {
         page.findings();
         page.intakes();
         page.coverage();
-        page.lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+        page.passages
+    }
+
+    /// What would have let a finding's tuples through.
+    pub(super) fn remedies(&self, finding: &Finding, zone: &Zone) -> Vec<String> {
+        [fix::lines(finding), Page::new(self, zone).about_late(finding)].concat()
+    }
+
+    pub(super) fn lack_in_words(&self, lack: &Lack, zone: &Zone) -> String {
+        Page::new(self, zone).lack(lack)
     }
 }
 
 struct Page<'a> {
     answer: &'a Answer,
     zone: &'a Zone,
-    lines: Vec<String>,
+    passages: Vec<Passage>,
 }
 
 fn names<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
@@ -52,10 +69,15 @@ fn ignored_conditions(finding: &Finding) -> String {
         .join(", ")
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    fn new(answer: &'a Answer, zone: &'a Zone) -> Page<'a> {
+        Page { answer, zone, passages: vec![] }
+    }
+
     fn labelled(&mut self, label: &str, entries: impl IntoIterator<Item = String>) {
-        for (at, entry) in entries.into_iter().enumerate() {
-            self.lines.push(format!("{:LABEL_WIDTH$}{entry}", if at == 0 { label } else { "" }));
+        let lines: Vec<String> = entries.into_iter().collect();
+        if !lines.is_empty() {
+            self.passages.push(Passage::Labelled { label: label.into(), lines });
         }
     }
 
@@ -98,7 +120,6 @@ impl Page<'_> {
                 format!("cannot tell whether there was a result {place} with {condition}")
             }
         };
-        self.lines.push(format!("{:9}{headline}", verdict.name().to_uppercase()));
         let range = answer.range();
         let zone = if range == Span::ALL {
             format!("(times are {})", self.zone.name())
@@ -111,7 +132,7 @@ impl Page<'_> {
             format!("narrowed by your --where {}, at {}", narrowing.text, at.join(", "))
         }));
         details.extend(self.why_undecided(verdict, possible));
-        self.lines.extend(details.into_iter().map(|detail| format!("{:9}{detail}", "")));
+        self.passages.push(Passage::Verdict { verdict: verdict.name(), headline, details });
     }
 
     fn why_undecided(&self, verdict: Verdict, possible: u64) -> Option<String> {
@@ -170,13 +191,6 @@ impl Page<'_> {
 
     fn block(&mut self, finding: &Finding, what: &str) {
         let location = finding.location.as_ref().map(|at| format!(", {at}")).unwrap_or_default();
-        self.lines.push(String::new());
-        self.lines.push(format!(
-            "{}  {}{location}   {what}   {}",
-            finding.at,
-            finding.kind.name(),
-            finding.marker.name()
-        ));
         let mut samples = fix::lines(finding);
         samples.extend(finding.samples.iter().flat_map(|row| self.sample(row)));
         samples.extend(self.about_late(finding));
@@ -185,7 +199,14 @@ impl Page<'_> {
             .ignored
             .iter()
             .map(|i| format!("not checked here: {} ({})", i.condition, i.why));
-        self.lines.extend(samples.into_iter().chain(ignored).map(|line| format!("    {line}")));
+        self.passages.push(Passage::Finding {
+            input: finding.input,
+            at: finding.at.clone(),
+            about: format!("{}{location}", finding.kind.name()),
+            what: what.into(),
+            marker: finding.marker.name(),
+            lines: samples.into_iter().chain(ignored).collect(),
+        });
     }
 
     fn keys(&mut self) {
@@ -206,17 +227,17 @@ impl Page<'_> {
             let aside = Some(group[0].sent_aside()).filter(|count| *count > 0);
             let aside = aside.map(|count| format!("sent {} to side outputs", grouped(count)));
             let facts = facts.chain(aside).collect::<Vec<_>>().join(", ");
-            self.lines.push(String::new());
-            self.lines.push(format!("{}  key {key}: {facts}", group[0].operator));
+            let mut lines = vec![];
             for finding in group.iter().filter(|finding| !finding.is_witness()) {
                 let side = finding.side.as_deref().unwrap_or("in");
-                let samples: Vec<_> = finding
-                    .samples
-                    .iter()
-                    .map(|row| format!("    {}", self.keyed_sample(side, row)))
-                    .collect();
-                self.lines.extend(samples);
+                lines.extend(finding.samples.iter().map(|row| self.keyed_sample(side, row)));
             }
+            self.passages.push(Passage::Key {
+                input: group[0].input,
+                at: group[0].operator.clone(),
+                what: format!("key {key}: {facts}"),
+                lines,
+            });
         }
     }
 
@@ -242,7 +263,7 @@ impl Page<'_> {
             );
             self.block(finding, &what);
         }
-        self.lines.push(String::new());
+        self.passages.push(Passage::Break);
 
         let (blind, rest): (Vec<&Finding>, Vec<&Finding>) =
             found[in_full..].iter().partition(|f| looseness(f).0);

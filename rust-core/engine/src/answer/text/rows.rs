@@ -25,21 +25,7 @@ impl Page<'_> {
 
     /// A line, and perhaps some beneath it.
     pub(super) fn sample(&self, row: &Row) -> Vec<String> {
-        let mut remarks = vec![];
-        let shows_key =
-            matches!(row.reason, Reason::Unmatched | Reason::NoOutput | Reason::Diverted);
-        remarks.extend(
-            row.key.as_ref().filter(|_| shows_key).map(|key| format!("key {}", self::key(key))),
-        );
-        remarks.extend(row.late_by.map(|late_by| {
-            let partly =
-                if row.is_partly_late { ", which some of its windows allowed" } else { "" };
-            format!("{} behind the watermark{partly}", format_duration(late_by))
-        }));
-        remarks.extend(row.went_to.iter().map(|output| match output {
-            Some(tag) => format!("went to the side output {tag}"),
-            None => "went to the main output".into(),
-        }));
+        let remarks = remarks(row);
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
         let winner = row.winner.as_ref().map(|winner| format!("  lost to {}", attributes(winner)));
@@ -77,6 +63,24 @@ impl Page<'_> {
             }
         }
     }
+}
+
+/// What is known of why a tuple went no further.
+pub(in crate::answer) fn remarks(row: &Row) -> Vec<String> {
+    let mut remarks = vec![];
+    let shows_key = matches!(row.reason, Reason::Unmatched | Reason::NoOutput | Reason::Diverted);
+    remarks.extend(
+        row.key.as_ref().filter(|_| shows_key).map(|key| format!("key {}", self::key(key))),
+    );
+    remarks.extend(row.late_by.map(|late_by| {
+        let partly = if row.is_partly_late { ", which some of its windows allowed" } else { "" };
+        format!("{} behind the watermark{partly}", format_duration(late_by))
+    }));
+    remarks.extend(row.went_to.iter().map(|output| match output {
+        Some(tag) => format!("went to the side output {tag}"),
+        None => "went to the main output".into(),
+    }));
+    remarks
 }
 
 /// As `--key` takes it.

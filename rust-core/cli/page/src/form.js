@@ -1,0 +1,126 @@
+// The question's form, and the list of earlier ones.
+
+import { Completion } from "#completion";
+import { byId, html, redraw } from "#dom";
+import { fault } from "#words";
+
+export class Form {
+  #form = /** @type {HTMLFormElement} */ (byId("form"));
+  #box = /** @type {HTMLTextAreaElement} */ (byId("predicate"));
+  /** @type {Operator[]} */
+  #operators = [];
+  #open;
+
+  /**
+   * @param {(fields: object) => void} ask
+   * @param {(question: Question) => void} open
+   */
+  constructor(ask, open) {
+    this.#open = open;
+    new Completion(this.#box, byId("completions"), () => this.#attributes());
+    this.#box.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (!event.defaultPrevented) this.#form.requestSubmit();
+      event.preventDefault();
+    });
+    this.#form.onsubmit = (event) => {
+      event.preventDefault();
+      const { follow, ...texts } = Object.fromEntries(new FormData(this.#form));
+      const given = Object.entries(texts).filter(([, text]) => String(text).trim());
+      ask({ ...Object.fromEntries(given), follow: Boolean(follow) });
+    };
+    for (const id of ["more", "earlier"]) {
+      byId(`show-${id}`).onclick = () => reveal(id, byId(id).hidden);
+    }
+    addEventListener("keydown", (event) => {
+      const isTyping = document.activeElement?.matches("input, textarea, select");
+      if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      this.#box.focus();
+    });
+  }
+
+  /** @param {string} name */
+  #field(name) {
+    return /** @type {HTMLInputElement} */ (this.#form.elements.namedItem(name));
+  }
+
+  #attributes() {
+    const of = this.#field("of").value;
+    return this.#operators
+      .filter(({ reference, kind }) => (of ? reference === of : kind === "sink"))
+      .flatMap(({ attributes }) => attributes);
+  }
+
+  /**
+   * @param {Overview} overview
+   * @param {string | null} current the question that is open
+   */
+  show({ job, questions }, current) {
+    this.#operators = job.operators;
+    byId("zone").textContent = job.zone;
+    redraw(byId("of"), job.run, () => [
+      html("option", { value: "" }, "the sink that fits"),
+      ...job.operators.map(({ reference, name }) => html("option", { value: reference }, name)),
+    ]);
+    const names = this.#attributes().map(({ label }) => label).join(", ");
+    this.#box.placeholder = `A SQL condition on ${names || "the result"}`;
+    redraw(byId("earlier"), [questions, current], () => (questions.length === 0
+      ? [html("li.quiet", {}, "Nothing has been asked of this run.")]
+      : questions.map((question) => this.#earlier(question, question.id === current))));
+    if (this.#form.hidden) {
+      this.#form.hidden = false;
+      this.#box.focus();
+    }
+  }
+
+  /**
+   * @param {Question} question
+   * @param {boolean} isCurrent
+   */
+  #earlier(question, isCurrent) {
+    const click = () => this.#open(question);
+    return html("li", {},
+      html("button", { type: "button", "data-key": question.id, "aria-current": isCurrent, click },
+        html("code", {}, question.label, question.key && `, key ${question.key}`),
+        html("span.quiet", {}, question.askedAt)));
+  }
+
+  /** @param {Question} question */
+  fill({ predicate, where, key }) {
+    this.#box.value = predicate;
+    this.#field("where").value = where ?? "";
+    this.#field("key").value = key ?? "";
+    if (where || key) reveal("more", true);
+  }
+
+  /**
+   * Selects the text at fault. A message about an option starts with the command's name for it.
+   * @param {Fault | null} problem
+   */
+  blame(problem) {
+    const option = /^--(from|to|last|where|key)\b/.exec(problem?.message ?? "")?.[1];
+    const label = option ? option[0].toUpperCase() + option.slice(1) : "";
+    const message = problem?.message.replace(option ? `--${option}` : "", label) ?? "";
+    redraw(byId("fault"), problem, () => [problem && fault({ ...problem, message })]);
+    for (const field of this.#form.elements) field.ariaInvalid = null;
+    if (!problem || !(option || problem.place)) return;
+    const field = this.#field(option ?? "predicate");
+    if (byId("more").contains(field)) reveal("more", true);
+    field.ariaInvalid = "true";
+    field.focus();
+    if (problem.place?.join("") === field.value) {
+      const [before, at] = problem.place;
+      field.setSelectionRange(before.length, before.length + at.length);
+    }
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {boolean} isShown
+ */
+function reveal(id, isShown) {
+  byId(id).hidden = !isShown;
+  byId(`show-${id}`).ariaExpanded = String(isShown);
+}

@@ -1,0 +1,143 @@
+// The page as `erebus ui` serves it: it asks, and keeps looking.
+
+import { byId, html, redraw } from "#dom";
+import { Form } from "#form";
+import { post, supplyOf } from "#server";
+import { View } from "#view";
+import { busy, fault, notice, verdict } from "#words";
+
+const LOOK_MILLIS = 1000;
+/** An answer that is settled is looked at only so that the server keeps its tuples. */
+const SETTLED_MILLIS = 30_000;
+
+export class LivePage {
+  #view = new View();
+  #form = new Form((fields) => this.#ask(fields), ({ id }) => this.#go(this.#runShown(), id));
+  /** @type {{run: string | null, id: string | null}} As in the address. No run means the newest. */
+  #place = { run: null, id: null };
+  /** @type {Overview | null} */
+  #overview = null;
+  /** @type {Answer | null} */
+  #answer = null;
+  #answeredAt = 0;
+  /** @type {Fault | null} */
+  #trouble = null;
+  /** @type {object | null} The question that is on its way. */
+  #asking = null;
+  /** @type {string | null} The question that the form's fields gave. */
+  #typed = null;
+  #timer = 0;
+
+  start() {
+    const runs = /** @type {HTMLSelectElement} */ (byId("runs"));
+    runs.onchange = () => this.#go(runs.value, null);
+    addEventListener("hashchange", () => this.#arrive());
+    addEventListener("pagehide", () => this.#leave(this.#place));
+    this.#arrive();
+  }
+
+  #runShown() {
+    return this.#overview?.job.run ?? "";
+  }
+
+  /**
+   * @param {string} run
+   * @param {string | null} id
+   */
+  #go(run, id) {
+    location.hash = String(new URLSearchParams(id ? { run, id } : { run }));
+  }
+
+  #arrive() {
+    this.#leave(this.#place);
+    const address = new URLSearchParams(location.hash.slice(1));
+    this.#place = { run: address.get("run"), id: address.get("id") };
+    this.#answer = this.#trouble = this.#asking = null;
+    this.#form.blame(null);
+    this.#draw();
+    this.#look();
+  }
+
+  /** @param {{run: string | null, id: string | null}} place */
+  #leave({ run, id }) {
+    // If this is lost, the server lets the question go a little later.
+    if (run && id) post("look", { run, id, wanted: { what: "leave" } }, true).catch(() => {});
+  }
+
+  /** @param {object} fields */
+  async #ask(fields) {
+    if (this.#asking) return;
+    const run = this.#runShown();
+    this.#asking = fields;
+    this.#form.blame(null);
+    this.#draw();
+    try {
+      const id = await post("ask", { ...fields, run });
+      if (this.#asking !== fields) return this.#leave({ run, id });
+      this.#typed = id;
+      this.#go(run, id);
+    } catch (problem) {
+      if (this.#asking !== fields) return;
+      this.#asking = null;
+      this.#form.blame(/** @type {Fault} */ (problem));
+      this.#draw();
+    }
+  }
+
+  /** Goes on until the address changes, which starts it anew. */
+  async #look() {
+    clearTimeout(this.#timer);
+    const place = this.#place;
+    const { run, id } = place;
+    const isDue = this.#answer?.live !== false || Date.now() - this.#answeredAt > SETTLED_MILLIS;
+    const [overview, answer] = await Promise.allSettled([
+      post("overview", { run }),
+      run && id && isDue ? post("look", { run, id, wanted: { what: "answer" } }) : null,
+    ]);
+    if (place !== this.#place) return;
+    this.#timer = setTimeout(() => this.#look(), LOOK_MILLIS);
+    this.#trouble = [overview, answer].find((each) => each.status === "rejected")?.reason ?? null;
+    if (overview.status === "fulfilled") this.#overview = overview.value;
+    if (answer.status === "fulfilled" && answer.value) {
+      if (id !== this.#typed) this.#form.fill(answer.value.question);
+      [this.#answer, this.#answeredAt, this.#typed] = [answer.value, Date.now(), id];
+    }
+    this.#draw();
+  }
+
+  #draw() {
+    const [overview, answer, trouble] = [this.#overview, this.#answer, this.#trouble];
+    const hasNoJob = !overview && !this.#place.run && !trouble?.isOffline;
+    redraw(byId("absent"), [hasNoJob, trouble], () => [hasNoJob && absence(trouble)]);
+    redraw(byId("trouble"), [hasNoJob, trouble], () => [!hasNoJob && trouble && fault(trouble)]);
+    if (!overview) return;
+
+    const { job, runs } = overview;
+    byId("runs").hidden = runs.length < 2;
+    redraw(byId("runs"), [runs, job.run], () => runs.map(({ run, name }) =>
+      html("option", { value: run, selected: run === job.run }, `${name}, ${run}`)));
+    this.#form.show(overview, this.#place.id);
+
+    const isBusy = Boolean(this.#asking || (this.#place.id && !answer && !trouble));
+    const isLive = Boolean(answer?.live && !trouble);
+    byId("ask").ariaDisabled = String(Boolean(this.#asking));
+    document.body.classList.toggle("asking", isBusy);
+    redraw(byId("verdict"), [isBusy, isLive, answer?.passages[0]], () => {
+      if (isBusy) return [html("div.verdict", {}, busy("Waiting for every subtask to answer…"))];
+      return answer ? verdict(answer, isLive) : [invitation()];
+    });
+    this.#view.show(job, answer, answer && supplyOf({ run: job.run, id: answer.question.id }, job));
+  }
+}
+
+const invitation = () => html("div.verdict.unasked", {}, html("p.quiet", {},
+  "Describe a result that should have come. Erebus says whether it did, and if not, ",
+  "which operators dropped the tuples that could have led to it."));
+
+/** @param {Fault | null} trouble */
+function absence(trouble) {
+  if (!trouble) return html("div.notice", {}, busy("Reading the channel…"));
+  return notice("Waiting for a job",
+    html("span.cause", {}, trouble.message), html("span.cause", {}, trouble.help),
+    "It will appear here when it starts.");
+}

@@ -1,0 +1,54 @@
+// What the graph says of one operator.
+
+import { html } from "#dom";
+import { marker, noun, tone } from "#words";
+
+/**
+ * @param {Operator} operator
+ * @param {Answer | null} answer
+ */
+export const findingsAt = (operator, answer) =>
+  answer?.inputs.filter(({ id }) => operator.inputs.includes(id)) ?? [];
+
+/**
+ * @param {Operator} operator
+ * @param {Answer | null} answer
+ */
+export function nodeClasses(operator, answer) {
+  const found = findingsAt(operator, answer);
+  return [
+    "node",
+    found.map(tone).find((each) => each !== "nothing"),
+    found.some(({ id }) => id === answer?.likeliest) && "likeliest",
+    !operator.watched && "unwatched",
+    operator.mayDrop !== null && "blind",
+  ].filter(Boolean).join(" ");
+}
+
+/** @param {Finding[]} found */
+function leastSettled(found) {
+  const order = ["running", "incomplete", "complete", "empty"];
+  return order.find((name) => found.some((finding) => finding.marker === name));
+}
+
+/**
+ * @param {Operator} operator
+ * @param {Finding[]} found
+ */
+export function nodeContents(operator, found) {
+  const counts = found.map((finding) => html(`span.count.${tone(finding)}`, {},
+    finding.side && html("span.side", {}, `${finding.side} `),
+    html("b", {}, finding.count), ` ${noun(finding)}`));
+  const state = leastSettled(found);
+  const flow = operator.kind === "source" ? `${operator.given ?? 0} out` : `${operator.taken ?? 0} in`;
+  const remark = operator.mayDrop === null
+    ? found.length === 0 && html("span.count.nothing", {}, flow)
+    : html("span.count.unseen", {}, operator.watched ? "may drop unseen" : "unwatched, may drop");
+  return [
+    html("span.name", {}, operator.name),
+    html("span.kind", {}, html("span", {}, operator.kind), state && marker(state)),
+    ...counts,
+    remark,
+    html("span.watermark", {}, `◷ ${operator.watermark ?? "none yet"}`),
+  ];
+}

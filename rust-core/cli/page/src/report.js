@@ -1,0 +1,20 @@
+// The page as a file, with one answer in it.
+
+import { byId, html, redraw } from "#dom";
+import { View } from "#view";
+import { verdict } from "#words";
+
+/** @param {ReportData} data */
+export function showReport({ job, answer, tables, tuplesPerInput, without, writtenAt }) {
+  const hasWhy = Object.values(tables).some(({ rows }) => rows.some(({ why }) => why));
+  redraw(byId("verdict"), null, () =>
+    [...verdict(answer, false), without && html("pre.card.without", {}, without)]);
+  new View().show(job, answer, {
+    tuples: async (input) => tables[input],
+    why: async (_input, _tuples, { why }) =>
+      why ?? Promise.reject({ message: "this tuple's provenance is not recorded" }),
+    lacksWhy: hasWhy ? null : "A report made with --why has each tuple's sources.",
+  });
+  byId("colophon").textContent = `Written ${writtenAt} ${job.zone}. It holds up to ${
+    tuplesPerInput} tuples for each input; counts and the timeline are of all.`;
+}

@@ -1,0 +1,105 @@
+// Results and dropped tuples over event time, a lane for each input.
+
+import { byId, html, styled } from "#dom";
+import { noun, tone } from "#words";
+
+/** @param {number} fraction */
+const percent = (fraction) => `${fraction * 100}%`;
+
+/**
+ * @param {string} selector
+ * @param {number} from
+ * @param {number} to
+ * @param {string} title
+ */
+const stretch = (selector, from, to, title) =>
+  styled(html(selector, { title }), { left: percent(from), width: percent(to - from) });
+
+/**
+ * @param {Answer} answer
+ * @param {(input: number) => void} choose
+ */
+export function timeline({ timeline, inputs }, choose) {
+  if (!timeline) return [html("p.quiet", {}, "Nothing that was found has a time to show.")];
+  const lanes = timeline.lanes.map((lane) => ({
+    lane, finding: /** @type {Finding} */ (inputs.find(({ id }) => id === lane.input)),
+  }));
+  const drawn = lanes.filter(({ lane, finding }) =>
+    finding.count !== "0" || finding.counts === "results" || lane.gaps.length > 0);
+  const idle = lanes.filter((each) => !drawn.includes(each)).map(({ finding }) => finding.at);
+  return [
+    html("div.lanes", { "data-key": "lanes" },
+      drawn.map(({ lane, finding }) => html(`div.lane.${tone(finding)}`, {},
+        html("div.caption", {},
+          html("button.link", { "data-key": `name-${lane.input}`, click: () => choose(lane.input) },
+            finding.at),
+          html("span", {}, `${finding.count} ${noun(finding)}`),
+          lane.unplaced && html("span.quiet", {}, `${lane.unplaced} with no time to show`),
+          lane.bars.length > 0 && html("span.quiet.peak", {}, `peak ${lane.peak}`)),
+        track(timeline, lane, finding))),
+      axis(timeline.ticks)),
+    html("p.quiet.small", {},
+      `A bar counts every matching tuple in ${timeline.bucket}. Each lane has its own scale.`,
+      idle.length > 0 && ` None at ${idle.join(", ")}.`),
+  ];
+}
+
+/**
+ * A date is given only where it changes.
+ * @param {Timeline["ticks"]} ticks
+ */
+function axis(ticks) {
+  const parts = ticks.map(({ label }) => label.split(" "));
+  return html("div.axis", {}, ticks.map(({ at }, number) => {
+    const [date, time] = parts[number];
+    const tick = html("span", {}, time, time && html("br"), date !== parts[number - 1]?.[0] && date);
+    const shift = at < 0.1 ? "-15%" : at > 0.9 ? "-85%" : "-50%";
+    return styled(tick, { left: percent(at), translate: shift });
+  }));
+}
+
+/**
+ * The pointer or the arrow keys read a bar out.
+ * @param {Timeline} timeline
+ * @param {Lane} lane
+ * @param {Finding} finding
+ */
+function track({ barWidth, ticks }, lane, finding) {
+  const bars = lane.bars.map(({ at, height, count }) => styled(
+    html("i.bar", { "data-count": count }),
+    { left: percent(at), width: percent(barWidth), height: percent(height) }));
+  const gaps = lane.gaps.map(({ why }) => why).join("; ");
+  let current = -1;
+  /** @param {number} number */
+  const read = (number) => {
+    current = number;
+    bars.forEach((bar, at) => bar.classList.toggle("current", at === number));
+    const bar = lane.bars[number];
+    const text = bar ? `${bar.count} ${noun({ ...finding, ...bar })}, ${bar.during}` : gaps;
+    byId("readout").textContent = text && `${finding.at}: ${text}`;
+  };
+  const element = html("div.track", {
+    tabindex: 0,
+    role: "group",
+    "aria-label": `${finding.at} over time; arrow keys read the bars. ${gaps}`,
+    "data-key": `track-${lane.input}`,
+    /** @param {PointerEvent} event */
+    pointermove: (event) => {
+      const { left, width } = element.getBoundingClientRect();
+      const place = (event.clientX - left) / width;
+      read(lane.bars.findIndex(({ at }) => at <= place && place < at + barWidth));
+    },
+    /** @param {KeyboardEvent} event */
+    keydown: (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!step || event.altKey) return;
+      event.preventDefault();
+      read(Math.min(Math.max(current + step, 0), bars.length - 1));
+    },
+  },
+  ticks.map(({ at }) => styled(html("i.rule"), { left: percent(at) })),
+  lane.watermark !== null && stretch("i.ahead", lane.watermark, 1, "Past the watermark"),
+  lane.gaps.map(({ from, to, why }) => stretch("i.gap", from, to, why)),
+  bars);
+  return element;
+}

@@ -1,0 +1,150 @@
+// What the engine's `answer/view` gives. Counts, times and values are text, already worded.
+
+interface Job {
+  name: string;
+  run: string;
+  state: string;
+  zone: string;
+  provenance: boolean;
+  operators: Operator[];
+  edges: { from: number; to: number; label: string }[];
+}
+
+interface Operator {
+  name: string;
+  reference: string;
+  kind: string;
+  location: string | null;
+  keeps: string | null;
+  watched: boolean;
+  mayDrop: string | null;
+  watermark: string | null;
+  taken: string | null;
+  given: string | null;
+  inputs: number[];
+  attributes: Attribute[];
+}
+
+interface Attribute {
+  text: string;
+  label: string;
+  type: string;
+}
+
+interface Question {
+  id: string;
+  label: string;
+  askedAt: string;
+  predicate: string;
+  where: string | null;
+  key: string | null;
+}
+
+interface Overview {
+  runs: { run: string; name: string }[];
+  job: Job;
+  questions: Question[];
+}
+
+interface Answer {
+  question: Question;
+  passages: Passage[];
+  inputs: Finding[];
+  likeliest: number | null;
+  first: number | null;
+  timeline: Timeline | null;
+  live: boolean;
+  edition?: number;
+}
+
+type Passage =
+  | { kind: "verdict"; verdict: string; headline: string; details: string[] }
+  | { kind: "finding"; input: number; at: string; about: string; what: string; marker: string; lines: string[] }
+  | { kind: "key"; input: number; at: string; what: string; lines: string[] }
+  | { kind: "labelled"; label: string; lines: string[] }
+  | { kind: "break" };
+
+interface Finding {
+  id: number;
+  at: string;
+  side: string | null;
+  counts: "results" | "dropped" | "for the key";
+  count: string;
+  marker: string;
+  emptyBecause: string | null;
+  predicate: string;
+  narrowedBy: string | null;
+  ignored: string[];
+  fix: string[];
+  gaps: string[];
+  kept: number;
+}
+
+/** Places and lengths are fractions of the axis. */
+interface Timeline {
+  bucket: string;
+  barWidth: number;
+  ticks: { at: number; label: string }[];
+  lanes: Lane[];
+}
+
+interface Lane {
+  input: number;
+  peak: string;
+  bars: { at: number; height: number; count: string; during: string }[];
+  gaps: { from: number; to: number; why: string }[];
+  unplaced: string | null;
+  watermark: number | null;
+}
+
+interface Tuples {
+  columns: string[];
+  rows: TupleRow[];
+  edition?: number;
+}
+
+interface TupleRow {
+  number: number;
+  /** The timestamp, and then one for each column. */
+  cells: string[];
+  reason: string;
+  remarks: string;
+  why: Why | null;
+}
+
+interface Why {
+  sources: {
+    source: string;
+    count: string;
+    omitted: number;
+    columns: string[];
+    rows: { cells: string[]; copies: number }[];
+  }[];
+  notes: string[];
+}
+
+interface Fault {
+  message: string;
+  help?: string | null;
+  /** Whether nothing answered at all. */
+  isOffline?: boolean;
+  /** The text before, at and after it. */
+  place?: [string, string, string] | null;
+}
+
+interface ReportData {
+  job: Job;
+  answer: Answer;
+  tables: Record<number, Tuples>;
+  tuplesPerInput: number;
+  without: string;
+  writtenAt: string;
+}
+
+/** Where an answer's tuples come from: the server, or the report itself. */
+interface Supply {
+  tuples(input: number): Promise<Tuples>;
+  why(input: number, tuples: Tuples, row: TupleRow): Promise<Why>;
+  /** Why there is no provenance, if there is none. */
+  lacksWhy: string | null;
+}

@@ -1,0 +1,78 @@
+// Lays out what the command would print: the verdict, the findings and errors.
+
+import { html } from "#dom";
+
+/** @param {string} name */
+export const marker = (name) => html(`span.marker.${name}`, {}, name);
+
+/** @param {Finding} finding */
+export function tone({ counts, count }) {
+  if (count === "0") return "nothing";
+  return counts === "for the key" ? "keyed" : counts;
+}
+
+/** @param {Finding} finding */
+export const noun = ({ counts, count }) =>
+  (counts === "results" && count === "1" ? "result" : counts);
+
+/** @param {string} text */
+export const busy = (text) => html("p.busy", {}, html("i.spinner"), text);
+
+/** @param {string[]} texts */
+export const lines = (texts) => html("div.lines", {}, texts.map((text) => html("div", {}, text)));
+
+/**
+ * @param {Answer} answer
+ * @param {boolean} isLive
+ */
+export function verdict(answer, isLive) {
+  return answer.passages.map((passage) => passage.kind === "verdict" && html(
+    `div.verdict.${passage.verdict}`, {},
+    html("strong.word", {}, passage.verdict.toUpperCase()),
+    html("div.wording", {},
+      html("p.headline", {}, passage.headline),
+      passage.details.map((detail) => html("p.quiet", {}, detail))),
+    isLive && html("span.live", {}, "Live"),
+  ));
+}
+
+/**
+ * @param {Answer} answer
+ * @param {(input: number) => void} choose
+ */
+export function findings(answer, choose) {
+  return answer.passages.map((passage) => {
+    if (passage.kind === "labelled") {
+      return html("dl.labelled", {},
+        html("dt", {}, passage.label), passage.lines.map((line) => html("dd", {}, line)));
+    }
+    if (passage.kind !== "finding" && passage.kind !== "key") return null;
+    const { input } = passage;
+    const found = answer.inputs.find(({ id }) => id === input);
+    const link = { "data-key": `${passage.kind}-${input}`, click: () => choose(input) };
+    return html(`article.finding.${found ? tone(found) : ""}`, {},
+      html("header", {},
+        html("button.link", link, passage.at),
+        passage.kind === "finding" && html("span.quiet", {}, passage.about),
+        passage.kind === "finding" && marker(passage.marker)),
+      html("p.what", {}, passage.what),
+      lines(passage.lines));
+  });
+}
+
+/** @param {Fault} fault */
+export function fault({ message, help, place }) {
+  const CONTEXT = 60;
+  return html("div.fault", {},
+    html("p.message", {}, message),
+    place && html("pre", {},
+      place[0].slice(-CONTEXT), html("mark", {}, place[1] || " "), place[2].slice(0, CONTEXT)),
+    help && html("p", {}, help));
+}
+
+/**
+ * @param {string} title
+ * @param {...(Node | string)} text
+ */
+export const notice = (title, ...text) =>
+  html("div.notice", {}, html("h2", {}, title), html("p", {}, text));

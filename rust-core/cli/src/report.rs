@@ -1,0 +1,61 @@
+//! `--format html`: the web page with one answer in it.
+
+use erebus_engine::Result;
+use erebus_engine::answer::view::{self, Tables};
+use erebus_engine::answer::{Answer, Inquiry, Row};
+use erebus_engine::time::Zone;
+use serde_json::{Value as Json, json};
+
+use crate::channel::Folder;
+use crate::now;
+use crate::page::{Contents, page};
+use crate::provenance::Explainer;
+
+/// These keep the file small enough to attach.
+const TUPLES_PER_INPUT: usize = 100;
+const TUPLES_PER_SOURCE: usize = 20;
+
+pub struct Report {
+    tables: Tables,
+}
+
+impl Report {
+    pub fn new() -> Report {
+        Report { tables: Tables::new(TUPLES_PER_INPUT) }
+    }
+
+    pub fn add(&mut self, row: &Row) {
+        self.tables.add(row);
+    }
+
+    pub fn read(&mut self, inquiry: &mut Inquiry<Folder>) -> Result<()> {
+        inquiry.read_tuples(Some(&mut |_, row| {
+            self.add(&row);
+            Ok(())
+        }))
+    }
+
+    /// `fates` is what `--without` has to say.
+    pub fn into_html(
+        mut self,
+        inquiry: &Inquiry<Folder>,
+        answer: &Answer,
+        explainer: Option<&Explainer>,
+        fates: &str,
+        zone: &Zone,
+    ) -> Result<String> {
+        explainer.map_or(Ok(()), |explainer| explainer.explain(self.tables.rows_mut()))?;
+        let tables = answer.findings.iter().map(|finding| {
+            (finding.input.to_string(), self.tables.table(finding.input, TUPLES_PER_SOURCE, zone))
+        });
+        let data = json!({
+            "job": view::job(inquiry.run(), inquiry.snapshot(), answer.run_state, zone),
+            "answer": view::answer(answer, &self.tables, zone),
+            "tables": tables.collect::<Json>(),
+            "tuplesPerInput": TUPLES_PER_INPUT,
+            "without": fates.trim(),
+            "writtenAt": zone.format(now() / 1000 * 1000),
+        });
+        Ok(page(Some(Contents { data: &data, text: &(answer.to_text(zone) + fates) }))?.html)
+    }
+}

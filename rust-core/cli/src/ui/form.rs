@@ -1,0 +1,48 @@
+//! The page's form, as the arguments of `erebus ask`.
+
+use erebus_engine::question::DEFAULT_LIMIT;
+use erebus_engine::{Error, Result};
+use serde::Deserialize;
+
+use crate::arguments::{Ask, Explaining, Limit, Patience, Period, Subject, duration};
+
+/// A field that was left blank is absent.
+#[derive(Deserialize)]
+pub struct Form {
+    pub run: String,
+    predicate: Option<String>,
+    from: Option<String>,
+    to: Option<String>,
+    last: Option<String>,
+    of: Option<String>,
+    #[serde(rename = "where")]
+    narrowing: Option<String>,
+    key: Option<String>,
+    follow: bool,
+}
+
+impl Form {
+    pub fn into_ask(self, tz: String, timeout: i64) -> Result<Ask> {
+        let Form { predicate, from, to, last, of, narrowing, key, follow, .. } = self;
+        if predicate.is_none() && key.is_none() {
+            return Err(Error::input("the question is empty")
+                .help("describe the result that you expected, as you would after WHERE in SQL"));
+        }
+        if last.is_some() && from.is_some() {
+            return Err(
+                Error::input("--last: the range has a start already").help("clear From or Last")
+            );
+        }
+        let last = last.as_deref().map(duration).transpose();
+        Ok(Ask {
+            predicate,
+            key,
+            subject: Subject { period: Period { from, to, tz }, of, narrowing },
+            last: last.map_err(|help| Error::input("--last: not a duration").help(help))?,
+            limit: Limit(Some(DEFAULT_LIMIT)),
+            detach: false,
+            explaining: Explaining { why: false, without: None },
+            patience: Patience { follow, timeout },
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! HTTP: the page, and the routes that it posts to.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router};
+use erebus_engine::answer::view;
+use erebus_engine::{Error, ErrorKind, Result};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::net::TcpListener;
+
+use super::access::{Access, TOKEN_VARIABLE};
+use super::desk::Desk;
+use crate::arguments::{Common, Ui};
+use crate::output::{Output, warn};
+use crate::page::page;
+use crate::store::runtime;
+
+const MAX_REQUEST_BYTES: usize = 1 << 20;
+const HEADERS: [(&str, &str); 4] = [
+    ("cache-control", "no-store"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "strict-origin"),
+    ("x-content-type-options", "nosniff"),
+];
+
+pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
+    let access = Access::new(ui, std::env::var(TOKEN_VARIABLE).ok())?;
+    let query = access.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
+    let routes = Router::new()
+        .route("/", get(document))
+        .route("/overview", call(Desk::overview))
+        .route("/ask", call(Desk::ask))
+        .route("/look", call(Desk::look))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::new(access), admit))
+        .with_state(Arc::new(Desk::new(common, ui)?));
+    runtime()?.block_on(async {
+        let wanted = SocketAddr::new(ui.bind, ui.port);
+        let listener = TcpListener::bind(wanted).await.map_err(|error| {
+            Error::input(format!("cannot listen on {wanted}: {error}"))
+                .help("give another --port or --bind; --port 0 takes any that is free")
+        })?;
+        let mut address = listener.local_addr().map_err(Error::internal)?;
+        if !ui.bind.is_loopback() {
+            warn("the token and the job's tuples will cross the network unencrypted");
+        }
+        if ui.bind.is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        output.line(format!("http://{address}/{query}"))?;
+        output.flush()?;
+        eprintln!("Open that in a browser. Ctrl-C stops serving it.");
+        axum::serve(listener, routes).await.map_err(Error::internal)
+    })
+}
+
+async fn admit(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    let mut response = match access.check(&request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+async fn document() -> Response {
+    page(None).map_or_else(failure, |page| {
+        let policy = format!("{}; frame-ancestors 'none'", page.policy);
+        ([(header::CONTENT_SECURITY_POLICY, policy)], Html(page.html)).into_response()
+    })
+}
+
+/// Reading a channel blocks, so it is done on a thread of its own.
+fn call<T: DeserializeOwned + Send + 'static>(
+    work: fn(&Desk, T) -> Result<Value>,
+) -> MethodRouter<Arc<Desk>> {
+    post(move |State(desk): State<Arc<Desk>>, Json(request): Json<T>| async move {
+        let outcome = tokio::task::spawn_blocking(move || work(&desk, request)).await;
+        let outcome = outcome.unwrap_or_else(|error| Err(Error::internal(error)));
+        outcome.map_or_else(failure, |reply| Json(reply).into_response())
+    })
+}
+
+fn failure(error: Error) -> Response {
+    let status = match error.kind() {
+        ErrorKind::Input => StatusCode::BAD_REQUEST,
+        ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    (status, Json(view::error(&error))).into_response()
+}

@@ -1,0 +1,210 @@
+//! One question that a page has open. A thread keeps its answer, so that each look reads only what
+//! is new, and withdraws it when the page has gone.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use erebus_engine::answer::view::{self, Tables};
+use erebus_engine::answer::{Answer, Inquiry};
+use erebus_engine::channel::{Run, layout};
+use erebus_engine::graph::InputId;
+use erebus_engine::question::DEFAULT_LIMIT;
+use erebus_engine::time::Zone;
+use erebus_engine::{Error, Result};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::arguments::{Ask, Explaining};
+use crate::ask::Asker;
+use crate::channel::Folder;
+use crate::output::warn;
+use crate::partners::add_nearest_misses;
+use crate::provenance::Explainer;
+use crate::publish::LINGER_MILLIS;
+use crate::{now, watch};
+
+/// A tab in the background may be let to look only once a minute.
+const LEASE: Duration = Duration::from_secs(150);
+/// Long enough for a page to be loaded again.
+const LEASE_AFTER_LEAVING: Duration = Duration::from_secs(5);
+const TUPLES_PER_SOURCE: usize = 1_000;
+
+pub enum Opening {
+    New(Box<Ask>),
+    /// By its id. It is not ours to withdraw.
+    Earlier(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum Wanted {
+    Answer,
+    Tuples { input: InputId },
+    Why { input: InputId, number: usize, edition: i64 },
+    Leave,
+}
+
+type Request = (Wanted, Sender<Result<Json>>);
+
+#[derive(Clone)]
+pub struct Session {
+    requests: Sender<Request>,
+    thread: Arc<JoinHandle<()>>,
+}
+
+impl Session {
+    /// Returns with the question's id once it has been asked or found.
+    pub fn start(
+        run: Run<Folder>,
+        opening: Opening,
+        zone: Zone,
+        timeout: i64,
+    ) -> Result<(String, Session)> {
+        let ((requests, inbox), (tell, told)) = (channel(), channel());
+        let work = move || match Keeper::open(&run, &opening, zone, timeout) {
+            Ok(keeper) => {
+                let _ = tell.send(Ok(keeper.id.clone()));
+                keeper.serve(&inbox);
+            }
+            Err(error) => drop(tell.send(Err(error))),
+        };
+        // As much as the command has, on which the limits of a predicate's depth were set.
+        let thread = thread::Builder::new().stack_size(8 << 20).spawn(work);
+        let thread = Arc::new(thread.map_err(Error::internal)?);
+        Ok((told.recv().map_err(Error::internal)??, Session { requests, thread }))
+    }
+
+    /// `None` if it has ended.
+    pub fn look(&self, wanted: Wanted) -> Option<Result<Json>> {
+        let (reply, replied) = channel();
+        self.requests.send((wanted, reply)).ok()?;
+        replied.recv().ok()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.thread.is_finished()
+    }
+}
+
+struct Keeper<'a> {
+    id: String,
+    inquiry: Inquiry<'a, Folder>,
+    tables: Tables,
+    /// Another session may number the same tuples in another order.
+    edition: i64,
+    /// The last, for its nearest misses.
+    earlier: Option<Answer>,
+    /// Whether we asked it, and have yet to withdraw it.
+    is_held: bool,
+    zone: Zone,
+    timeout: i64,
+}
+
+impl<'a> Keeper<'a> {
+    fn open(run: &'a Run<Folder>, opening: &'a Opening, zone: Zone, timeout: i64) -> Result<Self> {
+        let (inquiry, id) = match opening {
+            Opening::New(ask) => {
+                // The job lets it go even if we are killed.
+                let (inquiry, answer) = Asker::new(run, ask, Some(LINGER_MILLIS))?.inquire()?;
+                (inquiry, answer.expectation.id)
+            }
+            Opening::Earlier(id) => {
+                let asked = run.expectations(layout::ASKED, &mut vec![])?;
+                let expectation = (asked.into_iter().find(|each| each.id == *id))
+                    .ok_or_else(|| Error::input(format!("no question has the id {id}")))?;
+                let mut inquiry = Inquiry::new(run, expectation)?;
+                watch::until_answered(&mut inquiry, timeout)?;
+                (inquiry, id.clone())
+            }
+        };
+        let (tables, is_held) =
+            (Tables::new(DEFAULT_LIMIT as usize), matches!(opening, Opening::New(_)));
+        Ok(Keeper { id, inquiry, tables, edition: now(), earlier: None, is_held, zone, timeout })
+    }
+
+    fn serve(mut self, inbox: &Receiver<Request>) {
+        let mut lease = LEASE;
+        while let Ok((wanted, reply)) = inbox.recv_timeout(lease) {
+            lease = if wanted == Wanted::Leave { LEASE_AFTER_LEAVING } else { LEASE };
+            let _ = reply.send(match wanted {
+                Wanted::Answer => self.answer(),
+                Wanted::Tuples { input } => self.tuples(input),
+                Wanted::Why { input, number, edition } => self.why(input, number, edition),
+                Wanted::Leave => Ok(Json::Null),
+            });
+        }
+        self.release();
+    }
+
+    fn release(&mut self) {
+        if !std::mem::take(&mut self.is_held) || !self.inquiry.is_active() {
+            return;
+        }
+        match self.inquiry.run().files.withdraw(&self.id) {
+            Ok(()) => self.inquiry.note_withdrawn(),
+            Err(error) => warn(format!("{} was not withdrawn: {}", self.id, error.message())),
+        }
+    }
+
+    fn read(&mut self) -> Result<()> {
+        self.inquiry.read_tuples(Some(&mut |_, row| {
+            self.tables.add(&row);
+            Ok(())
+        }))
+    }
+
+    fn answer(&mut self) -> Result<Json> {
+        self.inquiry.refresh(now())?;
+        self.read()?;
+        if !self.inquiry.answer(now()).has_more_to_come() {
+            self.release();
+        }
+        let mut answer = self.inquiry.answer(now());
+        self.inquiry.add_fixes(&mut answer);
+        self.add_nearest_misses(&mut answer);
+        let mut view = view::answer(&answer, &self.tables, &self.zone);
+        view["edition"] = self.edition.into();
+        self.earlier = Some(answer);
+        Ok(view)
+    }
+
+    /// Each search is a question to the job, so it is made again only for new samples, and at the end.
+    fn add_nearest_misses(&self, answer: &mut Answer) {
+        let samples = |answer: &Answer| -> Vec<_> {
+            let rows = answer.findings.iter().flat_map(|finding| &finding.samples);
+            rows.map(|row| {
+                (row.input, row.tuple.rowtime, row.tuple.attributes.to_json().to_string())
+            })
+            .collect()
+        };
+        let state = |answer: &Answer| (answer.has_more_to_come(), samples(answer));
+        match self.earlier.as_ref().filter(|earlier| state(earlier) == state(answer)) {
+            Some(earlier) => {
+                for (finding, earlier) in answer.findings.iter_mut().zip(&earlier.findings) {
+                    finding.samples.clone_from(&earlier.samples);
+                }
+            }
+            None => add_nearest_misses(self.inquiry.run(), answer, self.timeout),
+        }
+    }
+
+    fn tuples(&mut self, input: InputId) -> Result<Json> {
+        self.read()?;
+        let mut table = self.tables.table(input, 0, &self.zone);
+        table["edition"] = self.edition.into();
+        Ok(table)
+    }
+
+    fn why(&mut self, input: InputId, number: usize, edition: i64) -> Result<Json> {
+        let gone = || Error::input("that tuple is no longer at hand").help("load the page again");
+        let row = self.tables.row(input, number).filter(|_| edition == self.edition);
+        let mut row = row.ok_or_else(gone)?.clone();
+        let asked = Explaining { why: true, without: None };
+        let explainer = Explainer::new(self.inquiry.run(), &asked, &self.zone, self.timeout)?;
+        explainer.map_or(Ok(()), |explainer| explainer.explain([&mut row].into_iter()))?;
+        let why = row.why.ok_or_else(|| Error::input("this tuple's provenance is not recorded"))?;
+        Ok(view::why(&why, TUPLES_PER_SOURCE, &self.zone))
+    }
+}

@@ -1,0 +1,89 @@
+//! What the web page shows, as the JSON that `cli/page/src/types.d.ts` describes.
+//!
+//! Times, counts and values are worded here. A browser would round 64-bit integers, and the page
+//! cannot then word anything differently from the command.
+
+mod job;
+mod table;
+mod timeline;
+
+pub use job::{job, question};
+use serde_json::{Value as Json, json};
+pub use table::{Tables, why};
+
+use super::{Answer, Finding, Marker};
+use crate::error::Error;
+use crate::terminal::printable;
+use crate::time::{END_OF_TIME, Zone};
+use crate::translate::Role;
+use crate::wording::grouped;
+
+pub fn answer(answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
+    let ranked = answer.ranked();
+    let likeliest = ranked.first().copied().filter(|finding| !finding.rank().0);
+    let results = answer.witnesses().find(|witness| witness.count > 0);
+    let first = results.or(ranked.first().copied()).or(answer.witnesses().next());
+    let inputs = answer.findings.iter().map(|finding| input(answer, finding, tables, zone));
+    let mut view = spelt_out(json!({
+        "passages": answer.passages(zone),
+        "inputs": inputs.collect::<Vec<_>>(),
+        "likeliest": likeliest.filter(|_| results.is_none()).map(|finding| finding.input),
+        "first": first.map(|finding| finding.input),
+        "timeline": timeline::timeline(answer, zone),
+        "live": answer.has_more_to_come(),
+    }));
+    view["question"] = question(&answer.expectation, zone);
+    view
+}
+
+pub fn error(error: &Error) -> Json {
+    let mut view = spelt_out(json!({"message": error.message(), "help": error.advice()}));
+    // As it was typed, since the page finds the place in its box by it.
+    view["place"] = json!(error.place());
+    view
+}
+
+fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Json {
+    let ignored = finding.translated.ignored.iter();
+    let ignored = ignored.map(|ignored| format!("{} ({})", ignored.condition, ignored.why));
+    let gaps = finding.lacks.iter().map(|lack| answer.lack_in_words(lack, zone));
+    json!({
+        "id": finding.input,
+        "at": finding.at,
+        "side": finding.side,
+        "counts": match finding.translated.role {
+            Role::Witness => "results",
+            Role::Keyed => "for the key",
+            _ => "dropped",
+        },
+        "count": grouped(finding.count),
+        "marker": finding.marker.name(),
+        "emptyBecause": match finding.marker {
+            Marker::Unsatisfiable => Some("no tuple here could lead to such a result"),
+            Marker::BeforeHistory => Some("the whole range has left history, which rules nothing out"),
+            _ => None,
+        },
+        "predicate": finding.translated.predicate.to_string(),
+        "narrowedBy": finding.narrowed_by,
+        "ignored": ignored.collect::<Vec<_>>(),
+        "fix": answer.remedies(finding, zone),
+        "gaps": gaps.collect::<Vec<_>>(),
+        "kept": tables.len(finding.input),
+    })
+}
+
+fn watermark(at: i64, zone: &Zone) -> String {
+    if at == END_OF_TIME { "end of input".into() } else { zone.format(at) }
+}
+
+/// With control characters as the command shows them, so that none hides or reorders text.
+fn spelt_out(json: Json) -> Json {
+    match json {
+        Json::String(text) => printable(&text).into(),
+        Json::Array(items) => items.into_iter().map(spelt_out).collect(),
+        Json::Object(fields) => {
+            fields.into_iter().map(|(name, value)| (name, spelt_out(value))).collect()
+        }
+        other => other,
+    }
+}
