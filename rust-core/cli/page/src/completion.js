@@ -50,7 +50,7 @@ export class Completion {
   }
 
   /**
-   * Whether the key was for the list. Enter is only if an item has been come to, since it also asks.
+   * Whether the key was for the list. Enter also asks, so it is only once an item is chosen.
    * @param {KeyboardEvent} event
    */
   #takes({ key, ctrlKey, shiftKey }) {
@@ -61,8 +61,9 @@ export class Completion {
       if (opens) this.#offer(true);
       return opens;
     }
-    if (key === "ArrowDown") this.#show(this.#offered, (this.#current + 1) % count);
-    else if (key === "ArrowUp") this.#show(this.#offered, (Math.max(this.#current, 0) || count) - 1);
+    const [previous, next] = [Math.max(this.#current, 0) + count - 1, this.#current + 1];
+    if (key === "ArrowDown") this.#show(this.#offered, next % count);
+    else if (key === "ArrowUp") this.#show(this.#offered, previous % count);
     else if ((key === "Tab" && !shiftKey) || (key === "Enter" && this.#current >= 0)) {
       this.#accept(this.#offered[Math.max(this.#current, 0)]);
     } else {

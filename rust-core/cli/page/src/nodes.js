@@ -40,7 +40,8 @@ export function nodeContents(operator, found) {
     finding.side && html("span.side", {}, `${finding.side} `),
     html("b", {}, finding.count), ` ${noun(finding)}`));
   const state = leastSettled(found);
-  const flow = operator.kind === "source" ? `${operator.given ?? 0} out` : `${operator.taken ?? 0} in`;
+  const [sum, way] = operator.kind === "source" ? [operator.given, "out"] : [operator.taken, "in"];
+  const flow = sum && `${sum} ${way}`;
   const remark = operator.mayDrop === null
     ? found.length === 0 && html("span.count.nothing", {}, flow)
     : html("span.count.unseen", {}, operator.watched ? "may drop unseen" : "unwatched, may drop");

@@ -52,7 +52,8 @@ function axis(ticks) {
   const parts = ticks.map(({ label }) => label.split(" "));
   return html("div.axis", {}, ticks.map(({ at }, number) => {
     const [date, time] = parts[number];
-    const tick = html("span", {}, time, time && html("br"), date !== parts[number - 1]?.[0] && date);
+    const isNewDate = date !== parts[number - 1]?.[0];
+    const tick = html("span", {}, time, time && html("br"), isNewDate && date);
     const shift = at < 0.1 ? "-15%" : at > 0.9 ? "-85%" : "-50%";
     return styled(tick, { left: percent(at), translate: shift });
   }));
@@ -75,7 +76,8 @@ function track({ barWidth, ticks }, lane, finding) {
     current = number;
     bars.forEach((bar, at) => bar.classList.toggle("current", at === number));
     const bar = lane.bars[number];
-    const text = bar ? `${bar.count} ${noun({ ...finding, ...bar })}, ${bar.during}` : gaps;
+    const what = bar && `${bar.count} ${noun({ ...finding, count: bar.count })}`;
+    const text = bar ? `${what}, ${bar.during}` : gaps;
     byId("readout").textContent = text && `${finding.at}: ${text}`;
   };
   const element = html("div.track", {

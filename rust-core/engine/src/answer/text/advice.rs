@@ -1,6 +1,6 @@
 //! Causes in words, each with what to do next.
 
-use super::{Page, counted, grouped};
+use super::{Page, Passage, counted, grouped};
 use crate::answer::ends::{Intake, Pending, Uncommitted};
 use crate::answer::hints::{Hint, Slip};
 use crate::answer::waiting::{Cause, Waiting};
@@ -27,7 +27,7 @@ impl Page<'_> {
             ("Not visible", answer.pending.as_ref().map(|pending| self.pending(pending))),
         ];
         for (label, lines) in sections {
-            self.lines.extend(lines.as_ref().map(|_| String::new()));
+            self.passages.extend(lines.as_ref().map(|_| Passage::Break));
             self.labelled(label, lines.unwrap_or_default());
         }
     }

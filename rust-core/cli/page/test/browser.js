@@ -1,0 +1,59 @@
+// Headless Chromium. Screenshots go to build/page at the project's root.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const PATIENCE_MILLIS = 90_000;
+
+export function launch() {
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  assert.ok(executablePath, "there is no chromium on PATH; install it, or set CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** `complaints` gathers exceptions, alerts, breaches of the policy and requests to other places. */
+export async function open(browser, url, complaints, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 1000 }, ...options });
+  page.setDefaultTimeout(PATIENCE_MILLIS);
+  page.on("pageerror", (error) => complaints.push(error.stack));
+  page.on("dialog", (dialog) => complaints.push(`alert: ${dialog.message()}`));
+  page.on("console", (message) => {
+    const isOfRequest = message.text().startsWith("Failed to load resource");
+    if (message.type() === "error" && !isOfRequest) complaints.push(message.text());
+  });
+  const home = url.startsWith("file:") ? url : new URL("/", url).href;
+  page.on("request", (request) => {
+    if (!request.url().startsWith(home) && !request.url().startsWith("data:")) {
+      complaints.push(`request: ${request.url()}`);
+    }
+  });
+  await page.goto(url);
+  return page;
+}
+
+export function photograph(page, name) {
+  const path = fileURLToPath(new URL(`../../../../build/page/${name}.png`, import.meta.url));
+  return page.screenshot({ path, fullPage: true });
+}
+
+export async function until(what, test) {
+  const deadline = Date.now() + PATIENCE_MILLIS;
+  while (!await test()) {
+    assert.ok(Date.now() < deadline, `it never came about that ${what}`);
+    await sleep(200);
+  }
+}
+
+export async function tabTo(page, selector) {
+  for (let presses = 0; presses < 80; presses++) {
+    await page.keyboard.press("Tab");
+    if (await page.locator(":focus").and(page.locator(selector)).count()) return;
+  }
+  assert.fail(`Tab does not reach ${selector}`);
+}

@@ -1,0 +1,276 @@
+// The page against real jobs. Tests go on from where the one before left the first page.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { launch, open, photograph, tabTo, until } from "./browser.js";
+import { erebus, runTangle, scratch, serve, startSmartGrid, stop, stopAll } from "./processes.js";
+
+const [GRID, TANGLE] = [join(scratch, "grid"), join(scratch, "tangle")];
+const QUESTION = "house = 14 AND plug = 1 AND plugUsage < 30";
+const MARKUP = "</script><img src=x onerror=alert(1)>\\u{1b}[2J\\u{202e}";
+const complaints = [];
+let browser, page, url, tangle;
+
+const job = async () => JSON.parse(await erebus(GRID, "jobs", "--format", "json"))[0];
+const idOn = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("id");
+const number = (text) => Number(/[\d,]+/.exec(text)[0].replaceAll(",", ""));
+const squeezed = (text) => text.replace(/\s/g, "");
+const textOf = (page, selector) => page.locator(selector).textContent();
+
+async function ask(page, predicate, fields = {}) {
+  const earlier = idOn(page);
+  await page.fill("#predicate", predicate);
+  for (const name of ["from", "to"]) await page.fill(`[name=${name}]`, fields[name] ?? "");
+  await page.setChecked("[name=follow]", fields.follow ?? false);
+  await page.click("#ask");
+  await until("it was answered", async () => idOn(page) !== earlier
+    && (await page.locator(".headline").allTextContents()).join().includes(predicate));
+}
+
+before(async () => {
+  [browser, { url }] = await Promise.all([launch(), serve(GRID)]);
+  page = await open(browser, url, complaints);
+});
+afterEach(() => assert.deepEqual(complaints.splice(0), []));
+after(() => Promise.all([browser?.close(), stopAll()]));
+
+test("it waits for a job, and shows the graph of one that starts", async () => {
+  await page.getByText("Waiting for a job").waitFor();
+  await photograph(page, "no-job");
+  startSmartGrid(GRID);
+  tangle = runTangle(TANGLE);
+  await page.locator(".node", { hasText: "F3" }).getByText("2013-").waitFor();
+  await until("20 minutes had passed", async () =>
+    (await job()).newest_event > Date.parse("2013-08-31T21:20Z"));
+  await photograph(page, "unasked");
+});
+
+test("names are completed, and an error is shown at its place", async () => {
+  await page.keyboard.type("plugu");
+  assert.deepEqual(await page.getByRole("listbox").getByRole("option").allTextContents(),
+    ["plugUsagelong"]);
+  await photograph(page, "completion");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(" < 30 AND 'é😀' <> '' AND huose = 14\n");
+  assert.equal(await textOf(page, "#fault mark"), "huose");
+  assert.match(await textOf(page, "#fault"), /did you mean house/);
+  const selected = await page.locator("#predicate").evaluate((box) =>
+    [box.value.slice(0, 9), box.value.slice(box.selectionStart, box.selectionEnd)]);
+  assert.deepEqual(selected, ["plugUsage", "huose"]);
+  await photograph(page, "error");
+
+  await page.fill("[name=from]", "teatime");
+  await page.keyboard.press("Enter");
+  await page.locator("[name=from][aria-invalid=true]").waitFor();
+  await page.fill("[name=from]", "");
+});
+
+test("the keyboard alone asks, and the words are the command's", async () => {
+  const held = new Promise((resolve) => page.route("**/ask", resolve, { times: 1 }));
+  await page.locator("#zoom-fit").focus();
+  await page.keyboard.press("/");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type(`${QUESTION} AND diff > 40\n`);
+  await page.getByText("Waiting for every subtask").waitFor();
+  await photograph(page, "loading");
+  await (await held).continue();
+  await page.locator(".verdict.missing").waitFor();
+
+  await page.locator("#tuples tbody").waitFor();
+  const words = await page.evaluate(() => {
+    const copy = document.querySelector("#findings").cloneNode(true);
+    copy.querySelectorAll("article").forEach((each) =>
+      each.querySelector(".what").after(each.querySelector(".marker")));
+    return document.querySelector("#verdict").textContent + copy.textContent;
+  });
+  assert.equal(squeezed(words), squeezed(await erebus(GRID, "show", idOn(page))));
+  await photograph(page, "light");
+});
+
+test("the keyboard alone walks the graph, turns pages and opens provenance", async () => {
+  await tabTo(page, ".node");
+  const focused = () => textOf(page, ":focus .name");
+  for (let presses = 0; presses < 9; presses++) await page.keyboard.press("ArrowRight");
+  assert.equal(await focused(), "K");
+  for (let presses = 0; presses < 3; presses++) await page.keyboard.press("ArrowLeft");
+  assert.equal(await focused(), "F3");
+  await page.keyboard.press("Enter");
+  assert.match(await textOf(page, "#detail"), /^F3.*Looks for.*house = 14.*Suggested fix.*usage > 0.5/);
+
+  await tabTo(page, ".track");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await textOf(page, "#readout"), /\d dropped, 2013-08-31 21:0.* to /);
+
+  await tabTo(page, "[data-key=Next]");
+  await page.keyboard.press("Enter");
+  assert.match(await textOf(page, ".range"), /^11–/);
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
+  assert.match(await textOf(page, "dialog h3"), /^From 1 tuple of S/);
+  await photograph(page, "provenance");
+  await page.keyboard.press("Escape");
+  await page.locator("#tuples button:focus").waitFor();
+});
+
+test("it is dark where the system is, and fits a narrow window", async () => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.ok(number(light) > 200 && number(await background()) < 50);
+  await photograph(page, "dark");
+  await page.emulateMedia({ colorScheme: "light" });
+
+  const narrow = await open(browser, page.url(), complaints, {
+    viewport: { width: 360, height: 740 },
+  });
+  await narrow.locator("#tuples tbody").waitFor();
+  assert.equal(await narrow.evaluate(() => document.documentElement.scrollWidth), 360);
+  await photograph(narrow, "narrow");
+  await narrow.close();
+});
+
+test("it follows live, shades a pause, and lets go of a question that is left", async () => {
+  const live = await open(browser, url, complaints);
+  await ask(live, "house = 14 AND diff > 400", { follow: true });
+  await live.locator(".verdict.waiting .live").waitFor();
+  const dropped = async () =>
+    number(await live.locator(".node", { hasText: "F1" }).locator("b").textContent());
+  const first = await dropped();
+  await until("more were dropped", async () => await dropped() > first);
+
+  await erebus(GRID, "pause");
+  await erebus(GRID, "resume");
+  await live.locator(".track .gap[title^='recording was paused']").first().waitFor();
+  await photograph(live, "live");
+
+  const id = idOn(live);
+  assert.deepEqual((await job()).active, [id]);
+  await live.goto("about:blank");
+  await until("it was withdrawn", async () => (await job()).active.length === 0);
+  await live.close();
+});
+
+test("an earlier question opens again", async () => {
+  await page.getByRole("button", { name: "Earlier questions" }).click();
+  await page.locator("#earlier button", { hasText: "diff > 400" }).click();
+  await page.locator(".headline", { hasText: "diff > 400" }).waitFor();
+  assert.equal(await page.inputValue("#predicate"), "house = 14 AND diff > 400");
+  await photograph(page, "earlier");
+});
+
+test("a report opens from a file with no network, and has its provenance", async () => {
+  const file = join(scratch, "report.html");
+  writeFileSync(file, await erebus(GRID, "ask", `${QUESTION} AND diff > 40`,
+    "--to", "2013-08-31 21:05", "--why", "--format", "html"));
+  const report = await open(browser, pathToFileURL(file).href, complaints, { offline: true });
+  await report.locator(".verdict.missing").waitFor();
+  assert.match(await textOf(report, "#colophon"), /up to 100 tuples for each input/);
+  await report.locator(".node", { hasText: "F3" }).click();
+  await photograph(report, "report");
+  await report.getByRole("button", { name: "Sources" }).first().click();
+  assert.match(await textOf(report, "dialog h3"), /^From 1 tuple of S/);
+  await report.close();
+});
+
+/** The job's text is whole and is text, and the timeline counts more than was kept. */
+async function checkTangle(page, kept) {
+  await page.locator(".node", { hasText: "onerror" }).click();
+  assert.equal(await textOf(page, ".operator"), MARKUP);
+  await page.locator("#tuples tbody").waitFor();
+  const cells = await page.locator("#tuples tbody tr").first().locator("td").allTextContents();
+  assert.deepEqual(cells,
+    ["2024-05-06 12:00", "9223372036854775807", `'${MARKUP}'`, "0", "filtered"]);
+  assert.equal(await textOf(page, ".range"), `1–10 of ${kept} kept, of 2,500 counted`);
+  assert.equal(await textOf(page, "#job strong"), "<b>Tangle</b>");
+  assert.equal(await page.locator("img").count(), 0);
+  const bars = await page.locator(".lane", { hasText: "onerror" }).locator(".bar")
+    .evaluateAll((bars) => bars.map((bar) => bar.dataset.count));
+  assert.deepEqual(bars.map(number), [...Array(83).fill(30), 10]);
+}
+
+test("fifty operators stay readable, and a job's text stays text", async () => {
+  await tangle;
+  const served = await serve(TANGLE);
+  const big = await open(browser, served.url, complaints);
+  await big.click("#show-more");
+  await big.selectOption("#of", "Out");
+  await ask(big, "size < 2530");
+  const boxes = await big.locator(".node").evaluateAll((nodes) =>
+    nodes.map((node) => node.getBoundingClientRect().toJSON()));
+  assert.ok(boxes.length >= 50 && boxes.every(({ width }) => width > 110));
+  const overlap = (a, b) =>
+    a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  assert.ok(!boxes.some((a) => boxes.some((b) => overlap(a, b))));
+  assert.match(await textOf(big, ".node.blind"), /^Audit.*may drop/);
+  await checkTangle(big, "1,000");
+  await photograph(big, "fifty");
+
+  await stop(served.server);
+  await big.getByText("erebus ui does not answer").waitFor();
+  await big.click("#zoom-fit");
+  await photograph(big, "offline");
+  await big.close();
+
+  const file = join(scratch, "tangle.html");
+  writeFileSync(file, await erebus(TANGLE, "show", "--format", "html"));
+  const report = await open(browser, pathToFileURL(file).href, complaints, { offline: true });
+  await checkTangle(report, "100");
+  await report.close();
+});
+
+/** Always to our own server on loopback, whatever the headers say. */
+async function status(url, headers, method = "POST") {
+  const all = { "content-type": "application/json", ...headers };
+  const sent = request(url, { method, headers: all }).end(method === "POST" ? "{}" : undefined);
+  const [response] = await once(sent, "response");
+  return response.resume().statusCode;
+}
+
+test("Host and Origin are checked", async () => {
+  const [{ origin, port }, overview] = [new URL(url), new URL("overview", url)];
+  assert.equal(await status(overview, { origin }), 200);
+  assert.equal(await status(overview, {}), 403);
+  assert.equal(await status(overview, { origin: "null" }), 403);
+  assert.equal(await status(overview, { origin: "http://127.0.0.1:1" }), 403);
+  const rebound = `localhost.example:${port}`;
+  assert.equal(await status(overview, { host: rebound, origin: `http://${rebound}` }), 403);
+  assert.equal(await status(url, { host: rebound }, "GET"), 403);
+  assert.equal(await status(url, { host: `localhost:${port}` }, "GET"), 200);
+});
+
+test("a page of another origin can neither ask nor frame it", async (t) => {
+  const site = createServer((_, response) => response.end("<!doctype html>"));
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  const other = await browser.newPage();
+  t.after(() => other.close().then(() => site.close()));
+  await other.goto(`http://127.0.0.1:${site.address().port}/`);
+  const [latest, { run }] = [await erebus(GRID, "show", "--format", "json"), await job()];
+  const body = JSON.stringify({ run, predicate: "house = 1", follow: false });
+  const outcomes = await other.evaluate(async ([url, body]) => {
+    const post = { method: "POST", body, headers: { "content-type": "application/json" } };
+    const frame = document.body.appendChild(document.createElement("iframe"));
+    await new Promise((onload) => Object.assign(frame, { onload, src: url }));
+    const sent = ["cors", "no-cors"].map((mode) => fetch(`${url}ask`, { ...post, mode }));
+    return (await Promise.allSettled(sent)).map(({ status }) => status);
+  }, [url, body]);
+  assert.deepEqual(outcomes, ["rejected", "rejected"]);
+  assert.equal(await other.frames()[1].locator("#form").count(), 0);
+  assert.equal(JSON.parse(await erebus(GRID, "show", "--format", "json")).id, JSON.parse(latest).id);
+});
+
+test("with a token, nothing is served without it", async () => {
+  const token = "a-token-for-this-test";
+  const { url } = await serve(GRID, { EREBUS_UI_TOKEN: token });
+  const [{ origin }, overview] = [new URL(url), new URL("overview", url)];
+  assert.equal(await status(origin, {}, "GET"), 401);
+  assert.equal(await status(overview, { origin }), 401);
+  assert.equal(await status(overview, { origin, authorization: `Bearer ${token}x` }), 401);
+  const guarded = await open(browser, url, complaints);
+  await guarded.locator(".node", { hasText: "F3" }).waitFor();
+});

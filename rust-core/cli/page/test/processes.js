@@ -1,0 +1,65 @@
+// Starts what `make dist` built: jobs, and the command.
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const inProject = (path) => fileURLToPath(new URL(`../../../../${path}`, import.meta.url));
+const tool = (name) => (process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", name) : name);
+const EREBUS = inProject("dist/bin/erebus");
+const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+const run = promisify(execFile);
+const children = [];
+
+export const scratch = mkdtempSync(join(tmpdir(), "erebus-page-"));
+
+function start(program, args, env) {
+  const stdio = ["ignore", "pipe", "inherit"];
+  children.push(spawn(program, args, { stdio, env: { ...process.env, ...env } }));
+  return children.at(-1);
+}
+
+export async function stop(child) {
+  if (child.kill("SIGKILL")) await once(child, "exit");
+}
+
+export async function stopAll() {
+  await Promise.all(children.map(stop));
+  rmSync(scratch, { recursive: true });
+}
+
+/** Its standard output, whatever the verdict. */
+export async function erebus(channel, ...args) {
+  const options = { maxBuffer: 1 << 26 };
+  const { stdout } = await run(EREBUS, ["--channel", channel, ...args], options).catch((error) =>
+    ([1, 3, 4].includes(error.code) ? error : Promise.reject(error)));
+  return stdout;
+}
+
+export async function serve(channel, env = {}) {
+  const server = start(EREBUS, ["ui", "--channel", channel, "--port", "0"], env);
+  for await (const url of createInterface(server.stdout)) return { server, url };
+  throw new Error("erebus ui printed no address");
+}
+
+/** It runs for some minutes, with about a minute of event time in each second. */
+export function startSmartGrid(channel) {
+  const args = ["sga", "--minutes", "600", "--houses", "2", "--rate", "3000", "--output", "none",
+    "--erebus.provenance", "true", "--erebus.channel", channel];
+  start(inProject("scripts/example"), args, { JAVA_OPTS: QUICK_START.join(" ") });
+}
+
+export async function runTangle(channel) {
+  const flink = readFileSync(inProject("build/classpath/flink-2.3"), "utf8").trim();
+  const source = fileURLToPath(new URL("Tangle.java", import.meta.url));
+  await run(tool("javac"), ["-proc:none", "-cp", flink, "-d", scratch, source]);
+  await run(tool("java"), [`@${inProject("config/flink-jvm.options")}`, ...QUICK_START,
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=off", `-Derebus.channel=${channel}`,
+    "-cp", [scratch, inProject("dist/erebus-flink.jar"), flink].join(":"),
+    "dev.erebus.Launcher", "Tangle"]);
+}
