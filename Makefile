@@ -1,5 +1,7 @@
 GRADLE := scripts/gradle --console=plain $(QUIET)
 CONFORMANCE := ../shared/conformance/translation.py
+PAGE := rust-core/cli/page
+NPM := npm --prefix $(PAGE)
 FEATURES := --all-features
 # The demo needs no Kafka or S3 client, but does not take them out of a dist that has them.
 HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
@@ -27,11 +29,16 @@ else
 	@echo "Skipped the translation conformance check: there is no $(CONFORMANCE)"
 endif
 
-test-full: dist
+test-full: dist $(PAGE)/node_modules
 	$(GRADLE) testFull --continue
 	scripts/test-packages
+	$(NPM) test
 
-lint:
+$(PAGE)/node_modules: $(PAGE)/package-lock.json
+	$(NPM) ci --ignore-scripts --no-audit --no-fund
+
+lint: $(PAGE)/node_modules
+	$(NPM) run lint
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --all-features -- -D warnings
 	$(GRADLE) lint --continue

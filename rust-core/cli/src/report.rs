@@ -50,7 +50,7 @@ impl Report {
         });
         let data = json!({
             "job": view::job(inquiry.run(), inquiry.snapshot(), answer.run_state, zone),
-            "answer": view::answer(answer, &self.tables, zone),
+            "answer": view::answer(&inquiry.run().graph, answer, &self.tables, zone),
             "tables": tables.collect::<Json>(),
             "tuplesPerInput": TUPLES_PER_INPUT,
             "without": fates.trim(),

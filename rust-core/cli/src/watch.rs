@@ -17,8 +17,8 @@ use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
-use crate::{export, now};
 use crate::report::Report;
+use crate::{export, now};
 
 const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);

@@ -12,7 +12,7 @@ export class Form {
   #open;
 
   /**
-   * @param {(fields: object) => void} ask
+   * @param {(fields: Fields) => void} ask
    * @param {(question: Question) => void} open
    */
   constructor(ask, open) {
@@ -82,16 +82,17 @@ export class Form {
     const click = () => this.#open(question);
     return html("li", {},
       html("button", { type: "button", "data-key": question.id, "aria-current": isCurrent, click },
-        html("code", {}, question.label, question.key && `, key ${question.key}`),
+        html("code", {}, question.label),
         html("span.quiet", {}, question.askedAt)));
   }
 
-  /** @param {Question} question */
-  fill({ predicate, where, key }) {
-    this.#box.value = predicate;
-    this.#field("where").value = where ?? "";
-    this.#field("key").value = key ?? "";
-    if (where || key) reveal("more", true);
+  /** @param {Fields} fields */
+  fill(fields) {
+    for (const name of ["predicate", "from", "to", "last", "of", "where", "key"]) {
+      this.#field(name).value = String(fields[name] ?? "");
+    }
+    this.#field("follow").checked = Boolean(fields.follow);
+    if (fields.of || fields.where || fields.key) reveal("more", true);
   }
 
   /**

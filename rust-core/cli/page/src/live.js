@@ -24,14 +24,14 @@ export class LivePage {
   #trouble = null;
   /** @type {object | null} The question that is on its way. */
   #asking = null;
-  /** @type {string | null} The question that the form's fields gave. */
-  #typed = null;
+  /** Whether the form shows the question that is open, or one typed since. */
+  #isFilled = false;
   #timer = 0;
 
   start() {
     const runs = /** @type {HTMLSelectElement} */ (byId("runs"));
     runs.onchange = () => this.#go(runs.value, null);
-    addEventListener("hashchange", () => this.#arrive());
+    addEventListener("popstate", () => this.#arrive());
     addEventListener("pagehide", () => this.#leave(this.#place));
     this.#arrive();
   }
@@ -43,14 +43,18 @@ export class LivePage {
   /**
    * @param {string} run
    * @param {string | null} id
+   * @param {Fields | null} typed what gave it, which the browser keeps through a reload
    */
-  #go(run, id) {
-    location.hash = String(new URLSearchParams(id ? { run, id } : { run }));
+  #go(run, id, typed = null) {
+    history.pushState(typed, "", `#${new URLSearchParams(id ? { run, id } : { run })}`);
+    this.#arrive();
+    this.#isFilled = typed !== null;
   }
 
   #arrive() {
-    this.#leave(this.#place);
     const address = new URLSearchParams(location.hash.slice(1));
+    if (address.get("id") !== this.#place.id) this.#leave(this.#place);
+    this.#isFilled = false;
     this.#place = { run: address.get("run"), id: address.get("id") };
     this.#answer = this.#trouble = this.#asking = null;
     this.#form.blame(null);
@@ -64,7 +68,7 @@ export class LivePage {
     if (run && id) post("look", { run, id, wanted: { what: "leave" } }, true).catch(() => {});
   }
 
-  /** @param {object} fields */
+  /** @param {Fields} fields */
   async #ask(fields) {
     if (this.#asking) return;
     const run = this.#runShown();
@@ -74,8 +78,7 @@ export class LivePage {
     try {
       const id = await post("ask", { ...fields, run });
       if (this.#asking !== fields) return this.#leave({ run, id });
-      this.#typed = id;
-      this.#go(run, id);
+      this.#go(run, id, fields);
     } catch (problem) {
       if (this.#asking !== fields) return;
       this.#asking = null;
@@ -99,10 +102,13 @@ export class LivePage {
     this.#trouble = [overview, answer].find((each) => each.status === "rejected")?.reason ?? null;
     if (overview.status === "fulfilled") this.#overview = overview.value;
     if (answer.status === "fulfilled" && answer.value) {
-      if (id !== this.#typed) this.#form.fill(answer.value.question);
-      [this.#answer, this.#answeredAt, this.#typed] = [answer.value, Date.now(), id];
+      [this.#answer, this.#answeredAt] = [answer.value, Date.now()];
     }
     this.#draw();
+    if (this.#answer && !this.#isFilled) {
+      this.#form.fill(history.state ?? this.#answer.question.fields);
+      this.#isFilled = true;
+    }
   }
 
   #draw() {

@@ -26,6 +26,8 @@ export function timeline({ timeline, inputs }, choose) {
   }));
   const drawn = lanes.filter(({ lane, finding }) =>
     finding.count !== "0" || finding.counts === "results" || lane.gaps.length > 0);
+  const isResult = (/** @type {Finding} */ { counts }) => Number(counts === "results");
+  drawn.sort((a, b) => isResult(b.finding) - isResult(a.finding));
   const idle = lanes.filter((each) => !drawn.includes(each)).map(({ finding }) => finding.at);
   return [
     html("div.lanes", { "data-key": "lanes" },

@@ -35,10 +35,11 @@ interface Question {
   id: string;
   label: string;
   askedAt: string;
-  predicate: string;
-  where: string | null;
-  key: string | null;
+  fields: Fields;
 }
+
+/** Those of the form, by name. */
+type Fields = Record<string, string | boolean | null | undefined>;
 
 interface Overview {
   runs: { run: string; name: string }[];

@@ -22,11 +22,10 @@ const number = (text) => Number(/[\d,]+/.exec(text)[0].replaceAll(",", ""));
 const squeezed = (text) => text.replace(/\s/g, "");
 const textOf = (page, selector) => page.locator(selector).textContent();
 
-async function ask(page, predicate, fields = {}) {
+async function ask(page, predicate, { follow = false } = {}) {
   const earlier = idOn(page);
   await page.fill("#predicate", predicate);
-  for (const name of ["from", "to"]) await page.fill(`[name=${name}]`, fields[name] ?? "");
-  await page.setChecked("[name=follow]", fields.follow ?? false);
+  await page.setChecked("[name=follow]", follow);
   await page.click("#ask");
   await until("it was answered", async () => idOn(page) !== earlier
     && (await page.locator(".headline").allTextContents()).join().includes(predicate));
@@ -45,8 +44,8 @@ test("it waits for a job, and shows the graph of one that starts", async () => {
   startSmartGrid(GRID);
   tangle = runTangle(TANGLE);
   await page.locator(".node", { hasText: "F3" }).getByText("2013-").waitFor();
-  await until("20 minutes had passed", async () =>
-    (await job()).newest_event > Date.parse("2013-08-31T21:20Z"));
+  await until("10 minutes had passed", async () =>
+    (await job()).newest_event > Date.parse("2013-08-31T21:10Z"));
   await photograph(page, "unasked");
 });
 
@@ -98,9 +97,11 @@ test("the keyboard alone walks the graph, turns pages and opens provenance", asy
   for (let presses = 0; presses < 9; presses++) await page.keyboard.press("ArrowRight");
   assert.equal(await focused(), "K");
   for (let presses = 0; presses < 3; presses++) await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("ArrowUp");
   assert.equal(await focused(), "F3");
   await page.keyboard.press("Enter");
-  assert.match(await textOf(page, "#detail"), /^F3.*Looks for.*house = 14.*Suggested fix.*usage > 0.5/);
+  assert.match(await textOf(page, "#detail"),
+    /^F3.*Looks for.*house = 14.*Suggested fix.*usage > 0.5/);
 
   await tabTo(page, ".track");
   await page.keyboard.press("ArrowRight");
@@ -185,7 +186,7 @@ async function checkTangle(page, kept) {
   await page.locator("#tuples tbody").waitFor();
   const cells = await page.locator("#tuples tbody tr").first().locator("td").allTextContents();
   assert.deepEqual(cells,
-    ["2024-05-06 12:00", "9223372036854775807", `'${MARKUP}'`, "0", "filtered"]);
+    ["2024-05-06 12:00", "9223372036854775807", "0", `'${MARKUP}'`, "filtered"]);
   assert.equal(await textOf(page, ".range"), `1–10 of ${kept} kept, of 2,500 counted`);
   assert.equal(await textOf(page, "#job strong"), "<b>Tangle</b>");
   assert.equal(await page.locator("img").count(), 0);
@@ -250,7 +251,8 @@ test("a page of another origin can neither ask nor frame it", async (t) => {
   const other = await browser.newPage();
   t.after(() => other.close().then(() => site.close()));
   await other.goto(`http://127.0.0.1:${site.address().port}/`);
-  const [latest, { run }] = [await erebus(GRID, "show", "--format", "json"), await job()];
+  const latest = async () => JSON.parse(await erebus(GRID, "show", "--format", "json")).id;
+  const [earlier, { run }] = [await latest(), await job()];
   const body = JSON.stringify({ run, predicate: "house = 1", follow: false });
   const outcomes = await other.evaluate(async ([url, body]) => {
     const post = { method: "POST", body, headers: { "content-type": "application/json" } };
@@ -261,7 +263,7 @@ test("a page of another origin can neither ask nor frame it", async (t) => {
   }, [url, body]);
   assert.deepEqual(outcomes, ["rejected", "rejected"]);
   assert.equal(await other.frames()[1].locator("#form").count(), 0);
-  assert.equal(JSON.parse(await erebus(GRID, "show", "--format", "json")).id, JSON.parse(latest).id);
+  assert.equal(await latest(), earlier);
 });
 
 test("with a token, nothing is served without it", async () => {

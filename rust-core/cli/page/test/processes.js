@@ -47,9 +47,9 @@ export async function serve(channel, env = {}) {
   throw new Error("erebus ui printed no address");
 }
 
-/** It runs for some minutes, with about a minute of event time in each second. */
+/** It runs for seven minutes, with over two minutes of event time in each second. */
 export function startSmartGrid(channel) {
-  const args = ["sga", "--minutes", "600", "--houses", "2", "--rate", "3000", "--output", "none",
+  const args = ["sga", "--minutes", "999", "--houses", "2", "--rate", "2000", "--output", "none",
     "--erebus.provenance", "true", "--erebus.channel", channel];
   start(inProject("scripts/example"), args, { JAVA_OPTS: QUICK_START.join(" ") });
 }

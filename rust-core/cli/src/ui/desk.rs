@@ -94,7 +94,7 @@ impl Desk {
         Ok(json!({
             "runs": runs.collect::<Vec<_>>(),
             "job": view::job(&run, &snapshot, snapshot.state(&run.graph, now()), &self.zone),
-            "questions": asked.map(|asked| view::question(asked, &self.zone)).collect::<Vec<_>>(),
+            "questions": asked.map(|asked| view::question(&run.graph, asked, &self.zone)).collect::<Vec<_>>(),
         }))
     }
 

@@ -36,8 +36,8 @@ pub use row::Row;
 use waiting::Waiting;
 
 use crate::batch::Reason;
-use crate::check::Never;
 use crate::channel::{Damage, Expectation, Histogram, RunInfo, RunState};
+use crate::check::Never;
 use crate::graph::{InputId, Kind, Refutation};
 use crate::time::Span;
 use crate::translate::{Precision, Role, Translated};

@@ -34,14 +34,23 @@ pub fn job<F>(run: &Run<F>, snapshot: &Snapshot, state: RunState, zone: &Zone) -
 }
 
 /// What it takes to list a question, and to ask it again.
-pub fn question(asked: &Expectation, zone: &Zone) -> Json {
+pub fn question(graph: &Graph, asked: &Expectation, zone: &Zone) -> Json {
+    let sinks: Vec<_> = graph.sink_inputs().map(|input| &graph.operator_at(input).name).collect();
+    let needs_naming = !asked.of_input || sinks.len() > 1 && sinks.contains(&&asked.of);
+    let key = asked.key.as_ref().map(|key| format!(", key {key}")).unwrap_or_default();
+    let label = asked.asked_as.split_whitespace().collect::<Vec<_>>().join(" ") + &key;
     json!({
         "id": asked.id,
-        "label": printable(&asked.asked_as.split_whitespace().collect::<Vec<_>>().join(" ")),
+        "label": printable(&label),
         "askedAt": zone.format(asked.asked_at.saturating_sub(asked.asked_at % 1000)),
-        "predicate": asked.asked_as,
-        "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
-        "key": asked.key,
+        "fields": {
+            "predicate": asked.asked_as,
+            "from": asked.from.map(|time| zone.format(time)),
+            "to": asked.to.map(|time| zone.format(time)),
+            "of": Some(&asked.of).filter(|_| needs_naming),
+            "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
+            "key": asked.key,
+        },
     })
 }
 

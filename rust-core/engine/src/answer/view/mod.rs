@@ -13,12 +13,13 @@ pub use table::{Tables, why};
 
 use super::{Answer, Finding, Marker};
 use crate::error::Error;
+use crate::graph::Graph;
 use crate::terminal::printable;
 use crate::time::{END_OF_TIME, Zone};
 use crate::translate::Role;
 use crate::wording::grouped;
 
-pub fn answer(answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
+pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
     let ranked = answer.ranked();
     let likeliest = ranked.first().copied().filter(|finding| !finding.rank().0);
     let results = answer.witnesses().find(|witness| witness.count > 0);
@@ -32,7 +33,7 @@ pub fn answer(answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
         "timeline": timeline::timeline(answer, zone),
         "live": answer.has_more_to_come(),
     }));
-    view["question"] = question(&answer.expectation, zone);
+    view["question"] = question(graph, &answer.expectation, zone);
     view
 }
 
