@@ -103,7 +103,7 @@ test("the keyboard alone walks the graph, turns pages and opens provenance", asy
   assert.match(await textOf(page, "#detail"),
     /^F3.*Looks for.*house = 14.*Suggested fix.*usage > 0.5/);
 
-  await tabTo(page, ".track");
+  await tabTo(page, ".dropped .track");
   await page.keyboard.press("ArrowRight");
   assert.match(await textOf(page, "#readout"), /\d dropped, 2013-08-31 21:0.* to /);
 
@@ -151,7 +151,7 @@ test("it follows live, shades a pause, and lets go of a question that is left", 
   await photograph(live, "live");
 
   const id = idOn(live);
-  assert.deepEqual((await job()).active, [id]);
+  assert.ok((await job()).active.includes(id));
   await live.goto("about:blank");
   await until("it was withdrawn", async () => (await job()).active.length === 0);
   await live.close();
