@@ -1,11 +1,9 @@
 // The job's graph: buttons over a drawing of the streams, which can be zoomed and walked.
 
 import { byId, html, redraw, styled, svg } from "#dom";
-import { NODE_WIDTH, arrange, curve } from "#layout";
+import { LEGIBLE, NODE_WIDTH, curve, layouts } from "#layout";
 import { findingsAt, nodeClasses, nodeContents } from "#nodes";
 
-/** Below this, names are hard to read, so a large graph scrolls instead. */
-const LEGIBLE = 0.8;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -16,9 +14,11 @@ export class GraphView {
   #layout = { width: 0, height: 0, nodes: [], edges: [] };
   /** @type {HTMLElement[]} */
   #nodes = [];
-  /** What the layout was made for. */
-  #arranged = "";
+  /** @type {{run: string, within: ReturnType<typeof layouts>} | null} */
+  #layouts = null;
   #scale = 1;
+  /** Until then, the scale follows the window. */
+  #wasZoomed = false;
   /** @type {number | null} */
   #chosen = null;
   #choose;
@@ -41,9 +41,15 @@ export class GraphView {
    * @param {number | null} chosen
    */
   show(job, answer, chosen) {
-    const wanted = `${job.run} ${innerWidth}`;
-    if (wanted !== this.#arranged) this.#arrange(job);
-    this.#arranged = wanted;
+    if (this.#layouts?.run !== job.run) {
+      [this.#layouts, this.#wasZoomed] = [{ run: job.run, within: layouts(job) }, false];
+    }
+    const layout = this.#layouts.within(this.#frame.offsetWidth);
+    const isNew = layout !== this.#layout;
+    if (isNew) this.#build(job, layout);
+    const scale = this.#wasZoomed ? this.#scale : Math.max(this.#fitting(), LEGIBLE);
+    if (isNew || scale !== this.#scale) this.#scaleTo(scale);
+
     const isWalked = this.#nodes.some((node) => node === document.activeElement);
     job.operators.forEach((operator, id) => {
       const [node, found] = [this.#nodes[id], findingsAt(operator, answer)];
@@ -58,9 +64,13 @@ export class GraphView {
     }
   }
 
-  /** @param {Job} job */
-  #arrange(job) {
-    const { width, height, nodes, edges } = (this.#layout = arrange(job, this.#frame.clientWidth));
+  /**
+   * @param {Job} job
+   * @param {import("#layout").Layout} layout
+   */
+  #build(job, layout) {
+    this.#layout = layout;
+    const { width, height, nodes, edges } = layout;
     this.#nodes = nodes.map(({ x, y, height }, id) => styled(
       html("button", { title: job.operators[id].name, click: () => this.#choose(id) }),
       { left: `${x - NODE_WIDTH / 2}px`, top: `${y - height / 2}px`,
@@ -74,7 +84,6 @@ export class GraphView {
         edges.map(({ label, at }) => label && svg("text", { x: at.x, y: at.y }, label))),
       this.#nodes);
     this.#frame.replaceChildren(html("div.extent", {}, this.#canvas));
-    this.#zoom(Math.max(this.#fitting(), this.#fitting() >= 0.7 ? 0 : LEGIBLE));
   }
 
   #fitting() {
@@ -83,7 +92,13 @@ export class GraphView {
 
   /** @param {number} scale */
   #zoom(scale) {
-    this.#scale = Math.min(Math.max(scale, 0.05), 2);
+    this.#wasZoomed = true;
+    this.#scaleTo(Math.min(Math.max(scale, 0.05), 2));
+  }
+
+  /** @param {number} scale */
+  #scaleTo(scale) {
+    this.#scale = scale;
     this.#canvas.style.transform = `scale(${this.#scale})`;
     styled(/** @type {HTMLElement} */ (this.#canvas.parentElement), {
       width: `${this.#layout.width * this.#scale}px`,

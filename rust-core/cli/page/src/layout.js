@@ -3,6 +3,8 @@
 import { Graph, layout } from "#dagre";
 
 export const NODE_WIDTH = 164;
+/** Below this scale names are hard to read, so a large graph scrolls instead. */
+export const LEGIBLE = 0.72;
 
 /**
  * @typedef {{x: number, y: number}} Point
@@ -45,15 +47,19 @@ function laidOut(job, rankdir) {
 }
 
 /**
- * Left to right, unless that is much too wide and the other way is narrower.
+ * Gives the layout for a width: left to right, unless that is much too wide and the other way is
+ * narrower. Each is worked out once.
  * @param {Job} job
- * @param {number} room
  */
-export function arrange(job, room) {
+export function layouts(job) {
   const across = laidOut(job, "LR");
-  if (across.width * 0.7 <= room) return across;
-  const down = laidOut(job, "TB");
-  return down.width < across.width ? down : across;
+  /** @type {Layout | undefined} */
+  let down;
+  return (/** @type {number} */ room) => {
+    if (across.width * LEGIBLE <= room) return across;
+    down ??= laidOut(job, "TB");
+    return down.width < across.width ? down : across;
+  };
 }
 
 /**

@@ -4,7 +4,7 @@ import { byId, html, redraw } from "#dom";
 import { Form } from "#form";
 import { post, supplyOf } from "#server";
 import { View } from "#view";
-import { busy, fault, notice, verdict } from "#words";
+import { busy, fault, verdict } from "#words";
 
 const LOOK_MILLIS = 1000;
 /** An answer that is settled is looked at only so that the server keeps its tuples. */
@@ -143,7 +143,8 @@ const invitation = () => html("div.verdict.unasked", {}, html("p.quiet", {},
 /** @param {Fault | null} trouble */
 function absence(trouble) {
   if (!trouble) return html("div.notice", {}, busy("Reading the channel…"));
-  return notice("Waiting for a job",
-    html("span.cause", {}, trouble.message), html("span.cause", {}, trouble.help),
-    "It will appear here when it starts.");
+  return html("div.notice", {},
+    html("h2", {}, "Waiting for a job"),
+    html("p", {}, "It will appear here when it starts."),
+    html("pre", {}, trouble.message, trouble.help && `\n${trouble.help}`));
 }

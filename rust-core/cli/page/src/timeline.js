@@ -3,6 +3,8 @@
 import { byId, html, styled } from "#dom";
 import { noun, tone } from "#words";
 
+const NAMES_LISTED = 8;
+
 /** @param {number} fraction */
 const percent = (fraction) => `${fraction * 100}%`;
 
@@ -42,7 +44,8 @@ export function timeline({ timeline, inputs }, choose) {
       axis(timeline.ticks)),
     html("p.quiet.small", {},
       `A bar counts every matching tuple in ${timeline.bucket}. Each lane has its own scale.`,
-      idle.length > 0 && ` None at ${idle.join(", ")}.`),
+      idle.length > 0 && ` None at ${
+        idle.length > NAMES_LISTED ? `${idle.length} other inputs` : idle.join(", ")}.`),
   ];
 }
 

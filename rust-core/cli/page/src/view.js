@@ -61,6 +61,8 @@ export class View {
     const first = answer?.first ?? null;
     const choice = this.#choice
       ?? (first === null ? null : { operator: this.#ownerOf(first), input: first });
+    // A live answer may rank anew, which must not take away a table that is being read.
+    if (answer?.inputs.some(({ id, kept }) => id === first && kept > 0)) this.#choice = choice;
 
     document.title = [answer?.question.label, job.name, "Erebus"].filter(Boolean).join(" · ");
     redraw(byId("job"), [job.name, job.state], () =>

@@ -69,10 +69,3 @@ export function fault({ message, help, place }) {
       place[0].slice(-CONTEXT), html("mark", {}, place[1] || " "), place[2].slice(0, CONTEXT)),
     help && html("p", {}, help));
 }
-
-/**
- * @param {string} title
- * @param {...(Node | string)} text
- */
-export const notice = (title, ...text) =>
-  html("div.notice", {}, html("h2", {}, title), html("p", {}, text));

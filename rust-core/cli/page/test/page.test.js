@@ -163,6 +163,9 @@ test("an earlier question opens again", async () => {
   await page.locator(".headline", { hasText: "diff > 400" }).waitFor();
   assert.equal(await page.inputValue("#predicate"), "house = 14 AND diff > 400");
   await photograph(page, "earlier");
+  await page.goBack();
+  await page.locator(".verdict.missing").waitFor();
+  assert.equal(await page.inputValue("#predicate"), `${QUESTION} AND diff > 40`);
 });
 
 test("a report opens from a file with no network, and has its provenance", async () => {
@@ -215,6 +218,7 @@ test("fifty operators stay readable, and a job's text stays text", async () => {
   await stop(served.server);
   await big.getByText("erebus ui does not answer").waitFor();
   await big.click("#zoom-fit");
+  assert.ok(await big.locator("#graph").evaluate((all) => all.scrollHeight <= all.clientHeight));
   await photograph(big, "offline");
   await big.close();
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::batch::{Batch, Reason};
 use super::{Deployment, Histogram, Vitals};
+use crate::batch::{Batch, Reason};
 use crate::graph::{InputId, Refutation};
 use crate::provenance::Lookup;
 use crate::time::Span;
