@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::finding::{Code, Finding, listed};
+use super::finding::{Code, Finding, Severity, listed};
 use super::proof::{Ground, Prover};
 use crate::graph::{Graph, Kind};
 use crate::translate::Target;
@@ -28,7 +28,13 @@ pub(super) fn dead_branches(graph: &Graph) -> Vec<Finding> {
             }
         }
         let help = "add a sink or remove the branch; if it works by side effects, end it with a DiscardingSink";
-        Finding::new(graph, Code::DeadBranch, end, message, help)
+        let mut finding = Finding::new(graph, Code::DeadBranch, end, message, help);
+        // Table sinks and some connectors end in an operator of their own.
+        if graph.kind_of(end) == Kind::Opaque {
+            finding.severity = Severity::Warning;
+            finding.message += ", unless it is a sink of a kind that Erebus does not know";
+        }
+        finding
     };
     ends.map(finding).collect()
 }

@@ -147,9 +147,6 @@ impl Graph {
 
     /// Whether each result needs a tuple from both sides.
     pub(super) fn makes_pairs(&self, operator: OperatorId) -> bool {
-        let details = self.details(operator);
-        // In the graph of an earlier release, only what it may drop unseen gives a coGroup away.
-        let by_default = details.interval.is_some() || details.unseen.is_none();
-        details.kind == Kind::Join && details.pairs.unwrap_or(by_default)
+        self.details(operator).makes_pairs()
     }
 }

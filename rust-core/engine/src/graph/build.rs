@@ -101,7 +101,7 @@ impl Graph {
         if let (Kind::Join, [left, right], [left_key, right_key]) =
             (written.kind, &mut inputs[..], &keys[..])
         {
-            share_across_key(left, left_key, right, right_key)
+            share_across_key(left, left_key, right, right_key, written.makes_pairs())
                 .map_err(|e| e.within(&written.name))?;
         }
         if let (Some(text), [only]) = (&written.condition, &inputs[..]) {

@@ -156,6 +156,14 @@ pub struct OperatorFile {
     pub output: Option<Json>,
 }
 
+impl OperatorFile {
+    pub(crate) fn makes_pairs(&self) -> bool {
+        // In the graph of an earlier release, only what it may drop unseen gives a coGroup away.
+        let by_default = self.interval.is_some() || self.unseen.is_none();
+        self.kind == Kind::Join && self.pairs.unwrap_or(by_default)
+    }
+}
+
 /// What an operator's output is made of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

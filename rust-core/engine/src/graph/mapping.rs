@@ -226,6 +226,7 @@ pub(super) fn share_across_key(
     left_key: &[String],
     right: &mut Input,
     right_key: &[String],
+    makes_pairs: bool,
 ) -> Result<()> {
     if left_key.len() != right_key.len() {
         return Err(Error::input("the keys of its two sides differ in length"));
@@ -236,15 +237,19 @@ pub(super) fn share_across_key(
             .collect()
     };
     let (left_key, right_key) = (attributes(left_key, left)?, attributes(right_key, right)?);
-    carry(left, &left_key, right, &right_key);
-    carry(right, &right_key, left, &left_key);
+    carry(left, &left_key, right, &right_key, makes_pairs);
+    carry(right, &right_key, left, &left_key, makes_pairs);
     Ok(())
 }
 
-fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr]) {
+fn carry(from: &Input, from_key: &[Expr], to: &mut Input, to_key: &[Expr], makes_pairs: bool) {
     let holds_for_all =
         |entry: &&Mapping| from.edges.iter().all(|edge| edge.mappings.all.contains(entry));
     for mapping in from.edges[0].mappings.all.iter().filter(holds_for_all) {
+        // One side's constant says nothing of what a coGroup gives without that side.
+        if !makes_pairs && !mapping.source.any(|part| matches!(part.op(), Op::Attribute(_))) {
+            continue;
+        }
         let carried = mapping.source.substitute(&mut |attribute| {
             let partner = from_key.iter().zip(to_key).find(|(own, _)| *own == attribute);
             partner

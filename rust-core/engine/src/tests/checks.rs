@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use super::support::graph;
+use super::support::{graph, translated};
 use crate::check::{Impact, Origins, Possibility, Report, Severity, Subject};
 use crate::graph::{Graph, Refutation};
 use crate::question::Question;
@@ -202,6 +202,31 @@ fn a_join_needs_both_sides_and_a_co_group_either() {
         ["join-never-matches J"]
     );
     assert_eq!(errors(&joined("rowtime < 1001", "rowtime > 1001", true)), [""; 0]);
+}
+
+#[test]
+fn a_constant_of_one_side_holds_for_the_other_only_in_a_pair() {
+    let joined = |pairs| {
+        let mut join = with(join("S", "S"), "pairs", json!(pairs));
+        join["inputs"][0]["maps"]["s"] = json!("'matched'");
+        [source("S"), join, sink("J")]
+    };
+    assert!(is_never(&joined(true), "s = 'orphan'"));
+    assert!(!is_never(&joined(false), "s = 'orphan'"));
+    let at_right = |pairs| translated(&job(&joined(pairs)), "s = 'orphan'", "J.right").predicate;
+    assert_eq!([true, false].map(|pairs| at_right(pairs).to_string()), ["FALSE", "TRUE"]);
+}
+
+#[test]
+fn what_may_work_by_side_effects_is_no_error() {
+    let writes = with(map("P", "S", json!({})), "condition", json!("FALSE"));
+    assert_eq!(findings(&[source("S"), writes, sink("P")]), [""; 0]);
+    assert_eq!(
+        findings(&[source("S"), filter("F", "S", "FALSE"), sink("F")]),
+        ["error contradictory-filters F"]
+    );
+    let unknown = with(map("T", "S", json!({})), "kind", json!("opaque"));
+    assert_eq!(findings(&[source("S"), unknown]), ["warning dead-branch T"]);
 }
 
 #[test]

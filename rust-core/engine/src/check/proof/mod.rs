@@ -25,10 +25,11 @@ use serde::Serialize;
 
 use super::streams::stream_of;
 use crate::expr::Expr;
-use crate::graph::{Graph, InputId, OperatorId, Timekeeping};
+use crate::graph::{Graph, InputId, Kind, OperatorId, Timekeeping};
 use crate::question::Question;
 use crate::translate::Target;
 use crate::types::Type;
+use crate::value::Value;
 
 /// For one attempt at a proof, and for all those of one check.
 const STEPS_EACH: usize = 200_000;
@@ -96,7 +97,11 @@ impl<'a> Prover<'a> {
             let starves = !operator.inputs.is_empty()
                 && (operator.inputs.iter().all(is_empty)
                     || is_join && operator.inputs.iter().any(is_empty));
-            if starves {
+            // A function that never gives anything is there for its side effects.
+            let is_mute = operator.kind == Kind::Map
+                && operator.condition.as_ref().and_then(Expr::as_literal)
+                    == Some(&Value::Boolean(false));
+            if starves || is_mute && operator.tags.is_empty() {
                 empty.extend((0..=operator.tags.len()).map(|output| (id, output)));
             } else if (is_join || operator.condition.is_some()) && read.contains(&(id, 0)) {
                 let known = model.of((id, 0));

@@ -13,10 +13,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The methods that a class file names, by its constant pool. */
 public final class Calls {
   private static final int MAX_CLASSES = 300;
+
+  /** A source that holds its data is not gone through to the end at every submission. */
+  private static final int MAX_OBJECTS = 10_000;
 
   /** What the JDK and Flink's core do is known without reading them. */
   private static final Pattern PLATFORM =
@@ -42,16 +46,16 @@ public final class Calls {
   }
 
   /**
-   * Whether the code of the object, or of what it holds or calls, may call a method of Flink's.
-   * True if there is no telling.
+   * Whether the code of the object, or of what it holds or calls, may call one of these methods of
+   * Flink's. True if there is no telling.
    */
-  public static boolean mayReach(Object holder, String method) {
+  public static boolean mayReach(Object holder, String... methods) {
     try {
       List<String> found = classesIn(holder);
       ClassLoader loader = holder.getClass().getClassLoader();
       for (int at = 0; at < found.size(); at++) {
         Calls calls = new Calls(loader, found.get(at));
-        if (calls.texts.contains(method) || at == MAX_CLASSES) {
+        if (Stream.of(methods).anyMatch(calls.texts::contains) || at == MAX_CLASSES) {
           return true;
         }
         // A library that knows nothing of Flink is not followed.
@@ -70,6 +74,8 @@ public final class Calls {
     List<String> found = new ArrayList<>();
     try (ObjectOutputStream out =
         new ObjectOutputStream(OutputStream.nullOutputStream()) {
+          private int objects;
+
           {
             enableReplaceObject(true);
           }
@@ -80,7 +86,10 @@ public final class Calls {
           }
 
           @Override
-          protected Object replaceObject(Object object) {
+          protected Object replaceObject(Object object) throws IOException {
+            if (++objects > MAX_OBJECTS) {
+              throw new IOException("it holds too much to look through");
+            }
             if (object instanceof SerializedLambda) {
               note(((SerializedLambda) object).getImplClass(), found);
             }

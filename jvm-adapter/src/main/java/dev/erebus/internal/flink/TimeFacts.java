@@ -63,11 +63,15 @@ final class TimeFacts {
             "FromElementsFunction",
             "FromIteratorFunction",
             "InputFormatSourceFunction")
-        && Calls.mayReach(source, "emitWatermark");
+        && Calls.mayReach(source, "emitWatermark", "markIdle", "markAsTemporarilyIdle");
   }
 
   /** Whether it is {@code noWatermarks()}, with or without what can be added to a strategy. */
   private static boolean givesNone(Object strategy) {
+    // A stream that goes idle holds no other back, which is how rules are often connected.
+    if (Reflection.isFlinks(strategy, "WatermarkStrategyWithIdleness")) {
+      return false;
+    }
     return strategy.getClass() == WatermarkStrategy.noWatermarks().getClass()
         || Stream.of("baseStrategy", "strategy")
             .anyMatch(

@@ -109,7 +109,12 @@ public final class Submission {
 
   /** The job goes on without Erebus, unless it was not meant to run at all. */
   public static void reportUnattached(Throwable cause, ReadableConfig configuration) {
-    if (new Settings(Configuration.fromMap(configuration.toMap()), false).dryRun() != null) {
+    // This may be a Flink too old to have ReadableConfig.toMap.
+    Configuration own =
+        configuration instanceof Configuration
+            ? (Configuration) configuration
+            : new Configuration();
+    if (new Settings(own, false).dryRun() != null) {
       throw new IllegalStateException("Erebus cannot attach, and erebus.dry-run is set", cause);
     }
     reportOff(cause);

@@ -78,6 +78,29 @@ class CheckTest {
   }
 
   @Test
+  void aStreamThatGoesIdleNeedsNoWatermarks() throws Exception {
+    try (Job job = new Job(folder, "erebus.dry-run=" + graph())) {
+      DataStream<Long> numbers = job.env.fromSequence(1, 10);
+      DataStream<Long> rules =
+          numbers.assignTimestampsAndWatermarks(
+              WatermarkStrategy.<Long>noWatermarks()
+                  .withIdleness(Duration.ofSeconds(1))
+                  .withTimestampAssigner((n, before) -> n));
+      job.sink(
+          numbers
+              .assignTimestampsAndWatermarks(WatermarkStrategy.forMonotonousTimestamps())
+              .union(rules)
+              .windowAll(TumblingEventTimeWindows.of(Duration.ofSeconds(1)))
+              .reduce(Long::sum)
+              .name("Sums"));
+
+      job.env.execute("idle");
+
+      assertThat(findings(checkGraph())).containsExactly("late-data-dropped Sums");
+    }
+  }
+
+  @Test
   void theFourQueriesPass() throws Exception {
     for (Example<?> query :
         List.of(new SmartGrid(), new LinearRoad(), new Movies(), new Annotations())) {
