@@ -50,3 +50,17 @@ fn an_old_question_and_a_new_one_span_both_archives() {
     }
     assert_eq!(erebus("json", &["ask", "f0 = 10 AND f1 = 20"])[0]["verdict"], "met");
 }
+
+#[test]
+fn its_reports_have_counts_but_no_timeline_and_its_history_has_both() {
+    let found = |arguments: [&str; 2]| {
+        let output = recorded::erebus("html", &[&arguments[..], &["--job", FIRST_RUN]].concat());
+        let html = String::from_utf8(output.stdout).unwrap();
+        let (_, data) = html.split_once(r#"id="data">"#).unwrap();
+        let data: Json = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
+        let (inputs, timeline) = (&data["answer"]["inputs"], &data["answer"]["timeline"]);
+        json!([inputs[2]["at"], inputs[2]["count"], timeline["lanes"][2]["bars"][0]["during"]])
+    };
+    assert_eq!(found(["show", "startup"]), json!(["J.left", "1", null]));
+    assert_eq!(found(["ask", "f0 = 30"]), json!(["J.left", "1", "30 to 31"]));
+}

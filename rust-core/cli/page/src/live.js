@@ -2,13 +2,11 @@
 
 import { byId, html, redraw } from "#dom";
 import { Form } from "#form";
-import { post, supplyOf } from "#server";
+import { latest, post, supplyOf } from "#server";
 import { View } from "#view";
 import { busy, fault, verdict } from "#words";
 
 const LOOK_MILLIS = 1000;
-/** An answer that is settled is looked at only so that the server keeps its tuples. */
-const SETTLED_MILLIS = 30_000;
 
 export class LivePage {
   #view = new View();
@@ -19,7 +17,6 @@ export class LivePage {
   #overview = null;
   /** @type {Answer | null} */
   #answer = null;
-  #answeredAt = 0;
   /** @type {Fault | null} */
   #trouble = null;
   /** @type {object | null} The question that is on its way. */
@@ -92,18 +89,15 @@ export class LivePage {
     clearTimeout(this.#timer);
     const place = this.#place;
     const { run, id } = place;
-    const isDue = this.#answer?.live !== false || Date.now() - this.#answeredAt > SETTLED_MILLIS;
     const [overview, answer] = await Promise.allSettled([
       post("overview", { run }),
-      run && id && isDue ? post("look", { run, id, wanted: { what: "answer" } }) : null,
+      run && id ? latest({ run, id }, this.#answer) : null,
     ]);
     if (place !== this.#place) return;
     this.#timer = setTimeout(() => this.#look(), LOOK_MILLIS);
     this.#trouble = [overview, answer].find((each) => each.status === "rejected")?.reason ?? null;
     if (overview.status === "fulfilled") this.#overview = overview.value;
-    if (answer.status === "fulfilled" && answer.value) {
-      [this.#answer, this.#answeredAt] = [answer.value, Date.now()];
-    }
+    if (answer.status === "fulfilled") this.#answer = answer.value;
     this.#draw();
     if (this.#answer && !this.#isFilled) {
       this.#form.fill(history.state ?? this.#answer.question.fields);

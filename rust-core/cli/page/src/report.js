@@ -15,6 +15,7 @@ export function showReport({ job, answer, tables, tuplesPerInput, without, writt
       why ?? Promise.reject({ message: "this tuple's provenance is not recorded" }),
     lacksWhy: hasWhy ? null : "A report made with --why has each tuple's sources.",
   });
-  byId("colophon").textContent = `Written ${writtenAt} ${job.zone}. It holds up to ${
-    tuplesPerInput} tuples for each input; counts and the timeline are of all.`;
+  byId("job").append(html("span.quiet", {}, `as of ${writtenAt} ${job.zone}`));
+  byId("colophon").textContent = `This report holds up to ${tuplesPerInput} tuples for each input. `
+    + "Counts and the timeline are of all.";
 }

@@ -25,6 +25,18 @@ export async function post(route, request, keepalive = false) {
 }
 
 /**
+ * One that is settled is not fetched again while the server still has its tuples.
+ * @param {{run: string, id: string}} question
+ * @param {Answer | null} known
+ * @returns {Promise<Answer>}
+ */
+export async function latest(question, known) {
+  const look = (/** @type {string} */ what) => post("look", { ...question, wanted: { what } });
+  const isCurrent = known && !known.live && await look("edition") === known.edition;
+  return isCurrent ? known : look("answer");
+}
+
+/**
  * @param {{run: string, id: string}} question
  * @param {Job} job
  * @returns {Supply}

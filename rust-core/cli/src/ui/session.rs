@@ -41,6 +41,7 @@ pub enum Opening {
 #[serde(tag = "what", rename_all = "snake_case")]
 pub enum Wanted {
     Answer,
+    Edition,
     Tuples { input: InputId },
     Why { input: InputId, number: usize, edition: i64 },
     Leave,
@@ -132,6 +133,7 @@ impl<'a> Keeper<'a> {
                 Wanted::Answer => self.answer(),
                 Wanted::Tuples { input } => self.tuples(input),
                 Wanted::Why { input, number, edition } => self.why(input, number, edition),
+                Wanted::Edition => Ok(self.edition.into()),
                 Wanted::Leave => Ok(Json::Null),
             });
         }

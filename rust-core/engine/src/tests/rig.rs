@@ -175,6 +175,9 @@ impl Rig {
             }))
             .unwrap();
         times.sort_unstable();
-        (inquiry.answer(self.now.get()), times)
+        let answer = inquiry.answer(self.now.get());
+        // Through failovers, archives and restores, a timeline counts what the answer does.
+        answer.findings.iter().for_each(|found| assert_eq!(found.times.total(), found.count));
+        (answer, times)
     }
 }
