@@ -3,7 +3,7 @@ CONFORMANCE := ../shared/conformance/translation.py
 PAGE := rust-core/cli/page
 NPM := npm --prefix $(PAGE)
 FEATURES := --all-features
-# The demo needs no Kafka or S3 client, but does not take them out of a dist that has them.
+# The demo needs no Kafka or S3 client and no server, but does not take them out of a dist that has them.
 HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
 .PHONY: dist dist-portable test test-full lint format demo bench bench-quick clean

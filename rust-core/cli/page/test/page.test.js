@@ -80,6 +80,7 @@ test("the keyboard alone asks, and the words are the command's", async () => {
   await (await held).continue();
   await page.locator(".verdict.missing").waitFor();
 
+  await page.locator(".live").waitFor({ state: "detached" });
   await page.locator("#tuples tbody").waitFor();
   const words = await page.evaluate(() => {
     const copy = document.querySelector("#findings").cloneNode(true);

@@ -2,10 +2,9 @@
 
 use std::net::IpAddr;
 
-use axum::extract::Request;
-use axum::http::uri::Authority;
-use axum::http::{Method, StatusCode};
 use erebus_engine::{Error, Result};
+use http::uri::Authority;
+use http::{Method, Request, StatusCode};
 use subtle::ConstantTimeEq;
 
 use crate::arguments::Ui;
@@ -38,7 +37,7 @@ impl Access {
         Ok(Access { token, is_loopback, hosts: ui.allow_host.clone() })
     }
 
-    pub fn check(&self, request: &Request) -> Result<(), Refusal> {
+    pub fn check<B>(&self, request: &Request<B>) -> Result<(), Refusal> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or(""));
         let host = header("host").filter(|host| self.is_ours(host)).ok_or((
             StatusCode::FORBIDDEN,
@@ -86,8 +85,6 @@ impl Access {
 
 #[cfg(test)]
 mod tests {
-    use axum::body::Body;
-
     use super::*;
 
     /// Nothing is bound or sent: requests are only looked at.
@@ -100,7 +97,7 @@ mod tests {
 
     fn status(access: &Access, host: &str, token: &str) -> u16 {
         let request = Request::get(format!("/?token={token}")).header("host", host);
-        let checked = access.check(&request.body(Body::empty()).unwrap());
+        let checked = access.check(&request.body(()).unwrap());
         checked.map_or_else(|(status, _)| status.as_u16(), |()| 200)
     }
 

@@ -1,6 +1,6 @@
 //! `erebus ui`. Its routes serve its own page, and are no API for others.
 
-#[cfg(feature = "ui")]
+#[cfg(any(feature = "ui", test))]
 mod access;
 #[cfg(feature = "ui")]
 mod desk;
