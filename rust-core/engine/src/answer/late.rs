@@ -43,7 +43,7 @@ impl Late {
         graph: &Graph,
         snapshot: &Snapshot,
         input: InputId,
-        tallies: &[Tally],
+        tallies: &[&Tally],
     ) -> Option<Late> {
         let worst = tallies.iter().filter_map(|tally| tally.lateness).reduce(Lateness::worst)?;
         let count =

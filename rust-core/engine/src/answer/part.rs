@@ -76,10 +76,10 @@ pub(super) struct Parts<'a, F> {
 impl<F> Parts<'_, F> {
     pub(super) fn finding(&self, expectation: &Expectation, translated: &Translated) -> Finding {
         let (graph, input) = (&self.run.graph, self.input);
-        let (mut tallies, mut samples): (Vec<Tally>, Vec<Row>) = (vec![], vec![]);
+        let (mut tallies, mut samples): (Vec<&Tally>, Vec<Row>) = (vec![], vec![]);
         for part in &self.parts {
             let all = part.stored.tallies.iter().chain(&part.report.tallies);
-            tallies.extend(all.filter(|tally| tally.epoch < part.replayed).cloned());
+            tallies.extend(all.filter(|tally| tally.epoch < part.replayed));
             samples.extend(
                 part.samples
                     .iter()

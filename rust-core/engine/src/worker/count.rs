@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::batch::{Batch, Label};
-use crate::channel::{Lateness, Tally};
+use crate::channel::{Lateness, Tally, histogram::Histogram};
 use crate::error::Result;
 use crate::eval::Matches;
 use crate::search::Search;
@@ -19,6 +19,8 @@ pub(crate) struct Count {
     pub(crate) paths: BTreeMap<String, bool>,
     /// Tuples still to keep.
     room: usize,
+    /// Roughly, the times of all the tallies. A new one needs no finer buckets than this has.
+    earlier: Histogram,
 }
 
 impl Count {
@@ -27,6 +29,7 @@ impl Count {
             tallies: vec![],
             paths: BTreeMap::new(),
             room: limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX),
+            earlier: Histogram::default(),
         }
     }
 
@@ -53,6 +56,9 @@ impl Count {
             return Ok(None);
         }
         let Label { epoch, reason, .. } = batch.label;
+        let closed = self.tallies.last().filter(|last| last.epoch < epoch);
+        closed.and_then(|last| last.times.as_ref()).inspect(|times| self.earlier.merge(times));
+        let fresh = Histogram { width: self.earlier.width, ..Histogram::default() };
         let tally = self.include(&Tally {
             epoch,
             reason,
@@ -61,7 +67,7 @@ impl Count {
             lateness: search.lateness(batch, matches),
             times: None,
         });
-        tally.times.get_or_insert_default().add(batch.rowtimes(), batch.span(), &matches.possibly);
+        tally.times.get_or_insert(fresh).add(batch.rowtimes(), batch.span(), &matches.possibly);
         let kept = batch.select(&matches.possibly, self.room)?;
         self.room -= kept.as_ref().map_or(0, |kept| kept.rows());
         Ok(kept)
@@ -93,5 +99,30 @@ impl Count {
         for tally in std::mem::take(&mut self.tallies) {
             self.include(&Tally { epoch: tally.epoch.max(latest_old), ..tally });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::channel::{Report, parse};
+    use crate::tests::staged::Staged;
+
+    #[test]
+    fn many_epochs_do_not_each_take_a_fine_histogram() {
+        let mut job = Staged::started(serde_json::json!({}));
+        job.ask("TRUE");
+        for _ in 0..100 {
+            job.emit(100);
+            job.take_checkpoint();
+        }
+        job.emit(100);
+        job.settle();
+
+        let files = job.rig.files.borrow();
+        let reports = files.iter().filter(|(path, _)| path.contains("/reports/"));
+        let reports = reports.map(|(_, json)| parse::<Report>(json).unwrap());
+        let latest = reports.max_by_key(|report| report.written_at).unwrap();
+        let last = latest.probes[0].tallies.last().unwrap();
+        assert_eq!((last.possibly, last.times.as_ref().unwrap().buckets.len()), (100, 1));
     }
 }

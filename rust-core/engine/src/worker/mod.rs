@@ -196,9 +196,9 @@ impl Worker {
                 };
                 let Some(matches) = evaluated else { continue };
                 probe.figures.explained += matches.count() as u64;
-                let Some(kept) = watch.count.tally(&watch.search, &batch, &matches)? else {
-                    continue;
-                };
+                let kept =
+                    probe.allowance.charge(|| watch.count.tally(&watch.search, &batch, &matches));
+                let Some(kept) = kept? else { continue };
                 let mut history = lock(&self.history);
                 if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
                     history.reserve(Use::Outgoing, kept.bytes());

@@ -92,11 +92,14 @@ impl Allowance {
 
     /// Does the work and charges for it, unless the allowance is used up.
     pub(super) fn spend<T>(&mut self, work: impl FnOnce() -> T) -> Option<T> {
+        (self.earned_at < Instant::now() + Self::CREDIT).then(|| self.charge(work))
+    }
+
+    /// For work that cannot be put off.
+    pub(super) fn charge<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
-        (self.earned_at < start + Self::CREDIT).then(|| {
-            let done = work();
-            self.earned_at = self.earned_at.max(start) + start.elapsed() * Self::SHARE;
-            done
-        })
+        let done = work();
+        self.earned_at = self.earned_at.max(start) + start.elapsed() * Self::SHARE;
+        done
     }
 }
