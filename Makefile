@@ -33,6 +33,7 @@ test-full: dist $(PAGE)/node_modules
 	$(GRADLE) testFull --continue
 	scripts/test-packages
 	$(NPM) test
+	scripts/test-docs
 
 $(PAGE)/node_modules: $(PAGE)/package-lock.json
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
@@ -42,10 +43,12 @@ lint: $(PAGE)/node_modules
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --all-features -- -D warnings
 	$(GRADLE) lint --continue
+	scripts/lint-python
 
 format:
 	cargo fmt
 	$(GRADLE) format
+	scripts/lint-python --format
 
 demo:
 	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
