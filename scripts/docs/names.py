@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pages import ROOT, Page, read
 
 OPTION = r"(?<![\w-])--[a-z][a-z-]*"
-OTHER_PROGRAMS_OPTIONS = {"--enable-native-access"}
+OTHER_PROGRAMS_OPTIONS = {"--enable-native-access", "--job-classname"}
 EXAMPLES = ["sga", "lr", "mov", "car", "syn", "flights"]
 SETTINGS = ROOT / "jvm-adapter/src/main/java/dev/erebus/internal/plan/Settings.java"
 # Families of keys, metrics, and the metadata of Arrow files.
@@ -49,7 +49,7 @@ def options(pages: list[Page]) -> Iterator[str]:
             yield f"{page}: there is no option {option}"
         # A command goes on over the lines that are indented below it.
         lines = [line for block in page.blocks for line in re.split(r"\n(?! )", block.text)]
-        for line in spans + lines:
+        for line in spans + [re.sub(" # .*", "", line) for line in lines]:
             if call := re.search(r"(?s)(?:^|\$ |bin/|=\S+ )erebus ([a-z]+)\b(.*)", line):
                 if call[1] not in commands:
                     yield f"{page}: there is no command erebus {call[1]}"
