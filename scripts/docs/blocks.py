@@ -138,8 +138,8 @@ class Reader:
 
 def require_shown(shown: str, printed: str) -> None:
     """The lines shown must be among those printed, in order. Three dots stand for any text."""
-    left = iter(printed.splitlines())
-    for line in filter(None, shown.splitlines()):
+    left = map(str.strip, printed.splitlines())
+    for line in filter(None, map(str.strip, shown.splitlines())):
         pattern = ".*".join(map(re.escape, line.split("...")))
         if not any(re.fullmatch(pattern, candidate) for candidate in left):
             raise Fault(f"it shows\n{line}\nwhich is not where it should be in\n{printed}")

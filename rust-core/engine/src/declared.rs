@@ -34,10 +34,24 @@ pub(crate) fn read_file(name: &str, content: &[u8]) -> Result<Vec<DeclaredMappin
                 )
             })?;
             let [input, attribute, expression] =
-                [input, attribute, expression].map(|part| part.trim().to_owned());
+                [input, attribute, uncommented(expression)].map(|part| part.trim().to_owned());
             Ok(DeclaredMapping { input, attribute, expression, place: Some(place) })
         });
     mappings.collect()
+}
+
+/// No expression has a `#` outside quotes, so one there starts a comment.
+fn uncommented(expression: &str) -> &str {
+    let mut quote = None;
+    let end = expression.find(|c| {
+        match quote {
+            None if "'\"`".contains(c) => quote = Some(c),
+            Some(open) if open == c => quote = None,
+            _ => {}
+        }
+        quote.is_none() && c == '#'
+    });
+    &expression[..end.unwrap_or(expression.len())]
 }
 
 pub(crate) fn declare(
@@ -84,4 +98,17 @@ fn side_output<'a>(graph: &Graph, reference: &'a str) -> Option<(OperatorId, &'a
         let (operator, tag) = (graph.find_operator(&reference[..dot]).ok()?, &reference[dot + 1..]);
         graph.operators()[operator].tags.iter().any(|own| own == tag).then_some((operator, tag))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comment_may_follow_a_mapping() {
+        let file = b"M#2: a = b || '\"#' # it's ours\r\n";
+        let mapping = super::read_file("file", file).unwrap().remove(0);
+        assert_eq!(
+            [mapping.input, mapping.attribute, mapping.expression],
+            ["M#2", "a", "b || '\"#'"]
+        );
+    }
 }
