@@ -3,10 +3,12 @@ CONFORMANCE := ../shared/conformance/translation.py
 PAGE := rust-core/cli/page
 NPM := npm --prefix $(PAGE)
 FEATURES := --all-features
-# The demo needs no Kafka or S3 client and no server, but does not take them out of a dist that has them.
+CARGO_TEST := cargo test --workspace --locked --no-default-features --features parquet
+CLIPPY := cargo clippy --workspace --all-targets --all-features -- -D warnings
+# The demo needs no Kafka, S3 or Parquet, but does not take them out of a dist that has them.
 HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
-.PHONY: dist dist-portable test test-full lint format demo bench bench-quick clean
+.PHONY: dist dist-portable test test-full lint debug-builds format demo bench bench-quick clean
 .NOTPARALLEL:
 
 dist:
@@ -20,7 +22,7 @@ dist-portable: dist
 	$(GRADLE) dist -PnativeLibraries=build/native
 
 test: dist
-	cargo test --workspace --locked --no-default-features --features parquet
+	$(CARGO_TEST)
 	$(GRADLE) test --continue
 	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)
@@ -41,9 +43,14 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 lint: $(PAGE)/node_modules
 	$(NPM) run lint
 	cargo fmt --check
-	cargo clippy --workspace --all-targets --all-features -- -D warnings
+	$(CLIPPY)
 	$(GRADLE) lint --continue
 	scripts/lint-python
+
+# What test and lint compile, ahead of them.
+debug-builds:
+	$(CARGO_TEST) --no-run --quiet
+	$(CLIPPY)
 
 format:
 	cargo fmt
@@ -53,7 +60,7 @@ format:
 demo:
 	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
 	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet \
-		$(if $(HAS_CLIENTS),,FEATURES=--no-default-features)
+		$(if $(HAS_CLIENTS),,FEATURES='--no-default-features --features erebus-cli/ui')
 	@scripts/demo.sh
 
 BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(QUERY),--query $(QUERY)) \

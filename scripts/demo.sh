@@ -51,4 +51,5 @@ The job has ended, and left its history in $EREBUS_CHANNEL. Try next:
 
   $erebus ask --channel $EREBUS_CHANNEL "house = 14 AND plug = 7" --to "$from"
   $erebus graph --channel $EREBUS_CHANNEL
+  $erebus ui --channel $EREBUS_CHANNEL
 TEXT
