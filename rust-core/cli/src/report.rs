@@ -44,6 +44,7 @@ impl Report {
         fates: &str,
         zone: &Zone,
     ) -> Result<String> {
+        self.tables.add_samples(answer);
         explainer.map_or(Ok(()), |explainer| explainer.explain(self.tables.rows_mut()))?;
         let tables = answer.findings.iter().map(|finding| {
             (finding.input.to_string(), self.tables.table(finding.input, TUPLES_PER_SOURCE, zone))

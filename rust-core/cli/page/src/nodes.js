@@ -18,7 +18,7 @@ export function nodeClasses(operator, answer) {
   const found = findingsAt(operator, answer);
   return [
     "node",
-    found.map(tone).find((each) => each !== "nothing"),
+    found.map(tone).find((each) => !["nothing", "unseen", "unrelated"].includes(each)),
     found.some(({ id }) => id === answer?.likeliest) && "likeliest",
     !operator.watched && "unwatched",
     operator.mayDrop !== null && "blind",
@@ -36,7 +36,8 @@ function leastSettled(found) {
  * @param {Finding[]} found
  */
 export function nodeContents(operator, found) {
-  const counts = found.map((finding) => html(`span.count.${tone(finding)}`, {},
+  const counts = found.map((finding) => html(`span.count.${tone(finding)}`,
+    { title: `${finding.count} ${noun(finding)}` },
     finding.side && html("span.side", {}, `${finding.side} `),
     html("b", {}, finding.count), ` ${noun(finding)}`));
   const state = leastSettled(found);

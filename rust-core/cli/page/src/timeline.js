@@ -22,7 +22,7 @@ const stretch = (selector, from, to, title) =>
  * @param {(input: number) => void} choose
  */
 export function timeline({ timeline, inputs }, choose) {
-  if (!timeline) return [html("p.quiet", {}, "Nothing that was found has a time to show.")];
+  if (!timeline) return [html("p.quiet", {}, "No tuple was counted by time.")];
   const lanes = timeline.lanes.map((lane) => ({
     lane, finding: /** @type {Finding} */ (inputs.find(({ id }) => id === lane.input)),
   }));
@@ -30,7 +30,16 @@ export function timeline({ timeline, inputs }, choose) {
     finding.count !== "0" || finding.counts === "results" || lane.gaps.length > 0);
   const isResult = (/** @type {Finding} */ { counts }) => Number(counts === "results");
   drawn.sort((a, b) => isResult(b.finding) - isResult(a.finding));
-  const idle = lanes.filter((each) => !drawn.includes(each)).map(({ finding }) => finding.at);
+  const idle = lanes.filter((each) => !drawn.includes(each)).map(({ finding }) => finding);
+  /**
+   * @param {string} words
+   * @param {(finding: Finding) => boolean} belongs
+   */
+  const listed = (words, belongs) => {
+    const names = idle.filter(belongs).map(({ at }) => at);
+    return names.length > 0 && ` ${words} ${
+      names.length > NAMES_LISTED ? `${names.length} other inputs` : names.join(", ")}.`;
+  };
   return [
     html("div.lanes", { "data-key": "lanes" },
       drawn.map(({ lane, finding }) => html(`div.lane.${tone(finding)}`, {},
@@ -38,14 +47,15 @@ export function timeline({ timeline, inputs }, choose) {
           html("button.link", { "data-key": `name-${lane.input}`, click: () => choose(lane.input) },
             finding.at),
           html("span", {}, `${finding.count} ${noun(finding)}`),
-          lane.unplaced && html("span.quiet", {}, `${lane.unplaced} with no time to show`),
+          lane.unplaced.length > 0 && html("span.quiet", {}, `(${lane.unplaced.join(", ")})`),
           lane.bars.length > 0 && html("span.quiet.peak", {}, `peak ${lane.peak}`)),
         track(timeline, lane, finding))),
       axis(timeline.ticks)),
     html("p.quiet.small", {},
       `A bar counts every matching tuple in ${timeline.bucket}. Each lane has its own scale.`,
-      idle.length > 0 && ` None at ${
-        idle.length > NAMES_LISTED ? `${idle.length} other inputs` : idle.join(", ")}.`),
+      listed("None at", ({ seenWhole, marker }) => seenWhole && marker !== "running"),
+      listed("None so far at", ({ seenWhole, marker }) => seenWhole && marker === "running"),
+      listed("Some may have gone unseen at", ({ seenWhole }) => !seenWhole)),
   ];
 }
 
@@ -81,7 +91,7 @@ function track({ barWidth, ticks }, lane, finding) {
     current = number;
     bars.forEach((bar, at) => bar.classList.toggle("current", at === number));
     const bar = lane.bars[number];
-    const what = bar && `${bar.count} ${noun({ ...finding, count: bar.count })}`;
+    const what = bar && `${bar.count} ${noun(finding, bar.count)}`;
     const text = bar ? `${what}, ${bar.during}` : gaps;
     byId("readout").textContent = text && `${finding.at}: ${text}`;
   };

@@ -54,7 +54,7 @@ export class TupleTable {
    */
   async show(answer, finding, supply) {
     const subject = `${answer?.question.id} ${finding?.id}`;
-    const version = `${subject} ${finding?.kept} ${answer?.edition}`;
+    const version = `${subject} ${finding?.revision} ${answer?.edition}`;
     const isStale = version !== this.#version || this.#fault !== null;
     if (subject !== this.#subject) [this.#tuples, this.#fault, this.#page] = [null, null, 0];
     [this.#subject, this.#version] = [subject, version];
@@ -70,13 +70,13 @@ export class TupleTable {
   #draw() {
     const [shown, tuples] = [this.#shown, this.#tuples];
     const state = [this.#subject, shown?.finding.count, shown?.finding.kept, this.#page,
-      tuples?.rows.length, tuples?.edition, this.#fault?.message];
+      tuples?.rows.map(({ number }) => number), tuples?.edition, this.#fault?.message];
     redraw(this.#parent, state, () => {
       if (!shown) return [];
       if (this.#fault) return [fault(this.#fault)];
       if (tuples) return this.#paged(tuples, shown.finding, shown.supply);
       if (shown.finding.kept > 0) return [busy("Reading the tuples…")];
-      const text = shown.finding.count === "0" ? "No tuple matches here." : "None was kept.";
+      const text = shown.finding.count === "0" ? "No matching tuple was seen." : "None was kept.";
       return [html("p.quiet.none", {}, text)];
     });
   }
@@ -103,6 +103,7 @@ export class TupleTable {
       html("nav.pager", { "aria-label": "Pages of tuples" },
         html("span.range", {}, `${first + 1}–${first + rows.length} of ${kept}`,
           kept !== finding.count && ` kept, of ${finding.count} counted`),
+        kept !== finding.count && html("span.quiet", {}, "A selection, not the earliest."),
         html("span.quiet", {}, supply.lacksWhy),
         html("span.buttons", {},
           this.#turner("Previous", -1, this.#page > 0),

@@ -69,8 +69,11 @@ interface Finding {
   id: number;
   at: string;
   side: string | null;
-  counts: "results" | "dropped" | "for the key";
+  counts: "results" | "dropped" | "maybe unrelated" | "for the key";
   count: string;
+  /** How many of the results may not match. */
+  uncertain: string | null;
+  seenWhole: boolean;
   marker: string;
   emptyBecause: string | null;
   predicate: string;
@@ -79,6 +82,7 @@ interface Finding {
   fix: string[];
   gaps: string[];
   kept: number;
+  revision: number;
 }
 
 /** Places and lengths are fractions of the axis. */
@@ -94,7 +98,7 @@ interface Lane {
   peak: string;
   bars: { at: number; height: number; count: string; during: string }[];
   gaps: { from: number; to: number; why: string }[];
-  unplaced: string | null;
+  unplaced: string[];
   watermark: number | null;
 }
 

@@ -74,7 +74,7 @@ export class View {
     if (answer) {
       const id = answer.question.id;
       redraw(byId("findings"), [id, answer.passages], () => findings(answer, goTo));
-      redraw(byId("timeline"), [id, answer.timeline], () => timeline(answer, goTo));
+      redraw(byId("timeline"), [id, answer.timeline, answer.inputs], () => timeline(answer, goTo));
     }
 
     byId("detail-card").hidden = !choice;

@@ -6,14 +6,26 @@ import { html } from "#dom";
 export const marker = (name) => html(`span.marker.${name}`, {}, name);
 
 /** @param {Finding} finding */
-export function tone({ counts, count }) {
-  if (count === "0") return "nothing";
+export function tone({ counts, count, uncertain, seenWhole }) {
+  if (count === "0") return seenWhole ? "nothing" : "unseen";
+  if (counts === "maybe unrelated") return "unrelated";
+  if (uncertain === count) return "unknown";
   return counts === "for the key" ? "keyed" : counts;
 }
 
-/** @param {Finding} finding */
-export const noun = ({ counts, count }) =>
-  (counts === "results" && count === "1" ? "result" : counts);
+/**
+ * What follows a count: the finding's, or that of a part of its tuples.
+ * @param {Finding} finding
+ * @param {string} [part]
+ */
+export function noun({ counts, count, uncertain, seenWhole }, part = count) {
+  if (count === "0" && !seenWhole) return counts === "dropped" ? "seen to drop" : "seen";
+  if (counts !== "results") return counts;
+  const results = part === "1" ? "result" : "results";
+  if (!uncertain) return results;
+  if (uncertain === count) return `uncertain ${results}`;
+  return part === count ? `${results}, ${uncertain} uncertain` : `possible ${results}`;
+}
 
 /** @param {string} text */
 export const busy = (text) => html("p.busy", {}, html("i.spinner"), text);

@@ -166,6 +166,7 @@ impl<'a> Keeper<'a> {
         let mut answer = self.inquiry.answer(now());
         self.inquiry.add_fixes(&mut answer);
         self.add_nearest_misses(&mut answer);
+        self.tables.add_samples(&answer);
         let mut view = view::answer(&self.inquiry.run().graph, &answer, &self.tables, &self.zone);
         view["edition"] = self.edition.into();
         self.earlier = Some(answer);

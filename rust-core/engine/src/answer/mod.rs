@@ -227,6 +227,12 @@ impl Answer {
         found
     }
 
+    /// Whether nothing can have been dropped there unseen.
+    fn sees_whole(&self, finding: &Finding) -> bool {
+        finding.lacks.is_empty()
+            && self.unwatched.iter().all(|other| other.name != finding.operator)
+    }
+
     fn range(&self) -> Span {
         Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL)
     }

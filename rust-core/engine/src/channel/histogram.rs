@@ -108,11 +108,12 @@ impl Histogram {
         self.buckets.iter().map(|(_, count)| *count).fold(self.untimed, u64::saturating_add)
     }
 
-    /// From the start of the first bucket to the end of the last.
-    pub(crate) fn span(&self) -> Option<Span> {
-        let start = |(index, _): &(i64, u64)| index.saturating_mul(self.width);
-        let last = start(self.buckets.last()?).saturating_add(self.width - 1);
-        Span::new(start(self.buckets.first()?), last)
+    /// Each bucket's times and count.
+    pub(crate) fn spans(&self) -> impl Iterator<Item = (Span, u64)> {
+        self.buckets.iter().map(|(index, count)| {
+            let first = index.saturating_mul(self.width);
+            (Span { first, last: first.saturating_add(self.width - 1) }, *count)
+        })
     }
 
     /// Whether a worker could have made it of so many tuples.

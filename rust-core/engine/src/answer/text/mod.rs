@@ -306,10 +306,8 @@ impl<'a> Page<'a> {
         });
         self.labelled("Late", late.collect::<Vec<_>>());
         let idle: Vec<&Finding> = upstream().filter(|finding| finding.count == 0).collect();
-        let unwatched = &self.answer.unwatched;
-        let is_seen_whole = |finding: &Finding| {
-            finding.lacks.is_empty() && unwatched.iter().all(|other| other.name != finding.operator)
-        };
+        let answer = self.answer;
+        let is_seen_whole = |finding: &Finding| answer.sees_whole(finding);
         let mut list = |label: &str, belongs: &dyn Fn(&Finding) -> bool, words: &str| {
             let listed = names(idle.iter().copied().filter(|finding| belongs(finding)));
             self.labelled(label, (!listed.is_empty()).then(|| format!("{listed}: {words}")));

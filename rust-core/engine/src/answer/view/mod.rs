@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::graph::Graph;
 use crate::terminal::printable;
 use crate::time::{END_OF_TIME, Zone};
-use crate::translate::Role;
+use crate::translate::{Precision, Role};
 use crate::wording::grouped;
 
 pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
@@ -52,11 +52,9 @@ fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Js
         "id": finding.input,
         "at": finding.at,
         "side": finding.side,
-        "counts": match finding.translated.role {
-            Role::Witness => "results",
-            Role::Keyed => "for the key",
-            _ => "dropped",
-        },
+        "counts": counts(finding.translated.role, finding.translated.precision, finding.count),
+        "uncertain": finding.is_witness().then(|| uncertain(finding.count, finding.certain)),
+        "seenWhole": finding.marker == Marker::Unsatisfiable || answer.sees_whole(finding),
         "count": grouped(finding.count),
         "marker": finding.marker.name(),
         "emptyBecause": match finding.marker {
@@ -70,7 +68,22 @@ fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Js
         "fix": answer.remedies(finding, zone),
         "gaps": gaps.collect::<Vec<_>>(),
         "kept": tables.len(finding.input),
+        "revision": tables.revision(finding.input),
     })
+}
+
+/// Tuples that no condition could be checked on are never worded as a cause.
+fn counts(role: Role, precision: Precision, count: u64) -> &'static str {
+    match role {
+        Role::Witness => "results",
+        Role::Keyed => "for the key",
+        _ if precision == Precision::None && count > 0 => "maybe unrelated",
+        _ => "dropped",
+    }
+}
+
+fn uncertain(count: u64, certain: u64) -> Option<String> {
+    (count > certain).then(|| grouped(count - certain))
 }
 
 fn watermark(at: i64, zone: &Zone) -> String {
@@ -86,5 +99,18 @@ fn spelt_out(json: Json) -> Json {
             fields.into_iter().map(|(name, value)| (name, spelt_out(value))).collect()
         }
         other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_qualified_as_the_command_does() {
+        assert_eq!(counts(Role::Upstream, Precision::None, 8_400), "maybe unrelated");
+        assert_eq!(counts(Role::Upstream, Precision::Partial, 8_400), "dropped");
+        assert_eq!(counts(Role::Witness, Precision::None, 5), "results");
+        assert_eq!([uncertain(5, 2), uncertain(5, 5)], [Some("3".into()), None]);
     }
 }

@@ -3,12 +3,17 @@
 use serde_json::{Value as Json, json};
 
 use crate::answer::{Answer, Finding, Lack, Marker};
+use crate::channel::Histogram;
 use crate::channel::histogram::widths;
 use crate::time::{END_OF_TIME, Span, Zone, format_duration};
 use crate::wording::grouped;
 
 const MAX_BARS: i128 = 150;
 const MAX_TICKS: i128 = 5;
+/// A time is a stray if it is this many times further from the middle half than that is long.
+const STRAY_DISTANCE: i64 = 20;
+/// So that a burst does not make strays of its neighbours.
+const SHORTEST_MIDDLE: i64 = 10 * 60_000;
 
 struct Axis {
     /// Of a bar.
@@ -34,19 +39,42 @@ fn saturated(time: i128) -> i64 {
     time.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
+/// The times of the buckets that are not strays, and the span outside which a time is one.
+fn bulk<'a>(histograms: impl Iterator<Item = &'a Histogram>) -> Option<(Span, Span)> {
+    let mut buckets: Vec<_> = histograms.flat_map(Histogram::spans).collect();
+    buckets.sort_by_key(|(span, _)| span.first);
+    let total: u128 = buckets.iter().map(|(_, count)| u128::from(*count)).sum();
+    let past_a_quarter = |buckets: &mut dyn Iterator<Item = &(Span, u64)>| {
+        let mut passed = 0;
+        let mut found = buckets.skip_while(|(_, count)| {
+            passed += u128::from(*count);
+            passed <= total / 4
+        });
+        found.next().map(|(span, _)| *span)
+    };
+    let middle =
+        past_a_quarter(&mut buckets.iter())?.hull(past_a_quarter(&mut buckets.iter().rev())?);
+    let length = middle.last.saturating_sub(middle.first).max(SHORTEST_MIDDLE);
+    let reach = length.saturating_mul(STRAY_DISTANCE);
+    let near =
+        Span { first: middle.first.saturating_sub(reach), last: middle.last.saturating_add(reach) };
+    let spans = buckets.iter().map(|(span, _)| *span).filter(|span| near.contains(span.first));
+    Some((spans.fold(middle, Span::hull), near))
+}
+
 impl Axis {
-    /// It spans the tuples, the range, and where that is open the watermarks and the gaps.
+    /// It spans the range and, but for strays, the tuples, the watermarks and the gaps.
     fn of(answer: &Answer) -> Option<Axis> {
         let (range, findings) = (answer.range(), || answer.findings.iter());
+        let (tuples, near) = bulk(findings().map(|finding| &finding.times)).unzip();
         let gaps = findings().flat_map(|finding| &finding.lacks).filter_map(Lack::span);
         let marks = (findings().filter_map(|finding| finding.watermark))
             .chain(gaps.flat_map(|gap| [gap.first, gap.last]))
-            .filter(|time| range.contains(*time));
+            .filter(|time| range.contains(*time) && near.is_none_or(|near| near.contains(*time)));
         let instants = (marks.chain([range.first, range.last]))
             .filter(|time| ![i64::MIN, END_OF_TIME].contains(time))
             .map(|time| Span { first: time, last: time });
-        let tuples = findings().filter_map(|finding| finding.times.span());
-        let span = tuples.chain(instants).reduce(Span::hull)?;
+        let span = tuples.into_iter().chain(instants).reduce(Span::hull)?;
 
         let widest = findings().map(|finding| finding.times.width).max()?;
         let mut axes = widths().filter(|width| *width >= widest).map(|width| {
@@ -77,9 +105,16 @@ impl Axis {
     fn lane(&self, answer: &Answer, finding: &Finding, zone: &Zone) -> Json {
         let mut times = finding.times.clone();
         times.widen(self.width);
-        let peak = times.buckets.iter().map(|(_, count)| *count).max().unwrap_or(0);
-        let bars = times.buckets.iter().map(|&(index, count)| {
-            let start = i128::from(index) * i128::from(self.width);
+        let (mut earlier, mut shown, mut later) = (0_u64, vec![], 0_u64);
+        for &(index, count) in &times.buckets {
+            match i128::from(index) * i128::from(self.width) {
+                start if start < self.start => earlier = earlier.saturating_add(count),
+                start if start >= self.end => later = later.saturating_add(count),
+                start => shown.push((start, count)),
+            }
+        }
+        let peak = shown.iter().map(|(_, count)| *count).max().unwrap_or(0);
+        let bars = shown.iter().map(|&(start, count)| {
             let last = saturated(start + i128::from(self.width) - 1);
             json!({
                 "at": self.place(start),
@@ -94,17 +129,28 @@ impl Axis {
                 [span.first.into(), i128::from(span.last) + 1].map(|at| self.place(at));
             json!({"from": from, "to": to, "why": answer.lack_in_words(lack, zone)})
         });
-        let unplaced = finding.count.saturating_sub(times.total()) + times.untimed;
         let running = finding.watermark.filter(|_| finding.marker == Marker::Running);
         json!({
             "input": finding.input,
             "peak": grouped(peak),
             "bars": bars.collect::<Vec<_>>(),
             "gaps": gaps.collect::<Vec<_>>(),
-            "unplaced": (unplaced > 0).then(|| grouped(unplaced)),
+            "unplaced": unplaced(finding.count, &times, earlier, later),
             "watermark": running.map(|at| self.place(at.into())),
         })
     }
+}
+
+/// What there is to say of the tuples that are in no bar.
+fn unplaced(count: u64, times: &Histogram, earlier: u64, later: u64) -> Vec<String> {
+    let all = [
+        (earlier, "earlier"),
+        (later, "later"),
+        (times.untimed, "with no timestamp"),
+        (count.saturating_sub(times.total()), "not counted by time"),
+    ];
+    let some = all.into_iter().filter(|(count, _)| *count > 0);
+    some.map(|(count, words)| format!("{} {words}", grouped(count))).collect()
 }
 
 /// A lack with no time of its own may be at any.
@@ -114,5 +160,29 @@ fn when_lacking(lack: &Lack, finding: &Finding) -> Span {
         Lack::Stopped { watermark } => after(*watermark),
         Lack::Withdrawn => after(finding.watermark),
         _ => lack.span().unwrap_or(Span::ALL),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strays_do_not_stretch_the_axis() {
+        let today = 1_700_000_000;
+        let seconds = [0, today, today + 1, today + 2, today + 600, i64::MAX / 1_000];
+        let buckets = seconds.into_iter().zip([1, 9, 9, 9, 1, 1]).collect();
+        let times = Histogram { width: 1_000, buckets, untimed: 0 };
+        let (span, _) = bulk([&times].into_iter()).unwrap();
+        assert_eq!(span, Span { first: today * 1_000, last: today * 1_000 + 600_999 });
+    }
+
+    #[test]
+    fn tuples_with_no_histogram_are_not_said_to_lack_a_time() {
+        let times = Histogram { width: 1, buckets: vec![(0, 3)], untimed: 2 };
+        assert_eq!(
+            unplaced(12, &times, 0, 1),
+            ["1 later", "2 with no timestamp", "7 not counted by time"]
+        );
     }
 }
