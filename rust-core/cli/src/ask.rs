@@ -77,7 +77,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     // A fault in the range is told even if there is no job.
     ask.range()?;
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
-    let asker = Asker::new(&run, ask, (!ask.goes_on()).then_some(LINGER_MILLIS))?;
+    let asker = Asker::new(&run, ask, false)?;
     let explainer = Explainer::new(&run, &ask.explaining, &asker.zone, ask.patience.timeout)?;
     if ask.detach {
         let expectation = asker.publish(&asker.clock()?)?;
@@ -130,17 +130,17 @@ pub struct Asker<'a> {
     bounds: Bounds,
     /// What the bounds and the predicate leave of time.
     explicit: Span,
-    /// How long the job evaluates it if nobody withdraws it; `None` for as long as it may.
-    lifetime: Option<i64>,
+    /// Whether a page watches it. The job then lets it go in time, even if we are killed.
+    is_held: bool,
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(run: &'a Run<Folder>, ask: &'a Ask, lifetime: Option<i64>) -> Result<Asker<'a>> {
+    pub fn new(run: &'a Run<Folder>, ask: &'a Ask, is_held: bool) -> Result<Asker<'a>> {
         let (zone, bounds) = ask.range()?;
         let question = ask.question(&run.graph, &zone)?;
         question.require_some_time()?;
         let explicit = bounds.explicit(question.time_range(), &zone)?;
-        Ok(Asker { run, ask, zone, question, bounds, explicit, lifetime })
+        Ok(Asker { run, ask, zone, question, bounds, explicit, is_held })
     }
 
     /// Asks, and waits until the past is answered for. The question is left with the job.
@@ -184,7 +184,8 @@ impl<'a> Asker<'a> {
             to: range.to(),
             limit: self.ask.limit.0,
             refuted: self.run.snapshot()?.refuted,
-            expires_at: self.lifetime.map(|lifetime| now() + lifetime),
+            expires_at: (self.is_held || !self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
+            held: self.is_held,
             notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
         })

@@ -67,6 +67,7 @@ impl Folder {
     }
 }
 
+#[derive(Clone)]
 pub struct Channel {
     store: Arc<dyn Store>,
     /// Folder names with what their run says of itself, newest first.
@@ -75,13 +76,17 @@ pub struct Channel {
 
 impl Channel {
     pub fn open(location: &str) -> Result<Channel> {
-        Channel::read(store::open(location)?)
+        Channel { store: store::open(location)?, runs: vec![] }.as_it_is_now()
     }
 
-    /// With the runs that the store has now.
-    pub fn read(store: Arc<dyn Store>) -> Result<Channel> {
-        let mut runs = vec![];
+    /// What a run says of itself is read only once.
+    pub fn as_it_is_now(&self) -> Result<Channel> {
+        let (store, mut runs) = (self.store.clone(), vec![]);
         for name in store.list("")? {
+            if let Some(known) = self.runs.iter().find(|(own, info)| *own == name && info.is_ok()) {
+                runs.push(known.clone());
+                continue;
+            }
             let info = store.read(&format!("{name}/{}", layout::RUN)).transpose();
             runs.extend(info.map(|json| (name, json.and_then(|json| parse(&json)))));
         }
@@ -99,7 +104,8 @@ impl Channel {
         })
     }
 
-    fn run_in(&self, name: &str) -> Result<Run<Folder>> {
+    /// Without its ancestry.
+    pub fn run_in(&self, name: &str) -> Result<Run<Folder>> {
         Run::open(Folder {
             store: self.store.clone(),
             run: name.into(),
@@ -134,21 +140,26 @@ impl Channel {
 
     /// The newest run that `--job` selects. If it is damaged, an older one is no substitute.
     pub fn newest(&self, job: Option<&str>) -> Result<Run<Folder>> {
+        self.with_ancestry(self.run_in(self.newest_name(job)?)?)
+    }
+
+    pub fn newest_name<'a>(&'a self, job: Option<&'a str>) -> Result<&'a str> {
         if let Some(name) = self.matching(job).next() {
-            return self.with_ancestry(self.run_in(name)?);
+            return Ok(name);
         }
         let mut jobs: Vec<&str> =
             self.runs.iter().flat_map(|(_, info)| info).map(|info| info.job.as_str()).collect();
         jobs.sort_unstable();
         jobs.dedup();
         let root = self.store.location();
-        Err(match job {
+        let error = match job {
             Some(job) if !jobs.is_empty() => {
                 Error::input(format!("the channel {root} has no job or run named {job}"))
                     .help(format!("its jobs are {}; erebus jobs lists their runs", jobs.join(", ")))
             }
             _ => Error::input(format!("the channel {root} holds no job"))
                 .help("start one that calls Erebus.attach(env), or give another --channel"),
-        })
+        };
+        Err(error.until_a_job_starts())
     }
 }

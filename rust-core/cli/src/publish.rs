@@ -15,7 +15,7 @@ pub fn new_id() -> String {
     format!("{:08x}", RandomState::new().hash_one((now(), std::process::id())) as u32)
 }
 
-/// It replaces the same question if that was asked more than `timeout` ago.
+/// It replaces the same question if that was left `waiting` more than `timeout` ago.
 pub fn publish(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
     match run.snapshot()?.state(&run.graph, now()) {
         RunState::Finished => Ok(()),
@@ -28,13 +28,7 @@ pub fn publish(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Re
 fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
     let mut active = 0;
     for earlier in run.expectations(layout::ACTIVE, &mut vec![])? {
-        // A script that asks until the answer is no longer `waiting` must not pile them up.
-        let is_repeated = earlier.asked_at + timeout < expectation.asked_at
-            && (&earlier.predicate, &earlier.of, &earlier.key)
-                == (&expectation.predicate, &expectation.of, &expectation.key)
-            && earlier.lookups.is_empty()
-            && (earlier.from, earlier.to) == (expectation.from, expectation.to);
-        match earlier.has_expired(now()) || earlier.expires_at.is_some() && is_repeated {
+        match earlier.has_expired(now()) || replaces(expectation, &earlier, timeout) {
             true => run.files.withdraw(&earlier.id)?,
             false => active += 1,
         }
@@ -46,4 +40,42 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
         .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
     }
     run.files.put(layout::ACTIVE, expectation)
+}
+
+/// A script that asks until the answer is no longer `waiting` must not pile them up.
+fn replaces(later: &Expectation, earlier: &Expectation, timeout: i64) -> bool {
+    let lingers =
+        |each: &Expectation| each.expires_at.is_some() && !each.held && each.lookups.is_empty();
+    lingers(earlier)
+        && lingers(later)
+        && earlier.asked_at + timeout < later.asked_at
+        && (&earlier.predicate, &earlier.of, &earlier.key, &earlier.narrowing)
+            == (&later.predicate, &later.of, &later.key, &later.narrowing)
+        && (earlier.from, earlier.to, earlier.limit) == (later.from, later.to, later.limit)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_the_same_question_replaces_one_and_neither_may_be_held() {
+        let earlier: Expectation = serde_json::from_value(json!({
+            "version": 1, "id": "a", "asked_at": 0, "asked_as": "x = 1", "predicate": "x = 1",
+            "of": "K", "of_input": true, "zone": "UTC", "expires_at": 99, "notes": [],
+        }))
+        .unwrap();
+        let later = Expectation { asked_at: 11, ..earlier.clone() };
+        assert!(replaces(&later, &earlier, 10));
+        assert!(!replaces(&later, &earlier, 11));
+        let changes: [fn(&mut Expectation); 3] =
+            [|each| each.held = true, |each| each.expires_at = None, |each| each.limit = Some(5)];
+        for change in changes {
+            let mut changed = [later.clone(), earlier.clone()];
+            changed.iter_mut().for_each(change);
+            assert!(!replaces(&changed[0], &earlier, 10) && !replaces(&later, &changed[1], 10));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Statuses, reports and end records never change, and are asked for at every poll.
+//! Statuses, reports, end records and asked questions never change, and are read at every poll.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -27,8 +27,9 @@ impl Remembered {
         path: &str,
         read: impl FnOnce() -> Result<Option<Vec<u8>>>,
     ) -> Result<Option<Vec<u8>>> {
-        let Some((folder, name)) =
-            path.rsplit_once('/').filter(|(_, name)| layout::is_record(name))
+        let Some((folder, name)) = path
+            .rsplit_once('/')
+            .filter(|(folder, name)| layout::is_record(name) || *folder == layout::ASKED)
         else {
             return read();
         };

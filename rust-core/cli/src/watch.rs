@@ -57,6 +57,9 @@ pub fn print(
     let mut export = export::start(|| inquiry.table(explainer.is_some()), zone, output)?;
     let mut report = (output.format == Format::Html).then(Report::new);
     let mut answer = loop {
+        if report.is_some() && inquiry.start_again_if_replayed(now())? {
+            (report, without) = (Some(Report::new()), explainer.and_then(Explainer::without));
+        }
         match (&mut export, explainer, &mut without) {
             (Some(export), Some(explainer), _) => {
                 explainer.read_tuples(inquiry, |at, row| export.write(at, row, output))?

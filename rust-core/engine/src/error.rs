@@ -28,6 +28,7 @@ struct Details {
     message: String,
     help: Option<String>,
     place: Option<(String, Range<usize>)>,
+    awaits_job: bool,
 }
 
 impl Error {
@@ -41,7 +42,7 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let message = shortened(message, MAX_MESSAGE_CHARS);
-        Self(Box::new(Details { kind, message, help: None, place: None }))
+        Self(Box::new(Details { kind, message, help: None, place: None, awaits_job: false }))
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -66,6 +67,16 @@ impl Error {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(shortened(help.into(), MAX_MESSAGE_CHARS));
         self
+    }
+
+    /// Says that nothing is wrong but that the job has yet to start.
+    pub fn until_a_job_starts(mut self) -> Self {
+        self.0.awaits_job = true;
+        self
+    }
+
+    pub fn awaits_job(&self) -> bool {
+        self.0.awaits_job
     }
 
     /// Says which larger thing was being read.

@@ -58,7 +58,7 @@ export class Form {
    */
   show({ job, questions }, current) {
     this.#operators = job.operators;
-    byId("zone").textContent = job.zone;
+    this.#field("tz").placeholder = job.zone;
     redraw(byId("of"), job.run, () => [
       html("option", { value: "" }, "the sink that fits"),
       ...job.operators.map(({ reference, name }) => html("option", { value: reference }, name)),
@@ -88,7 +88,7 @@ export class Form {
 
   /** @param {Fields} fields */
   fill(fields) {
-    for (const name of ["predicate", "from", "to", "last", "of", "where", "key"]) {
+    for (const name of ["predicate", "from", "to", "last", "tz", "of", "where", "key"]) {
       this.#field(name).value = String(fields[name] ?? "");
     }
     this.#field("follow").checked = Boolean(fields.follow);
@@ -100,8 +100,9 @@ export class Form {
    * @param {Fault | null} problem
    */
   blame(problem) {
-    const option = /^--(from|to|last|where|key)\b/.exec(problem?.message ?? "")?.[1];
-    const label = option ? option[0].toUpperCase() + option.slice(1) : "";
+    const option = /^--(from|to|last|tz|where|key)\b/.exec(problem?.message ?? "")?.[1];
+    const name = option === "tz" ? "zone" : option;
+    const label = name ? name[0].toUpperCase() + name.slice(1) : "";
     const message = problem?.message.replace(option ? `--${option}` : "", label) ?? "";
     redraw(byId("fault"), problem, () => [problem && fault({ ...problem, message })]);
     for (const field of this.#form.elements) field.ariaInvalid = null;

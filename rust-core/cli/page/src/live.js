@@ -7,6 +7,8 @@ import { View } from "#view";
 import { busy, fault, verdict } from "#words";
 
 const LOOK_MILLIS = 1000;
+const ENDED_LOOK_MILLIS = 10_000;
+const HIDDEN_LOOK_MILLIS = 30_000;
 
 export class LivePage {
   #view = new View();
@@ -17,19 +19,21 @@ export class LivePage {
   #overview = null;
   /** @type {Answer | null} */
   #answer = null;
-  /** @type {Fault | null} */
-  #trouble = null;
+  /** @type {{overview?: Fault, answer?: Fault}} */
+  #troubles = {};
   /** @type {object | null} The question that is on its way. */
   #asking = null;
   /** Whether the form shows the question that is open, or one typed since. */
   #isFilled = false;
-  #timer = 0;
+  /** Looks that were started in an earlier round stop. */
+  #round = 0;
 
   start() {
     const runs = /** @type {HTMLSelectElement} */ (byId("runs"));
     runs.onchange = () => this.#go(runs.value, null);
     addEventListener("popstate", () => this.#arrive());
     addEventListener("pagehide", () => this.#leave(this.#place));
+    document.addEventListener("visibilitychange", () => document.hidden || this.#look());
     this.#arrive();
   }
 
@@ -53,7 +57,8 @@ export class LivePage {
     if (address.get("id") !== this.#place.id) this.#leave(this.#place);
     this.#isFilled = false;
     this.#place = { run: address.get("run"), id: address.get("id") };
-    this.#answer = this.#trouble = this.#asking = null;
+    this.#answer = this.#asking = null;
+    this.#troubles = {};
     this.#form.blame(null);
     this.#draw();
     this.#look();
@@ -84,30 +89,56 @@ export class LivePage {
     }
   }
 
-  /** Goes on until the address changes, which starts it anew. */
-  async #look() {
-    clearTimeout(this.#timer);
-    const place = this.#place;
-    const { run, id } = place;
-    const [overview, answer] = await Promise.allSettled([
-      post("overview", { run }),
-      run && id ? latest({ run, id }, this.#answer) : null,
-    ]);
-    if (place !== this.#place) return;
-    this.#timer = setTimeout(() => this.#look(), LOOK_MILLIS);
-    this.#trouble = [overview, answer].find((each) => each.status === "rejected")?.reason ?? null;
-    if (overview.status === "fulfilled") this.#overview = overview.value;
-    if (answer.status === "fulfilled") this.#answer = answer.value;
-    this.#draw();
-    if (this.#answer && !this.#isFilled) {
-      this.#form.fill(history.state ?? this.#answer.question.fields);
-      this.#isFilled = true;
+  /** Goes on until the address changes or the tab is shown again, which start it anew. */
+  #look() {
+    this.#round++;
+    const { run, id } = this.#place;
+    this.#repeat("overview", () => post("overview", { run }), (overview) => {
+      this.#overview = overview;
+      return overview.job.state === "running" ? LOOK_MILLIS : ENDED_LOOK_MILLIS;
+    });
+    if (!run || !id) return;
+    this.#repeat("answer", () => latest({ run, id }, this.#answer), (answer) => {
+      this.#answer = answer;
+      return LOOK_MILLIS;
+    });
+  }
+
+  /**
+   * @template T
+   * @param {"overview" | "answer"} what
+   * @param {() => Promise<T>} request
+   * @param {(reply: T) => number} keep gives how long to wait before the next request
+   */
+  async #repeat(what, request, keep) {
+    const round = this.#round;
+    while (round === this.#round) {
+      const [outcome] = await Promise.allSettled([request()]);
+      if (round !== this.#round) return;
+      this.#troubles[what] = outcome.status === "rejected" ? outcome.reason : undefined;
+      const millis = outcome.status === "fulfilled" ? keep(outcome.value) : LOOK_MILLIS;
+      this.#draw();
+      this.#fill();
+      await new Promise((wake) => setTimeout(wake, document.hidden ? HIDDEN_LOOK_MILLIS : millis));
     }
   }
 
+  /** An answer can be drawn only on its own run's graph. */
+  #answerShown() {
+    return this.#place.run === this.#runShown() ? this.#answer : null;
+  }
+
+  #fill() {
+    const answer = this.#answerShown();
+    if (!answer || this.#isFilled) return;
+    this.#form.fill(history.state ?? answer.question.fields);
+    this.#isFilled = true;
+  }
+
   #draw() {
-    const [overview, answer, trouble] = [this.#overview, this.#answer, this.#trouble];
-    const hasNoJob = !overview && !this.#place.run && !trouble?.isOffline;
+    const [overview, answer] = [this.#overview, this.#answerShown()];
+    const trouble = this.#troubles.overview ?? this.#troubles.answer ?? null;
+    const hasNoJob = !overview && !this.#place.run && (!trouble || trouble.awaitsJob);
     redraw(byId("absent"), [hasNoJob, trouble], () => [hasNoJob && absence(trouble)]);
     redraw(byId("trouble"), [hasNoJob, trouble], () => [!hasNoJob && trouble && fault(trouble)]);
     if (!overview) return;

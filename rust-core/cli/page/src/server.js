@@ -1,6 +1,8 @@
 // Requests to the `erebus ui` that served this page.
 
 const token = new URLSearchParams(location.search).get("token");
+/** The server keeps a question for as long as any tab has it open. */
+const tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 /**
  * @param {"overview" | "ask" | "look"} route
@@ -16,7 +18,7 @@ export async function post(route, request, keepalive = false) {
     help: "What is shown may be out of date. This page goes on when it is started again.",
     isOffline: true,
   });
-  const body = JSON.stringify(request);
+  const body = JSON.stringify({ ...request, tab });
   const response = await fetch(route, { method: "POST", headers, body, keepalive }).catch(offline);
   const text = await response.text().catch(offline);
   const isJson = response.headers.get("content-type") === "application/json";

@@ -133,6 +133,8 @@ interface Fault {
   help?: string | null;
   /** Whether nothing answered at all. */
   isOffline?: boolean;
+  /** Whether nothing is wrong but that no job has started. */
+  awaitsJob?: boolean;
   /** The text before, at and after it. */
   place?: [string, string, string] | null;
 }

@@ -169,6 +169,21 @@ test("an earlier question opens again", async () => {
   assert.equal(await page.inputValue("#predicate"), `${QUESTION} AND diff > 40`);
 });
 
+test("a question keeps its zone, and is withdrawn when the server is stopped", async () => {
+  const served = await serve(GRID);
+  const tab = await open(browser, served.url, complaints);
+  await tab.fill("[name=tz]", "Asia/Tokyo");
+  await ask(tab, "house = 14 AND diff > 500", { follow: true });
+  const id = idOn(tab);
+  const other = await open(browser, tab.url(), complaints);
+  await until("it was filled in", async () => await other.inputValue("[name=tz]") === "Asia/Tokyo");
+  assert.ok((await job()).active.includes(id));
+  served.server.kill("SIGTERM");
+  await once(served.server, "exit");
+  assert.ok(!(await job()).active.includes(id));
+  await Promise.all([tab.close(), other.close()]);
+});
+
 test("a report opens from a file with no network, and has its provenance", async () => {
   const file = join(scratch, "report.html");
   writeFileSync(file, await erebus(GRID, "ask", `${QUESTION} AND diff > 40`,

@@ -55,16 +55,30 @@ fn write_record(fields: impl Iterator<Item = String>, output: &mut Output) -> Re
 fn field(text: &str) -> String {
     let guard = if is_formula(text) { "'" } else { "" };
     if text.is_empty() || text.contains([',', ';', '"', '\t', '\r', '\n']) {
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+        format!("\"{guard}{}\"", guarded_within(text).replace('"', "\"\""))
     } else {
         format!("{guard}{text}")
     }
 }
 
+/// A spreadsheet that splits at semicolons does not see our quotes, so for it a cell starts after
+/// each semicolon and line break.
+fn guarded_within(text: &str) -> String {
+    let pieces = text.split_inclusive([';', '\n']).enumerate().map(|(at, piece)| {
+        let cell = piece.trim_start_matches(|c: char| c == '"' || c.is_whitespace());
+        let needs_guard = at > 0 && has_sign(cell.trim_end_matches([';', '\r', '\n']));
+        format!("{}{piece}", if needs_guard { "'" } else { "" })
+    });
+    pieces.collect()
+}
+
 fn is_formula(text: &str) -> bool {
+    has_sign(text) || text.starts_with(['\t', '\r'])
+}
+
+fn has_sign(text: &str) -> bool {
     let is_negative_number = text.starts_with('-') && text.parse().is_ok_and(f64::is_finite);
-    let has_sign = text.trim_start().starts_with(FORMULA_SIGNS);
-    has_sign && !is_negative_number || text.starts_with(['\t', '\r'])
+    text.trim_start().starts_with(FORMULA_SIGNS) && !is_negative_number
 }
 
 /// A file keeps tabs and line breaks. It may yet be shown, so it holds no other control character.
@@ -88,7 +102,9 @@ mod tests {
         for plain in ["-5", "-0.5", "-1e-7", "-9223372036854775808", "a=b", "it's", "NaN"] {
             assert_eq!(field(plain), plain);
         }
-        assert_eq!(field("\n=A1"), "\"'\n=A1\"");
+        assert_eq!(field("\n=A1"), "\"'\n'=A1\"");
+        assert_eq!(field("x;=1+1; @A1;-2;y"), r#""x;'=1+1;' @A1;-2;y""#);
+        assert_eq!(field("x\r\n\"=1"), "\"x\r\n'\"\"=1\"");
         assert_eq!(field("\tx"), "\"'\tx\"");
         assert_eq!(field(r#"=T("a,b")"#), r#""'=T(""a,b"")""#);
     }

@@ -35,9 +35,10 @@ impl Local {
         let location = root.display().to_string();
         if !root.is_dir() {
             let fault = if root.exists() { "is not a folder" } else { "does not exist" };
-            return Err(Error::input(format!("the channel {location} {fault}")).help(
+            let error = Error::input(format!("the channel {location} {fault}")).help(
                 "give --channel, or set EREBUS_CHANNEL, to the folder that the job names when it starts",
-            ));
+            );
+            return Err(if root.exists() { error } else { error.until_a_job_starts() });
         }
         Ok(Local { root, location })
     }

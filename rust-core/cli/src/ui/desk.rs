@@ -1,7 +1,7 @@
 //! Answers the page's requests, and keeps a session for each question that a page has open.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use erebus_engine::answer::view;
 use erebus_engine::channel::{Run, layout};
@@ -16,15 +16,18 @@ use super::session::{Opening, Session, Wanted};
 use crate::arguments::{Common, Ui};
 use crate::channel::{Channel, Folder};
 use crate::now;
-use crate::store::{self, Store};
 
 const MAX_SESSIONS: usize = 32;
 const QUESTIONS_LISTED: usize = 50;
 
 pub struct Desk {
     location: String,
-    /// A folder is not there until its first job starts, which may be after we have.
-    store: OnceLock<Arc<dyn Store>>,
+    /// As it was last read. It is not there until its first job starts, which may be after we have.
+    channel: Mutex<Option<Channel>>,
+    /// The runs that pages have shown, which remember the files that never change.
+    shown: Mutex<BTreeMap<String, Arc<Run<Folder>>>>,
+    /// Read for as long as a question is being opened, so that closing waits for it.
+    is_closed: RwLock<bool>,
     job: Option<String>,
     /// As it was given, and as it is understood.
     tz: String,
@@ -44,6 +47,7 @@ pub struct Choice {
 pub struct Look {
     run: String,
     id: String,
+    tab: String,
     wanted: Wanted,
 }
 
@@ -51,41 +55,51 @@ impl Desk {
     pub fn new(common: &Common, ui: &Ui) -> Result<Desk> {
         let desk = Desk {
             location: common.channel.clone(),
-            store: OnceLock::new(),
+            channel: Mutex::default(),
+            shown: Mutex::default(),
+            is_closed: RwLock::default(),
             job: common.job.clone(),
             tz: ui.tz.clone(),
             zone: Zone::named(&ui.tz).map_err(|error| error.within("--tz"))?,
             timeout: ui.timeout,
             sessions: Mutex::default(),
         };
-        if desk.location.contains("://") {
-            desk.channel()?;
+        match desk.channel() {
+            Err(error) if !error.awaits_job() => Err(error),
+            _ => Ok(desk),
         }
-        Ok(desk)
     }
 
     fn channel(&self) -> Result<Channel> {
-        if let Some(store) = self.store.get() {
-            return Channel::read(store.clone());
-        }
-        let store = store::open(&self.location)?;
-        Channel::read(self.store.get_or_init(|| store).clone())
+        let mut known = locked(&self.channel);
+        let channel = match &*known {
+            Some(channel) => channel.as_it_is_now()?,
+            None => Channel::open(&self.location)?,
+        };
+        Ok(known.insert(channel).clone())
     }
 
     /// A page cannot choose one that `--job` leaves out.
-    fn run(&self, channel: &Channel, chosen: Option<&str>) -> Result<Run<Folder>> {
-        let mut listed = channel.listing(self.job.as_deref());
-        match chosen {
-            Some(chosen) if !listed.any(|(run, _)| run == chosen) => {
-                Err(Error::input(format!("the channel has no run {chosen}")))
-            }
-            _ => channel.newest(chosen.or(self.job.as_deref())),
+    fn run_name<'a>(&'a self, channel: &'a Channel, chosen: Option<&'a str>) -> Result<&'a str> {
+        let Some(chosen) = chosen else { return channel.newest_name(self.job.as_deref()) };
+        match channel.listing(self.job.as_deref()).any(|(run, _)| run == chosen) {
+            true => Ok(chosen),
+            false => Err(Error::input(format!("the channel has no run {chosen}"))),
         }
+    }
+
+    fn shown(&self, channel: &Channel, name: &str) -> Result<Arc<Run<Folder>>> {
+        let mut shown = locked(&self.shown);
+        shown.retain(|name, _| channel.listing(None).any(|(run, _)| run == name));
+        if !shown.contains_key(name) {
+            shown.insert(name.into(), Arc::new(channel.run_in(name)?));
+        }
+        Ok(shown[name].clone())
     }
 
     pub fn overview(&self, choice: Choice) -> Result<Json> {
         let channel = self.channel()?;
-        let run = self.run(&channel, choice.run.as_deref())?;
+        let run = self.shown(&channel, self.run_name(&channel, choice.run.as_deref())?)?;
         let runs = channel.listing(self.job.as_deref());
         let runs = runs.map(|(run, job)| json!({"run": run, "name": printable(job)}));
         let snapshot = run.snapshot()?;
@@ -106,26 +120,40 @@ impl Desk {
         Ok(id.into())
     }
 
-    pub fn look(&self, Look { run, id, wanted }: Look) -> Result<Json> {
+    pub fn look(&self, Look { run, id, tab, wanted }: Look) -> Result<Json> {
         let open = self.sessions().get(&(run.clone(), id.clone())).cloned();
-        match open.and_then(|session| session.look(wanted)) {
+        match open.and_then(|session| session.look(&tab, wanted)) {
             Some(reply) => reply,
             None if wanted == Wanted::Leave => Ok(Json::Null),
             None => {
                 let (_, session) = self.open(&run, Opening::Earlier(id))?;
-                session.look(wanted).ok_or_else(|| Error::internal("the answer was lost"))?
+                session.look(&tab, wanted).ok_or_else(|| Error::internal("the answer was lost"))?
             }
         }
     }
 
+    /// Returns once the pages' questions have been withdrawn.
+    pub fn close(&self) {
+        *self.is_closed.write().unwrap_or_else(PoisonError::into_inner) = true;
+        let sessions = std::mem::take(&mut *self.sessions());
+        for session in sessions.values() {
+            session.look("", Wanted::End);
+        }
+    }
+
     fn open(&self, name: &str, opening: Opening) -> Result<(String, Session)> {
+        let is_closed = self.is_closed.read().unwrap_or_else(PoisonError::into_inner);
+        if *is_closed {
+            return Err(Error::input("erebus ui is stopping"));
+        }
         if self.sessions().len() >= MAX_SESSIONS {
             return Err(Error::input(format!(
                 "{MAX_SESSIONS} questions are open, which is the limit"
             ))
             .help("close some tabs, and try again"));
         }
-        let run = self.run(&self.channel()?, Some(name))?;
+        let channel = self.channel()?;
+        let run = channel.newest(Some(self.run_name(&channel, Some(name))?))?;
         let (id, session) = Session::start(run, opening, self.zone.clone(), self.timeout)?;
         self.sessions().insert((name.into(), id.clone()), session.clone());
         Ok((id, session))
@@ -133,8 +161,12 @@ impl Desk {
 
     /// Those that have not ended.
     fn sessions(&self) -> MutexGuard<'_, BTreeMap<(String, String), Session>> {
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = locked(&self.sessions);
         sessions.retain(|_, session| !session.has_ended());
         sessions
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -14,6 +14,7 @@ pub struct Form {
     from: Option<String>,
     to: Option<String>,
     last: Option<String>,
+    tz: Option<String>,
     of: Option<String>,
     #[serde(rename = "where")]
     narrowing: Option<String>,
@@ -22,8 +23,9 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn into_ask(self, tz: String, timeout: i64) -> Result<Ask> {
-        let Form { predicate, from, to, last, of, narrowing, key, follow, .. } = self;
+    pub fn into_ask(self, default_tz: String, timeout: i64) -> Result<Ask> {
+        let Form { predicate, from, to, last, tz, of, narrowing, key, follow, .. } = self;
+        let tz = tz.unwrap_or(default_tz);
         if predicate.is_none() && key.is_none() {
             return Err(Error::input("the question is empty")
                 .help("describe the result that you expected, as you would after WHERE in SQL"));

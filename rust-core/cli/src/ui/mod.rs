@@ -6,6 +6,8 @@ mod access;
 mod desk;
 #[cfg(feature = "ui")]
 mod form;
+#[cfg(any(feature = "ui", test))]
+mod leases;
 #[cfg(feature = "ui")]
 mod server;
 #[cfg(feature = "ui")]

@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::thread;
 
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -13,6 +14,9 @@ use erebus_engine::answer::view;
 use erebus_engine::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
 use tokio::net::TcpListener;
 
 use super::access::{Access, TOKEN_VARIABLE};
@@ -31,7 +35,11 @@ const HEADERS: [(&str, &str); 4] = [
 ];
 
 pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
-    let access = Access::new(ui, std::env::var(TOKEN_VARIABLE).ok())?;
+    // What is not UTF-8 becomes a character that no token may have.
+    let token = std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned());
+    let access = Access::new(ui, token)?;
+    let desk = Arc::new(Desk::new(common, ui)?);
+    close_on_signal(desk.clone())?;
     let query = access.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
     let routes = Router::new()
         .route("/", get(document))
@@ -40,7 +48,7 @@ pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
         .route("/look", call(Desk::look))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(access), admit))
-        .with_state(Arc::new(Desk::new(common, ui)?));
+        .with_state(desk);
     runtime()?.block_on(async {
         let wanted = SocketAddr::new(ui.bind, ui.port);
         let listener = TcpListener::bind(wanted).await.map_err(|error| {
@@ -59,6 +67,22 @@ pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
         eprintln!("Open that in a browser. Ctrl-C stops serving it.");
         axum::serve(listener, routes).await.map_err(Error::internal)
     })
+}
+
+/// A second signal does not wait for the channel.
+fn close_on_signal(desk: Arc<Desk>) -> Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM]).map_err(Error::internal)?;
+    thread::spawn(move || {
+        let mut desk = Some(desk);
+        for signal in signals.forever() {
+            let desk = desk.take();
+            thread::spawn(move || {
+                desk.inspect(|desk| desk.close());
+                emulate_default_handler(signal)
+            });
+        }
+    });
+    Ok(())
 }
 
 async fn admit(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
@@ -95,5 +119,7 @@ fn failure(error: Error) -> Response {
         ErrorKind::Input => StatusCode::BAD_REQUEST,
         ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     };
-    (status, Json(view::error(&error))).into_response()
+    let mut fault = view::error(&error);
+    fault["awaitsJob"] = error.awaits_job().into();
+    (status, Json(fault)).into_response()
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::Instant;
 
 use erebus_engine::answer::view::{self, Tables};
 use erebus_engine::answer::{Answer, Inquiry};
@@ -16,19 +16,15 @@ use erebus_engine::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::leases::Leases;
 use crate::arguments::{Ask, Explaining};
 use crate::ask::Asker;
 use crate::channel::Folder;
 use crate::output::warn;
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
-use crate::publish::LINGER_MILLIS;
 use crate::{now, watch};
 
-/// A tab in the background may be let to look only once a minute.
-const LEASE: Duration = Duration::from_secs(150);
-/// Long enough for a page to be loaded again.
-const LEASE_AFTER_LEAVING: Duration = Duration::from_secs(5);
 const TUPLES_PER_SOURCE: usize = 1_000;
 
 pub enum Opening {
@@ -42,12 +38,22 @@ pub enum Opening {
 pub enum Wanted {
     Answer,
     Edition,
-    Tuples { input: InputId },
-    Why { input: InputId, number: usize, edition: i64 },
+    Tuples {
+        input: InputId,
+    },
+    Why {
+        input: InputId,
+        number: usize,
+        edition: i64,
+    },
     Leave,
+    /// The server is stopping.
+    #[serde(skip)]
+    End,
 }
 
-type Request = (Wanted, Sender<Result<Json>>);
+/// From a tab.
+type Request = (String, Wanted, Sender<Result<Json>>);
 
 #[derive(Clone)]
 pub struct Session {
@@ -78,9 +84,9 @@ impl Session {
     }
 
     /// `None` if it has ended.
-    pub fn look(&self, wanted: Wanted) -> Option<Result<Json>> {
+    pub fn look(&self, tab: &str, wanted: Wanted) -> Option<Result<Json>> {
         let (reply, replied) = channel();
-        self.requests.send((wanted, reply)).ok()?;
+        self.requests.send((tab.into(), wanted, reply)).ok()?;
         replied.recv().ok()
     }
 
@@ -103,12 +109,17 @@ struct Keeper<'a> {
     timeout: i64,
 }
 
+impl Drop for Keeper<'_> {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
 impl<'a> Keeper<'a> {
     fn open(run: &'a Run<Folder>, opening: &'a Opening, zone: Zone, timeout: i64) -> Result<Self> {
         let (inquiry, id) = match opening {
             Opening::New(ask) => {
-                // The job lets it go even if we are killed.
-                let (inquiry, answer) = Asker::new(run, ask, Some(LINGER_MILLIS))?.inquire()?;
+                let (inquiry, answer) = Asker::new(run, ask, true)?.inquire()?;
                 (inquiry, answer.expectation.id)
             }
             Opening::Earlier(id) => {
@@ -126,18 +137,18 @@ impl<'a> Keeper<'a> {
     }
 
     fn serve(mut self, inbox: &Receiver<Request>) {
-        let mut lease = LEASE;
-        while let Ok((wanted, reply)) = inbox.recv_timeout(lease) {
-            lease = if wanted == Wanted::Leave { LEASE_AFTER_LEAVING } else { LEASE };
+        let mut leases = Leases::default();
+        while let Ok((tab, wanted, reply)) = inbox.recv_timeout(leases.left(Instant::now())) {
+            leases.renew(tab, wanted == Wanted::Leave, Instant::now());
             let _ = reply.send(match wanted {
                 Wanted::Answer => self.answer(),
                 Wanted::Tuples { input } => self.tuples(input),
                 Wanted::Why { input, number, edition } => self.why(input, number, edition),
                 Wanted::Edition => Ok(self.edition.into()),
                 Wanted::Leave => Ok(Json::Null),
+                Wanted::End => return self.release(),
             });
         }
-        self.release();
     }
 
     fn release(&mut self) {
@@ -159,8 +170,16 @@ impl<'a> Keeper<'a> {
 
     fn answer(&mut self) -> Result<Json> {
         self.inquiry.refresh(now())?;
+        if self.inquiry.start_again_if_replayed(now())? {
+            (self.tables, self.earlier) = (Tables::new(DEFAULT_LIMIT as usize), None);
+            self.edition = now().max(self.edition + 1);
+        }
         self.read()?;
-        if !self.inquiry.answer(now()).has_more_to_come() {
+        let so_far = self.inquiry.answer(now());
+        // After a failover, an attempt is listed before it has answered, and no marker is running.
+        let is_live =
+            so_far.has_more_to_come() || so_far.is_active && self.inquiry.outstanding() > 0;
+        if !is_live {
             self.release();
         }
         let mut answer = self.inquiry.answer(now());
@@ -169,6 +188,7 @@ impl<'a> Keeper<'a> {
         self.tables.add_samples(&answer);
         let mut view = view::answer(&self.inquiry.run().graph, &answer, &self.tables, &self.zone);
         view["edition"] = self.edition.into();
+        view["live"] = is_live.into();
         self.earlier = Some(answer);
         Ok(view)
     }

@@ -146,6 +146,19 @@ impl<F: Files> Inquiry<'_, F> {
         }
     }
 
+    /// Starts again if a failover has replayed tuples that were read, and says whether it did.
+    /// Whoever kept those must then forget them all.
+    pub fn start_again_if_replayed(&mut self, now: i64) -> Result<bool> {
+        if !self.parts.values().any(|part| part.epoch_read >= Some(part.replayed)) {
+            return Ok(false);
+        }
+        let mut again = Inquiry::new(self.run, self.expectation.clone())?;
+        again.clock_lag = self.clock_lag;
+        again.refresh(now)?;
+        *self = again;
+        Ok(true)
+    }
+
     /// Hands each tuple that has not been read before to `each`, and keeps samples.
     pub fn read_tuples(&mut self, each: Option<TupleReader>) -> Result<()> {
         let (Some(each), graph) = (each, &self.run.graph) else { return self.read_batches(None) };
@@ -173,6 +186,7 @@ impl<F: Files> Inquiry<'_, F> {
             };
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
+                    part.epoch_read = part.epoch_read.max(Some(batch.label.epoch));
                     let rows = batch
                         .tuples()
                         .map(|tuple| Row::new(&self.run.graph, id.input, role, batch.label, tuple));

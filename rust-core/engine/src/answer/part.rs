@@ -30,6 +30,8 @@ pub(super) struct Part {
     pub(super) expired: Option<Span>,
     /// Its first epoch that a later attempt has done again.
     pub(super) replayed: u64,
+    /// The latest epoch of which tuples have been handed on.
+    pub(super) epoch_read: Option<u64>,
     pub(super) files_read: u64,
     pub(super) is_damaged: bool,
     /// Each with its epoch, and up to [`SAMPLES`] for each reason.
@@ -48,6 +50,7 @@ impl Part {
             bundles_read: 0,
             expired: None,
             replayed: u64::MAX,
+            epoch_read: None,
             files_read: 0,
             is_damaged: false,
             samples: vec![],

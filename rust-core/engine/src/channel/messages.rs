@@ -113,6 +113,9 @@ pub struct Expectation {
     /// Tuples kept per probe; `None` for all.
     pub limit: Option<u64>,
     pub expires_at: Option<i64>,
+    /// Whether its asker stays to watch it, and will withdraw it before it expires.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
     /// How its range was chosen.
     pub notes: Vec<String>,
 }

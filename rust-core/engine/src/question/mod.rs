@@ -217,6 +217,7 @@ impl Question {
             lookups: vec![],
             limit: Some(DEFAULT_LIMIT),
             expires_at: None,
+            held: false,
             notes: vec![],
         }
     }

@@ -91,7 +91,8 @@ impl Topics {
                 return Err(Error::input(format!(
                     "the channel {location} does not exist: there is no topic {name} that you may see"
                 ))
-                .help("a job creates it when it starts; if it may not, its log says what to create"));
+                .help("a job creates it when it starts; if it may not, its log says what to create")
+                .until_a_job_starts());
             }
             let partition = client.partition_client(name, 0, UnknownTopicHandling::Retry);
             bounded(partition).await.map(Topic).map_err(unreachable)

@@ -39,14 +39,17 @@ pub fn question(graph: &Graph, asked: &Expectation, zone: &Zone) -> Json {
     let needs_naming = !asked.of_input || sinks.len() > 1 && sinks.contains(&&asked.of);
     let key = asked.key.as_ref().map(|key| format!(", key {key}")).unwrap_or_default();
     let label = asked.asked_as.split_whitespace().collect::<Vec<_>>().join(" ") + &key;
+    // The dates in its predicate mean what they did only in its own zone.
+    let own_zone = Zone::named(&asked.zone).unwrap_or_default();
     json!({
         "id": asked.id,
         "label": printable(&label),
         "askedAt": zone.format(asked.asked_at.saturating_sub(asked.asked_at % 1000)),
         "fields": {
             "predicate": asked.asked_as,
-            "from": asked.from.map(|time| zone.format(time)),
-            "to": asked.to.map(|time| zone.format(time)),
+            "from": asked.from.map(|time| own_zone.format(time)),
+            "to": asked.to.map(|time| own_zone.format(time)),
+            "tz": Some(own_zone.name()).filter(|name| *name != zone.name()),
             "of": Some(&asked.of).filter(|_| needs_naming),
             "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
             "key": asked.key,
