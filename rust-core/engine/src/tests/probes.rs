@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::rig::{FILTER, Rig, SINK};
-use crate::answer::{Answer, Marker, Verdict};
+use crate::answer::{Answer, Inquiry, Marker, Verdict};
 use crate::batch::Reason::{Filtered, Result as AtSink};
 use crate::channel::{Progress, layout};
 use crate::time::{END_OF_TIME, Zone};
@@ -187,6 +187,35 @@ fn replayed_tuples_count_once() {
             (20, marker, (0..20).collect())
         );
     }
+}
+
+#[test]
+fn a_reader_starts_again_when_what_it_has_read_is_replayed() {
+    let rig = Rig::new(json!({}));
+    let first = [rig.open(FILTER), rig.open(SINK)];
+    let (expectation, run) = (rig.ask("TRUE", None), rig.run_after(&[]));
+    let mut inquiry = Inquiry::new(&run, expectation).unwrap();
+    let mut look = || {
+        inquiry.refresh(rig.now.get()).unwrap();
+        let (started_again, mut read) = (inquiry.start_again_if_replayed(rig.now.get()), 0);
+        let mut count = |_: &str, _| {
+            read += 1;
+            Ok(())
+        };
+        inquiry.read_tuples(Some(&mut count)).unwrap();
+        (started_again.unwrap(), read)
+    };
+    rig.push(first[0], Filtered, 0..10);
+    let checkpointed = Progress { epoch: 1, settled: 1, ..at(9) };
+    first.iter().for_each(|probe| rig.advance(*probe, checkpointed));
+    rig.push(first[0], Filtered, 10..15);
+    finish(&rig, &first, checkpointed);
+    assert_eq!(look(), (false, 15));
+
+    let second = [FILTER, SINK].map(|operator| rig.reopen(operator, 1, Some(1)));
+    rig.push(second[0], Filtered, 10..20);
+    finish(&rig, &second, Progress { watermark: Some(END_OF_TIME), ..at(10) });
+    assert_eq!([look(), look()], [(true, 20), (false, 0)]);
 }
 
 #[test]
