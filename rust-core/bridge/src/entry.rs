@@ -1,9 +1,9 @@
-//! The native methods of `Native` and `NativeTranslation`, where each is documented.
+//! The native methods of `Native`, where each is documented.
 
 use erebus_engine::Error;
 use erebus_engine::batch::Reason;
 use erebus_engine::channel::Progress;
-use erebus_engine::time::{NO_TIME, Span};
+use erebus_engine::time::Span;
 use erebus_engine::worker::{Attempt, Figures, Handle, Worker};
 use jni::objects::{JByteArray, JCharArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
@@ -11,13 +11,8 @@ use jni::sys::{jboolean, jint, jlong};
 use crate::arrays::{JavaArrays, fill};
 use crate::channel::JavaChannel;
 use crate::guard::{guard, guard_worker};
-use crate::natives::{bytes, json, natives, text};
-use crate::translation::{Translation, open, read_graph, wire};
+use crate::natives::{bytes, json, natives, text, time};
 use crate::{logging, workers};
-
-fn time(millis: jlong) -> Option<i64> {
-    (millis != NO_TIME).then_some(millis)
-}
 
 natives! {
     class Native;
@@ -184,50 +179,6 @@ natives! {
     fn delivered<'l>(env, worker: jlong) {
         guard_worker(env, worker, |_, worker| {
             worker.delivered();
-            Ok(())
-        })
-    }
-}
-
-natives! {
-    class NativeTranslation;
-
-    fn openGraph<'l>(env, json: JByteArray<'l>) -> jlong {
-        guard(env, |env| Ok(open::GRAPHS.open(read_graph(&text(env, &json)?)?)))
-    }
-
-    fn inputNames<'l>(env, graph: jlong) -> JByteArray<'l> {
-        guard(env, |env| bytes(env, Some(wire::input_names(&*open::graph(graph)?))))
-    }
-
-    fn openTranslation<'l>(env, graph: jlong, predicate: JByteArray<'l>, of: JByteArray<'l>) -> jlong {
-        guard(env, |env| {
-            let of = (!of.is_null()).then(|| text(env, &of)).transpose()?;
-            let translation = Translation::new(open::graph(graph)?, &text(env, &predicate)?, of.as_deref())?;
-            Ok(open::TRANSLATIONS.open(translation))
-        })
-    }
-
-    fn findInput<'l>(env, translation: jlong, reference: JByteArray<'l>) -> jint {
-        guard(env, |env| Ok(open::translation(translation)?.find(&text(env, &reference)?)? as jint))
-    }
-
-    fn describeInput<'l>(env, translation: jlong, input: jint) -> JByteArray<'l> {
-        guard(env, |env| bytes(env, Some(wire::description(open::translation(translation)?.at(input as usize)))))
-    }
-
-    fn testTuple<'l>(env, translation: jlong, input: jint, rowtime: jlong, attributes: JByteArray<'l>) -> jboolean {
-        guard(env, |env| {
-            let translation = open::translation(translation)?;
-            let at = translation.at(input as usize);
-            let tuple = wire::tuple(time(rowtime), &env.convert_byte_array(&attributes)?, &at.input.schema)?;
-            Ok(at.may_match(&tuple))
-        })
-    }
-
-    fn close<'l>(env, handle: jlong) {
-        guard(env, |_| {
-            open::close(handle);
             Ok(())
         })
     }

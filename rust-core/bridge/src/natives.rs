@@ -2,8 +2,10 @@
 //! not quite UTF-8.
 
 use erebus_engine::Error;
+use erebus_engine::time::NO_TIME;
 use jni::Env;
 use jni::objects::JByteArray;
+use jni::sys::jlong;
 
 use crate::guard::Outcome;
 
@@ -38,4 +40,8 @@ pub(crate) fn bytes<'l>(
         .map(|content| env.byte_array_from_slice(content.as_ref()))
         .transpose()?
         .unwrap_or_default())
+}
+
+pub(crate) fn time(millis: jlong) -> Option<i64> {
+    (millis != NO_TIME).then_some(millis)
 }

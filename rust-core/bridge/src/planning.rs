@@ -50,10 +50,12 @@ natives! {
                 let notes: Vec<_> = redaction.notes.iter().map(|note| printable(note)).collect();
                 log::warn!("erebus.redact:\n  {}", notes.join("\n  "));
             }
-            let mut all = vec![];
+            let number = |number: usize| (number as u32).to_be_bytes().to_vec();
+            let sized = |text: &str| [number(text.len()), text.into()].concat();
+            let mut all = number(redaction.keys.len());
+            all.extend(redaction.keys.iter().flat_map(|key| sized(key)));
             for Redacted { operator, output, path } in redaction.attributes {
-                all.extend([operator, output, path.len()].map(|n| (n as u32).to_be_bytes()).concat());
-                all.extend(path.as_bytes());
+                all.extend([number(operator), number(output), sized(&path)].concat());
             }
             bytes(env, Some(all))
         })

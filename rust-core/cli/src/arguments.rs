@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use erebus_engine::time::parse_duration;
 
 use crate::check;
-use crate::describe::read_text;
+use crate::input::read_text;
 
 const EXIT_CODES: &str =
     "Exit codes of ask and show: 0 met, 1 missing, 3 waiting, 4 unknown. Any error: 2.";

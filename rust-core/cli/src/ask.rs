@@ -12,7 +12,7 @@ use crate::arguments::{Ask, Common, Format, Period, Subject};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
 use crate::provenance::Explainer;
-use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::publish::{LINGER_MILLIS, new_id, publish, transient};
 use crate::{now, watch};
 
 const TRIES_AT_HISTORY_START: usize = 3;
@@ -193,13 +193,12 @@ impl<'a> Asker<'a> {
 
     /// Asks for nothing, only so that every subtask says where it stands at this moment.
     fn read_clock(&self) -> Result<Clock> {
-        let nothing = Expectation {
+        let nothing = transient(Expectation {
             predicate: "FALSE".into(),
             narrowing: None,
             key: None,
-            expires_at: Some(now() + LINGER_MILLIS),
-            ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
-        };
+            ..self.question.expectation(&self.run.graph, String::new(), 0, &self.zone)
+        });
         publish(self.run, &nothing, self.ask.patience.timeout)?;
         let mut inquiry = Inquiry::new(self.run, nothing.clone())?;
         // The question itself will wait for the silent; they are not waited for twice.

@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 
 use crate::arguments::{Common, Format, predicate};
 use crate::channel::Channel;
-use crate::describe::load_graph;
+use crate::input::load_graph;
 use crate::output::Output;
 
 pub const EXIT_CODES: &str = "Exit codes: 0 passed, or with a condition, not ruled out; 1 failed, \

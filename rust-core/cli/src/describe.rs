@@ -2,43 +2,14 @@
 
 use std::path::Path;
 
-use erebus_engine::graph::{Graph, Kind, OperatorId, likely_misspellings};
+use erebus_engine::Result;
+use erebus_engine::graph::{Graph, Kind, OperatorId};
 use erebus_engine::time::format_duration;
-use erebus_engine::{Error, Result, text};
 use serde_json::{Value as Json, json};
 
 use crate::arguments::{Common, Format};
-use crate::channel::Channel;
-use crate::output::{Output, warn};
-
-/// From `file` if there is one, and else that of the selected run.
-pub fn load_graph(common: &Common, file: Option<&Path>) -> Result<Graph> {
-    match file {
-        Some(file) => {
-            let text = read_text(file)?;
-            likely_misspellings(&text).into_iter().for_each(warn);
-            Graph::from_json(&text).map_err(|error| error.within(file.display()))
-        }
-        None => {
-            let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
-            Ok(run.graph.without(&run.snapshot()?.refuted).unwrap_or(run.graph))
-        }
-    }
-}
-
-/// A file named `-` is standard input.
-pub fn read_text(file: &Path) -> Result<String> {
-    let unreadable = |why: &dyn std::fmt::Display| {
-        Error::input(format!("cannot read {}: {why}", file.display()))
-    };
-    let mut bytes = vec![];
-    let read = match file.to_str() {
-        Some("-") => std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes).map(drop),
-        _ => std::fs::read(file).map(|read| bytes = read),
-    };
-    read.map_err(|error| unreadable(&error))?;
-    text::decode(&bytes).map_err(|why| unreadable(&why))
-}
+use crate::input::load_graph;
+use crate::output::Output;
 
 pub fn graph(common: &Common, file: Option<&Path>, output: &mut Output) -> Result<()> {
     let graph = load_graph(common, file)?;

@@ -10,6 +10,7 @@ mod completions;
 mod describe;
 mod export;
 mod formats;
+mod input;
 mod jobs;
 mod output;
 mod page;
@@ -19,6 +20,7 @@ mod provenance;
 mod publish;
 mod remembered;
 mod report;
+mod show;
 mod store;
 mod translate;
 mod ui;
@@ -59,9 +61,9 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
     formats::require_offered(&arguments.command, common.format)?;
     match &arguments.command {
         Command::Ask(ask) => return ask::ask(common, ask, output),
-        Command::Show(show) => return watch::show(common, show, output).map(Some),
+        Command::Show(show) => return show::show(common, show, output).map(Some),
         Command::Check(check) => return check::check(common, check, output).map(Some),
-        Command::Cancel { id } => watch::cancel(common, id, output)?,
+        Command::Cancel { id } => show::cancel(common, id, output)?,
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Completions { shell } => completions::completions(*shell, output)?,
         Command::Ui(ui) => ui::serve(common, ui, output)?,

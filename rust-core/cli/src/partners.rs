@@ -2,11 +2,11 @@
 
 use erebus_engine::Result;
 use erebus_engine::answer::{Answer, Inquiry, PartnerSearch};
-use erebus_engine::channel::{Expectation, Run, RunState};
+use erebus_engine::channel::{Run, RunState};
 
 use crate::channel::Folder;
 use crate::output::warn;
-use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::publish::{publish, transient};
 use crate::{now, watch};
 
 /// The question itself has waited for the silent already.
@@ -19,9 +19,7 @@ pub fn add_nearest_misses(run: &Run<Folder>, answer: &mut Answer, timeout: i64) 
     }
     let mut searches = PartnerSearch::all(&run.graph, answer);
     for search in &mut searches {
-        let expires_at = Some(now() + LINGER_MILLIS);
-        search.expectation =
-            Expectation { id: new_id(), asked_at: now(), expires_at, ..search.expectation.clone() };
+        search.expectation = transient(search.expectation.clone());
     }
     let searched = search_all(run, &searches, answer, timeout);
     let discarded =

@@ -10,7 +10,7 @@ use erebus_engine::time::Zone;
 use crate::arguments::{Common, Explaining, Format, Trace};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
-use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::publish::{publish, transient};
 use crate::{now, watch};
 
 /// Tuples are explained so many at a time, which bounds what is held in memory.
@@ -31,9 +31,8 @@ impl Fetch<Folder> for Job<'_> {
         expectation: Expectation,
         read: &mut dyn FnMut(&mut Inquiry<Folder>, i64) -> Result<()>,
     ) -> Result<()> {
-        let (id, expires_at) = (new_id(), Some(now() + LINGER_MILLIS));
-        let expectation =
-            Expectation { id: id.clone(), asked_at: now(), expires_at, ..expectation };
+        let expectation = transient(expectation);
+        let id = expectation.id.clone();
         publish(self.run, &expectation, self.timeout)?;
         let outcome = Inquiry::new(self.run, expectation).and_then(|mut inquiry| {
             watch::until_answered(&mut inquiry, self.timeout)?;

@@ -15,6 +15,12 @@ pub fn new_id() -> String {
     format!("{:08x}", RandomState::new().hash_one((now(), std::process::id())) as u32)
 }
 
+/// With an id of its own, and an end in case its asker is killed.
+pub fn transient(expectation: Expectation) -> Expectation {
+    let expires_at = Some(now() + LINGER_MILLIS);
+    Expectation { id: new_id(), asked_at: now(), expires_at, ..expectation }
+}
+
 /// It replaces the same question if that was left `waiting` more than `timeout` ago.
 pub fn publish(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
     match run.snapshot()?.state(&run.graph, now()) {

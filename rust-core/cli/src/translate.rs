@@ -12,7 +12,7 @@ use erebus_engine::{Error, Outcome, Predicate, Result};
 use serde_json::json;
 
 use crate::arguments::{Common, Format, Translate};
-use crate::describe::{load_graph, read_text};
+use crate::input::{load_graph, read_text};
 use crate::output::{Output, warn};
 
 pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) -> Result<()> {

@@ -1,19 +1,18 @@
-//! Waiting for an answer and printing it; `erebus show` and `erebus cancel`.
+//! Waiting for an answer and printing it.
 
 use std::collections::BTreeMap;
 use std::thread::sleep;
 use std::time::Duration;
 
+use erebus_engine::Result;
 use erebus_engine::answer::{Answer, Inquiry, Verdict};
-use erebus_engine::channel::{Expectation, Run, RunState, layout};
+use erebus_engine::channel::RunState;
 use erebus_engine::terminal::printable;
 use erebus_engine::time::Zone;
 use erebus_engine::translate::Role;
-use erebus_engine::{Error, Result};
-use serde_json::json;
 
-use crate::arguments::{Common, Format, Patience, Show};
-use crate::channel::{Channel, Folder};
+use crate::arguments::{Format, Patience};
+use crate::channel::Folder;
 use crate::output::{Output, warn};
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
@@ -57,8 +56,10 @@ pub fn print(
     let mut export = export::start(|| inquiry.table(explainer.is_some()), zone, output)?;
     let mut report = (output.format == Format::Html).then(Report::new);
     let mut answer = loop {
-        if report.is_some() && inquiry.start_again_if_replayed(now())? {
-            (report, without) = (Some(Report::new()), explainer.and_then(Explainer::without));
+        // An export has printed its tuples, and cannot take them back.
+        if export.is_none() && inquiry.start_again_if_replayed(now())? {
+            report = report.map(|_| Report::new());
+            without = explainer.and_then(Explainer::without);
         }
         match (&mut export, explainer, &mut without) {
             (Some(export), Some(explainer), _) => {
@@ -166,66 +167,5 @@ fn warn_of_omissions(answer: &Answer) {
         if !finding.lacks.is_empty() {
             warn(format!("{at} may lack tuples; erebus show {} says why", answer.expectation.id));
         }
-    }
-}
-
-fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
-    let mut damage = vec![];
-    let asked = run.expectations(layout::ASKED, &mut damage)?;
-    damage
-        .iter()
-        .for_each(|damage| warn(format!("{} was skipped: {}", damage.file, damage.problem)));
-    Ok(asked)
-}
-
-/// Without an id, the latest question to the newest run. With one, any run may hold it.
-fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)> {
-    let channel = Channel::open(&common.channel)?;
-    let newest = channel.newest(common.job.as_deref())?;
-    let mut known = asked(&newest)?;
-    let Some(id) = id else {
-        let latest = known.pop().ok_or_else(|| {
-            Error::input(format!("nothing has been asked of run {}", newest.info.run))
-                .help("ask with: erebus ask \"house = 14\"")
-        })?;
-        return Ok((newest, latest));
-    };
-    for run in channel.runs(common.job.as_deref()) {
-        if let Some(expectation) =
-            run.expectations(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
-        {
-            return Ok((channel.with_ancestry(run)?, expectation));
-        }
-    }
-    let recent: Vec<&str> =
-        known.iter().rev().take(10).map(|expectation| expectation.id.as_str()).collect();
-    let error = Error::input(format!("no question has the id {id}"));
-    Err(if recent.is_empty() {
-        error
-    } else {
-        error.help(format!("the latest are {}", recent.join(", ")))
-    })
-}
-
-pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict> {
-    let (run, expectation) = find(common, show.id.as_deref())?;
-    let zone = match &show.tz {
-        Some(name) => Zone::named(name)?,
-        None => Zone::named(&expectation.zone).unwrap_or_default(),
-    };
-    let explainer = Explainer::new(&run, &show.explaining, &zone, show.patience.timeout)?;
-    let mut inquiry = Inquiry::new(&run, expectation)?;
-    until_answered(&mut inquiry, show.patience.timeout)?;
-    print(&mut inquiry, explainer.as_ref(), show.patience, &zone, output)
-}
-
-pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {
-    let (run, expectation) = find(common, Some(id))?;
-    run.files.withdraw(&expectation.id)?;
-    match output.format {
-        Format::Text => {
-            output.line(format!("Withdrew {id}. erebus show {id} still gives its answer so far."))
-        }
-        _ => output.json(&json!({"id": id, "active": false})),
     }
 }

@@ -31,7 +31,7 @@ pub mod worker;
 
 pub use error::{Error, ErrorKind, Result};
 pub use eval::{Evaluator, Matches, Outcome};
-pub use expr::identifier;
+pub use expr::{Comparison, identifier};
 pub use predicate::Predicate;
 
 #[cfg(test)]

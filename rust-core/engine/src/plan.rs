@@ -7,7 +7,7 @@ use crate::channel::{ArchiveLimits, Expectation, FORMAT_VERSION, RunInfo, STARTU
 use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
 use crate::expect::{self, Expected};
-use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction};
+use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction, unseen};
 use crate::question::Question;
 use crate::time::Zone;
 
@@ -68,11 +68,11 @@ pub struct Plan {
 impl Draft {
     /// With no mappings yet.
     pub fn graph(&self) -> Result<Graph> {
-        let file = GraphFile {
-            version: FORMAT_VERSION,
-            batch: self.batch,
-            operators: self.operators.clone(),
-        };
+        let mut operators = self.operators.clone();
+        for names in operators.iter_mut().filter_map(|operator| operator.unseen.as_mut()) {
+            *names = unseen::in_words(names)?;
+        }
+        let file = GraphFile { version: FORMAT_VERSION, batch: self.batch, operators };
         Graph::new(file).map_err(|error| Error::internal(error.message()))
     }
 

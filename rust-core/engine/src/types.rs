@@ -32,7 +32,7 @@ pub enum Type {
 
 impl Type {
     /// Whether values of this type are absent from what probes record.
-    pub fn is_unrecorded(&self) -> bool {
+    pub(crate) fn is_unrecorded(&self) -> bool {
         matches!(self, Type::Unknown | Type::Redacted)
     }
 

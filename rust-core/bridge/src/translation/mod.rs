@@ -1,5 +1,6 @@
 //! Translation outside a job, as both Java and C see it.
 
+mod natives;
 pub(crate) mod open;
 pub(crate) mod wire;
 

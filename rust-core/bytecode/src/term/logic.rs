@@ -3,53 +3,9 @@
 //! Java never evaluates a comparison with a null operand, and SQL's AND and OR ignore a NULL just
 //! where Java's short circuit skips it. So a condition is TRUE or FALSE wherever Java computed it.
 
+use erebus_engine::Comparison::{self, *};
+
 use super::{Op, Term, Ty};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Less,
-    LessOrEqual,
-    Equal,
-    NotEqual,
-    GreaterOrEqual,
-    Greater,
-}
-
-use Comparison::*;
-
-impl Comparison {
-    pub(crate) fn mirrored(self) -> Comparison {
-        match self {
-            Less => Greater,
-            LessOrEqual => GreaterOrEqual,
-            GreaterOrEqual => LessOrEqual,
-            Greater => Less,
-            symmetric => symmetric,
-        }
-    }
-
-    pub(crate) fn opposite(self) -> Comparison {
-        match self {
-            Equal => NotEqual,
-            NotEqual => Equal,
-            Less => GreaterOrEqual,
-            LessOrEqual => Greater,
-            GreaterOrEqual => Less,
-            Greater => LessOrEqual,
-        }
-    }
-
-    fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        match self {
-            Less => a < b,
-            LessOrEqual => a <= b,
-            Equal => a == b,
-            NotEqual => a != b,
-            GreaterOrEqual => a >= b,
-            Greater => a > b,
-        }
-    }
-}
 
 impl Term {
     pub(crate) fn boolean(holds: bool) -> Term {

@@ -6,7 +6,7 @@ mod print;
 
 use std::rc::Rc;
 
-pub(crate) use logic::Comparison;
+pub(crate) use erebus_engine::Comparison;
 pub(crate) use number::Arithmetic;
 
 use crate::Name;

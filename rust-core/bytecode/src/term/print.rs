@@ -42,7 +42,7 @@ impl fmt::Display for Term {
                 membership(parts, Comparison::Equal).unwrap_or_else(|| list(parts, " OR "))
             ),
             (Op::IsNull, [inner]) => write!(f, "({inner} IS NULL)"),
-            (Op::Compare(how), [a, b]) => binary(f, a, comparison(*how), b),
+            (Op::Compare(how), [a, b]) => binary(f, a, how.symbol(), b),
             (Op::Arithmetic(how), [a, b]) => binary(f, a, arithmetic(*how), b),
             (Op::Negate, [inner]) => write!(f, "(- {inner})"),
             (Op::Cast, [inner]) => write!(f, "CAST({inner} AS {})", type_name(self.ty())),
@@ -107,17 +107,6 @@ fn membership(parts: &[Term], how: Comparison) -> Option<String> {
     });
     let items = items.collect::<Option<Vec<_>>>()?.join(", ");
     Some(format!("{subject} {}IN ({items})", if how == Comparison::Equal { "" } else { "NOT " }))
-}
-
-fn comparison(how: Comparison) -> &'static str {
-    match how {
-        Comparison::Less => "<",
-        Comparison::LessOrEqual => "<=",
-        Comparison::Equal => "=",
-        Comparison::NotEqual => "<>",
-        Comparison::GreaterOrEqual => ">=",
-        Comparison::Greater => ">",
-    }
 }
 
 fn arithmetic(how: Arithmetic) -> &'static str {

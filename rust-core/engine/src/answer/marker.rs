@@ -19,7 +19,7 @@ pub(super) enum Standing<'a> {
 }
 
 impl Lack {
-    pub fn span(&self) -> Option<Span> {
+    pub(crate) fn span(&self) -> Option<Span> {
         match *self {
             Lack::Evicted(span)
             | Lack::BeforeRestore(span)

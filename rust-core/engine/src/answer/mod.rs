@@ -125,28 +125,28 @@ pub struct Finding {
     pub operator: String,
     pub side: Option<String>,
     pub kind: Kind,
-    pub is_interval_join: bool,
-    pub is_broadcast: bool,
+    pub(crate) is_interval_join: bool,
+    pub(crate) is_broadcast: bool,
     pub location: Option<String>,
     pub translated: Translated,
     /// The part of `--where` that applied here.
-    pub narrowed_by: Option<String>,
-    pub marker: Marker,
+    pub(crate) narrowed_by: Option<String>,
+    pub(crate) marker: Marker,
     pub lacks: Vec<Lack>,
     pub count: u64,
     /// Of those, the tuples that match whatever their unknown values are.
-    pub certain: u64,
-    pub reasons: BTreeMap<Reason, u64>,
+    pub(crate) certain: u64,
+    pub(crate) reasons: BTreeMap<Reason, u64>,
     /// Lacks the tuples of any report that has no histogram.
     pub times: Histogram,
     /// Tuples that were counted but not sent, because the channel was slow.
     pub dropped: u64,
     pub samples: Vec<Row>,
     pub late: Option<Late>,
-    pub fix: Option<Fix>,
+    pub(crate) fix: Option<Fix>,
     /// Of the certain ones, those that came after the last checkpoint that completed.
-    pub unsettled: u64,
-    pub subtasks: usize,
+    pub(crate) unsettled: u64,
+    pub(crate) subtasks: usize,
     /// The lowest of its subtasks'.
     pub watermark: Option<i64>,
     /// The first timestamp from which nothing has been evicted or lost, if anything has.
@@ -154,7 +154,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn is_witness(&self) -> bool {
+    pub(crate) fn is_witness(&self) -> bool {
         self.translated.role == Role::Witness
     }
 
@@ -194,11 +194,11 @@ pub struct Answer {
     pub unwatched: Vec<Unwatched>,
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.
-    pub is_unsatisfiable: bool,
+    pub(crate) is_unsatisfiable: bool,
     /// The proof, if there is one, that the job cannot give such a result.
     pub never: Option<Never>,
-    pub uses_arrival_time: bool,
-    pub intakes: Vec<Intake>,
+    pub(crate) uses_arrival_time: bool,
+    pub(crate) intakes: Vec<Intake>,
     pub waiting: Option<Waiting>,
     pub hint: Option<Hint>,
     pub pending: Option<Pending>,
@@ -208,7 +208,7 @@ pub struct Answer {
     pub absent_paths: Vec<String>,
     pub is_paused: bool,
     /// An earlier run of the job that saw time in the range of which this answer has no record.
-    pub earlier_run: Option<String>,
+    pub(crate) earlier_run: Option<String>,
 }
 
 impl Answer {
@@ -278,7 +278,7 @@ impl Answer {
         self.is_active && (self.is_running() || self.is_interrupted())
     }
 
-    pub fn is_running(&self) -> bool {
+    pub(crate) fn is_running(&self) -> bool {
         self.findings.iter().any(|finding| finding.marker == Marker::Running)
     }
 }

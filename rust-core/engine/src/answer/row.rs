@@ -71,3 +71,22 @@ impl Row {
         }
     }
 }
+
+#[cfg(test)]
+impl Row {
+    pub(super) fn bare(reason: Reason, tuple: Tuple) -> Row {
+        Row {
+            input: 0,
+            reason,
+            recorded_as: reason,
+            tuple,
+            key: None,
+            late_by: None,
+            is_partly_late: false,
+            winner: None,
+            went_to: vec![],
+            nearest_miss: None,
+            why: None,
+        }
+    }
+}

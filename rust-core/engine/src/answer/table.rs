@@ -222,19 +222,8 @@ mod tests {
         let schemas: Vec<_> = inputs.iter().map(|(of, _)| Schema::from_json(of).unwrap()).collect();
         let table = Table::new(schemas.iter(), false);
         let rows = inputs.iter().zip(&schemas).map(|((_, tuple), schema)| {
-            let row = Row {
-                input: 0,
-                reason: Reason::Filtered,
-                recorded_as: Reason::Filtered,
-                tuple: Tuple::from_json(tuple, schema, &Zone::default()).unwrap(),
-                key: None,
-                late_by: None,
-                is_partly_late: false,
-                winner: None,
-                went_to: vec![],
-                nearest_miss: None,
-                why: None,
-            };
+            let tuple = Tuple::from_json(tuple, schema, &Zone::default()).unwrap();
+            let row = Row::bare(Reason::Filtered, tuple);
             let cells = table.columns().iter().zip(table.cells("F", &row)).skip(2);
             let known = cells.filter(|(_, cell)| *cell != Value::Null);
             known.map(|(column, cell)| (column.name.clone(), cell.to_json())).collect()

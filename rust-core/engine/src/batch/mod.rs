@@ -141,7 +141,7 @@ impl Batch {
         Batch { label, schema, span: span_of(&rowtimes), rowtimes, columns, bytes }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.rowtimes.len()
     }
 

@@ -20,9 +20,9 @@ pub const PAUSED: &str = "paused";
 pub(crate) const PRESENT: &str = "present";
 pub(crate) const ANSWERS: &str = "answers";
 pub(crate) const ARCHIVE: &str = "archive";
-pub const STATUS: &str = "status";
+pub(crate) const STATUS: &str = "status";
 pub const HISTORY: &str = "history";
-pub const ENDS: &str = "ends";
+pub(crate) const ENDS: &str = "ends";
 
 pub fn expectation(folder: &str, id: &str) -> String {
     format!("{folder}/{id}.json")
@@ -35,11 +35,11 @@ pub fn withdrawal(id: &str) -> String {
 }
 
 /// The id in the name of a file in [`ASKED`] or [`ACTIVE`].
-pub fn expectation_id(name: &str) -> Option<&str> {
+pub(crate) fn expectation_id(name: &str) -> Option<&str> {
     name.strip_suffix(".json").filter(|id| is_id(id))
 }
 
-pub fn is_id(text: &str) -> bool {
+pub(crate) fn is_id(text: &str) -> bool {
     (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
 }
 

@@ -7,23 +7,25 @@ mod messages;
 mod plausible;
 mod reader;
 pub(crate) mod records;
+mod reports;
 mod snapshot;
 mod vitals;
 
 pub use files::Files;
 pub(crate) use files::Within;
-pub use histogram::Histogram;
+pub(crate) use histogram::Histogram;
 pub use messages::*;
 pub use reader::Run;
-pub use records::Damage;
+pub(crate) use records::Damage;
+pub use reports::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use snapshot::{RunState, Snapshot};
-pub use vitals::{Activity, Deployment, Split, Timestamps, Vitals};
+pub(crate) use vitals::{Activity, Deployment, Split, Timestamps, Vitals};
 
 use crate::error::{Error, Result};
 
-pub const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 pub(crate) fn check_version(version: u32) -> Result<()> {
     match version {

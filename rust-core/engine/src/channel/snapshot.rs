@@ -121,7 +121,7 @@ impl Snapshot {
     }
 
     /// The latest attempt of each subtask of an input; `None` for one never heard from.
-    pub fn subtasks(&self, graph: &Graph, input: usize) -> Vec<Option<&ProbeState>> {
+    pub(crate) fn subtasks(&self, graph: &Graph, input: usize) -> Vec<Option<&ProbeState>> {
         let attempts = || self.probes.values().filter(|probe| probe.id.input == input);
         let declared = graph.details(graph.inputs()[input].operator).parallelism;
         let latest = attempts().max_by_key(|probe| probe.id.started_at);
@@ -147,7 +147,7 @@ impl Snapshot {
     }
 
     /// Whether tuples are placed by when they were recorded, for want of event time.
-    pub fn uses_arrival_time(&self, graph: &Graph) -> bool {
+    pub(crate) fn uses_arrival_time(&self, graph: &Graph) -> bool {
         let stamps = || self.vitals.values().filter_map(|vitals| vitals.timestamps.as_ref());
         match graph.timekeeping() {
             Timekeeping::Event => false,
@@ -180,7 +180,7 @@ impl Snapshot {
     }
 
     /// Whether no worker has given a sign of life for `millis`, and for longer than a living one would.
-    pub fn has_been_silent(&self, millis: i64, now: i64) -> bool {
+    pub(crate) fn has_been_silent(&self, millis: i64, now: i64) -> bool {
         now.saturating_sub(self.heard_at) >= millis.max(self.silence())
     }
 

@@ -1,5 +1,6 @@
 //! The typed tree that predicates and mappings are lowered to.
 
+mod comparison;
 mod function;
 mod lower;
 mod lower_call;
@@ -10,6 +11,7 @@ mod typing;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use comparison::Comparison;
 pub(crate) use function::Function;
 pub(crate) use lower::{Purpose, parse, parse_mapping};
 pub use print::identifier;
@@ -20,53 +22,6 @@ use crate::value::Value;
 
 /// An attribute, and the fields of nested objects beneath it.
 pub(crate) type Path = Vec<Arc<str>>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Comparison {
-    Less,
-    LessOrEqual,
-    Equal,
-    NotEqual,
-    GreaterOrEqual,
-    Greater,
-}
-
-impl Comparison {
-    /// The comparison that holds when the operands change places.
-    pub(crate) fn mirrored(self) -> Comparison {
-        match self {
-            Comparison::Less => Comparison::Greater,
-            Comparison::LessOrEqual => Comparison::GreaterOrEqual,
-            Comparison::GreaterOrEqual => Comparison::LessOrEqual,
-            Comparison::Greater => Comparison::Less,
-            symmetric => symmetric,
-        }
-    }
-
-    /// The comparison that holds when this one does not, NaN aside.
-    pub(crate) fn opposite(self) -> Comparison {
-        match self {
-            Comparison::Less => Comparison::GreaterOrEqual,
-            Comparison::LessOrEqual => Comparison::Greater,
-            Comparison::Equal => Comparison::NotEqual,
-            Comparison::NotEqual => Comparison::Equal,
-            Comparison::GreaterOrEqual => Comparison::Less,
-            Comparison::Greater => Comparison::LessOrEqual,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        match self {
-            Comparison::Less => a < b,
-            Comparison::LessOrEqual => a <= b,
-            Comparison::Equal => a == b,
-            Comparison::NotEqual => a != b,
-            Comparison::GreaterOrEqual => a >= b,
-            Comparison::Greater => a > b,
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Arithmetic {

@@ -178,14 +178,7 @@ impl Printer<'_> {
     }
 
     fn comparison(&mut self, comparison: Comparison, args: &[Expr]) -> String {
-        let symbol = match comparison {
-            Comparison::Less => "<",
-            Comparison::LessOrEqual => "<=",
-            Comparison::Equal => "=",
-            Comparison::NotEqual => "<>",
-            Comparison::GreaterOrEqual => ">=",
-            Comparison::Greater => ">",
-        };
+        let symbol = comparison.symbol();
         let mut side = |own: &Expr, other: &Expr| match (own.as_literal(), other.op()) {
             (Some(Value::Long(millis)), Op::Rowtime) => Zone::literal(*millis),
             _ => self.operand(own, Precedence::Sum),

@@ -26,7 +26,7 @@ impl Refutation {
         (&self.at, &self.attribute) == (&other.at, &other.attribute)
     }
 
-    pub fn reason(&self) -> String {
+    pub(crate) fn reason(&self) -> String {
         let [mapping, expected, found] = [&self.mapping, &self.expected, &self.found]
             .map(|text| shortened(text.clone(), MAX_QUOTED_CHARS));
         format!(

@@ -144,6 +144,9 @@ pub struct OperatorFile {
     /// With provenance on, how its outputs are linked to its inputs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub links: Option<Links>,
+    /// With provenance on, a filter or map whose function may use Flink's state.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub keeps_state: bool,
     /// By tag, the mappings of a side output.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub side_maps: BTreeMap<String, Map<String, Json>>,

@@ -10,12 +10,11 @@ mod recorded;
 mod redaction;
 mod reference;
 mod timing;
+pub(crate) mod unseen;
 
-pub use check::Refutation;
-pub use file::{
-    GraphFile, InputFile, Interval, Kind, Links, OperatorFile, Route, WindowFile,
-    likely_misspellings,
-};
+pub(crate) use check::Refutation;
+pub(crate) use file::{GraphFile, InputFile, Interval, Links, OperatorFile, Route};
+pub use file::{Kind, likely_misspellings};
 pub use inferred::{Derivation, Inferred};
 pub(crate) use mapping::{Mapping, Mappings, attribute_path};
 pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
@@ -117,11 +116,11 @@ impl Graph {
         &self.file.operators[operator]
     }
 
-    pub fn operator_at(&self, input: InputId) -> &Operator {
+    pub(crate) fn operator_at(&self, input: InputId) -> &Operator {
         &self.operators[self.inputs[input].operator]
     }
 
-    pub fn watched_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+    pub(crate) fn watched_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
         (0..self.inputs.len()).filter(|input| self.operator_at(*input).watched)
     }
 

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 
 impl Graph {
     /// By name, else by uid, function class or source line, else by name in another case.
-    pub fn find_operator(&self, reference: &str) -> Result<OperatorId> {
+    pub(crate) fn find_operator(&self, reference: &str) -> Result<OperatorId> {
         let is = |field: &Option<String>| field.as_deref() == Some(reference);
         let has_class = |o: &OperatorFile| {
             let prefix = o.function.as_deref().and_then(|class| class.strip_suffix(reference));

@@ -7,9 +7,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::expression::{Node, NodeId, Operation};
-use super::hop::{Hop, Hops, Occasion, blurred, having, looseness, lost, sides, treats_alike};
+use super::hop::{
+    Hop, Hops, Occasion, blurred, having, is_understood, looseness, lost, sides, unrecorded,
+};
 use super::lookup::{By, Rows, arrival};
-use super::record::{Instance, Position, Record, is_known};
+use super::origins::{Origin, Origins};
+use super::record::{Instance, Position, Record};
 use super::records::{Fetch, Records, Want, all, instant, settle};
 use super::{Caveat, Removal, Why};
 use crate::answer::Row;
@@ -25,6 +28,10 @@ pub fn explain<F: Files>(
     rows: &mut [&mut Row],
     removal: Option<&Removal>,
 ) -> Result<()> {
+    let mut rows: Vec<_> = rows.iter_mut().filter(|row| row.recorded_as.has_tuple()).collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
     let mut walk = Backward {
         hops: Hops::new(Records::new(job.run())?),
         nodes: vec![],
@@ -35,7 +42,6 @@ pub fn explain<F: Files>(
         chains: HashMap::new(),
         needs_context: removal.is_some(),
     };
-    let mut rows: Vec<_> = rows.iter_mut().filter(|row| row.recorded_as.has_tuple()).collect();
     let seeds: Vec<_> = rows.iter().map(|row| Rc::new(Record::of(row))).collect();
     let roots = settle(&mut walk, job, |walk| {
         walk.blocked.clear();
@@ -76,15 +82,6 @@ impl<'a> AsMut<Records<'a>> for Backward<'a> {
     }
 }
 
-/// An output that a tuple may have been made at.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Origin {
-    operator: OperatorId,
-    output: usize,
-    /// The tuple's timestamp there, unless it was given another on the way.
-    time: Option<i64>,
-}
-
 impl Backward<'_> {
     fn add(&mut self, operation: Operation, caveats: BTreeSet<Caveat>) -> NodeId {
         self.nodes.push(Node { operation, caveats, context: vec![] });
@@ -104,7 +101,7 @@ impl Backward<'_> {
         let node = match seed.reason {
             Reason::Emitted => {
                 let origin = Origin { operator, output: 0, time: seed.tuple.rowtime };
-                self.made_at(&[origin], seed, BTreeSet::new())?
+                self.made_at(Origins { outputs: [origin].into(), ..Origins::default() }, seed)?
             }
             Reason::NoOutput | Reason::Diverted | Reason::Superseded if is_window => {
                 self.in_window(operator, seed)?
@@ -157,70 +154,23 @@ impl Backward<'_> {
     }
 
     fn arrived(&mut self, record: &Rc<Record>) -> Option<NodeId> {
-        let (mut origins, mut caveats) = self.origins(record, false)?;
-        if origins.len() > 1 {
-            (origins, caveats) = self.origins(record, true)?;
-        }
-        self.made_at(&origins, record, caveats)
-    }
-
-    /// With `heeds_filters`, those behind a filter that dropped such a tuple are left out.
-    fn origins(
-        &mut self,
-        record: &Record,
-        heeds_filters: bool,
-    ) -> Option<(Vec<Origin>, BTreeSet<Caveat>)> {
         let graph = self.hops.records.graph;
-        let (mut origins, mut caveats) = (BTreeSet::new(), BTreeSet::new());
-        let (mut open, mut seen) =
-            (vec![(record.input, record.tuple.rowtime, false)], HashSet::new());
-        let own = graph.inputs()[record.input].operator;
-        let change_by = |filter: OperatorId| {
-            let name = &graph.operators()[filter].name;
-            let changed = || Caveat::Gap(format!("{name} changes the tuples that it tests"));
-            graph.details(filter).changes_input.then(changed)
-        };
-        caveats.extend(change_by(own));
-        while let Some((input, time, has_forked)) = open.pop() {
-            let edges = &graph.inputs()[input].edges;
-            let has_forked = has_forked || edges.len() > 1;
-            for edge in edges.iter().filter(|edge| seen.insert((edge.from, edge.output, time))) {
-                let feeder = &graph.operators()[edge.from];
-                match feeder.kind {
-                    Kind::Timestamps => open.push((feeder.inputs[0], None, has_forked)),
-                    Kind::Filter => {
-                        let is_heeded = heeds_filters && has_forked && feeder.watched;
-                        let has_dropped =
-                            is_heeded && self.dropped(feeder.inputs[0], record, time)?;
-                        if !(has_dropped && treats_alike(graph, edge.from, record)) {
-                            caveats.extend(has_dropped.then(|| blurred(graph, feeder.inputs[0])));
-                            caveats.extend(change_by(edge.from));
-                            open.push((feeder.inputs[0], time, has_forked));
-                        }
-                    }
-                    _ => drop(origins.insert(Origin {
-                        operator: edge.from,
-                        output: edge.output,
-                        time,
-                    })),
-                }
-            }
-        }
-        Some((origins.into_iter().collect(), caveats))
+        let origins = self.hops.origins(record)?;
+        // It has passed, whatever decided that. With other inputs it might not.
+        let remembering = origins.filters.iter().filter(|filter| {
+            self.needs_context
+                && graph.details(**filter).keeps_state
+                && !is_understood(graph, **filter)
+        });
+        let names = remembering.map(|filter| &graph.operators()[*filter].name);
+        let needs: BTreeSet<_> =
+            names.map(|name| Caveat::Gap(format!("{name} may decide by earlier tuples"))).collect();
+        let made = self.made_at(origins, record)?;
+        Some(if needs.is_empty() { made } else { self.add(Operation::All(vec![made]), needs) })
     }
 
-    fn dropped(&mut self, filter: InputId, record: &Record, time: Option<i64>) -> Option<bool> {
-        let span = self.hops.records.until(time);
-        let found = self.hops.taken(filter, By::Tuple, record.fingerprint, span)?;
-        Some(having(&found, Reason::Filtered).next().is_some())
-    }
-
-    fn made_at(
-        &mut self,
-        origins: &[Origin],
-        record: &Rc<Record>,
-        mut caveats: BTreeSet<Caveat>,
-    ) -> Option<NodeId> {
+    fn made_at(&mut self, origins: Origins, record: &Rc<Record>) -> Option<NodeId> {
+        let Origins { outputs: origins, mut caveats, doubt, .. } = origins;
         let graph = self.hops.records.graph;
         let name = |operator: OperatorId| graph.operators()[operator].name.as_str();
         let (recorded, rest): (Vec<&Origin>, Vec<&Origin>) =
@@ -245,25 +195,19 @@ impl Backward<'_> {
         ways.sort_unstable();
         ways.dedup();
 
-        let (mut sources, unrecorded): (Vec<OperatorId>, Vec<OperatorId>) = (rest.iter())
+        let (mut sources, unlinked): (Vec<OperatorId>, Vec<OperatorId>) = (rest.iter())
             .filter(|_| has_more)
             .map(|origin| origin.operator)
             .partition(|operator| graph.operators()[*operator].kind == Kind::Source);
         sources.dedup();
-        caveats.extend(unrecorded.iter().map(|operator| {
-            Caveat::Gap(format!("{} does not record what it takes and gives", name(*operator)))
-        }));
-        let times: HashSet<_> = twins.iter().map(|given| given.tuple.rowtime).collect();
-        if ways.len() > 1
-            && (times.len() > 1
-                || !is_known(&record.tuple.attributes)
-                || self.hops.parts_equals(record)?)
-        {
+        caveats.extend(unlinked.iter().map(|operator| unrecorded(graph, *operator)));
+        if ways.len() > 1 && self.hops.blurs(&twins, record)? {
             caveats.insert(blurred(graph, record.input));
         }
         if !sources.is_empty() {
             ways.push(self.add(Operation::Source(sources, record.clone()), BTreeSet::new()));
         }
+        caveats.extend(doubt.filter(|_| ways.len() > 1));
         if ways.is_empty() && !caveats.iter().any(Caveat::is_gap) {
             let makers: Vec<_> = origins.iter().map(|origin| name(origin.operator)).collect();
             let at = &graph.inputs()[record.input].name;

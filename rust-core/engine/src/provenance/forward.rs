@@ -6,10 +6,10 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::Caveat;
-use super::hop::{Hops, blurred, having, treats_alike};
+use super::hop::{Hops, blurred, having, treats_alike, unrecorded};
 use super::lookup::{By, arrival};
 use super::onward::{MAX_ENDS, Outputs, cut_short};
-use super::record::{Record, is_known};
+use super::record::Record;
 use super::records::{Found, Records, all};
 use crate::batch::Reason;
 use crate::graph::{InputId, Kind, Links, OperatorId};
@@ -159,25 +159,21 @@ impl<'a> Forward<'a> {
         let graph = self.hops.records.graph;
         let (id, operator) = (graph.inputs()[input].operator, graph.operator_at(input));
         let unknown = |walk: &Self, gap| walk.end(Ending::Unknown, input, record).with([gap]);
-        let unrecorded =
-            || Caveat::Gap(format!("{} does not record what it takes and gives", operator.name));
         match operator.kind {
             Kind::Timestamps => return Some(self.leaving((id, 0), record, None)?.through(id)),
             Kind::Filter if !operator.watched => {
-                return self.passing(id, record, time, Some(unrecorded()));
+                return self.passing(id, record, time, Some(unrecorded(graph, id)));
             }
             Kind::Filter | Kind::Sink => {}
-            _ if graph.details(id).links.is_none() => return Some(unknown(self, unrecorded())),
+            _ if graph.details(id).links.is_none() => {
+                return Some(unknown(self, unrecorded(graph, id)));
+            }
             _ => {}
         }
         let span = self.hops.records.since(time);
         let found = self.hops.taken(input, By::Tuple, record.fingerprint, span)?;
         let copies: Vec<_> = having(&found, *arrival(graph, input)).collect();
-        let times: HashSet<_> = copies.iter().map(|copy| copy.time()).collect();
-        let is_blurred = copies.len() > 1
-            && (times.len() > 1
-                || !is_known(&record.tuple.attributes)
-                || self.hops.parts_equals(copies[0])?);
+        let is_blurred = copies.len() > 1 && self.hops.blurs(&copies, copies[0])?;
         let gap = found.standing.gap(span);
         let ends = match (operator.kind, copies.first()) {
             (Kind::Filter, None) => self.passing(id, record, time, gap)?,

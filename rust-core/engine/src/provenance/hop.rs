@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Caveat;
 use super::lookup::{By, Rows};
-use super::record::{Position, Record, is_known};
+use super::record::{Instance, Position, Record, is_known};
 use super::records::{Found, Records, Want, all, instant};
 use crate::batch::Reason;
 use crate::graph::{Graph, InputId, Links, OperatorId};
@@ -13,6 +13,8 @@ use crate::time::{Span, TimeSet};
 
 /// In place of a pair's number, where the function takes the whole window.
 pub(super) const NO_PAIRS: i64 = -1;
+/// The order of the rows that give a window operator's watermark at a checkpoint.
+const CHECKPOINT: u64 = 0;
 
 #[derive(Clone, Default)]
 pub(super) struct Hop {
@@ -29,6 +31,16 @@ impl Record {
     pub(super) fn occasion(&self) -> Occasion {
         let time = if self.reason == Reason::Made { self.time() } else { 0 };
         (self.input, self.reason, self.position, self.key, self.bounds, time)
+    }
+}
+
+/// The earlier instances that took a checkpoint with a window already closed.
+#[derive(Default)]
+pub(super) struct Closings(BTreeSet<Instance>);
+
+impl Closings {
+    pub(super) fn came_after(&self, entry: &Record) -> bool {
+        self.0.range(entry.position.0..).any(|by| !by.ran_beside(entry.position.0))
     }
 }
 
@@ -109,8 +121,14 @@ impl<'a> Hops<'a> {
         })
     }
 
+    /// Whether `equals`, which all look like `entry`, may be different tuples or have fared differently.
+    pub(super) fn blurs(&mut self, equals: &[&Rc<Record>], entry: &Record) -> Option<bool> {
+        let has_one_time = equals.windows(2).all(|two| two[0].time() == two[1].time());
+        Some(!has_one_time || !is_known(&entry.tuple.attributes) || self.parts_equals(entry)?)
+    }
+
     /// Whether the operator may have put tuples that are equal to `entry` into different outputs.
-    pub(super) fn parts_equals(&mut self, entry: &Record) -> Option<bool> {
+    fn parts_equals(&mut self, entry: &Record) -> Option<bool> {
         let graph = self.records.graph;
         match graph.details(graph.inputs()[entry.input].operator).links {
             None | Some(Links::Call) => Some(false),
@@ -132,8 +150,9 @@ impl<'a> Hops<'a> {
         let graph = self.records.graph;
         let time = given.tuple.rowtime.filter(|_| !self.records.by_arrival);
         let before = graph.time_before(input, &TimeSet::of([instant(time)]));
-        let span = before.and_then(|times| times.hull()).filter(|_| !keeps_state(graph, input));
-        span.unwrap_or(Span::ALL)
+        // A map with state may use tuples of any time, though its output has its input's.
+        let keeps_state = graph.details(graph.inputs()[input].operator).keeps_state;
+        before.and_then(|times| times.hull()).filter(|_| !keeps_state).unwrap_or(Span::ALL)
     }
 
     /// The tuple that has just come, and the one in that place among those waiting.
@@ -215,16 +234,38 @@ impl<'a> Hops<'a> {
                     .any(|(window, at)| covers(*window, place.bounds) && place.position <= *at)
         };
         let is_placed = graph.details(operator).links.is_some_and(Links::notes_places);
+        let mut entries = found.iter().flat_map(|side| having(side, Reason::Entered));
+        let closings = match entries.any(|entry| entry.position.0 < fired.position.0) {
+            true => self.closings(operator, fired)?,
+            false => Closings::default(),
+        };
         let of_side = |found: &Found| {
             let places: BTreeSet<Position> =
                 having(found, Reason::Placed).filter(is_held).map(|place| place.position).collect();
             let members = having(found, Reason::Entered).filter(|entry| {
-                entry.precedes(fired) && (!is_placed || places.contains(&entry.position))
+                entry.precedes(fired)
+                    && (!is_placed || places.contains(&entry.position))
+                    && !closings.came_after(entry)
             });
             Hop { members: members.cloned().collect(), ..Hop::default() }
                 .with(found.standing.gap(span))
         };
         Some(found.iter().map(of_side).collect())
+    }
+
+    /// A watermark starts anew at a restore, so a window that had closed may open again, empty.
+    pub(super) fn closings(&mut self, operator: OperatorId, fired: &Record) -> Option<Closings> {
+        let graph = self.records.graph;
+        if graph.details(operator).links != Some(Links::Window) {
+            return Some(Closings::default());
+        }
+        let window = &graph.operators()[operator];
+        let span = Span { first: fired.bounds.last.saturating_add(window.lateness), ..Span::ALL };
+        let checkpoints = self.taken(window.inputs[0], By::Order, CHECKPOINT, span)?;
+        self.records.spend(checkpoints.records.len())?;
+        let by = having(&checkpoints, Reason::Cleared).map(|checkpoint| checkpoint.position.0);
+        let is_earlier = |by: &Instance| *by < fired.position.0 && !by.ran_beside(fired.position.0);
+        Some(Closings(by.filter(is_earlier).collect()))
     }
 
     /// The times at which what concerns a window was recorded.
@@ -241,10 +282,13 @@ impl<'a> Hops<'a> {
 
 /// Whether a filter does the same with all tuples that are equal to this one, as recorded.
 pub(super) fn treats_alike(graph: &Graph, filter: OperatorId, record: &Record) -> bool {
+    is_understood(graph, filter) && is_known(&record.tuple.attributes)
+}
+
+/// Whether a filter is known to go by the tuple alone.
+pub(super) fn is_understood(graph: &Graph, filter: OperatorId) -> bool {
     let details = graph.details(filter);
-    details.condition.is_some()
-        && details.condition_lacks.is_none()
-        && is_known(&record.tuple.attributes)
+    details.condition.is_some() && details.condition_lacks.is_none()
 }
 
 pub(super) fn blurred(graph: &Graph, input: InputId) -> Caveat {
@@ -254,10 +298,9 @@ pub(super) fn blurred(graph: &Graph, input: InputId) -> Caveat {
     ))
 }
 
-/// A map with keyed state may use tuples of any time, though its output has its input's.
-fn keeps_state(graph: &Graph, input: InputId) -> bool {
-    let operator = graph.operator_at(input);
-    operator.kind == crate::graph::Kind::Map && operator.key_type.is_some()
+pub(super) fn unrecorded(graph: &Graph, operator: OperatorId) -> Caveat {
+    let name = &graph.operators()[operator].name;
+    Caveat::Gap(format!("{name} does not record what it takes and gives"))
 }
 
 pub(super) fn lost(graph: &Graph, operator: OperatorId) -> Caveat {

@@ -10,6 +10,7 @@ mod forward;
 mod hop;
 mod lookup;
 mod onward;
+mod origins;
 mod record;
 mod records;
 #[cfg(test)]

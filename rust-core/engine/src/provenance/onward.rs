@@ -88,7 +88,12 @@ impl Hops<'_> {
                     _ => stays.iter().any(holds),
                 }
         };
-        let candidates: Vec<_> = having(&found, Reason::Fired).filter(may_hold).collect();
+        let candidates = all(having(&found, Reason::Fired).filter(may_hold).map(|fired| {
+            let is_restored = entry.position.0 != fired.position.0;
+            let is_reopened = is_restored && self.closings(operator, fired)?.came_after(entry);
+            Some((!is_reopened).then_some(fired))
+        }))?;
+        let candidates: Vec<_> = candidates.into_iter().flatten().collect();
         let mut outputs = Outputs::default();
         self.records.spend(found.records.len())?;
         let is_pair = |fired: &Record| fired.pair != NO_PAIRS;

@@ -17,7 +17,7 @@ use crate::translate::{Role, Target, Translated, translate, without_unrecorded};
 /// Tuples kept per input and subtask unless told otherwise.
 pub const DEFAULT_LIMIT: u64 = 1000;
 /// Of [`Question::weight`]: each input holds a translation, in memory that nothing else caps.
-pub const MAX_WEIGHT: usize = 5_000_000;
+pub(crate) const MAX_WEIGHT: usize = 5_000_000;
 const MAX_KEY_BYTES: usize = 64 * 1024;
 const MAX_REFUTED: usize = 10_000;
 
@@ -139,7 +139,7 @@ impl Question {
     }
 
     /// The parts of its conditions and time ranges, over all the inputs that they may reach.
-    pub fn weight(&self, graph: &Graph) -> usize {
+    pub(crate) fn weight(&self, graph: &Graph) -> usize {
         let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
         let narrowing: usize =
             narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();

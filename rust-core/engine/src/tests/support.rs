@@ -5,7 +5,7 @@ use crate::Result;
 use crate::batch::{Batch, Label, Reason};
 use crate::expr::{self, Purpose};
 use crate::graph::Graph;
-use crate::predicate::{Formula, Predicate};
+use crate::predicate::Predicate;
 use crate::question::Question;
 use crate::time::{NO_TIME, Zone};
 use crate::translate::Translated;
@@ -28,7 +28,7 @@ pub fn graph(operators: Json) -> Result<Graph> {
 
 pub fn predicate(text: &str, schema: &Schema) -> Result<Predicate> {
     let expr = expr::parse(text, schema, &Zone::default(), Purpose::Question)?;
-    Ok(Predicate::of(&Formula::of(&expr, true, &mut vec![])))
+    Ok(Predicate::where_true(&expr))
 }
 
 pub fn tuple(json: Json, schema: &Schema) -> Tuple {

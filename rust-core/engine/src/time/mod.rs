@@ -5,12 +5,13 @@ mod set;
 mod text;
 mod window;
 
-pub use delay::Delay;
-pub use set::{Span, TimeSet};
+pub(crate) use delay::Delay;
+pub use set::Span;
+pub(crate) use set::TimeSet;
 pub use text::{Zone, format_duration, parse_duration};
-pub use window::Window;
+pub(crate) use window::Window;
 
 /// Flink's timestamp of a record that has none, and its watermark before the first.
 pub const NO_TIME: i64 = i64::MIN;
 /// The watermark that ends a bounded stream.
-pub const END_OF_TIME: i64 = i64::MAX;
+pub(crate) const END_OF_TIME: i64 = i64::MAX;

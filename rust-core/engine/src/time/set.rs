@@ -28,7 +28,7 @@ impl Span {
     }
 
     /// The half-open range that people give.
-    pub fn from_to(from: Option<i64>, to: Option<i64>) -> Option<Span> {
+    pub(crate) fn from_to(from: Option<i64>, to: Option<i64>) -> Option<Span> {
         let last = match to {
             Some(to) => to.checked_sub(1)?,
             None => i64::MAX,
@@ -44,11 +44,11 @@ impl Span {
         self.last.checked_add(1)
     }
 
-    pub fn intersect(self, other: Span) -> Option<Span> {
+    pub(crate) fn intersect(self, other: Span) -> Option<Span> {
         Span::new(self.first.max(other.first), self.last.min(other.last))
     }
 
-    pub fn hull(self, other: Span) -> Span {
+    pub(crate) fn hull(self, other: Span) -> Span {
         Span { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
@@ -89,7 +89,7 @@ impl TimeSet {
     }
 
     /// Spans that cover the set; exactly so unless it [has gaps](Self::has_symbolic_gaps).
-    pub fn spans(&self) -> &[Span] {
+    pub(crate) fn spans(&self) -> &[Span] {
         &self.spans
     }
 
@@ -101,11 +101,11 @@ impl TimeSet {
         self.spans.is_empty()
     }
 
-    pub fn is_all(&self) -> bool {
+    pub(crate) fn is_all(&self) -> bool {
         self.spans == [Span::ALL] && self.windows.is_none()
     }
 
-    pub fn hull(&self) -> Option<Span> {
+    pub(crate) fn hull(&self) -> Option<Span> {
         Some(self.spans.first()?.hull(*self.spans.last()?))
     }
 
@@ -113,7 +113,7 @@ impl TimeSet {
         self.overlaps(Span { first: time, last: time })
     }
 
-    pub fn overlaps(&self, span: Span) -> bool {
+    pub(crate) fn overlaps(&self, span: Span) -> bool {
         self.first_within(span, &mut { SEARCH_STEPS }).is_some()
     }
 

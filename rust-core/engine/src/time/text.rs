@@ -99,7 +99,7 @@ impl Zone {
     }
 
     /// As the half-open range that people give, and without the zone.
-    pub fn format_span(&self, span: Span) -> String {
+    pub(crate) fn format_span(&self, span: Span) -> String {
         match (span.from(), span.to()) {
             (Some(from), Some(to)) => format!("{} to {}", self.format(from), self.format(to)),
             (Some(from), None) => format!("from {} on", self.format(from)),

@@ -40,7 +40,7 @@ impl Target {
         }
     }
 
-    pub fn operator(self, graph: &Graph) -> OperatorId {
+    pub(crate) fn operator(self, graph: &Graph) -> OperatorId {
         match self {
             Target::Input(input) => graph.inputs()[input].operator,
             Target::Output(operator) => operator,
@@ -140,7 +140,7 @@ pub struct Translated {
 
 impl Translated {
     /// Whether the input has a line in the answer: its probe records something that is asked for.
-    pub fn is_answered_at(&self, graph: &Graph, input: InputId) -> bool {
+    pub(crate) fn is_answered_at(&self, graph: &Graph, input: InputId) -> bool {
         let operator = graph.operator_at(input);
         let sees_drops = match operator.kind {
             Kind::Map => graph.details(graph.inputs()[input].operator).flat,

@@ -172,19 +172,7 @@ mod tests {
     use super::*;
 
     fn row(reason: Reason, time: i64) -> Row {
-        Row {
-            input: 0,
-            reason,
-            recorded_as: reason,
-            tuple: Tuple { rowtime: Some(time), attributes: Value::Unknown },
-            key: None,
-            late_by: None,
-            is_partly_late: false,
-            winner: None,
-            went_to: vec![],
-            nearest_miss: None,
-            why: None,
-        }
+        Row::bare(reason, Tuple { rowtime: Some(time), attributes: Value::Unknown })
     }
 
     #[test]

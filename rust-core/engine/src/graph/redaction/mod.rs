@@ -27,6 +27,8 @@ pub struct Redacted {
 #[derive(Debug, Default)]
 pub struct Redaction {
     pub attributes: Vec<Redacted>,
+    /// Keys of a map, or of JSON in a string, whose values are not recorded wherever they are.
+    pub keys: Vec<String>,
     /// A sentence for each thing that the names do not make plain.
     pub notes: Vec<String>,
 }
@@ -44,7 +46,9 @@ impl Redaction {
         });
         let cleared = cleared.collect::<Result<Vec<_>>>()?;
         let mut spread = Spread::new(&streams, &cleared);
-        let mut redaction = Redaction::default();
+        let last_parts = names.iter().filter_map(|name| name.rsplit('.').next());
+        let mut redaction =
+            Redaction { keys: last_parts.map(String::from).collect(), ..Redaction::default() };
         let mut unseen = vec![];
         for (number, name) in names.iter().enumerate() {
             let place = keys(name.split('.'));

@@ -16,9 +16,9 @@ public final class NativePlanning {
       byte[] draft, byte[] mappings, byte[] functions, Captures captures);
 
   /**
-   * Takes a job in which nothing is redacted, as {@link #plan} does, and returns the attributes
-   * that have to be. Each is three ints and then its dotted path in UTF-8: the operator, the number
-   * of its output, and the path's length.
+   * Takes a job in which nothing is redacted, as {@link #plan} does, and returns what has to be:
+   * the number of secret keys, each key, and then for each attribute the operator, the number of
+   * its output and its dotted path. A number is an int, and a text is its length and then UTF-8.
    *
    * @param names those of {@code erebus.redact}, as a JSON list
    */

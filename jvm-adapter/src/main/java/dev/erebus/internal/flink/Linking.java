@@ -5,6 +5,7 @@ import dev.erebus.internal.operator.TwoInputDelegate;
 import java.lang.reflect.Method;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.InputSelectable;
@@ -32,11 +33,9 @@ final class Linking {
         operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
       return "rolling";
     }
-    boolean mayHaveState =
-        isKeyed && Reflection.path(operator, "userFunction") instanceof RichFunction;
     switch (kind.toString()) {
       case "map":
-        return mayHaveState || isAsync(operator) ? "earlier" : "call";
+        return mayKeepState(node, operator) || isAsync(operator) ? "earlier" : "call";
       case "aggregate":
       case "join":
       case "keyed":
@@ -45,6 +44,13 @@ final class Linking {
       default:
         return null;
     }
+  }
+
+  /** Whether Flink gives its function any state: by key, or of the subtask. */
+  static boolean mayKeepState(StreamNode node, Object operator) {
+    Object function = Reflection.path(operator, "userFunction");
+    return function instanceof CheckpointedFunction
+        || function instanceof RichFunction && node.getStateKeySerializer() != null;
   }
 
   /** For an operator that is not watched in any other way. */

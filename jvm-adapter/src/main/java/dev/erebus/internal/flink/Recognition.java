@@ -34,7 +34,7 @@ import org.apache.flink.util.OutputTag;
  * do anything, so it is opaque.
  */
 final class Recognition {
-  /** Its entries in the graph file. */
+  /** Its entries in the graph file. {@code unseen} has names, which the engine puts in words. */
   final Map<String, Object> facts = new LinkedHashMap<>();
 
   /** By side, entries for its inputs. */
@@ -102,6 +102,9 @@ final class Recognition {
   /** Has what it takes and gives recorded too, if that can be done. */
   void link(StreamNode node, boolean mayWrapKeyed) {
     String links = Linking.of(node, operator, facts.get("kind"), mayWrapKeyed);
+    if (List.of("filter", "map").contains(facts.get("kind"))) {
+      facts.put("keeps_state", Linking.mayKeepState(node, operator));
+    }
     if (links != null) {
       facts.put("links", links);
       // An operator that we do not know may carry something from one key to another.
@@ -212,7 +215,7 @@ final class Recognition {
       facts.putAll(Map.of("kind", "map", "flat", true));
       wrapper = flat(false);
     } else if (is("AsyncWaitOperatorFactory")) {
-      facts.putAll(Map.of("kind", "map", "unseen", "tuples whose calls give nothing or time out"));
+      facts.putAll(Map.of("kind", "map", "unseen", "calls"));
     } else if (is("TimestampsAndWatermarksOperator", "TimestampsAndWatermarksOperatorFactory")) {
       facts.put("kind", "timestamps");
     }
@@ -238,7 +241,7 @@ final class Recognition {
     if (chooses && mayWrap && !isBatch) {
       wrapper = WatchedRollingChoice::new;
     } else if (chooses) {
-      facts.put("unseen", "tuples that lose to another");
+      facts.put("unseen", "losers");
     }
   }
 
@@ -246,7 +249,7 @@ final class Recognition {
     if (parts.lower <= parts.upper) {
       facts.putAll(
           Map.of("kind", "join", "interval", Map.of("lower", parts.lower, "upper", parts.upper)));
-      facts.put("unseen", "pairs that give no output, of tuples that give some with others");
+      facts.put("unseen", "interval_pairs");
       setLateTag(0, parts.leftLateTag);
       setLateTag(1, parts.rightLateTag);
       recordsKeys = true;
@@ -267,7 +270,7 @@ final class Recognition {
       subclass = watch -> new WatchedWindow<>(parts, watch);
       return;
     }
-    facts.put("unseen", "tuples that its evictor removes, and windows that give no result");
+    facts.put("unseen", "evicted");
     if (parts.fixed != null && parts.assigner.isEventTime() && mayWrap) {
       wrapper = evicting(parts.fixed, parts.lateTag);
     } else if (parts.assigner.isEventTime()) {

@@ -31,4 +31,13 @@ public final class StreamTypes {
   TypeInformation<?> keyOf(StreamNode node) {
     return keys.get(node.getId());
   }
+
+  /** Goes by name to serve both ListTypeInfo and SetTypeInfo, which only Flink 2 has. */
+  public static TypeInformation<?> elementOf(TypeInformation<?> info) {
+    try {
+      return (TypeInformation<?>) info.getClass().getMethod("getElementTypeInfo").invoke(info);
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
 }

@@ -99,9 +99,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
 
   /** True for a join, false for a {@code coGroup}, and null for a window with one input. */
   Boolean makesPairs() {
-    return functions.include("CoGroupWindowFunction")
-        ? Boolean.valueOf(functions.include("JoinCoGroupFunction", "FlatJoinCoGroupFunction"))
-        : null;
+    return functions.include("CoGroupWindowFunction") ? Boolean.valueOf(joinsPairs()) : null;
   }
 
   boolean isFlatJoin() {

@@ -20,7 +20,7 @@ final class WindowTraits {
     String unfired = unfired(parts, isProcessingTime);
     String leftOut = leftOut(parts);
     if (unfired != null && leftOut != null) {
-      facts.put("unseen", unfired + "; and " + leftOut);
+      facts.put("unseen", unfired + "," + leftOut);
     } else {
       facts.put("unseen", unfired != null ? unfired : leftOut);
     }
@@ -45,15 +45,15 @@ final class WindowTraits {
 
   private static String unfired(WindowParts<?, ?, ?, ?, ?> parts, boolean isProcessingTime) {
     if (!parts.firesByTime()) {
-      return "tuples in windows that its trigger has not fired";
+      return "unfired";
     }
-    return isProcessingTime ? "the windows that are open when the input ends" : null;
+    return isProcessingTime ? "open_at_end" : null;
   }
 
   private static String leftOut(WindowParts<?, ?, ?, ?, ?> parts) {
     if (parts.isFlatJoin()) {
-      return "pairs that give no output, in a window where others do";
+      return "window_pairs";
     }
-    return parts.mayLeaveOut() ? "tuples that give no output, in a window where others do" : null;
+    return parts.mayLeaveOut() ? "window_tuples" : null;
   }
 }

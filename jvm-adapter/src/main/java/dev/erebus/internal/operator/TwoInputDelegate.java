@@ -15,7 +15,7 @@ public class TwoInputDelegate<L, R, O> extends Delegate<O>
     implements TwoInputStreamOperator<L, R, O>, BoundedMultiInput {
   private static final long serialVersionUID = 1L;
 
-  private final transient TwoInputStreamOperator<L, R, O> inputs;
+  final transient TwoInputStreamOperator<L, R, O> inputs;
 
   @SuppressWarnings("unchecked")
   public TwoInputDelegate(Maker<O> maker, Watch watch) {

@@ -32,20 +32,20 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
 
   @Override
   public void processElement1(StreamRecord<L> element) throws Exception {
-    recorder.saw(element.getTimestamp());
+    arrived(0, element);
     left.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
-    super.processElement1(element);
+    inputs.processElement1(element);
   }
 
   @Override
   public void processElement2(StreamRecord<R> element) throws Exception {
-    recorder.saw(element.getTimestamp());
     isInBroadcast = !hasKeyContext2();
+    arrived(1, element);
     // Every subtask gets each broadcast tuple, which should count once.
     if (!isInBroadcast || isFirstSubtask) {
       right.key(key()).recordArrival(element.getValue(), element.getTimestamp());
     }
-    super.processElement2(element);
+    inputs.processElement2(element);
     isInBroadcast = false;
   }
 

@@ -148,15 +148,15 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     hasMissedAWindow = false;
     hasEnteredAWindow = false;
     recorder.saw(timestamp);
-    if (join != null && recorder.isOn() && timestamp != Long.MIN_VALUE) {
-      try {
+    try {
+      if (join != null && recorder.isOn() && timestamp != Long.MIN_VALUE) {
         join.arrived(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark());
-      } catch (RuntimeException | Error e) {
-        recorder.switchOff(e);
       }
-    }
-    if (links != null) {
-      links.begin(getCurrentKey(), tuple, timestamp);
+      if (links != null && recorder.isOn()) {
+        links.begin(getCurrentKey(), tuple, timestamp);
+      }
+    } catch (RuntimeException | Error e) {
+      recorder.switchOff(e);
     }
     super.processElement(element);
     if (links != null) {
@@ -241,6 +241,9 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
     super.prepareSnapshotPreBarrier(checkpoint);
+    if (links != null) {
+      links.checkpointAt(internalTimerService.currentWatermark());
+    }
     recorder.checkpointBegins(checkpoint);
   }
 

@@ -33,9 +33,11 @@ final class WindowLinks {
   }
 
   void countPairsOf(Object windowFunction) {
-    pairs =
+    JoinPairs counting =
         new JoinPairs(windowFunction, () -> links.pair(merges ? Links.UNKNOWN_PAIR : nextPair++));
-    setCounting(true);
+    // Kept only once this has worked, since later calls are outside the recorder's guard.
+    counting.standIn(true);
+    pairs = counting;
   }
 
   void setCounting(boolean isCounting) {
@@ -69,6 +71,12 @@ final class WindowLinks {
   void cleared(Object key, Window window) {
     if (notesPlaces) {
       links.cleared(0, key, startOf(window), window.maxTimestamp());
+    }
+  }
+
+  void checkpointAt(long watermark) {
+    if (!notesPlaces) {
+      links.checkpointAt(watermark);
     }
   }
 

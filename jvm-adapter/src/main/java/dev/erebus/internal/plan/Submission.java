@@ -158,13 +158,13 @@ public final class Submission {
       // The first reading follows the secrets. The plan comes from a second that cannot see them,
       // so that it has none of the constants that the code compares them with.
       byte[] listed = Json.of(names).getBytes(UTF_8);
-      byte[] attributes =
+      byte[] decided =
           submit(
               draft,
               job,
               (own, mappings, functions, captures) ->
                   NativePlanning.redaction(own, mappings, functions, captures, listed));
-      job = new JobGraph(graph, types, new Redaction(names, attributes), settings.usesChangelog());
+      job = new JobGraph(graph, types, new Redaction(decided), settings.usesChangelog());
     }
     if (settings.recordsProvenance()) {
       job.link();

@@ -1,5 +1,6 @@
 package dev.erebus.internal.record;
 
+import dev.erebus.internal.flink.StreamTypes;
 import java.lang.reflect.Field;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class FlinkTypes {
             raw, convert(((ObjectArrayTypeInfo<?, ?>) info).getComponentInfo(), depth + 1));
       }
       if (Collection.class.isAssignableFrom(raw) && raw.getTypeParameters().length == 1) {
-        return JavaType.of(raw, convert(elementInfo(info), depth + 1));
+        return JavaType.of(raw, convert(StreamTypes.elementOf(info), depth + 1));
       }
       return JavaType.of(raw);
     } catch (RuntimeException | LinkageError e) {
@@ -69,14 +70,5 @@ final class FlinkTypes {
       arguments.add(argument);
     }
     return new JavaType(raw, arguments, fields);
-  }
-
-  /** Goes by name to serve both ListTypeInfo and SetTypeInfo, which only Flink 2 has. */
-  private static TypeInformation<?> elementInfo(TypeInformation<?> info) {
-    try {
-      return (TypeInformation<?>) info.getClass().getMethod("getElementTypeInfo").invoke(info);
-    } catch (ReflectiveOperationException e) {
-      return null;
-    }
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds the fields that make up an object's value. */
-final class ReadableFields {
+public final class ReadableFields {
   /** Packages whose classes' fields are bookkeeping or bytes, rather than attributes. */
   private static final List<String> OPAQUE_PACKAGES =
       List.of(
@@ -56,7 +56,7 @@ final class ReadableFields {
         || OPAQUE_PACKAGES.stream().anyMatch(type.getName()::startsWith);
   }
 
-  static boolean isFromJdk(Class<?> type) {
+  public static boolean isFromJdk(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }

@@ -3,7 +3,7 @@ package dev.erebus.internal.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.util.Collection;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,21 +12,27 @@ import java.util.Set;
 
 /** What the engine has decided is not to be recorded of each of a job's streams. */
 public final class Redaction {
-  public static final Redaction NONE = new Redaction(List.of(), new byte[0]);
+  public static final Redaction NONE = new Redaction(new byte[Integer.BYTES]);
 
   private final SecretKeys keys;
   private final Map<List<Integer>, Set<String>> paths = new HashMap<>();
 
-  /** Takes the names of {@code erebus.redact}, and what {@code NativePlanning} made of them. */
-  public Redaction(Collection<String> names, byte[] attributes) {
-    keys = new SecretKeys(names);
-    ByteBuffer rest = ByteBuffer.wrap(attributes);
+  /** Takes what {@code NativePlanning.redaction} returned. */
+  public Redaction(byte[] decided) {
+    ByteBuffer rest = ByteBuffer.wrap(decided);
+    String[] secret = new String[rest.getInt()];
+    Arrays.setAll(secret, unused -> text(rest));
+    keys = new SecretKeys(secret);
     while (rest.hasRemaining()) {
       List<Integer> stream = List.of(rest.getInt(), rest.getInt());
-      byte[] path = new byte[rest.getInt()];
-      rest.get(path);
-      paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(new String(path, UTF_8));
+      paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(text(rest));
     }
+  }
+
+  private static String text(ByteBuffer rest) {
+    byte[] text = new byte[rest.getInt()];
+    rest.get(text);
+    return new String(text, UTF_8);
   }
 
   public boolean isEmpty() {

@@ -1,26 +1,20 @@
 package dev.erebus.internal.record;
 
 import java.io.Serializable;
-import java.util.Collection;
-import java.util.List;
 
 /**
  * Finds redacted names where only a tuple can show them: as keys of a map, or of JSON in a string.
- * The last part of a dotted name is enough, in any case.
+ * They match in any case.
  */
 final class SecretKeys implements Serializable {
-  static final SecretKeys NONE = new SecretKeys(List.of());
+  static final SecretKeys NONE = new SecretKeys();
 
   private static final long serialVersionUID = 1L;
 
   private final String[] keys;
 
-  SecretKeys(Collection<String> names) {
-    keys =
-        names.stream()
-            .filter(name -> !name.startsWith("!"))
-            .map(name -> name.substring(name.lastIndexOf('.') + 1))
-            .toArray(String[]::new);
+  SecretKeys(String... keys) {
+    this.keys = keys.clone();
   }
 
   boolean isEmpty() {

@@ -13,43 +13,39 @@ public final class TupleShape implements Serializable {
 
   private final ObjectShape root;
   private final boolean structured;
-  private final boolean text;
   private final Attribute[] details;
 
-  private TupleShape(ObjectShape root, boolean structured, boolean text, Attribute... details) {
+  private TupleShape(ObjectShape root, boolean structured, Attribute... details) {
     this.details = details;
     this.root = root;
     this.structured = structured;
-    this.text = text;
   }
 
   /** Accepts any type, or null: what cannot be read has the type {@code "unknown"}. */
   public static TupleShape of(TypeInformation<?> type) {
-    JavaType javaType = FlinkTypes.toJavaType(type);
-    Shape shape = ShapeAnalyzer.analyze(javaType);
+    Shape shape = ShapeAnalyzer.analyze(FlinkTypes.toJavaType(type));
     if (shape instanceof ObjectShape) {
-      return new TupleShape((ObjectShape) shape, true, false);
+      return new TupleShape((ObjectShape) shape, true);
     }
     ObjectShape root = new ObjectShape(Object.class, List.of(Attribute.wholeTuple(shape)));
-    return new TupleShape(
-        root, false, javaType.raw() == String.class || javaType.raw() == byte[].class);
+    return new TupleShape(root, false);
   }
 
   /** Returns a copy in which the attributes at these dotted paths are never read. */
   TupleShape redact(Set<String> paths, SecretKeys keys) {
-    return new TupleShape(root.redact("", paths, keys), structured, text);
+    return new TupleShape(root.redact("", paths, keys), structured);
   }
 
   /** A tuple of which only {@link Details} are recorded. */
   public static TupleShape empty() {
-    return new TupleShape(new ObjectShape(Object.class, List.of()), true, false);
+    return new TupleShape(new ObjectShape(Object.class, List.of()), true);
   }
 
   /** For a key that might be made of a redacted attribute. */
   public static TupleShape redactedValue() {
     ObjectShape root =
         new ObjectShape(Object.class, List.of(Attribute.wholeTuple(UnreadShape.REDACTED)));
-    return new TupleShape(root, false, false);
+    return new TupleShape(root, false);
   }
 
   public TupleShape withKey(TupleShape key) {
@@ -72,7 +68,7 @@ public final class TupleShape implements Serializable {
   private TupleShape with(Attribute detail) {
     Attribute[] more = Arrays.copyOf(details, details.length + 1);
     more[details.length] = detail;
-    return new TupleShape(root, structured, text, more);
+    return new TupleShape(root, structured, more);
   }
 
   private Shape asValue() {
@@ -95,16 +91,6 @@ public final class TupleShape implements Serializable {
    */
   public Map<String, Object> schema() {
     return root.schema();
-  }
-
-  /** Whether the tuple is a bare {@code String} or {@code byte[]}. */
-  public boolean isText() {
-    return text;
-  }
-
-  /** Whether the tuple has fields of its own, rather than being a bare {@code value}. */
-  public boolean isStructured() {
-    return structured;
   }
 
   ObjectShape root() {

@@ -8,7 +8,7 @@ import dev.erebus.internal.record.Details;
  */
 public final class Links {
   /** In place of a pair's number: the function takes the whole window. */
-  public static final long NO_PAIRS = -1;
+  private static final long NO_PAIRS = -1;
 
   /** It takes pairs, but their order is not that of their arrival. */
   public static final long UNKNOWN_PAIR = -2;
@@ -66,6 +66,17 @@ public final class Links {
   public void cleared(int side, Object key, long from, long to) {
     describe(cleared[side], key, from, to);
     cleared[side].recordArrival(null, to);
+  }
+
+  /**
+   * A restored operator forgets its watermark, and so may open a window again. This row tells which
+   * had closed. It has the order 0, which no tuple has, so that it is found without a key.
+   */
+  public void checkpointAt(long watermark) {
+    if (watermark != Long.MIN_VALUE) {
+      describe(cleared[0], null, Long.MIN_VALUE, watermark).order = 0;
+      cleared[0].recordArrival(null, Math.min(watermark, Long.MAX_VALUE - 1));
+    }
   }
 
   /** What is given from now on comes of this window or pair. */

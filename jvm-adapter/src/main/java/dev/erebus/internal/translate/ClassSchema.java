@@ -1,5 +1,7 @@
 package dev.erebus.internal.translate;
 
+import static dev.erebus.internal.record.ReadableFields.isFromJdk;
+
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -40,11 +42,6 @@ public final class ClassSchema {
   public static Map<?, ?> attributesOf(Class<?> tuple) {
     Object type = new ClassSchema().spell(tuple, 0);
     return type instanceof Map ? (Map<?, ?>) type : Map.of("value", type);
-  }
-
-  static boolean isFromJdk(Class<?> type) {
-    ClassLoader loader = type.getClassLoader();
-    return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }
 
   private Object spell(Type type, int depth) {

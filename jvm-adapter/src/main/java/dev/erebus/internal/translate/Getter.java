@@ -1,5 +1,7 @@
 package dev.erebus.internal.translate;
 
+import static dev.erebus.internal.record.ReadableFields.isFromJdk;
+
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -38,7 +40,7 @@ interface Getter {
   }
 
   private static boolean isOpen(Field field) {
-    return !ClassSchema.isFromJdk(field.getDeclaringClass()) && field.trySetAccessible();
+    return !isFromJdk(field.getDeclaringClass()) && field.trySetAccessible();
   }
 
   private static Optional<Field> field(Class<?> type, String name) {

@@ -1,5 +1,6 @@
 package dev.erebus.internal.translate;
 
+import static dev.erebus.internal.record.ReadableFields.isFromJdk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.translate.ValueType.Kind;
@@ -50,7 +51,7 @@ public final class TupleEncoder {
     }
     return tuple == null
         || tuple instanceof Enum
-        || ClassSchema.isFromJdk(tuple.getClass())
+        || isFromJdk(tuple.getClass())
         || Getter.find(tuple.getClass(), "value").isEmpty();
   }
 

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class RedactionTest {
-  private static final SecretKeys EMAIL = new SecretKeys(List.of("user.email", "!name"));
+  private static final SecretKeys EMAIL = new SecretKeys("email");
   private static final Object UNKNOWN = BatchReader.Marker.UNKNOWN;
 
   record User(String name, String email) {}
@@ -46,7 +46,7 @@ class RedactionTest {
   void aBareValueCanBeRedacted() {
     TupleShape redacted = Shapes.of(String.class).redact(Set.of("value"), EMAIL);
     assertThat(redacted.schema()).isEqualTo(map("value", "redacted"));
-    assertThat(redacted.isText()).isTrue();
+    assertThat(redacted.type()).isEqualTo("redacted");
     assertThat(new BatchWriter(redacted).buffers()).hasNumberOfRows(1);
     assertThat(new BatchWriter(redacted).texts()).isEmpty();
   }

@@ -120,7 +120,7 @@ class TupleShapeTest {
       assertThat(shape.schema())
           .containsExactlyEntriesOf(
               map("zone", "long", "label", "string", "middle", "double", "active", "boolean"));
-      assertThat(shape.isStructured()).isTrue();
+      assertThat(shape.type()).isEqualTo(shape.schema());
       assertThat(roundTrip(shape, new Derived()).get(0)).containsEntry("label", "inherited");
     }
   }
@@ -253,21 +253,17 @@ class TupleShapeTest {
         new TypeInformation<?>[] {Types.VOID, Types.GENERIC(Empty.class)}) {
       TupleShape shape = TupleShape.of(type);
       assertThat(shape.schema()).isEqualTo(map("value", "unknown"));
-      assertThat(shape.isStructured()).isFalse();
-      assertThat(shape.isText()).isFalse();
+      assertThat(shape.type()).isEqualTo("unknown");
       assertThat(roundTrip(shape, new Object(), null)).containsExactly(map(), map());
     }
   }
 
   @Test
-  void onlyBareStringsAndBytesAreText() {
-    assertThat(Shapes.of(String.class).isText()).isTrue();
-    assertThat(Shapes.of(String.class).isStructured()).isFalse();
-    assertThat(Shapes.of(byte[].class).isText()).isTrue();
+  void aBareValueIsTheOneAttribute() {
+    assertThat(Shapes.of(String.class).type()).isEqualTo("string");
     assertThat(Shapes.of(byte[].class).schema()).isEqualTo(map("value", "unknown"));
-    assertThat(Shapes.of(DayOfWeek.class).isText()).isFalse();
     assertThat(Shapes.of(DayOfWeek.class).schema()).isEqualTo(map("value", "string"));
-    assertThat(TupleShape.of(Types.TUPLE(Types.STRING)).isText()).isFalse();
+    assertThat(TupleShape.of(Types.TUPLE(Types.STRING)).type()).isEqualTo(map("f0", "string"));
   }
 
   @Test

@@ -99,9 +99,13 @@ public final class Command implements AutoCloseable {
     return Await.unchecked(() -> Files.readString(out));
   }
 
+  public String errSoFar() {
+    return Await.unchecked(() -> Files.readString(err));
+  }
+
   public Result await() {
     int exit = Await.result(process.onExit()).exitValue();
-    return new Result(exit, outSoFar(), Await.unchecked(() -> Files.readString(err)));
+    return new Result(exit, outSoFar(), errSoFar());
   }
 
   @Override

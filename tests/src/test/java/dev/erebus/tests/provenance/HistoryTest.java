@@ -25,6 +25,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** Provenance on a job that runs, forgets or is restored. */
 class HistoryTest {
   private static final Duration TENTH = Duration.ofMillis(100);
+  private static final String[] RESTARTS = {
+    "execution.checkpointing.interval=1h",
+    "restart-strategy.type=fixed-delay",
+    "restart-strategy.fixed-delay.delay=1ms"
+  };
 
   @TempDir Path folder;
   private final Events events = new Events();
@@ -114,12 +119,7 @@ class HistoryTest {
   @Test
   void whatAFailoverReplaysCountsOnce() {
     events.kept(10).watermark(20);
-    try (Job job =
-        Lineage.job(
-            folder,
-            "execution.checkpointing.interval=1h",
-            "restart-strategy.type=fixed-delay",
-            "restart-strategy.fixed-delay.delay=1ms")) {
+    try (Job job = Lineage.job(folder, RESTARTS)) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(20);
@@ -130,6 +130,46 @@ class HistoryTest {
       job.awaitEnd();
 
       assertThat(Lineage.at(job.cli, "K")).containsExactly("10,a,3 < 10 30 50");
+    }
+  }
+
+  @Test
+  void aWindowThatOpensAgainAfterARestoreIsEmpty() {
+    events.kept(10).watermark(99).kept(20, 110).watermark(120);
+    String savepoint;
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(120);
+      savepoint = job.stopWithSavepoint();
+    }
+    events.kept(30, 130).end();
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+      sums(job);
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "K"))
+          .containsExactlyInAnyOrder("10,a,1 < 10", "30,a,1 < 30", "110,a,2 < 110 130");
+      assertThat(Lineage.ends(job.cli, "id < 100"))
+          .containsExactly("10: F>W>K result", "20: F>W late", "30: F>W>K result");
+    }
+  }
+
+  @Test
+  void followingThroughAFailoverCountsEachFateOnce() {
+    events.kept(10).watermark(99);
+    try (Job job = Lineage.job(folder, RESTARTS)) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(99);
+      try (Command following =
+          job.cli.start("text", "ask", "TRUE", "--follow", "--without", "id = 10")) {
+        Await.until("the result is read", () -> following.errSoFar().contains("K: 1 results"));
+        events.failOnce().end();
+        job.awaitEnd();
+
+        assertThat(following.await().out()).contains("1 result would vanish");
+      }
     }
   }
 

@@ -70,6 +70,24 @@ class HonestyTest {
   }
 
   @Test
+  void aFilterThatIsNotWatchedMayHaveDroppedAnEqualTuple() {
+    Events others = new Events();
+    others.emit(new Event(2, "a", 1), 10).end();
+    events.emit(new Event(1, "a", 1), 10).end();
+    try (Job job = Lineage.job(folder)) {
+      job.erebus.watchOnly("Watched");
+      var kept = job.source(events).map(e -> e.key).name("M").filter(key -> true).name("Watched");
+      var dropped = job.source(others).map(e -> e.key).name("N").filter(key -> false).name("Never");
+      job.sink(kept.union(dropped));
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "K"))
+          .containsExactly(
+              "a < 1 2 (a superset: Never may have dropped an equal tuple, unrecorded)");
+    }
+  }
+
+  @Test
   void aMatchInTheNextWindowIsNoPartner() {
     events.add("b", -1, 50, 150).add("b", 1, 190).end();
     try (Job job = Lineage.job(folder)) {

@@ -1,0 +1,74 @@
+//! `erebus show` and `erebus cancel`, which find an earlier question.
+
+use erebus_engine::answer::{Inquiry, Verdict};
+use erebus_engine::channel::{Expectation, Run, layout};
+use erebus_engine::time::Zone;
+use erebus_engine::{Error, Result};
+use serde_json::json;
+
+use crate::arguments::{Common, Format, Show};
+use crate::channel::{Channel, Folder};
+use crate::output::{Output, warn};
+use crate::provenance::Explainer;
+use crate::watch::{print, until_answered};
+
+fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
+    let mut damage = vec![];
+    let asked = run.expectations(layout::ASKED, &mut damage)?;
+    damage
+        .iter()
+        .for_each(|damage| warn(format!("{} was skipped: {}", damage.file, damage.problem)));
+    Ok(asked)
+}
+
+/// Without an id, the latest question to the newest run. With one, any run may hold it.
+fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)> {
+    let channel = Channel::open(&common.channel)?;
+    let newest = channel.newest(common.job.as_deref())?;
+    let mut known = asked(&newest)?;
+    let Some(id) = id else {
+        let latest = known.pop().ok_or_else(|| {
+            Error::input(format!("nothing has been asked of run {}", newest.info.run))
+                .help("ask with: erebus ask \"house = 14\"")
+        })?;
+        return Ok((newest, latest));
+    };
+    for run in channel.runs(common.job.as_deref()) {
+        if let Some(expectation) =
+            run.expectations(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
+        {
+            return Ok((channel.with_ancestry(run)?, expectation));
+        }
+    }
+    let recent: Vec<&str> =
+        known.iter().rev().take(10).map(|expectation| expectation.id.as_str()).collect();
+    let error = Error::input(format!("no question has the id {id}"));
+    Err(if recent.is_empty() {
+        error
+    } else {
+        error.help(format!("the latest are {}", recent.join(", ")))
+    })
+}
+
+pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict> {
+    let (run, expectation) = find(common, show.id.as_deref())?;
+    let zone = match &show.tz {
+        Some(name) => Zone::named(name)?,
+        None => Zone::named(&expectation.zone).unwrap_or_default(),
+    };
+    let explainer = Explainer::new(&run, &show.explaining, &zone, show.patience.timeout)?;
+    let mut inquiry = Inquiry::new(&run, expectation)?;
+    until_answered(&mut inquiry, show.patience.timeout)?;
+    print(&mut inquiry, explainer.as_ref(), show.patience, &zone, output)
+}
+
+pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {
+    let (run, expectation) = find(common, Some(id))?;
+    run.files.withdraw(&expectation.id)?;
+    match output.format {
+        Format::Text => {
+            output.line(format!("Withdrew {id}. erebus show {id} still gives its answer so far."))
+        }
+        _ => output.json(&json!({"id": id, "active": false})),
+    }
+}
