@@ -134,7 +134,7 @@ fn a_file_that_cannot_be_read_is_shown_where_it_fails() {
     error: graph.json: not a graph: key must be a string (line 2, column 3)
           “version”: 1}
           ^
-      help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}
+      help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case
     "#);
     assert!(graph(b"\r\n").contains("graph.json: not a graph: it is empty"));
     assert!(graph(b"{\0}\0").contains("UTF-16 with no byte-order mark"));

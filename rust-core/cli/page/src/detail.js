@@ -25,7 +25,10 @@ export function detail(operator, found, finding, choose) {
     "aria-pressed": each === finding,
     click: () => choose(each.id),
   }, `${each.side ? `${each.side}: ` : ""}${each.count} ${noun(each)}`));
-  const flow = operator.taken && `${operator.taken} in, ${operator.given} out`;
+  const flow = [
+    operator.kind !== "source" && operator.taken && `${operator.taken} in`,
+    operator.kind !== "sink" && operator.given && `${operator.given} out`,
+  ].filter(Boolean).join(", ") || null;
   return [
     html("header", {},
       html("h2.operator", {}, operator.name),

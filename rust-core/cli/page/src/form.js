@@ -4,6 +4,8 @@ import { Completion } from "#completion";
 import { byId, html, redraw } from "#dom";
 import { fault } from "#words";
 
+const OPTION = "--(from|to|last|tz|of|where|key)\\b";
+
 export class Form {
   #form = /** @type {HTMLFormElement} */ (byId("form"));
   #box = /** @type {HTMLTextAreaElement} */ (byId("predicate"));
@@ -25,9 +27,7 @@ export class Form {
     });
     this.#form.onsubmit = (event) => {
       event.preventDefault();
-      const { follow, ...texts } = Object.fromEntries(new FormData(this.#form));
-      const given = Object.entries(texts).filter(([, text]) => String(text).trim());
-      ask({ ...Object.fromEntries(given), follow: Boolean(follow) });
+      ask(this.fields());
     };
     for (const id of ["more", "earlier"]) {
       byId(`show-${id}`).onclick = () => reveal(id, byId(id).hidden);
@@ -38,6 +38,13 @@ export class Form {
       event.preventDefault();
       this.#box.focus();
     });
+  }
+
+  /** @returns {Fields} */
+  fields() {
+    const { follow, ...texts } = Object.fromEntries(new FormData(this.#form));
+    const given = Object.entries(texts).filter(([, text]) => String(text).trim());
+    return { ...Object.fromEntries(given), follow: Boolean(follow) };
   }
 
   /** @param {string} name */
@@ -96,15 +103,19 @@ export class Form {
   }
 
   /**
-   * Selects the text at fault. A message about an option starts with the command's name for it.
+   * Selects the text at fault. Messages have the command's names for the fields, and not ours.
    * @param {Fault | null} problem
    */
   blame(problem) {
-    const option = /^--(from|to|last|tz|where|key)\b/.exec(problem?.message ?? "")?.[1];
-    const name = option === "tz" ? "zone" : option;
-    const label = name ? name[0].toUpperCase() + name.slice(1) : "";
-    const message = problem?.message.replace(option ? `--${option}` : "", label) ?? "";
-    redraw(byId("fault"), problem, () => [problem && fault({ ...problem, message })]);
+    const label = (/** @type {string} */ _, /** @type {string} */ name) =>
+      this.#field(name).labels?.[0].firstChild?.textContent?.trim() ?? name;
+    const leading = new RegExp(`^${OPTION}`);
+    const needsSink = /^choose one with --of /.test(problem?.help ?? "");
+    const option = needsSink ? "of" : leading.exec(problem?.message ?? "")?.[1];
+    const message = problem?.message.replace(leading, label) ?? "";
+    const help = (needsSink ? "choose one in --of" : problem?.help)
+      ?.replace(new RegExp(OPTION, "g"), label);
+    redraw(byId("fault"), problem, () => [problem && fault({ ...problem, message, help })]);
     for (const field of this.#form.elements) field.ariaInvalid = null;
     if (!problem || !(option || problem.place)) return;
     const field = this.#field(option ?? "predicate");

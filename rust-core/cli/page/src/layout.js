@@ -26,7 +26,8 @@ const heightOf = ({ inputs, watched, mayDrop }) =>
  */
 function laidOut(job, rankdir) {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir, nodesep: 16, edgesep: 12, ranksep: 22, marginx: 14, marginy: 16 });
+  const ranksep = rankdir === "LR" ? 22 : 44;
+  graph.setGraph({ rankdir, nodesep: 16, edgesep: 12, ranksep, marginx: 14, marginy: 16 });
   job.operators.forEach((operator, id) => {
     graph.setNode(String(id), { width: NODE_WIDTH, height: heightOf(operator) });
   });
@@ -41,6 +42,12 @@ function laidOut(job, rankdir) {
     nodes: job.operators.map((_, id) => graph.node(String(id))),
     edges: job.edges.map(({ from, to, label }, id) => {
       const { points, x, y } = graph.edge(String(from), String(to), String(id));
+      if (rankdir === "TB") {
+        // From a side, it would run behind the neighbours.
+        const [above, below] = [graph.node(String(from)), graph.node(String(to))];
+        points[0].y = above.y + above.height / 2;
+        points[points.length - 1].y = below.y - below.height / 2;
+      }
       return { points, label: label.length > 16 ? `${label.slice(0, 15)}…` : label, at: { x, y } };
     }),
   };

@@ -42,12 +42,13 @@ export class LivePage {
   }
 
   /**
-   * @param {string} run
+   * @param {string | null} run
    * @param {string | null} id
    * @param {Fields | null} typed what gave it, which the browser keeps through a reload
    */
   #go(run, id, typed = null) {
-    history.pushState(typed, "", `#${new URLSearchParams(id ? { run, id } : { run })}`);
+    const address = new URLSearchParams({ ...(run && { run }), ...(id && { id }) });
+    history.pushState(typed, "", `#${address}`);
     this.#arrive();
     this.#isFilled = typed !== null;
   }
@@ -70,10 +71,12 @@ export class LivePage {
     if (run && id) post("look", { run, id, wanted: { what: "leave" } }, true).catch(() => {});
   }
 
-  /** @param {Fields} fields */
-  async #ask(fields) {
+  /**
+   * @param {Fields} fields
+   * @param {string} run
+   */
+  async #ask(fields, run = this.#runShown()) {
     if (this.#asking) return;
-    const run = this.#runShown();
     this.#asking = fields;
     this.#form.blame(null);
     this.#draw();
@@ -87,6 +90,12 @@ export class LivePage {
       this.#form.blame(/** @type {Fault} */ (problem));
       this.#draw();
     }
+  }
+
+  /** @param {string} run is asked what the form holds, if a question is open */
+  #moveTo(run) {
+    if (this.#place.id) this.#ask(this.#form.fields(), run);
+    else this.#go(run, null);
   }
 
   /** Goes on until the address changes or the tab is shown again, which start it anew. */
@@ -140,10 +149,17 @@ export class LivePage {
     const trouble = this.#troubles.overview ?? this.#troubles.answer ?? null;
     const hasNoJob = !overview && !this.#place.run && (!trouble || trouble.awaitsJob);
     redraw(byId("absent"), [hasNoJob, trouble], () => [hasNoJob && absence(trouble)]);
-    redraw(byId("trouble"), [hasNoJob, trouble], () => [!hasNoJob && trouble && fault(trouble)]);
+    const isRunLost = Boolean(this.#place.run && this.#troubles.overview && !trouble?.isOffline);
+    redraw(byId("trouble"), [hasNoJob, trouble, isRunLost], () => [
+      !hasNoJob && trouble && fault(trouble),
+      isRunLost && offer("", "Open the newest run", () => this.#go(null, null)),
+    ]);
     if (!overview) return;
 
     const { job, runs } = overview;
+    const newest = runs.find(({ name }) => name === job.name)?.run ?? job.run;
+    redraw(byId("newer"), [newest, job.run], () => [newest !== job.run && offer(
+      "This is not the job's newest run.", "Go to the newest", () => this.#moveTo(newest))]);
     byId("runs").hidden = runs.length < 2;
     redraw(byId("runs"), [runs, job.run], () => runs.map(({ run, name }) =>
       html("option", { value: run, selected: run === job.run }, `${name}, ${run}`)));
@@ -164,6 +180,14 @@ export class LivePage {
 const invitation = () => html("div.verdict.unasked", {}, html("p.quiet", {},
   "Describe a result that should have come. Erebus says whether it did, and if not, ",
   "which operators dropped the tuples that could have led to it."));
+
+/**
+ * @param {string} text
+ * @param {string} label
+ * @param {() => void} click
+ */
+const offer = (text, label, click) =>
+  html("p.offer", {}, text, html("button", { type: "button", click }, label));
 
 /** @param {Fault | null} trouble */
 function absence(trouble) {

@@ -7,8 +7,12 @@ import { marker, noun, tone } from "#words";
  * @param {Operator} operator
  * @param {Answer | null} answer
  */
-export const findingsAt = (operator, answer) =>
-  answer?.inputs.filter(({ id }) => operator.inputs.includes(id)) ?? [];
+export function findingsAt(operator, answer) {
+  const found = answer?.inputs.filter(({ id }) => operator.inputs.includes(id)) ?? [];
+  // A sink that the question is not about has nothing to count.
+  return found.filter(({ counts, count }) =>
+    operator.kind !== "sink" || counts === "results" || count !== "0");
+}
 
 /**
  * @param {Operator} operator

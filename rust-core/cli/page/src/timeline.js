@@ -17,11 +17,14 @@ const percent = (fraction) => `${fraction * 100}%`;
 const stretch = (selector, from, to, title) =>
   styled(html(selector, { title }), { left: percent(from), width: percent(to - from) });
 
+/** @typedef {{input?: number, bar?: Lane["bars"][number]}} Cursor The bar being read out. */
+
 /**
  * @param {Answer} answer
  * @param {(input: number) => void} choose
+ * @param {Cursor} cursor outlives this drawing
  */
-export function timeline({ timeline, inputs }, choose) {
+export function timeline({ timeline, inputs }, choose, cursor) {
   if (!timeline) return [html("p.quiet", {}, "No tuple was counted by time.")];
   const lanes = timeline.lanes.map((lane) => ({
     lane, finding: /** @type {Finding} */ (inputs.find(({ id }) => id === lane.input)),
@@ -49,7 +52,7 @@ export function timeline({ timeline, inputs }, choose) {
           html("span", {}, `${finding.count} ${noun(finding)}`),
           lane.unplaced.length > 0 && html("span.quiet", {}, `(${lane.unplaced.join(", ")})`),
           lane.bars.length > 0 && html("span.quiet.peak", {}, `peak ${lane.peak}`)),
-        track(timeline, lane, finding))),
+        track(timeline, lane, finding, cursor))),
       axis(timeline.ticks)),
     html("p.quiet.small", {},
       `A bar counts every matching tuple in ${timeline.bucket}. Each lane has its own scale.`,
@@ -69,7 +72,7 @@ function axis(ticks) {
     const [date, time] = parts[number];
     const isNewDate = date !== parts[number - 1]?.[0];
     const tick = html("span", {}, time, time && html("br"), isNewDate && date);
-    const shift = at < 0.1 ? "-15%" : at > 0.9 ? "-85%" : "-50%";
+    const shift = percent(at < 0.1 || at > 0.9 ? -at : -0.5);
     return styled(tick, { left: percent(at), translate: shift });
   }));
 }
@@ -79,8 +82,9 @@ function axis(ticks) {
  * @param {Timeline} timeline
  * @param {Lane} lane
  * @param {Finding} finding
+ * @param {Cursor} cursor
  */
-function track({ barWidth, ticks }, lane, finding) {
+function track({ barWidth, ticks }, lane, finding, cursor) {
   const bars = lane.bars.map(({ at, height, count }) => styled(
     html("i.bar", { "data-count": count }),
     { left: percent(at), width: percent(barWidth), height: percent(height) }));
@@ -91,10 +95,19 @@ function track({ barWidth, ticks }, lane, finding) {
     current = number;
     bars.forEach((bar, at) => bar.classList.toggle("current", at === number));
     const bar = lane.bars[number];
+    Object.assign(cursor, { input: lane.input, bar });
     const what = bar && `${bar.count} ${noun(finding, bar.count)}`;
     const text = bar ? `${what}, ${bar.during}` : gaps;
-    byId("readout").textContent = text && `${finding.at}: ${text}`;
+    // It is spoken whenever it is set.
+    const line = text && `${finding.at}: ${text}`;
+    if (byId("readout").textContent !== line) byId("readout").textContent = line;
   };
+  const was = cursor.input === lane.input && cursor.bar;
+  if (was) {
+    // Bars are joined as the axis grows.
+    const same = lane.bars.findIndex(({ during }) => during === was.during);
+    read(same >= 0 ? same : lane.bars.findIndex(({ at }) => at + barWidth > was.at));
+  }
   const element = html("div.track", {
     tabindex: 0,
     role: "group",

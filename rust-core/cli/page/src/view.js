@@ -15,6 +15,8 @@ export class View {
   #shown = null;
   /** @type {{operator: number, input: number | null} | null} Until then, the answer chooses. */
   #choice = null;
+  /** @type {import("#timeline").Cursor} */
+  #cursor = {};
 
   constructor() {
     addEventListener("resize", () => this.#draw());
@@ -29,6 +31,7 @@ export class View {
     const before = this.#shown;
     if (before?.job.run !== job.run || before.answer?.question.id !== answer?.question.id) {
       this.#choice = null;
+      this.#cursor = {};
       byId("readout").textContent = "";
     }
     this.#shown = { job, answer, supply };
@@ -43,6 +46,8 @@ export class View {
     this.#choice = { operator, input };
     this.#draw();
     byId("detail-card").scrollIntoView({ block: "nearest" });
+    const isFocusLeftBehind = (document.activeElement?.getBoundingClientRect().top ?? 0) < 0;
+    if (isFocusLeftBehind) byId("detail-card").focus({ preventScroll: true });
   }
 
   /** @param {number} input */
@@ -74,7 +79,8 @@ export class View {
     if (answer) {
       const id = answer.question.id;
       redraw(byId("findings"), [id, answer.passages], () => findings(answer, goTo));
-      redraw(byId("timeline"), [id, answer.timeline, answer.inputs], () => timeline(answer, goTo));
+      redraw(byId("timeline"), [id, answer.timeline, answer.inputs],
+        () => timeline(answer, goTo, this.#cursor));
     }
 
     byId("detail-card").hidden = !choice;

@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch, open, photograph, tabTo, until } from "./browser.js";
-import { erebus, runTangle, scratch, serve, startSmartGrid, stop, stopAll } from "./processes.js";
+import {
+  erebus, runCase, runTangle, scratch, serve, startSmartGrid, stop, stopAll,
+} from "./processes.js";
 
 const [GRID, TANGLE] = [join(scratch, "grid"), join(scratch, "tangle")];
 const QUESTION = "house = 14 AND plug = 1 AND plugUsage < 30";
@@ -146,6 +148,15 @@ test("it follows live, shades a pause, and lets go of a question that is left", 
   const first = await dropped();
   await until("more were dropped", async () => await dropped() > first);
 
+  assert.doesNotMatch(await textOf(live, "#findings"), /--follow/);
+  const track = live.locator(".lane", { hasText: "F1" }).locator(".track");
+  await until("there were two bars", async () => await track.locator(".bar").count() > 1);
+  await track.press("ArrowRight");
+  const then = await dropped();
+  await until("it was drawn again", async () => await dropped() > then);
+  await live.keyboard.press("ArrowRight");
+  assert.equal(await track.locator(".bar + .bar.current").count(), 1);
+
   await erebus(GRID, "pause");
   await erebus(GRID, "resume");
   await live.locator(".track .gap[title^='recording was paused']").first().waitFor();
@@ -218,7 +229,10 @@ test("fifty operators stay readable, and a job's text stays text", async () => {
   await tangle;
   const served = await serve(TANGLE);
   const big = await open(browser, served.url, complaints);
-  await big.click("#show-more");
+  await big.fill("#predicate", "size < 2530");
+  await big.click("#ask");
+  await big.locator("#of:focus[aria-invalid=true]").waitFor();
+  assert.match(await textOf(big, "#fault"), /any of the sinks.*choose one in Results of$/);
   await big.selectOption("#of", "Out");
   await ask(big, "size < 2530");
   const boxes = await big.locator(".node").evaluateAll((nodes) =>
@@ -228,6 +242,7 @@ test("fifty operators stay readable, and a job's text stays text", async () => {
     a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   assert.ok(!boxes.some((a) => boxes.some((b) => overlap(a, b))));
   assert.match(await textOf(big, ".node.blind"), /^Audit.*may drop/);
+  assert.match(await textOf(big, ".node[title=Log]"), /^Logsink[\d,]+ in/);
   await checkTangle(big, "1,000");
   await photograph(big, "fifty");
 
@@ -243,6 +258,34 @@ test("fifty operators stay readable, and a job's text stays text", async () => {
   const report = await open(browser, pathToFileURL(file).href, complaints, { offline: true });
   await checkTangle(report, "100");
   await report.close();
+});
+
+test("a key's counts are exact, and the page leads on to the job's newest run", async () => {
+  const channel = join(scratch, "again");
+  await runCase("enrichment", channel);
+  const tab = await open(browser, (await serve(channel)).url, complaints);
+  await tab.click("#show-more");
+  await tab.fill("[name=key]", "4");
+  await tab.click("#ask");
+  await tab.locator("#tuples tbody").waitFor();
+  assert.match(await textOf(tab, "#detail"), /right: 0 for the key.*Looks forkey = 4/);
+  await photograph(tab, "key");
+
+  const first = new URLSearchParams(new URL(tab.url()).hash.slice(1)).get("run");
+  const earlier = tab.url();
+  await runCase("enrichment", channel);
+  await tab.getByText("not the job's newest run").waitFor();
+  await photograph(tab, "newer");
+  await tab.getByRole("button", { name: "Go to the newest" }).click();
+  await tab.locator("#newer p").waitFor({ state: "detached" });
+  await tab.locator(".headline", { hasText: "key 4" }).waitFor();
+  assert.ok(!tab.url().includes(first));
+
+  rmSync(join(channel, first), { recursive: true });
+  const stale = await open(browser, earlier, complaints);
+  await stale.getByRole("button", { name: "Open the newest run" }).click();
+  await stale.locator(".node", { hasText: "Enrich" }).waitFor();
+  await Promise.all([tab.close(), stale.close()]);
 });
 
 /** Always to our own server on loopback, whatever the headers say. */

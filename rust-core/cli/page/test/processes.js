@@ -54,6 +54,11 @@ export function startSmartGrid(channel) {
   start(inProject("scripts/example"), args, { JAVA_OPTS: QUICK_START.join(" ") });
 }
 
+export function runCase(name, channel) {
+  const env = { ...process.env, JAVA_OPTS: QUICK_START.join(" ") };
+  return run(inProject("scripts/example"), ["case", name, `-Derebus.channel=${channel}`], { env });
+}
+
 export async function runTangle(channel) {
   const flink = readFileSync(inProject("build/classpath/flink-2.3"), "utf8").trim();
   const source = fileURLToPath(new URL("Tangle.java", import.meta.url));

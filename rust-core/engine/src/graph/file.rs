@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::error::{Error, Result};
@@ -61,6 +62,7 @@ impl Kind {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OperatorFile {
     pub name: String,
+    #[serde(deserialize_with = "kind_in_any_case")]
     pub kind: Kind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
@@ -198,6 +200,16 @@ impl Links {
     }
 }
 
+fn side_in_any_case<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let usual =
+        |side: &str| ["left", "right"].into_iter().find(|own| own.eq_ignore_ascii_case(side));
+    Ok(Option::<String>::deserialize(from)?.map(|side| usual(&side).map_or(side, String::from)))
+}
+
+fn kind_in_any_case<'de, D: Deserializer<'de>>(from: D) -> Result<Kind, D::Error> {
+    Kind::deserialize(String::deserialize(from)?.to_lowercase().into_deserializer())
+}
+
 fn is_false(flag: &bool) -> bool {
     !flag
 }
@@ -221,7 +233,11 @@ pub struct WindowFile {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct InputFile {
     pub from: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "side_in_any_case"
+    )]
     pub side: Option<String>,
     /// Names a side output of `from`, whose attributes are `schema`.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -95,7 +95,7 @@ impl Graph {
                 "" => Error::input("not a graph: it is empty"),
                 _ => Error::input(format!("not a graph: {cause}")).at_json(text, &error),
             }
-            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}"#)
+            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case"#)
         })?)
     }
 

@@ -48,7 +48,11 @@ impl Graph {
             (Err(error), None) => return Err(error),
         };
         let inputs = &self.operators[operator].inputs;
-        let found = inputs.iter().find(|input| self.inputs[**input].side.as_deref() == side);
+        let is_tag = |side: &str| self.operators[operator].tags.iter().any(|tag| tag == side);
+        let named =
+            |side: Option<String>| inputs.iter().find(|input| self.inputs[**input].side == side);
+        let folded = side.filter(|side| !is_tag(side)).map(str::to_lowercase);
+        let found = named(side.map(String::from)).or_else(|| named(Some(folded?)));
         found.copied().ok_or_else(|| {
             let names: Vec<&str> =
                 inputs.iter().map(|input| self.inputs[*input].name.as_str()).collect();

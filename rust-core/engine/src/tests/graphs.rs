@@ -24,6 +24,15 @@ fn refusal(operators: Json) -> String {
 }
 
 #[test]
+fn kinds_and_sides_are_read_in_any_case() {
+    let sides = json!([{"from": "F", "side": "Left"}, {"from": "S", "side": "RIGHT"}]);
+    let join = json!({"name": "J", "kind": "JOIN", "inputs": sides, "window": {"size": 10}, "output": {"a": "long"}});
+    let read = graph(json!([source(), node("F", "Filter", "S"), join])).unwrap();
+    let name = |reference| &read.inputs()[read.find_input(reference).unwrap()].name;
+    assert_eq!([name("J.left"), name("j.Right")], ["J.left", "J.right"]);
+}
+
+#[test]
 fn a_faulty_graph_is_refused_with_its_cause() {
     assert_snapshot!(refusal(json!([source(), node("A", "filter", "B"), node("B", "filter", "A"), node("K", "sink", "B")])), @"
     the graph has a cycle: A -> B -> A

@@ -32,6 +32,13 @@ impl Page<'_> {
         }
     }
 
+    fn when_to_ask(&self, when: &str) -> String {
+        match self.answer.expectation.held && self.answer.is_active {
+            true => "The web page keeps this answer up to date.".into(),
+            false => format!("Ask again {when}, or add --follow."),
+        }
+    }
+
     fn waiting(&self, waiting: &Waiting) -> Vec<String> {
         let Waiting { at, input, held_by, .. } = waiting;
         let (source, subtask) =
@@ -89,11 +96,11 @@ impl Page<'_> {
             ),
             Cause::Batch => (
                 "the job runs in BATCH mode, where the only watermark follows the last tuple".into(),
-                "Ask again when it has ended, or add --follow.".into(),
+                self.when_to_ask("when it has ended"),
             ),
             Cause::InProgress => (
                 "nothing: the job is healthy, and has not got there yet".into(),
-                "Ask again later, or add --follow.".into(),
+                self.when_to_ask("later"),
             ),
         };
         let still = format!(

@@ -61,11 +61,14 @@ fn operator(graph: &Graph, snapshot: &Snapshot, id: OperatorId, zone: &Zone) -> 
     let (operator, details) = (&graph.operators()[id], graph.details(id));
     let vitals = snapshot.vitals_of(id);
     let probes = operator.inputs.iter().filter(|input| !graph.inputs()[**input].is_output);
-    let probes = probes.flat_map(|input| snapshot.subtasks(graph, *input)).flatten();
+    let probes: Vec<_> =
+        probes.flat_map(|input| snapshot.subtasks(graph, *input)).flatten().collect();
     // Subtasks that are idle hold nothing back. A sink passes on none, so its probes tell.
     let passed_on = vitals.iter().filter(|each| !each.idle).map(|each| each.watermark).min();
-    let lowest =
-        passed_on.flatten().or_else(|| probes.map(|probe| probe.progress.watermark).min()?);
+    let recorded = probes.iter().map(|probe| probe.progress.watermark).min().flatten();
+    // A job that is being stopped runs on for a moment after its probes, where answers end.
+    let has_ended = probes.iter().all(|probe| probe.ended);
+    let lowest = recorded.filter(|_| has_ended).or(passed_on.flatten()).or(recorded);
     let total = |count: fn(&&Vitals) -> u64| {
         vitals.iter().map(count).reduce(u64::saturating_add).map(grouped)
     };

@@ -13,7 +13,8 @@ pub use table::{Tables, why};
 
 use super::{Answer, Finding, Marker};
 use crate::error::Error;
-use crate::graph::Graph;
+use crate::expr::identifier;
+use crate::graph::{Graph, KEY, Kind};
 use crate::terminal::printable;
 use crate::time::{END_OF_TIME, Zone};
 use crate::translate::{Precision, Role};
@@ -23,8 +24,10 @@ pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> J
     let ranked = answer.ranked();
     let likeliest = ranked.first().copied().filter(|finding| !finding.rank().0);
     let results = answer.witnesses().find(|witness| witness.count > 0);
-    let first = results.or(ranked.first().copied()).or(answer.witnesses().next());
-    let inputs = answer.findings.iter().map(|finding| input(answer, finding, tables, zone));
+    let of_key =
+        answer.findings.iter().find(|each| each.translated.role == Role::Keyed && each.count > 0);
+    let first = results.or(ranked.first().copied()).or(of_key).or(answer.witnesses().next());
+    let inputs = answer.findings.iter().map(|finding| input(graph, answer, finding, tables, zone));
     let mut view = spelt_out(json!({
         "passages": answer.passages(zone),
         "inputs": inputs.collect::<Vec<_>>(),
@@ -44,17 +47,24 @@ pub fn error(error: &Error) -> Json {
     view
 }
 
-fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Json {
+fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Json {
     let ignored = finding.translated.ignored.iter();
     let ignored = ignored.map(|ignored| format!("{} ({})", ignored.condition, ignored.why));
     let gaps = finding.lacks.iter().map(|lack| answer.lack_in_words(lack, zone));
+    // A keyed function may drop tuples unseen, but all that it takes and gives is counted.
+    let is_by_key =
+        graph.operator_at(finding.input).kind == Kind::Keyed && finding.lacks.is_empty();
+    let mut predicate = finding.translated.predicate.to_string();
+    if answer.expectation.key.is_some() {
+        predicate = predicate.replacen(&identifier(KEY), "key", 1);
+    }
     json!({
         "id": finding.input,
         "at": finding.at,
         "side": finding.side,
         "counts": counts(finding.translated.role, finding.translated.precision, finding.count),
         "uncertain": finding.is_witness().then(|| uncertain(finding.count, finding.certain)),
-        "seenWhole": finding.marker == Marker::Unsatisfiable || answer.sees_whole(finding),
+        "seenWhole": finding.marker == Marker::Unsatisfiable || is_by_key || answer.sees_whole(finding),
         "count": grouped(finding.count),
         "marker": finding.marker.name(),
         "emptyBecause": match finding.marker {
@@ -62,7 +72,7 @@ fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Js
             Marker::BeforeHistory => Some("the whole range has left history, which rules nothing out"),
             _ => None,
         },
-        "predicate": finding.translated.predicate.to_string(),
+        "predicate": predicate,
         "narrowedBy": finding.narrowed_by,
         "ignored": ignored.collect::<Vec<_>>(),
         "fix": answer.remedies(finding, zone),
