@@ -12,8 +12,8 @@ use crate::search::Search;
 use crate::time::Zone;
 use crate::{Outcome, Result};
 
-/// An optimised build has to pass with `STACK_KB=900`, which is what a JVM's thread has to spare.
-/// Without optimisation, the parser's frames are five times as large.
+/// A JVM's thread has 900 KB to spare, and without optimisation the parser's frames are five times
+/// as large. For the real limit, run `STACK_KB=900 cargo test --release`.
 fn on_small_stack(test: impl FnOnce() + Send + 'static) {
     let kb: usize = std::env::var("STACK_KB").map_or(4_500, |kb| kb.parse().unwrap());
     std::thread::Builder::new().stack_size(kb << 10).spawn(test).unwrap().join().unwrap();
