@@ -66,9 +66,11 @@ export class Form {
   show({ job, questions }, current) {
     this.#operators = job.operators;
     this.#field("tz").placeholder = job.zone;
+    const of = this.#field("of").value;
     redraw(byId("of"), job.run, () => [
       html("option", { value: "" }, "the sink that fits"),
-      ...job.operators.map(({ reference, name }) => html("option", { value: reference }, name)),
+      ...job.operators.map(({ reference, name }) =>
+        html("option", { value: reference, selected: reference === of }, name)),
     ]);
     const names = this.#attributes().map(({ label }) => label).join(", ");
     this.#box.placeholder = `A SQL condition on ${names || "the result"}`;

@@ -94,7 +94,7 @@ export class LivePage {
 
   /** @param {string} run is asked what the form holds, if a question is open */
   #moveTo(run) {
-    if (this.#place.id) this.#ask(this.#form.fields(), run);
+    if (this.#isFilled) this.#ask(this.#form.fields(), run);
     else this.#go(run, null);
   }
 

@@ -266,6 +266,7 @@ test("a key's counts are exact, and the page leads on to the job's newest run", 
   const tab = await open(browser, (await serve(channel)).url, complaints);
   await tab.click("#show-more");
   await tab.fill("[name=key]", "4");
+  await tab.selectOption("#of", "Enrich");
   await tab.click("#ask");
   await tab.locator("#tuples tbody").waitFor();
   assert.match(await textOf(tab, "#detail"), /right: 0 for the key.*Looks forkey = 4/);
@@ -280,6 +281,7 @@ test("a key's counts are exact, and the page leads on to the job's newest run", 
   await tab.locator("#newer p").waitFor({ state: "detached" });
   await tab.locator(".headline", { hasText: "key 4" }).waitFor();
   assert.ok(!tab.url().includes(first));
+  assert.equal(await tab.inputValue("#of"), "Enrich");
 
   rmSync(join(channel, first), { recursive: true });
   const stale = await open(browser, earlier, complaints);

@@ -132,8 +132,12 @@ impl Backward<'_> {
         let equal: Vec<_> = whole.iter().filter(is_equal).cloned().collect();
         let (is_one, name) = (!equal.is_empty(), &graph.operators()[operator].name);
         let members = if is_one { equal } else { whole };
+        // A tuple that was late, or came before a restore, may not have been in the window.
+        let held_all = !found.records.iter().any(|row| row.reason.is_late())
+            && members.windows(2).all(|two| two[0].position.0 == two[1].position.0);
         let is_sure = members.len() == 1
             || !is_one
+                && held_all
                 && graph.details(operator).links == Some(Links::Window)
                 && graph.operators()[operator].lateness == 0;
         let doubt = Caveat::Superset(format!("{name} does not record when it took this tuple"));
@@ -190,7 +194,9 @@ impl Backward<'_> {
         }));
         self.hops.records.spend(twins.len())?;
         let ways = all(twins.iter().map(|given| self.given(given)));
-        let has_more = twins.is_empty() || !rest.is_empty() && self.copies(record)? > twins.len();
+        // A twin that may have been dropped on the way need not account for a copy.
+        let has_more = twins.is_empty()
+            || !rest.is_empty() && (doubt.is_some() || self.copies(record)? > twins.len());
         let mut ways = ways?;
         ways.sort_unstable();
         ways.dedup();

@@ -5,16 +5,15 @@ use std::rc::Rc;
 
 use super::Caveat;
 use super::lookup::{By, Rows};
-use super::record::{Instance, Position, Record, is_known};
+use super::record::{Position, Record, is_known};
 use super::records::{Found, Records, Want, all, instant};
+use super::restores::Closings;
 use crate::batch::Reason;
 use crate::graph::{Graph, InputId, Links, OperatorId};
 use crate::time::{Span, TimeSet};
 
 /// In place of a pair's number, where the function takes the whole window.
 pub(super) const NO_PAIRS: i64 = -1;
-/// The order of the rows that give a window operator's watermark at a checkpoint.
-const CHECKPOINT: u64 = 0;
 
 #[derive(Clone, Default)]
 pub(super) struct Hop {
@@ -34,20 +33,12 @@ impl Record {
     }
 }
 
-/// The earlier instances that took a checkpoint with a window already closed.
-#[derive(Default)]
-pub(super) struct Closings(BTreeSet<Instance>);
-
-impl Closings {
-    pub(super) fn came_after(&self, entry: &Record) -> bool {
-        self.0.range(entry.position.0..).any(|by| !by.ran_beside(entry.position.0))
-    }
-}
-
 pub(super) struct Hops<'a> {
     pub(super) records: Records<'a>,
     /// By side, since each pair of a join needs them again.
     windows: HashMap<Occasion, Rc<Vec<Hop>>>,
+    /// By a window operator's first input, and the watermark that closes a window.
+    pub(super) closings: HashMap<(InputId, i64), Closings>,
 }
 
 pub(super) fn sides(graph: &Graph, operator: OperatorId) -> impl Iterator<Item = InputId> + '_ {
@@ -84,7 +75,7 @@ impl Hop {
 
 impl<'a> Hops<'a> {
     pub(super) fn new(records: Records<'a>) -> Hops<'a> {
-        Hops { records, windows: HashMap::new() }
+        Hops { records, windows: HashMap::new(), closings: HashMap::new() }
     }
 
     pub(super) fn taken(&mut self, input: InputId, by: By, mark: u64, span: Span) -> Option<Found> {
@@ -234,38 +225,22 @@ impl<'a> Hops<'a> {
                     .any(|(window, at)| covers(*window, place.bounds) && place.position <= *at)
         };
         let is_placed = graph.details(operator).links.is_some_and(Links::notes_places);
-        let mut entries = found.iter().flat_map(|side| having(side, Reason::Entered));
-        let closings = match entries.any(|entry| entry.position.0 < fired.position.0) {
-            true => self.closings(operator, fired)?,
-            false => Closings::default(),
-        };
-        let of_side = |found: &Found| {
+        let mut sides = vec![];
+        for found in &found {
             let places: BTreeSet<Position> =
                 having(found, Reason::Placed).filter(is_held).map(|place| place.position).collect();
-            let members = having(found, Reason::Entered).filter(|entry| {
-                entry.precedes(fired)
+            let mut side = Hop::default().with(found.standing.gap(span));
+            for entry in having(found, Reason::Entered) {
+                if entry.precedes(fired)
                     && (!is_placed || places.contains(&entry.position))
-                    && !closings.came_after(entry)
-            });
-            Hop { members: members.cloned().collect(), ..Hop::default() }
-                .with(found.standing.gap(span))
-        };
-        Some(found.iter().map(of_side).collect())
-    }
-
-    /// A watermark starts anew at a restore, so a window that had closed may open again, empty.
-    pub(super) fn closings(&mut self, operator: OperatorId, fired: &Record) -> Option<Closings> {
-        let graph = self.records.graph;
-        if graph.details(operator).links != Some(Links::Window) {
-            return Some(Closings::default());
+                    && self.outlasts_restores(entry, fired, &mut side.caveats)?
+                {
+                    side.members.push(entry.clone());
+                }
+            }
+            sides.push(side);
         }
-        let window = &graph.operators()[operator];
-        let span = Span { first: fired.bounds.last.saturating_add(window.lateness), ..Span::ALL };
-        let checkpoints = self.taken(window.inputs[0], By::Order, CHECKPOINT, span)?;
-        self.records.spend(checkpoints.records.len())?;
-        let by = having(&checkpoints, Reason::Cleared).map(|checkpoint| checkpoint.position.0);
-        let is_earlier = |by: &Instance| *by < fired.position.0 && !by.ran_beside(fired.position.0);
-        Some(Closings(by.filter(is_earlier).collect()))
+        Some(sides)
     }
 
     /// The times at which what concerns a window was recorded.

@@ -13,6 +13,7 @@ mod onward;
 mod origins;
 mod record;
 mod records;
+mod restores;
 #[cfg(test)]
 mod tests;
 mod trace;

@@ -88,13 +88,11 @@ impl Hops<'_> {
                     _ => stays.iter().any(holds),
                 }
         };
+        let mut outputs = Outputs::default();
         let candidates = all(having(&found, Reason::Fired).filter(may_hold).map(|fired| {
-            let is_restored = entry.position.0 != fired.position.0;
-            let is_reopened = is_restored && self.closings(operator, fired)?.came_after(entry);
-            Some((!is_reopened).then_some(fired))
+            Some(self.outlasts_restores(entry, fired, &mut outputs.caveats)?.then_some(fired))
         }))?;
         let candidates: Vec<_> = candidates.into_iter().flatten().collect();
-        let mut outputs = Outputs::default();
         self.records.spend(found.records.len())?;
         let is_pair = |fired: &Record| fired.pair != NO_PAIRS;
         let pairs = candidates

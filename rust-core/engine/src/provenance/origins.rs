@@ -59,7 +59,7 @@ impl Hops<'_> {
                         };
                         match sign {
                             Sign::Dropped if treats_alike(graph, operator, record) => continue,
-                            Sign::Dropped => drop(origins.caveats.insert(blurred(graph, at))),
+                            Sign::Dropped => origins.doubt = Some(blurred(graph, at)),
                             Sign::Unseen => origins.doubt = Some(unseen_drop(&feeder.name)),
                             Sign::Passed => {}
                         }

@@ -241,10 +241,14 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
     super.prepareSnapshotPreBarrier(checkpoint);
+    noteClosedWindows();
+    recorder.checkpointBegins(checkpoint);
+  }
+
+  private void noteClosedWindows() {
     if (links != null) {
       links.checkpointAt(internalTimerService.currentWatermark());
     }
-    recorder.checkpointBegins(checkpoint);
   }
 
   @Override
@@ -269,6 +273,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   @Override
   public void finish() throws Exception {
     super.finish();
+    // A stop that drains the job takes its savepoint after this.
+    noteClosedWindows();
     recorder.finish();
   }
 

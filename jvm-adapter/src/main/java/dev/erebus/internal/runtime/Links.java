@@ -70,11 +70,11 @@ public final class Links {
 
   /**
    * A restored operator forgets its watermark, and so may open a window again. This row tells which
-   * had closed. It has the order 0, which no tuple has, so that it is found without a key.
+   * had closed. It has the order -1, which no tuple has, so that it is found without a key.
    */
   public void checkpointAt(long watermark) {
     if (watermark != Long.MIN_VALUE) {
-      describe(cleared[0], null, Long.MIN_VALUE, watermark).order = 0;
+      describe(cleared[0], null, Long.MIN_VALUE, watermark).order = -1;
       cleared[0].recordArrival(null, Math.min(watermark, Long.MAX_VALUE - 1));
     }
   }

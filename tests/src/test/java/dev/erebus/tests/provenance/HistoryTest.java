@@ -1,6 +1,7 @@
 package dev.erebus.tests.provenance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Command;
@@ -152,6 +153,29 @@ class HistoryTest {
           .containsExactlyInAnyOrder("10,a,1 < 10", "30,a,1 < 30", "110,a,2 < 110 130");
       assertThat(Lineage.ends(job.cli, "id < 100"))
           .containsExactly("10: F>W>K result", "20: F>W late", "30: F>W>K result");
+    }
+  }
+
+  @Test
+  void aPauseAtTheSavepointLeavesInDoubtWhichWindowsHadClosed() {
+    events.kept(10).watermark(120);
+    String savepoint;
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(120);
+      job.cli.run("json", "pause").succeeded();
+      savepoint = job.stopWithSavepoint();
+    }
+    events.kept(30).end();
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+      sums(job);
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "K"))
+          .filteredOn(line -> line.startsWith("30,a,1 < 10 30"))
+          .singleElement(STRING)
+          .contains("a superset: W may have opened the window anew after a restore");
     }
   }
 

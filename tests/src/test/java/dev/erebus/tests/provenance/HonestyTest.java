@@ -12,14 +12,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
@@ -79,11 +82,30 @@ class HonestyTest {
       var kept = job.source(events).map(e -> e.key).name("M").filter(key -> true).name("Watched");
       var dropped = job.source(others).map(e -> e.key).name("N").filter(key -> false).name("Never");
       job.sink(kept.union(dropped));
+      job.sink(job.source(new Script<>(Types.STRING).emit("a", 10).end()).union(dropped), "Bare");
       job.run();
 
-      assertThat(Lineage.at(job.cli, "K"))
-          .containsExactly(
-              "a < 1 2 (a superset: Never may have dropped an equal tuple, unrecorded)");
+      String doubt = " (a superset: Never may have dropped an equal tuple, unrecorded)";
+      assertThat(Lineage.at(job.cli, "K", "--of", "K")).containsExactly("a < 1 2" + doubt);
+      // The third source's tuple has no id to show.
+      assertThat(Lineage.at(job.cli, "Bare", "--of", "Bare")).containsExactly("a < 2 " + doubt);
+    }
+  }
+
+  @Test
+  void aLateTupleIsNotSaidToBeInAWindowThatGaveNothing() {
+    events.kept(10, 20).watermark(99).kept(30).end();
+    try (Job job = Lineage.job(folder)) {
+      job.sink(
+          job.source(events)
+              .keyBy(event -> event.key)
+              .window(TumblingEventTimeWindows.of(TENTH))
+              .reduce(Event::plus, new GivesNothing())
+              .name("W"));
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "W"))
+          .contains("10,a,2 < 10 20 30 (a superset: W does not record when it took this tuple)");
     }
   }
 
@@ -165,6 +187,16 @@ class HonestyTest {
       assertThat(results).containsExactly("7");
       assertThat(Lineage.at(job.cli, "K"))
           .containsExactly("7 < (incomplete: Own does not record what it takes and gives)");
+    }
+  }
+
+  private static final class GivesNothing
+      implements WindowFunction<Event, Event, String, TimeWindow> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void apply(String key, TimeWindow window, Iterable<Event> sums, Collector<Event> out) {
+      sums.forEach(sum -> Stream.of(sum).filter(event -> event.amount > 9).forEach(out::collect));
     }
   }
 
