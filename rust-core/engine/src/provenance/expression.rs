@@ -67,7 +67,7 @@ pub(super) fn below(nodes: &[Node], root: NodeId, descends: impl Fn(&Node) -> bo
 pub(super) struct Expression {
     bdd: Bdd,
     variables: BddVariableSet,
-    /// By variable, the numbers of its source tuples. The first stands for all that is not known.
+    /// By variable, the numbers of its source tuples. One with none stands for what a gap hides.
     classes: Vec<Vec<usize>>,
 }
 
@@ -83,6 +83,11 @@ impl Expression {
         let top = below(nodes, root, is_junction);
         let mut atoms_of: HashMap<usize, Vec<NodeId>> = HashMap::new();
         let mut cubes: HashMap<NodeId, Vec<usize>> = HashMap::new();
+        // Each has a variable of its own. With one for all, a gap would absorb the known tuples
+        // beside another.
+        let mut gaps: Vec<NodeId> = (top.iter().copied())
+            .filter(|id| is_junction(&nodes[*id]) && nodes[*id].has_gap())
+            .collect();
         let mut visits = 0;
         for &atom in top.iter().filter(|id| !is_junction(&nodes[**id])) {
             let within = below(nodes, atom, |_| true);
@@ -92,8 +97,7 @@ impl Expression {
                 let atoms = atoms_of.entry(*number).or_default();
                 atoms.extend((atoms.last() != Some(&atom)).then_some(atom));
             }
-            let has_gap = within.iter().any(|id| nodes[*id].has_gap());
-            cubes.insert(atom, Vec::from_iter(has_gap.then_some(0)));
+            gaps.extend(within.iter().any(|id| nodes[*id].has_gap()).then_some(atom));
         }
         let mut by_atoms: HashMap<Vec<NodeId>, Vec<usize>> = HashMap::new();
         for (number, atoms) in atoms_of {
@@ -101,8 +105,9 @@ impl Expression {
         }
         // In this order the variables of one derivation stay together, which keeps the BDD small.
         let mut by_atoms: Vec<_> = by_atoms.into_iter().collect();
+        by_atoms.extend(gaps.into_iter().map(|id| (vec![id], vec![])));
         by_atoms.sort_unstable();
-        let mut classes = vec![vec![]];
+        let mut classes = vec![];
         for (atoms, class) in by_atoms {
             atoms.iter().for_each(|atom| cubes.entry(*atom).or_default().push(classes.len()));
             classes.push(class);
@@ -113,14 +118,15 @@ impl Expression {
         let mut built: HashMap<NodeId, Bdd> = HashMap::new();
         for id in top {
             let node = &nodes[id];
+            let own = cubes.get(&id).map_or(&[][..], Vec::as_slice);
             let parts = || {
                 let known = node.parts().iter().map(|part| built[part].clone());
-                known.chain(node.has_gap().then(|| cube(&variables, &[0]))).collect()
+                known.chain(node.has_gap().then(|| cube(&variables, own))).collect()
             };
             let bdd = match node.operation {
                 Operation::Any(_) => combined(parts(), op_function::or)?,
                 Operation::All(_) => combined(parts(), op_function::and)?,
-                _ => cube(&variables, &cubes[&id]),
+                _ => cube(&variables, own),
             };
             built.insert(id, bdd);
         }
@@ -137,9 +143,8 @@ impl Expression {
     pub(super) fn derivations(&self, most: usize) -> Vec<Vec<usize>> {
         let (mut rest, mut found) = (self.bdd.clone(), vec![]);
         // It is monotone, so its least model is also a least model of the whole.
-        while found.len() < most
-            && let Some(model) = rest.most_negative_valuation()
-        {
+        for _ in 0..most {
+            let Some(model) = rest.most_negative_valuation() else { break };
             let chosen: Vec<usize> = (0..self.classes.len())
                 .filter(|at| model.value(BddVariable::from_index(*at)))
                 .collect();
@@ -150,13 +155,17 @@ impl Expression {
             found.extend((!sources.is_empty()).then_some(sources));
         }
         found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        found.dedup();
         found
     }
 
     /// Whether it is true with these source tuples, and with or without what is not known.
     pub(super) fn holds(&self, is_kept: impl Fn(usize) -> bool, unknown: bool) -> bool {
-        let known = self.classes[1..].iter().map(|class| class.iter().all(|tuple| is_kept(*tuple)));
-        self.bdd.eval_in(&BddValuation::new([unknown].into_iter().chain(known).collect()))
+        let value = |class: &Vec<usize>| match class.is_empty() {
+            true => unknown,
+            false => class.iter().all(|tuple| is_kept(*tuple)),
+        };
+        self.bdd.eval_in(&BddValuation::new(self.classes.iter().map(value).collect()))
     }
 }
 

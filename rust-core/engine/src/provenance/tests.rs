@@ -6,6 +6,7 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use serde_json::json;
 
+use super::Caveat;
 use super::expression::{Expression, Node, NodeId, Operation, below};
 use super::lookup::{Sieve, fingerprint};
 use super::record::Record;
@@ -64,6 +65,18 @@ proptest! {
         prop_assert_eq!(&BTreeSet::from_iter(expression.derivations(100)), &least);
         prop_assert_eq!(expression.sources(), least.into_iter().flatten().collect());
     }
+}
+
+#[test]
+fn a_gap_hides_none_of_the_tuples_that_are_known() {
+    let gap = |operation| Node { caveats: [Caveat::Gap("".into())].into(), ..node(operation) };
+    let (mut nodes, numbers) = sources(2);
+    nodes.extend([gap(Operation::Aggregate(vec![0])), gap(Operation::Any(vec![]))]);
+    nodes.extend([node(Operation::All(vec![1, 3])), gap(Operation::Any(vec![2, 4]))]);
+    let expression = Expression::new(&nodes, 5, &numbers).unwrap();
+    assert_eq!(expression.sources(), [0, 1].into());
+    assert!(!expression.holds(|_| true, false) && expression.holds(|_| false, true));
+    assert!(Expression::new(&nodes, 3, &numbers).unwrap().sources().is_empty());
 }
 
 #[test]

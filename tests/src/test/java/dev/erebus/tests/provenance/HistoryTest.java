@@ -181,10 +181,12 @@ class HistoryTest {
 
   @Test
   void followingThroughAFailoverCountsEachFateOnce() {
-    events.kept(10).watermark(99);
+    events.watermark(0);
     try (Job job = Lineage.job(folder, RESTARTS)) {
       sums(job);
       job.start();
+      job.checkpoint();
+      events.kept(10).watermark(99);
       job.cli.awaitWatermark(99);
       try (Command following =
           job.cli.start("text", "ask", "TRUE", "--follow", "--without", "id = 10")) {
