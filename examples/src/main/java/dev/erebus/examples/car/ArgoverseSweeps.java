@@ -42,6 +42,9 @@ public final class ArgoverseSweeps implements Feed<Sweep> {
   public Cursor<Sweep> open() {
     TreeMap<Long, List<Sighting>> byNanos = new TreeMap<>();
     FeatherBatch.forEach(Path.of(file), batch -> addRows(batch, byNanos));
+    if (byNanos.isEmpty()) {
+      throw new BadInputException(file + " has no rows");
+    }
     Iterator<Map.Entry<Long, List<Sighting>>> sweeps = byNanos.entrySet().iterator();
     return new Cursor<>() {
       private long time;

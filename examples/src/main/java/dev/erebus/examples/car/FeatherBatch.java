@@ -8,13 +8,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
-import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.arrow.flatbuf.Block;
 import org.apache.arrow.flatbuf.Buffer;
 import org.apache.arrow.flatbuf.CompressionType;
@@ -89,29 +90,39 @@ final class FeatherBatch {
 
   List<String> strings(String column) {
     int first = firstBufferOf(column, "string");
-    IntBuffer offsets = buffer(first + 1).asIntBuffer();
+    ByteBuffer offsets = buffer(first + 1);
+    boolean isLarge = schema.fields(placeOf(column, "string")).typeType() == Type.LargeUtf8;
+    IntUnaryOperator start =
+        row ->
+            isLarge
+                ? Math.toIntExact(offsets.getLong(row * Long.BYTES))
+                : offsets.getInt(row * Integer.BYTES);
     byte[] text = buffer(first + 2).array();
     List<String> strings = new ArrayList<>();
     for (int row = 0; row < batch.length(); row++) {
-      strings.add(
-          new String(text, offsets.get(row), offsets.get(row + 1) - offsets.get(row), UTF_8));
+      int from = start.applyAsInt(row);
+      strings.add(new String(text, from, start.applyAsInt(row + 1) - from, UTF_8));
     }
     return strings;
   }
 
   /** A column's buffers are its validity bits, its offsets if it holds strings, and its values. */
   private int firstBufferOf(String column, String type) {
-    int buffers = 0;
-    for (int i = 0; i < schema.fieldsLength(); i++) {
-      Field field = schema.fields(i);
-      String found = typeOf(field);
-      if (column.equals(field.name()) && found.equals(type)) {
-        if (batch.nodes(i).nullCount() > 0) {
-          throw new BadInputException(file + " has nulls in " + column + EXPECTED);
-        }
-        return buffers;
+    int place = placeOf(column, type);
+    if (batch.nodes(place).nullCount() > 0) {
+      throw new BadInputException(file + " has nulls in " + column + EXPECTED);
+    }
+    return IntStream.range(0, place)
+        .map(before -> typeOf(schema.fields(before)).equals("string") ? 3 : 2)
+        .sum();
+  }
+
+  private int placeOf(String column, String type) {
+    for (int place = 0; place < schema.fieldsLength(); place++) {
+      Field field = schema.fields(place);
+      if (typeOf(field).equals(type) && column.equalsIgnoreCase(field.name())) {
+        return place;
       }
-      buffers += found.equals("string") ? 3 : 2;
     }
     throw new BadInputException(file + " has no " + type + " column " + column + EXPECTED);
   }
@@ -124,11 +135,15 @@ final class FeatherBatch {
       short precision = ((FloatingPoint) field.type(new FloatingPoint())).precision();
       return precision == Precision.DOUBLE ? "float64" : "float";
     }
-    if (field.typeType() == Type.Utf8 && field.dictionary() == null) {
+    boolean isString = field.typeType() == Type.Utf8 || field.typeType() == Type.LargeUtf8;
+    if (isString && field.dictionary() == null) {
       return "string";
     }
+    String held = field.dictionary() == null ? Type.name(field.typeType()) : "dictionary";
     throw new BadInputException(
-        file + ": column " + field.name() + " holds neither numbers nor plain strings" + EXPECTED);
+        String.format(
+            "%s: column %s has Arrow's type %s; expected numbers or plain strings",
+            file, field.name(), held));
   }
 
   private ByteBuffer buffer(int index) {

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.erebus.examples.common.BadInputException;
+import dev.erebus.examples.source.Cursor;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -27,6 +29,28 @@ class ArgoverseSweepsTest {
     assertThatThrownBy(new ArgoverseSweeps(file)::open)
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
+  }
+
+  /** Two invented rows as pandas 3 saves them, with large strings, and in capitals. */
+  @Test
+  void readsAFileThatWasSavedAgain() throws URISyntaxException {
+    Cursor<Sweep> sweeps = saved("pandas").open();
+    assertThat(sweeps.next().lidar)
+        .extracting(s -> s.key + " " + s.label + " " + s.x + " " + s.y + " " + s.z)
+        .containsExactly("a BICYCLE 1.0 3.0 5.0", "bb VEHICLE 2.0 4.0 6.0");
+    assertThat(sweeps.next()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"polars, column track_uuid has Arrow's type Utf8View", "empty, has no rows"})
+  void namesWhatItCannotUse(String name, String message) throws URISyntaxException {
+    assertThatThrownBy(saved(name)::open)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  private ArgoverseSweeps saved(String name) throws URISyntaxException {
+    return new ArgoverseSweeps(Path.of(getClass().getResource(name + ".feather").toURI()));
   }
 
   @Test
