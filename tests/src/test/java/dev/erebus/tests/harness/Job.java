@@ -104,11 +104,20 @@ public final class Job implements AutoCloseable {
 
   /** Returns the setting that starts another job from the savepoint. */
   public String stopWithSavepoint() {
+    return stop(false);
+  }
+
+  /** As {@link #stopWithSavepoint}, after firing every window. */
+  public String drain() {
+    return stop(true);
+  }
+
+  private String stop(boolean drains) {
     awaitTasks();
     String target = folder.resolve("savepoints").toUri().toString();
     String savepoint =
         Await.result(
-            Cluster.get().stopWithSavepoint(id, target, false, SavepointFormatType.CANONICAL));
+            Cluster.get().stopWithSavepoint(id, target, drains, SavepointFormatType.CANONICAL));
     awaitEnd();
     return "execution.state-recovery.path=" + savepoint;
   }

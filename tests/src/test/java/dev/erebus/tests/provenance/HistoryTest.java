@@ -157,6 +157,55 @@ class HistoryTest {
   }
 
   @Test
+  void drainingClosesEveryWindow() {
+    events.kept(10).watermark(20);
+    String savepoint;
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(20);
+      savepoint = job.drain();
+    }
+    events.kept(30).end();
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+      sums(job);
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "K")).containsExactlyInAnyOrder("10,a,1 < 10", "30,a,1 < 30");
+    }
+  }
+
+  @Test
+  void overTwoRestoresOnlyAWindowThatClosedInBetweenIsInDoubt() {
+    events.kept(10, 110).watermark(50);
+    String savepoint;
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(50);
+      savepoint = job.stopWithSavepoint();
+    }
+    events.kept(120).watermark(150);
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+      sums(job);
+      job.start();
+      job.cli.awaitWatermark(150);
+      savepoint = job.stopWithSavepoint();
+    }
+    events.kept(30, 130).end();
+    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+      sums(job);
+      job.run();
+
+      assertThat(Lineage.at(job.cli, "K"))
+          .containsExactlyInAnyOrder(
+              "10,a,1 < 10",
+              "30,a,1 < 10 30 (a superset: W may have opened the window anew after a restore)",
+              "110,a,3 < 110 120 130");
+    }
+  }
+
+  @Test
   void aPauseAtTheSavepointLeavesInDoubtWhichWindowsHadClosed() {
     events.kept(10).watermark(120);
     String savepoint;
