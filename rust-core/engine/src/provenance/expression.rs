@@ -139,8 +139,9 @@ impl Expression {
         support.iter().flat_map(|variable| &self.classes[variable.to_index()]).copied().collect()
     }
 
-    /// Up to `most` of the least sets of source tuples that are each enough, the smallest first.
-    pub(super) fn derivations(&self, most: usize) -> Vec<Vec<usize>> {
+    /// Up to `most` of the least sets of source tuples that are each enough, the smallest first,
+    /// and whether there may be more.
+    pub(super) fn derivations(&self, most: usize) -> (Vec<Vec<usize>>, bool) {
         let (mut rest, mut found) = (self.bdd.clone(), vec![]);
         // It is monotone, so its least model is also a least model of the whole.
         for _ in 0..most {
@@ -156,7 +157,7 @@ impl Expression {
         }
         found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         found.dedup();
-        found
+        (found, !rest.is_false())
     }
 
     /// Whether it is true with these source tuples, and with or without what is not known.

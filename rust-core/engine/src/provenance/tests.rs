@@ -20,6 +20,10 @@ fn node(operation: Operation) -> Node {
     Node { operation, caveats: BTreeSet::new(), context: vec![] }
 }
 
+fn gap(operation: Operation) -> Node {
+    Node { caveats: [Caveat::Gap("".into())].into(), ..node(operation) }
+}
+
 /// Each source tuple's number is that of its node.
 fn sources(count: usize) -> (Vec<Node>, HashMap<NodeId, usize>) {
     let tuple = tuple(json!({}), &schema(json!({})));
@@ -62,14 +66,13 @@ proptest! {
         let least = enough.iter().filter(|set| !enough.iter().any(|other| other != *set && other & *set == *other));
         let least: BTreeSet<Vec<usize>> =
             least.map(|set| (0..SOURCES).filter(|id| set >> id & 1 == 1).collect()).collect();
-        prop_assert_eq!(&BTreeSet::from_iter(expression.derivations(100)), &least);
+        prop_assert_eq!(&BTreeSet::from_iter(expression.derivations(100).0), &least);
         prop_assert_eq!(expression.sources(), least.into_iter().flatten().collect());
     }
 }
 
 #[test]
 fn a_gap_hides_none_of_the_tuples_that_are_known() {
-    let gap = |operation| Node { caveats: [Caveat::Gap("".into())].into(), ..node(operation) };
     let (mut nodes, numbers) = sources(2);
     nodes.extend([gap(Operation::Aggregate(vec![0])), gap(Operation::Any(vec![]))]);
     nodes.extend([node(Operation::All(vec![1, 3])), gap(Operation::Any(vec![2, 4]))]);
@@ -77,6 +80,16 @@ fn a_gap_hides_none_of_the_tuples_that_are_known() {
     assert_eq!(expression.sources(), [0, 1].into());
     assert!(!expression.holds(|_| true, false) && expression.holds(|_| false, true));
     assert!(Expression::new(&nodes, 3, &numbers).unwrap().sources().is_empty());
+}
+
+#[test]
+fn derivations_that_were_cut_short_say_so_however_few_are_listed() {
+    let (mut nodes, numbers) = sources(3);
+    nodes.extend([gap(Operation::Any(vec![])), node(Operation::Any(vec![0, 1, 2, 3]))]);
+    let expression = Expression::new(&nodes, 4, &numbers).unwrap();
+    let (listed, has_more) = expression.derivations(3);
+    assert_eq!((listed.len(), has_more), (2, true));
+    assert_eq!(expression.derivations(4), (vec![vec![0], vec![1], vec![2]], false));
 }
 
 #[test]

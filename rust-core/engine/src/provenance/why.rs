@@ -22,6 +22,7 @@ pub struct Why {
     sources: Vec<SourceTuple>,
     /// Where there is more than one, the least sets of `sources` that are each enough.
     derivations: Vec<Vec<usize>>,
+    may_have_more_derivations: bool,
     caveats: BTreeSet<Caveat>,
     pub(super) fate: Option<Fate>,
 }
@@ -55,9 +56,9 @@ impl Why {
         }
         let fate = removal
             .map(|removal| removal.fate(nodes, &within, &numbers, &sources, expression.as_ref()));
-        let (kept, mut derivations) = match expression {
+        let (kept, (mut derivations, may_have_more_derivations)) = match expression {
             Some(expression) => (expression.sources(), expression.derivations(MAX_DERIVATIONS)),
-            None => ((0..sources.len()).collect(), vec![]),
+            None => ((0..sources.len()).collect(), (vec![], false)),
         };
         let kept: Vec<usize> = kept.into_iter().collect();
         derivations.truncate(if derivations.len() > 1 { MAX_DERIVATIONS } else { 0 });
@@ -68,7 +69,7 @@ impl Why {
         caveats.extend(sources.iter().filter(|source| source.among.len() > 1).map(|source| {
             Caveat::Superset(format!("there is no telling whether a tuple is of {}", source.source))
         }));
-        Why { sources, derivations, caveats, fate }
+        Why { sources, derivations, may_have_more_derivations, caveats, fate }
     }
 
     /// Each with the name of its source, and the number of equal copies.
@@ -109,7 +110,7 @@ impl Why {
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut lines = vec![];
         lines.extend(self.derivations.first().map(|least| {
-            let more = if self.derivations.len() == MAX_DERIVATIONS { " or more" } else { "" };
+            let more = if self.may_have_more_derivations { " or more" } else { "" };
             format!(
                 "in any of {}{more} ways; the shortest takes {}",
                 self.derivations.len(),
