@@ -39,15 +39,17 @@ impl Histogram {
         if span.first != NO_TIME && self.bucket_of(span.first).contains(span.last) {
             return self.add_at(span.first, chosen.count_set_bits() as u64);
         }
-        let mut times = chosen.set_indices().map(|row| times[row]).peekable();
-        while let Some(time) = times.next() {
-            let bucket = self.bucket_of(time);
-            let mut count = 1;
-            while times.next_if(|next| bucket.contains(*next)).is_some() {
+        let (mut bucket, mut count) = (self.bucket_of(span.first), 0);
+        for (from, to) in chosen.set_slices() {
+            for time in &times[from..to] {
+                if !bucket.contains(*time) {
+                    self.add_at(bucket.first, count);
+                    (bucket, count) = (self.bucket_of(*time), 0);
+                }
                 count += 1;
             }
-            self.add_at(time, count);
         }
+        self.add_at(bucket.first, count);
     }
 
     /// Having no timestamp is a bucket of its own.
@@ -63,14 +65,17 @@ impl Histogram {
     fn add_at(&mut self, time: i64, count: u64) {
         if time == NO_TIME {
             self.untimed += count;
-        } else {
+        } else if count > 0 {
             self.add_to(time.div_euclid(self.width), count);
             self.bound();
         }
     }
 
     fn add_to(&mut self, index: i64, count: u64) {
-        match self.buckets.binary_search_by_key(&index, |bucket| bucket.0) {
+        // Most streams leave no bucket empty, and then an index tells its own place.
+        let place = self.buckets.first().map(|first| index.wrapping_sub(first.0) as usize);
+        let place = place.filter(|at| self.buckets.get(*at).is_some_and(|there| there.0 == index));
+        match place.map_or_else(|| self.buckets.binary_search_by_key(&index, |each| each.0), Ok) {
             Ok(at) => self.buckets[at].1 += count,
             Err(at) => self.buckets.insert(at, (index, count)),
         }
