@@ -12,7 +12,7 @@ use crate::arguments::{Ask, Common, Format, Period, Subject};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
 use crate::provenance::Explainer;
-use crate::publish::{LINGER_MILLIS, new_id, publish, transient};
+use crate::publish::{LINGER_MILLIS, ask_once, new_id, publish};
 use crate::{now, watch};
 
 const TRIES_AT_HISTORY_START: usize = 3;
@@ -193,25 +193,18 @@ impl<'a> Asker<'a> {
 
     /// Asks for nothing, only so that every subtask says where it stands at this moment.
     fn read_clock(&self) -> Result<Clock> {
-        let nothing = transient(Expectation {
+        let graph = &self.run.graph;
+        let nothing = Expectation {
             predicate: "FALSE".into(),
             narrowing: None,
             key: None,
-            ..self.question.expectation(&self.run.graph, String::new(), 0, &self.zone)
-        });
-        publish(self.run, &nothing, self.ask.patience.timeout)?;
-        let mut inquiry = Inquiry::new(self.run, nothing.clone())?;
+            ..self.question.expectation(graph, String::new(), 0, &self.zone)
+        };
         // The question itself will wait for the silent; they are not waited for twice.
-        let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout.min(2_000));
-        self.run.files.discard(&nothing.id)?;
-        answered?;
-        Ok(Clock::read(
-            &self.run.graph,
-            self.question.target(),
-            &inquiry.answer(now()),
-            inquiry.snapshot(),
-            now(),
-        ))
+        ask_once(self.run, nothing, self.ask.patience.timeout.min(2_000), |inquiry| {
+            let answer = inquiry.answer(now());
+            Ok(Clock::read(graph, self.question.target(), &answer, inquiry.snapshot(), now()))
+        })
     }
 
     /// Keeps it for `erebus show`. A copy of an ended job's channel may well be read-only.

@@ -9,9 +9,9 @@ use erebus_engine::time::Zone;
 
 use crate::arguments::{Common, Explaining, Format, Trace};
 use crate::channel::{Channel, Folder};
+use crate::now;
 use crate::output::{Output, warn};
-use crate::publish::{publish, transient};
-use crate::{now, watch};
+use crate::publish::ask_once;
 
 /// Tuples are explained so many at a time, which bounds what is held in memory.
 const ROWS_AT_A_TIME: usize = 1_000;
@@ -31,16 +31,7 @@ impl Fetch<Folder> for Job<'_> {
         expectation: Expectation,
         read: &mut dyn FnMut(&mut Inquiry<Folder>, i64) -> Result<()>,
     ) -> Result<()> {
-        let expectation = transient(expectation);
-        let id = expectation.id.clone();
-        publish(self.run, &expectation, self.timeout)?;
-        let outcome = Inquiry::new(self.run, expectation).and_then(|mut inquiry| {
-            watch::until_answered(&mut inquiry, self.timeout)?;
-            read(&mut inquiry, now())
-        });
-        // The channel of a job that has ended may be read-only, and then nothing was put there.
-        let _ = self.run.files.discard(&id);
-        outcome
+        ask_once(self.run, expectation, self.timeout, |inquiry| read(inquiry, now()))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use erebus_engine::answer::Inquiry;
 use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
 use crate::channel::Folder;
-use crate::now;
+use crate::{now, watch};
 
 /// A plain question that is left `waiting`, or whose asker was killed, is evaluated for this long.
 pub const LINGER_MILLIS: i64 = 3_600_000;
@@ -19,6 +20,25 @@ pub fn new_id() -> String {
 pub fn transient(expectation: Expectation) -> Expectation {
     let expires_at = Some(now() + LINGER_MILLIS);
     Expectation { id: new_id(), asked_at: now(), expires_at, ..expectation }
+}
+
+/// Asks, waits up to `patience` for the answer, has it `read`, and takes the question back.
+pub fn ask_once<'a, T>(
+    run: &'a Run<Folder>,
+    expectation: Expectation,
+    patience: i64,
+    read: impl FnOnce(&mut Inquiry<'a, Folder>) -> Result<T>,
+) -> Result<T> {
+    let expectation = transient(expectation);
+    let id = expectation.id.clone();
+    publish(run, &expectation, patience)?;
+    let outcome = Inquiry::new(run, expectation).and_then(|mut inquiry| {
+        watch::until_answered(&mut inquiry, patience)?;
+        read(&mut inquiry)
+    });
+    // The channel of a job that has ended may be read-only, and then nothing was put there.
+    let _ = run.files.discard(&id);
+    outcome
 }
 
 /// It replaces the same question if that was left `waiting` more than `timeout` ago.

@@ -29,6 +29,7 @@ struct Details {
     help: Option<String>,
     place: Option<(String, Range<usize>)>,
     awaits_job: bool,
+    needs_sink: bool,
 }
 
 impl Error {
@@ -42,7 +43,8 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let message = shortened(message, MAX_MESSAGE_CHARS);
-        Self(Box::new(Details { kind, message, help: None, place: None, awaits_job: false }))
+        let (help, place, awaits_job, needs_sink) = Default::default();
+        Self(Box::new(Details { kind, message, help, place, awaits_job, needs_sink }))
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -77,6 +79,16 @@ impl Error {
 
     pub fn awaits_job(&self) -> bool {
         self.0.awaits_job
+    }
+
+    /// Says that nothing is wrong but that the question fits several sinks.
+    pub(crate) fn until_a_sink_is_chosen(mut self) -> Self {
+        self.0.needs_sink = true;
+        self
+    }
+
+    pub(crate) fn needs_sink(&self) -> bool {
+        self.0.needs_sink
     }
 
     /// Says which larger thing was being read.

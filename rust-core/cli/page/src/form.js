@@ -112,7 +112,7 @@ export class Form {
     const label = (/** @type {string} */ _, /** @type {string} */ name) =>
       this.#field(name).labels?.[0].firstChild?.textContent?.trim() ?? name;
     const leading = new RegExp(`^${OPTION}`);
-    const needsSink = /^choose one with --of /.test(problem?.help ?? "");
+    const needsSink = problem?.needsSink;
     const option = needsSink ? "of" : leading.exec(problem?.message ?? "")?.[1];
     const message = problem?.message.replace(leading, label) ?? "";
     const help = (needsSink ? "choose one in --of" : problem?.help)

@@ -8,10 +8,8 @@ import { marker, noun, tone } from "#words";
  * @param {Answer | null} answer
  */
 export function findingsAt(operator, answer) {
-  const found = answer?.inputs.filter(({ id }) => operator.inputs.includes(id)) ?? [];
-  // A sink that the question is not about has nothing to count.
-  return found.filter(({ counts, count }) =>
-    operator.kind !== "sink" || counts === "results" || count !== "0");
+  const found = answer?.inputs ?? [];
+  return found.filter(({ id, isOtherSink }) => operator.inputs.includes(id) && !isOtherSink);
 }
 
 /**

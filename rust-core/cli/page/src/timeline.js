@@ -89,10 +89,8 @@ function track({ barWidth, ticks }, lane, finding, cursor) {
     html("i.bar", { "data-count": count }),
     { left: percent(at), width: percent(barWidth), height: percent(height) }));
   const gaps = lane.gaps.map(({ why }) => why).join("; ");
-  let current = -1;
   /** @param {number} number */
   const read = (number) => {
-    current = number;
     bars.forEach((bar, at) => bar.classList.toggle("current", at === number));
     const bar = lane.bars[number];
     Object.assign(cursor, { input: lane.input, bar });
@@ -124,6 +122,7 @@ function track({ barWidth, ticks }, lane, finding, cursor) {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (!step || event.altKey) return;
       event.preventDefault();
+      const current = bars.findIndex((bar) => bar.classList.contains("current"));
       read(Math.min(Math.max(current + step, 0), bars.length - 1));
     },
   },

@@ -74,6 +74,8 @@ interface Finding {
   /** How many of the results may not match. */
   uncertain: string | null;
   seenWhole: boolean;
+  /** Whether it is a sink that the question is not about, and so has nothing to count. */
+  isOtherSink: boolean;
   marker: string;
   emptyBecause: string | null;
   predicate: string;
@@ -135,6 +137,8 @@ interface Fault {
   isOffline?: boolean;
   /** Whether nothing is wrong but that no job has started. */
   awaitsJob?: boolean;
+  /** Whether nothing is wrong but that the question fits several sinks. */
+  needsSink?: boolean;
   /** The text before, at and after it. */
   place?: [string, string, string] | null;
 }

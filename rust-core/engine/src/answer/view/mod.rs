@@ -44,6 +44,7 @@ pub fn error(error: &Error) -> Json {
     let mut view = spelt_out(json!({"message": error.message(), "help": error.advice()}));
     // As it was typed, since the page finds the place in its box by it.
     view["place"] = json!(error.place());
+    view["needsSink"] = error.needs_sink().into();
     view
 }
 
@@ -52,8 +53,8 @@ fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zon
     let ignored = ignored.map(|ignored| format!("{} ({})", ignored.condition, ignored.why));
     let gaps = finding.lacks.iter().map(|lack| answer.lack_in_words(lack, zone));
     // A keyed function may drop tuples unseen, but all that it takes and gives is counted.
-    let is_by_key =
-        graph.operator_at(finding.input).kind == Kind::Keyed && finding.lacks.is_empty();
+    let kind = graph.operator_at(finding.input).kind;
+    let is_by_key = kind == Kind::Keyed && finding.lacks.is_empty();
     let mut predicate = finding.translated.predicate.to_string();
     if answer.expectation.key.is_some() {
         predicate = predicate.replacen(&identifier(KEY), "key", 1);
@@ -65,6 +66,7 @@ fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zon
         "counts": counts(finding.translated.role, finding.translated.precision, finding.count),
         "uncertain": finding.is_witness().then(|| uncertain(finding.count, finding.certain)),
         "seenWhole": finding.marker == Marker::Unsatisfiable || is_by_key || answer.sees_whole(finding),
+        "isOtherSink": kind == Kind::Sink && !finding.is_witness() && finding.count == 0,
         "count": grouped(finding.count),
         "marker": finding.marker.name(),
         "emptyBecause": match finding.marker {
