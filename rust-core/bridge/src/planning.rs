@@ -70,6 +70,14 @@ natives! {
         })
     }
 
+    fn mayChangeInputs<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let operators = json::<Plan>(env, &plan)?.graph.operators;
+            let flags: Vec<u8> = operators.iter().map(|own| own.may_change_input().into()).collect();
+            bytes(env, Some(flags))
+        })
+    }
+
     fn graph<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
         guard(env, |env| {
             let file = json::<Plan>(env, &plan)?.graph.to_bytes()?;

@@ -143,6 +143,9 @@ pub struct OperatorFile {
     /// A filter that assigns to its input, so that no attribute is known to be kept.
     #[serde(default, skip_serializing_if = "is_false")]
     pub changes_input: bool,
+    /// Whether its code is proven to leave every input tuple as it came.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub leaves_input: bool,
     /// With provenance on, how its outputs are linked to its inputs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub links: Option<Links>,
@@ -162,6 +165,11 @@ pub struct OperatorFile {
 }
 
 impl OperatorFile {
+    /// Whether the user's code in it may change an input tuple. It may, unless that is disproved.
+    pub fn may_change_input(&self) -> bool {
+        !self.leaves_input
+    }
+
     pub(crate) fn makes_pairs(&self) -> bool {
         // In the graph of an earlier release, only what it may drop unseen gives a coGroup away.
         let by_default = self.interval.is_some() || self.unseen.is_none();
