@@ -5,37 +5,43 @@ import dev.erebus.internal.runtime.TemporaryChannel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The {@code erebus.*} keys of Flink's configuration, or else of the system properties. */
 final class Settings {
-  private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
   private static final String PREFIX = "erebus.";
   private static final String KAFKA_PREFIX = PREFIX + "kafka.";
+
+  /**
+   * Every key, less the prefix. None may continue another with a dot, since config.yaml nests keys
+   * at their dots, and cannot give a key both a value and children. A group's main key comes first.
+   */
   private static final List<String> KEYS =
       List.of(
           "enabled",
           "channel",
           "dry-run",
           "ask",
-          "ask.of",
-          "ask.limit",
-          "history",
+          "ask-of",
+          "ask-limit",
+          "history.age",
           "history.memory",
-          "history.archive",
+          "history.archive.enabled",
           "history.archive.age",
           "history.archive.size",
           "overflow",
@@ -44,8 +50,10 @@ final class Settings {
           "mappings",
           "infer",
           "native.dir");
+
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "::1", "[::1]");
+  private static final int EDITS_IN_A_TYPO = 2;
   private static final long LEAST_MEMORY_BYTES = 1024;
   private static final long LEAST_AGE_MILLIS = 1000;
   private static final int MAX_MAPPINGS_BYTES = 1 << 20;
@@ -107,8 +115,7 @@ final class Settings {
   /** Unlike our own settings, these may be empty on purpose. */
   private Map<String, String> kafkaSettings() {
     Map<String, String> settings = new LinkedHashMap<>();
-    Stream.concat(
-            configuration.keySet().stream(), System.getProperties().stringPropertyNames().stream())
+    givenKeys()
         .filter(key -> key.startsWith(KAFKA_PREFIX))
         .forEach(
             key ->
@@ -173,11 +180,11 @@ final class Settings {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("ask", text("ask"));
     json.put("mappings_file", text("mappings"));
-    json.put("ask_of", text("ask.of"));
-    json.put("ask_limit", read("ask.limit", "1000", "a count, or all", Settings::limit));
+    json.put("ask_of", text("ask-of"));
+    json.put("ask_limit", read("ask-limit", "1000", "a count, or all", Settings::limit));
     json.put(
         "history_millis",
-        read("history", "unlimited", "a duration such as 1h, or unlimited", Settings::millis));
+        read("history.age", "unlimited", "a duration such as 1h, or unlimited", Settings::millis));
     json.put(
         "memory_bytes",
         read("history.memory", "64mb", "a size of 1kb or more, such as 64mb", Settings::bytes));
@@ -199,18 +206,54 @@ final class Settings {
                 "history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age),
             "bytes",
             read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
-    return flag("history.archive", "false") ? limits : null;
+    return flag("history.archive.enabled", "false") ? limits : null;
   }
 
+  /**
+   * Throws if a key of ours is given that does not exist. It may be a misspelt {@code
+   * erebus.redact}, so nothing may be recorded. A real job then runs without Erebus; a test or a dry
+   * run would be pointless, and is refused.
+   */
   void warnOfUnknownKeys() {
-    Set<String> given = configuration.keySet();
-    given.addAll(System.getProperties().stringPropertyNames());
-    given.removeIf(key -> key.startsWith(KAFKA_PREFIX));
-    for (String key : given) {
-      if (key.startsWith(PREFIX) && !KEYS.contains(key.substring(PREFIX.length()))) {
-        LOG.warn("Erebus has no setting {}. Its settings, after \"{}\", are {}", key, PREFIX, KEYS);
-      }
+    String complaints =
+        givenKeys()
+            .filter(key -> key.startsWith(PREFIX) && !key.startsWith(KAFKA_PREFIX))
+            .map(key -> key.substring(PREFIX.length()))
+            .filter(key -> !KEYS.contains(key))
+            .map(Settings::complaintAbout)
+            .collect(Collectors.joining("; "));
+    if (complaints.isEmpty()) {
+      return;
     }
+    throw isUnderTest || dryRun() != null ? new Refusal(complaints) : new UnknownKeys(complaints);
+  }
+
+  private static String complaintAbout(String unknown) {
+    return String.format(
+        "there is no setting %s (the nearest is %s)", PREFIX + unknown, nearestTo(unknown));
+  }
+
+  private static String nearestTo(String unknown) {
+    // Whatever follows "kafka." is a key, so there only the group's name can be misspelt.
+    String[] groupAndRest = unknown.split("\\.", 2);
+    if (distance(groupAndRest[0], "kafka") <= EDITS_IN_A_TYPO) {
+      return KAFKA_PREFIX + (groupAndRest.length > 1 ? groupAndRest[1] : "*");
+    }
+    return PREFIX + Collections.min(KEYS, Comparator.comparingInt(key -> distance(unknown, key)));
+  }
+
+  /** The fewest edits that turn a text into the key, or into the name of a group that holds it. */
+  private static int distance(String text, String key) {
+    int toKey = LevenshteinDistance.getDefaultInstance().apply(text.toLowerCase(Locale.ROOT), key);
+    int lastDot = key.lastIndexOf('.');
+    return lastDot < 0 ? toKey : Math.min(toKey, distance(text, key.substring(0, lastDot)));
+  }
+
+  private Stream<String> givenKeys() {
+    return Stream.concat(
+            configuration.keySet().stream(), System.getProperties().stringPropertyNames().stream())
+        .distinct()
+        .sorted();
   }
 
   private String text(String key) {
