@@ -35,6 +35,15 @@ public final class Tap {
     lastSkipped = Long.MIN_VALUE;
   }
 
+  /**
+   * Called after each tick has sealed the batch, to give back memory that is no longer used.
+   *
+   * @return whether there is more to give back at later ticks
+   */
+  boolean rest() {
+    return false;
+  }
+
   public Tap key(Object key) {
     details.key = key;
     return this;
