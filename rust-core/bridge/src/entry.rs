@@ -133,6 +133,17 @@ natives! {
         })
     }
 
+    fn reserveBatch<'l>(env, worker: jlong, size: jlong, held: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.reserve_batch(size as usize, held as usize)))
+    }
+
+    fn releaseBatch<'l>(env, worker: jlong, size: jlong) {
+        guard_worker(env, worker, |_, worker| {
+            worker.release_batch(size as usize);
+            Ok(())
+        })
+    }
+
     fn reconcile<'l>(env, worker: jlong, names: JByteArray<'l>) -> JByteArray<'l> {
         guard_worker(env, worker, |env, worker| {
             let names = text(env, &names)?;

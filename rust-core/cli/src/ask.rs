@@ -184,7 +184,7 @@ impl<'a> Asker<'a> {
             to: range.to(),
             limit: self.ask.limit.0,
             refuted: self.run.snapshot()?.refuted,
-            expires_at: (self.is_held || !self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
+            expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             held: self.is_held,
             notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)

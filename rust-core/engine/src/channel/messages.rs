@@ -127,6 +127,11 @@ impl Expectation {
         }
     }
 
+    /// Whether it is about the future too, as with `--follow`, `--detach`, `erebus.ask` and `expect`.
+    pub fn stands(&self) -> bool {
+        self.expires_at.is_none()
+    }
+
     pub fn has_expired(&self, now: i64) -> bool {
         now >= self.expiry()
     }

@@ -185,6 +185,9 @@ pub struct ProbeReport {
     pub caught_up: bool,
     /// Batches that it has yet to evaluate.
     pub backlog: usize,
+    /// Covers the timestamps of the tuples that it gave up evaluating, as that cost too much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unevaluated: Option<Span>,
     pub tallies: Vec<Tally>,
     /// For each path into JSON that tuples were tested on, whether any had a value there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -201,6 +204,7 @@ impl ProbeReport {
             state,
             caught_up: true,
             backlog: 0,
+            unevaluated: None,
             tallies: vec![],
             paths: BTreeMap::new(),
             tuple_files: 0,

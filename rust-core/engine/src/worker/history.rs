@@ -14,6 +14,8 @@ use crate::time::Span;
 /// A quiet probe seals a few rows per tick, and a batch's fixed cost would then fill the cap.
 const SMALL_BATCH_ROWS: usize = 256;
 const SMALL_BATCHES_TO_MERGE: usize = 16;
+/// However small the cap is, the adapter needs arrays to record in.
+const LEAST_ROOM_FOR_OPEN_BATCHES: usize = 2 << 20;
 
 #[derive(Default)]
 struct Shelf {
@@ -91,6 +93,8 @@ pub(super) struct History {
     /// What the shelves hold, and all that is reserved.
     used: usize,
     reserved: [usize; 2],
+    /// The adapter's heap arrays, in which tuples wait until their batch is sealed.
+    open_batches: usize,
 }
 
 /// Memory that is not history but counts against its cap.
@@ -103,7 +107,7 @@ pub(super) enum Use {
 
 impl History {
     pub(super) fn new(cap: usize) -> History {
-        History { cap, shelves: BTreeMap::new(), used: 0, reserved: [0; 2] }
+        History { cap, shelves: BTreeMap::new(), used: 0, reserved: [0; 2], open_batches: 0 }
     }
 
     #[cfg(test)]
@@ -113,7 +117,7 @@ impl History {
 
     /// What the shelves hold.
     pub(super) fn held(&self) -> usize {
-        self.used - self.reserved.iter().sum::<usize>()
+        self.used - self.reserved.iter().sum::<usize>() - self.charge_for_open_batches()
     }
 
     pub(super) fn bytes(&self, probe: Handle) -> usize {
@@ -162,6 +166,34 @@ impl History {
         let bytes = bytes.min(self.reserved[purpose as usize]);
         self.reserved[purpose as usize] -= bytes;
         self.used -= bytes;
+    }
+
+    /// Grants an open batch `bytes` more, if there is room. `held` is what it has already, or 0 if
+    /// it cannot do without them. One that only grows gets less the larger it is, so that a busy
+    /// input leaves room for the others.
+    pub(super) fn reserve_batch(&mut self, bytes: usize, held: usize) -> bool {
+        let share = (self.cap / 2).max(LEAST_ROOM_FOR_OPEN_BATCHES);
+        let spare = if held == 0 { 0 } else { share / 2 + 4 * held };
+        let granted = self.open_batches + bytes + spare <= share;
+        if granted {
+            self.set_open_batches(self.open_batches + bytes);
+        }
+        granted
+    }
+
+    pub(super) fn release_batch(&mut self, bytes: usize) {
+        self.set_open_batches(self.open_batches.saturating_sub(bytes));
+    }
+
+    fn set_open_batches(&mut self, bytes: usize) {
+        self.used -= self.charge_for_open_batches();
+        self.open_batches = bytes;
+        self.used += self.charge_for_open_batches();
+        self.make_room();
+    }
+
+    fn charge_for_open_batches(&self) -> usize {
+        self.open_batches.min(self.cap / 2)
     }
 
     pub(super) fn set_horizon(&mut self, probe: Handle, horizon: i64) {

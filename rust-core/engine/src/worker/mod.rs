@@ -325,6 +325,16 @@ impl Worker {
         lock(&self.history).release(Use::JoinBookkeeping, bytes);
     }
 
+    /// Charges the adapter's heap arrays to the memory cap, if there is room. `held` is what that
+    /// batch has already, or 0 if it cannot do without more.
+    pub fn reserve_batch(&self, bytes: usize, held: usize) -> bool {
+        lock(&self.history).reserve_batch(bytes, held)
+    }
+
+    pub fn release_batch(&self, bytes: usize) {
+        lock(&self.history).release_batch(bytes);
+    }
+
     /// Bytes charged to the memory cap.
     #[cfg(test)]
     pub(crate) fn memory_used(&self) -> usize {

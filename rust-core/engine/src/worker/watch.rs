@@ -111,6 +111,7 @@ impl Watch {
             },
             caught_up: progress.is_some(),
             backlog: self.backlog.len(),
+            unevaluated: None,
             tallies: self.count.tallies.clone(),
             paths: self.count.paths.clone(),
             tuple_files: self.tuple_files,

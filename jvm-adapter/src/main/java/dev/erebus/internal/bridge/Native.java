@@ -74,6 +74,14 @@ public final class Native {
 
   public static native void release(long worker, long bytes);
 
+  /**
+   * The same for the arrays of a batch. {@code held} is what it has already, or 0 if it cannot do
+   * without more.
+   */
+  public static native boolean reserveBatch(long worker, long bytes, long held);
+
+  public static native void releaseBatch(long worker, long bytes);
+
   /** Takes the names of the active expectations and returns the new ones, both joined by "/". */
   public static native byte[] reconcile(long worker, byte[] names);
 

@@ -28,11 +28,11 @@ public final class Recorder implements Member {
   private static final int FIRST_SAMPLES = 200;
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-  private final Watch watch;
+  final Watch watch;
+  final UnreadableCount unreadables;
   private final EventTime time;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
   private final List<ProbeMetrics> metrics = new ArrayList<>();
-  private final UnreadableCount unreadables;
   private String task = "a task";
   private Worker worker;
   private long[] probes = {};
@@ -152,6 +152,25 @@ public final class Recorder implements Member {
     return isGranted;
   }
 
+  /** Asks for memory for a tap's batch. {@code held} is as in {@link Native#reserveBatch}. */
+  boolean reserveBatch(long bytes, long held) {
+    return isOn && Native.reserveBatch(worker.handle, bytes, held);
+  }
+
+  void releaseBatch(long bytes) {
+    try {
+      if (worker != null) {
+        Native.releaseBatch(worker.handle, bytes);
+      }
+    } catch (IllegalStateException e) {
+      LOG.debug("The worker has gone, and its memory cap with it", e);
+    }
+  }
+
+  boolean isRecording() {
+    return isOn && !isPaused;
+  }
+
   /** The input has ended. Flink stops our ticks from here on, so history is written now. */
   public void finish() {
     sync();
@@ -177,6 +196,7 @@ public final class Recorder implements Member {
       end();
     } else {
       sync();
+      guarded(() -> taps.forEach(Tap::rest));
       guarded(this::followPause);
       // A quiet stream fills no batch, so this is its only place to wait.
       guarded(this::awaitChannel);
