@@ -4,7 +4,7 @@ import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Details;
 
 /** Collects the tuples of one input that are recorded for one reason. It never throws. */
-public final class Tap {
+public final class Tap implements Buffer {
   private final Recorder recorder;
   final int side;
   final Reason reason;
@@ -22,6 +22,11 @@ public final class Tap {
 
   long lastSkipped = Long.MIN_VALUE;
 
+  /** The timestamps of the tuples that there was no memory for, and that no gap covers yet. */
+  private long firstLost = Long.MAX_VALUE;
+
+  private long lastLost = Long.MIN_VALUE;
+
   Tap(Recorder recorder, int side, Reason reason, int reached) {
     this.reached = reached;
     this.recorder = recorder;
@@ -29,19 +34,25 @@ public final class Tap {
     this.reason = reason;
   }
 
-  void reset() {
+  @Override
+  public void reset() {
     writer = null;
     firstSkipped = Long.MAX_VALUE;
     lastSkipped = Long.MIN_VALUE;
   }
 
-  /**
-   * Called after each tick has sealed the batch, to give back memory that is no longer used.
-   *
-   * @return whether there is more to give back at later ticks
-   */
-  boolean rest() {
+  @Override
+  public boolean rest() {
     return false;
+  }
+
+  /** Has answers show a gap for the tuples that there was no memory for since the last call. */
+  void reportLosses() {
+    if (firstLost <= lastLost) {
+      recorder.lose(side, firstLost, lastLost);
+      firstLost = Long.MAX_VALUE;
+      lastLost = Long.MIN_VALUE;
+    }
   }
 
   public Tap key(Object key) {
