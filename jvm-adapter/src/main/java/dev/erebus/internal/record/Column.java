@@ -17,7 +17,12 @@ interface Column {
 
   void writeNull(int slot);
 
-  /** Makes room for this many slots in all. Needed only inside a list or a map. */
+  /** Writes the value of a slot of {@code held}, a holding writer's column of the same shape. */
+  default void copy(Column held, int heldSlot, int slot) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Makes room for this many slots in all. */
   void reserve(int slots);
 
   /** Forgets a slot, whether or not it was finished, and all after it. */
