@@ -142,7 +142,7 @@ impl Plan {
     pub fn new(draft: Draft) -> Result<Plan> {
         if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
             return Err(Error::input(
-                "erebus.history.archive needs the job to have a name, as jobs of one name share a retention",
+                "erebus.history.archive.enabled needs the job to have a name, as jobs of one name share a retention",
             )
             .help("set pipeline.name, or give a name to execute()"));
         }

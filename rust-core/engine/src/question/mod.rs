@@ -68,7 +68,7 @@ impl Question {
                     names.join(", ")
                 ))
                 .until_a_sink_is_chosen()
-                .help(format!("choose one with --of {0}, or erebus.ask.of in a job, or .of(\"{0}\") in a test", names[0])))
+                .help(format!("choose one with --of {0}, or erebus.ask-of in a job, or .of(\"{0}\") in a test", names[0])))
             }
         }
     }

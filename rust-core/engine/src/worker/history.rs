@@ -24,7 +24,7 @@ struct Shelf {
     evicted: Option<Span>,
     /// Apart, since no ordinary answer lacks anything for them.
     evicted_links: Option<Span>,
-    /// Tuples before this time are past `erebus.history`.
+    /// Tuples before this time are past `erebus.history.age`.
     horizon: Option<i64>,
 }
 

@@ -15,7 +15,7 @@ impl Page<'_> {
             ),
             Lack::Evicted(span) => {
                 format!(
-                    "tuples have left history ({}); erebus.history.archive would keep them",
+                    "tuples have left history ({}); erebus.history.archive.enabled would keep them",
                     during(span)
                 )
             }
@@ -27,7 +27,7 @@ impl Page<'_> {
             Lack::BeforeRestore(span) => format!(
                 "the job was restored, and what came before is not recorded ({}, as estimated){}",
                 during(span),
-                if has_archive { "" } else { "; see erebus.history.archive" }
+                if has_archive { "" } else { "; see erebus.history.archive.enabled" }
             ),
             Lack::Unrecorded(span) => {
                 format!("some tuples could not be recorded ({})", during(span))

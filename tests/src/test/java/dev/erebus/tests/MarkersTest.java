@@ -23,7 +23,7 @@ class MarkersTest {
   /** F keeps 0, 20, 40 and so on, and drops 10, 30, 50. History reaches back to 199. */
   @BeforeAll
   static void start() {
-    job = new Job(folder, "erebus.history=100ms");
+    job = new Job(folder, "erebus.history.age=100ms");
     Events events = new Events();
     DataStream<Event> kept = Event.keepPositive(job.source(events));
     job.sink(kept);

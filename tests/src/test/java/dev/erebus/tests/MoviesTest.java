@@ -82,7 +82,7 @@ class MoviesTest {
                 folder,
                 "parallelism.default=" + parallelism,
                 "erebus.ask=" + predicate,
-                "erebus.ask.limit=all")) {
+                "erebus.ask-limit=all")) {
       job.sink(new Movies().query(job.source(ratings)));
       job.start();
       String midRun = null;

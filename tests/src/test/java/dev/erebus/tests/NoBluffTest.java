@@ -79,7 +79,7 @@ class NoBluffTest {
 
   @Test
   void aRangeBeforeTheHistoryIsNotRuledOutAfterTheEndEither() {
-    try (Job job = new Job(folder, "erebus.history=100ms")) {
+    try (Job job = new Job(folder, "erebus.history.age=100ms")) {
       job.filter(events);
       events.kept(10, 90).dropped(20, 95).watermark(999);
       job.start();

@@ -102,7 +102,7 @@ class SecretsTest {
 
   private Cli run(Path in, String names, Consumer<Job> query) {
     try (Captured err = Captured.err();
-        Job job = new Job(in, "erebus.redact=" + names, "erebus.ask=TRUE", "erebus.ask.of=K")) {
+        Job job = new Job(in, "erebus.redact=" + names, "erebus.ask=TRUE", "erebus.ask-of=K")) {
       query.accept(job);
       job.run();
       log = err.text();

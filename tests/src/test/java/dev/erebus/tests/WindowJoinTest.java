@@ -96,7 +96,7 @@ class WindowJoinTest {
             "erebus.history.memory=16kb",
             "erebus.overflow=block",
             "erebus.ask=TRUE",
-            "erebus.ask.limit=all")) {
+            "erebus.ask-limit=all")) {
       Queue<String> pairs = job.sink(Joins.byKey(job.source(events), windows(120, 40, 0), 0));
       List<Arrival> arrivals = play(job, new Random(1));
 

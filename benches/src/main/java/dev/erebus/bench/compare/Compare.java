@@ -196,7 +196,7 @@ public final class Compare implements Callable<Integer> {
     List<String> options = new ArrayList<>(Job.fixedHeap(heap));
     options.addAll(jvmOptions);
     Job job = new Job(jars, options, mainClass, arguments, settings);
-    job = of == null ? job : job.with("erebus.ask.of", of);
+    job = of == null ? job : job.with("erebus.ask-of", of);
     return predicate == null ? job : job.with("erebus.ask", predicate);
   }
 

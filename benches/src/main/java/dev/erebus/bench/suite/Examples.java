@@ -42,7 +42,7 @@ record Examples(String classPath, List<String> jvmOptions) {
 
   Job of(Query query, long tuples) {
     return new Job(
-            classPath, jvmOptions, query.mainClass, List.of(), Map.of("erebus.ask.limit", "all"))
+            classPath, jvmOptions, query.mainClass, List.of(), Map.of("erebus.ask-limit", "all"))
         .withArguments("--output", "none", "--tuples", tuples);
   }
 

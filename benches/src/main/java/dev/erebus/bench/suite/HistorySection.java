@@ -37,7 +37,7 @@ final class HistorySection implements Section {
     Run full = new Timing(0, 1).of(job, Suite::awaitFullHistory).run();
     double bytesPerTuple = full.get(Measure.HISTORY_BYTES) / full.get(Measure.HISTORY_TUPLES);
     Map<String, Timed> trials = suite.trialsAgainst(job);
-    trials.put(LEAST, suite.timing().of(job.with("erebus.history", "0ms")));
+    trials.put(LEAST, suite.timing().of(job.with("erebus.history.age", "0ms")));
     for (int millions : MILLIONS) {
       // A little more, since the cap also covers tuples that wait for the channel.
       long cap = Math.round(1.02 * millions * 1e6 * bytesPerTuple);

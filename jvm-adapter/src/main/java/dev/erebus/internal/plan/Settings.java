@@ -214,7 +214,7 @@ final class Settings {
    * erebus.redact}, so nothing may be recorded. A real job then runs without Erebus; a test or a dry
    * run would be pointless, and is refused.
    */
-  void warnOfUnknownKeys() {
+  void requireKnownKeys() {
     String complaints =
         givenKeys()
             .filter(key -> key.startsWith(PREFIX) && !key.startsWith(KAFKA_PREFIX))

@@ -89,7 +89,7 @@ public final class Submission {
       return false;
     }
     declarations.noteUnwatched("erebus.dry-run is set, so the job did not run");
-    settings.warnOfUnknownKeys();
+    settings.requireKnownKeys();
     byte[] plan = new Submission(settings).plan(graph, types.get(), declarations).bytes;
     try {
       // Flink would make room for it by deleting a folder of that name.
@@ -126,7 +126,7 @@ public final class Submission {
   }
 
   private Runnable instrument(StreamGraph graph, StreamTypes types, Declarations declarations) {
-    settings.warnOfUnknownKeys();
+    settings.requireKnownKeys();
     Address channel = settings.channel();
     Plan plan = plan(graph, types, declarations);
     Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes);

@@ -111,7 +111,7 @@ abstract class ChannelContract {
     String longList =
         IntStream.range(0, 500).mapToObj(id -> "" + id).collect(Collectors.joining(","));
     Cli cli = site.cli();
-    try (Job job = site.job(folder, "erebus.ask=id < 3", "erebus.history.archive=true");
+    try (Job job = site.job(folder, "erebus.ask=id < 3", "erebus.history.archive.enabled=true");
         Channel channel = site.open()) {
       Events events = new Events().kept(1).dropped(2).dropped(many).watermark(5000);
       Queue<String> results = job.filter(events);

@@ -53,7 +53,7 @@ abstract class FaultContract {
             site.job(
                 folder,
                 "erebus.ask=TRUE",
-                "erebus.ask.limit=all",
+                "erebus.ask-limit=all",
                 "erebus.history.memory=" + MEMORY_BYTES);
         Captured log = Captured.err()) {
       Events events = new Events().watermark(0);

@@ -26,7 +26,7 @@ class ApplicationTest {
       cluster.with(Standalone.PLUGIN, "lib").with(Standalone.JOBS, "usrlib").with(trial.settings);
       cluster.with(
           Map.of(
-              "erebus.history.archive", "true",
+              "erebus.history.archive.enabled", "true",
               "jobmanager.scheduler", "adaptive",
               "jobmanager.adaptive-scheduler.scaling-interval.min", "0s",
               "jobmanager.adaptive-scheduler.executing.resource-stabilization-timeout", "1s",

@@ -36,7 +36,7 @@ class SessionTest {
   @ParameterizedTest(name = "archived: {0}")
   @ValueSource(booleans = {false, true})
   void aTaskManagerIsKilled(boolean isArchived) {
-    trial.settings.put("erebus.history.archive", "" + isArchived);
+    trial.settings.put("erebus.history.archive.enabled", "" + isArchived);
     try (FlinkJob job = submit(1)) {
       trial.checkpointMidway(job);
       cluster.killTaskManager();
@@ -69,7 +69,7 @@ class SessionTest {
   @ParameterizedTest(name = "archived: {0}")
   @ValueSource(booleans = {false, true})
   void rescaledBySavepointsOnRocksDb(boolean isArchived) {
-    trial.settings.put("erebus.history.archive", "" + isArchived);
+    trial.settings.put("erebus.history.archive.enabled", "" + isArchived);
     trial.settings.put("state.backend.type", "rocksdb");
     int runs = 0;
     for (int limit : new int[] {EARLY, LATER}) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** With an archive, history outlasts memory, failovers and runs, but not its retention. */
 class ArchiveTest {
-  private static final String ARCHIVE = "erebus.history.archive=true";
+  private static final String ARCHIVE = "erebus.history.archive.enabled=true";
   private static final String SMALL_MEMORY = "erebus.history.memory=512kb";
 
   @TempDir Path folder;
@@ -45,7 +45,7 @@ class ArchiveTest {
       job.filter(events.dropped(IntStream.range(0, 100_000).toArray()).end());
       job.run();
 
-      assertThat(job.cli.run("text", "ask", "id = 1").out()).contains("erebus.history.archive");
+      assertThat(job.cli.run("text", "ask", "id = 1").out()).contains("erebus.history.archive.enabled");
       long start = job.cli.newestJob().required("history_start").asLong();
       assertThat(start).isBetween(1L, 99_999L);
       job.cli.ask("TRUE", start, 100_000).has("F", "complete", 100_000 - start);

@@ -73,7 +73,7 @@ class HistoryTest {
   @Test
   void saysWhenHistoryHasRunOut() {
     events.kept(10).watermark(50);
-    try (Job job = Lineage.job(folder, "erebus.history=30ms")) {
+    try (Job job = Lineage.job(folder, "erebus.history.age=30ms")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(50);
@@ -89,7 +89,7 @@ class HistoryTest {
   void aPairIsFollowedAcrossASavepointByTheArchive() {
     events.add("a", -1, 10, 20).add("a", 1, 30).watermark(40);
     String savepoint;
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true")) {
       join(job);
       job.start();
       job.cli.awaitWatermark(40);
@@ -99,7 +99,7 @@ class HistoryTest {
 
     events.add("a", 1, 50).end();
     try (Job job =
-        Lineage.job(folder, "erebus.history.archive=true", "parallelism.default=2", savepoint)) {
+        Lineage.job(folder, "erebus.history.archive.enabled=true", "parallelism.default=2", savepoint)) {
       join(job);
       job.run();
 
@@ -138,14 +138,14 @@ class HistoryTest {
   void aWindowThatOpensAgainAfterARestoreIsEmpty() {
     events.kept(10).watermark(99).kept(20, 110).watermark(120);
     String savepoint;
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(120);
       savepoint = job.stopWithSavepoint();
     }
     events.kept(30, 130).end();
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true", savepoint)) {
       sums(job);
       job.run();
 
@@ -160,14 +160,14 @@ class HistoryTest {
   void drainingClosesEveryWindow() {
     events.kept(10).watermark(20);
     String savepoint;
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(20);
       savepoint = job.drain();
     }
     events.kept(30).end();
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true", savepoint)) {
       sums(job);
       job.run();
 
@@ -179,21 +179,21 @@ class HistoryTest {
   void overTwoRestoresOnlyAWindowThatClosedInBetweenIsInDoubt() {
     events.kept(10, 110).watermark(50);
     String savepoint;
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(50);
       savepoint = job.stopWithSavepoint();
     }
     events.kept(120).watermark(150);
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true", savepoint)) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(150);
       savepoint = job.stopWithSavepoint();
     }
     events.kept(30, 130).end();
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true", savepoint)) {
       sums(job);
       job.run();
 
@@ -209,7 +209,7 @@ class HistoryTest {
   void aPauseAtTheSavepointLeavesInDoubtWhichWindowsHadClosed() {
     events.kept(10).watermark(120);
     String savepoint;
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true")) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true")) {
       sums(job);
       job.start();
       job.cli.awaitWatermark(120);
@@ -217,7 +217,7 @@ class HistoryTest {
       savepoint = job.stopWithSavepoint();
     }
     events.kept(30).end();
-    try (Job job = Lineage.job(folder, "erebus.history.archive=true", savepoint)) {
+    try (Job job = Lineage.job(folder, "erebus.history.archive.enabled=true", savepoint)) {
       sums(job);
       job.run();
 
