@@ -32,6 +32,7 @@ public final class Recorder implements Member {
   final UnreadableCount unreadables;
   private final EventTime time;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
+  private final List<Buffer> buffers = new CopyOnWriteArrayList<>();
   private final List<ProbeMetrics> metrics = new ArrayList<>();
   private String task = "a task";
   private Worker worker;
@@ -60,7 +61,13 @@ public final class Recorder implements Member {
   public Tap tap(int side, Reason reason, int reached) {
     Tap tap = new Tap(this, side, reason, reached);
     taps.add(tap);
+    add(tap);
     return tap;
+  }
+
+  /** Has it give back its memory when that is no longer used. */
+  void add(Buffer buffer) {
+    buffers.add(buffer);
   }
 
   public void open(Environment environment, ProcessingTimeService timers, MetricGroup operator) {
@@ -196,7 +203,7 @@ public final class Recorder implements Member {
       end();
     } else {
       sync();
-      guarded(() -> taps.forEach(Tap::rest));
+      guarded(() -> buffers.forEach(Buffer::rest));
       guarded(this::followPause);
       // A quiet stream fills no batch, so this is its only place to wait.
       guarded(this::awaitChannel);
@@ -210,7 +217,7 @@ public final class Recorder implements Member {
       isPaused = Native.isPaused(worker.handle, probe);
     }
     if (isPaused != wasPaused) {
-      taps.forEach(Tap::reset);
+      buffers.forEach(Buffer::reset);
     }
   }
 
@@ -218,7 +225,7 @@ public final class Recorder implements Member {
     sync();
     guarded(this::endProbes);
     isOn = false;
-    taps.forEach(Tap::reset);
+    buffers.forEach(Buffer::reset);
   }
 
   private void endProbes() {
@@ -276,6 +283,7 @@ public final class Recorder implements Member {
   }
 
   private boolean seal(Tap tap) {
+    tap.reportLosses();
     if (tap.firstSkipped <= tap.lastSkipped) {
       Native.skip(worker.handle, probes[tap.side], tap.firstSkipped, tap.lastSkipped);
     }
@@ -309,7 +317,7 @@ public final class Recorder implements Member {
 
   /** Stops recording for good, and has every answer say so. */
   public void switchOff(Throwable cause) {
-    taps.forEach(Tap::reset);
+    buffers.forEach(Buffer::reset);
     if (isOn) {
       report(cause);
       abandon(worker, true);
