@@ -36,6 +36,11 @@ final class ConvertingColumn implements Column {
   }
 
   @Override
+  public void copy(Column held, int heldSlot, int slot) {
+    column.copy(((ConvertingColumn) held).column, heldSlot, slot);
+  }
+
+  @Override
   public void reserve(int slots) {
     column.reserve(slots);
   }
