@@ -32,6 +32,9 @@ public final class Outputs<O> extends CountingOutput<O> {
     /** {@code bit} is 0 for a side output that nothing reads. */
     default void emittedAside(int bit, long timestamp) {}
 
+    /** Called for the main output and for each side output that is read, with that output's bit. */
+    default void gave(int bit, Object tuple, long timestamp) {}
+
     default void passedOn(long watermark) {}
   }
 
@@ -60,6 +63,7 @@ public final class Outputs<O> extends CountingOutput<O> {
   public void collect(StreamRecord<O> record) {
     reached |= MAIN;
     listener.emitted(record.getValue(), record.getTimestamp());
+    listener.gave(MAIN, record.getValue(), record.getTimestamp());
     if (links != null) {
       links.gave(MAIN, key.get(), record.getValue(), record.getTimestamp());
     }
@@ -71,8 +75,11 @@ public final class Outputs<O> extends CountingOutput<O> {
     int bit = watch.bitOf(tag);
     reached |= bit;
     listener.emittedAside(bit, record.getTimestamp());
-    if (links != null && bit != 0) {
-      links.gave(bit, key.get(), record.getValue(), record.getTimestamp());
+    if (bit != 0) {
+      listener.gave(bit, record.getValue(), record.getTimestamp());
+      if (links != null) {
+        links.gave(bit, key.get(), record.getValue(), record.getTimestamp());
+      }
     }
     next.collect(tag, record);
   }
