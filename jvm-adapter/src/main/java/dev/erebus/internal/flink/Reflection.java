@@ -6,10 +6,23 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 
+/** Reaches what Flink keeps private, and makes proxies of its objects. */
 final class Reflection {
+  /** A class keeps its entry. That holds nothing of ours, so a job's loader can be collected. */
+  private static final ClassValue<Map<String, Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Field> computeValue(Class<?> type) {
+          return fieldsOf(type);
+        }
+      };
+
   private Reflection() {}
 
   static boolean has(Object owner, String name) {
@@ -57,7 +70,7 @@ final class Reflection {
 
   private static boolean isFlinksClass(Class<?> type, String... simpleNames) {
     return type.getName().startsWith("org.apache.flink.")
-        && Set.of(simpleNames).contains(type.getSimpleName());
+        && Arrays.asList(simpleNames).contains(type.getSimpleName());
   }
 
   /** Follows fields, and gives null where one is absent or null. */
@@ -107,17 +120,20 @@ final class Reflection {
     return field;
   }
 
-  /** Looks only at Flink's own classes: a user's subclass may have a field of the same name. */
   private static Field find(Class<?> type, String name) {
+    return FIELDS.get(type).get(name);
+  }
+
+  /** Looks only at Flink's own classes: a user's subclass may have a field of the same name. */
+  private static Map<String, Field> fieldsOf(Class<?> type) {
+    Map<String, Field> fields = new HashMap<>();
     for (Class<?> at = type; at != null; at = at.getSuperclass()) {
       if (at.getName().startsWith("org.apache.flink.")) {
         for (Field field : at.getDeclaredFields()) {
-          if (field.getName().equals(name)) {
-            return field;
-          }
+          fields.putIfAbsent(field.getName(), field);
         }
       }
     }
-    return null;
+    return fields;
   }
 }
