@@ -4,6 +4,7 @@ import dev.erebus.internal.operator.Outputs;
 import dev.erebus.internal.runtime.Histogram;
 import dev.erebus.internal.runtime.Idling;
 import dev.erebus.internal.runtime.Monitor;
+import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
@@ -56,6 +57,7 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
       return Reflection.forward(original, method, arguments);
     }
     StreamOperatorParameters<Object> parameters = (StreamOperatorParameters<Object>) arguments[0];
+    Run.receivePlan(watch, parameters.getContainingTask().getJobConfiguration());
     Maker<Object> maker = new Maker<>(original, parameters);
     Histogram emitted = original.isLegacySource() ? new Histogram() : null;
     StreamOperator<?> operator =

@@ -1,6 +1,7 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.flink.Subsumptions;
 import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Watch;
@@ -9,6 +10,8 @@ import org.apache.flink.metrics.groups.OperatorMetricGroup;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.KeyContextHandler;
 import org.apache.flink.streaming.api.operators.OperatorAttributes;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
@@ -17,13 +20,18 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.operators.StreamTaskStateInitializer;
 import org.apache.flink.streaming.api.operators.YieldingOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.slf4j.LoggerFactory;
 
 /**
  * Stands in for one of Flink's operators, which keeps its own state, timers and metrics. This
  * serves those that cannot be extended by one class on both versions, or that come in many kinds.
  */
 abstract class Delegate<O>
-    implements StreamOperator<O>, KeyContextHandler, YieldingOperator<O>, Outputs.Listener {
+    implements StreamOperator<O>,
+        BoundedMultiInput,
+        KeyContextHandler,
+        YieldingOperator<O>,
+        Outputs.Listener {
   private static final long serialVersionUID = 1L;
 
   // It is made on the TaskManager, and never serialised.
@@ -89,6 +97,16 @@ abstract class Delegate<O>
     recorder.checkpointCompleted(checkpoint);
   }
 
+  /** An operator may have either interface, however many inputs it has. */
+  @Override
+  public void endInput(int input) throws Exception {
+    if (operator instanceof BoundedOneInput) {
+      ((BoundedOneInput) operator).endInput();
+    } else if (operator instanceof BoundedMultiInput) {
+      ((BoundedMultiInput) operator).endInput(input);
+    }
+  }
+
   @Override
   public void finish() throws Exception {
     operator.finish();
@@ -99,6 +117,12 @@ abstract class Delegate<O>
   public void close() throws Exception {
     recorder.close();
     operator.close();
+  }
+
+  @Override
+  public boolean hasKeyContext() {
+    return !(operator instanceof KeyContextHandler)
+        || ((KeyContextHandler) operator).hasKeyContext();
   }
 
   @Override
@@ -123,6 +147,12 @@ abstract class Delegate<O>
   @Override
   public void initializeState(StreamTaskStateInitializer initializer) throws Exception {
     operator.initializeState(initializer);
+    try {
+      Subsumptions.relay(parameters.getContainingTask(), operator);
+    } catch (RuntimeException | LinkageError e) {
+      LoggerFactory.getLogger(Delegate.class)
+          .error("Behind Erebus, the changelog state backend cannot trim its log on this Flink", e);
+    }
   }
 
   @Override

@@ -130,11 +130,15 @@ public final class Submission {
     Address channel = settings.channel();
     Plan plan = plan(graph, types, declarations);
     Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes);
-    Runnable undo = plan.job.instrument(run, NativePlanning.watchedOperators(plan.bytes));
+    Runnable removeProbes = plan.job.instrument(run, NativePlanning.watchedOperators(plan.bytes));
+    Runnable removePlan = run.sendPlan(graph.getJobConfiguration());
     declarations.noteWatched(new RunReader(channel, plan.run, settings.nativeDirectory()));
     // A new JobManager runs main again, but recovers the first run and drops this one.
     announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : plan.run);
-    return undo;
+    return () -> {
+      removeProbes.run();
+      removePlan.run();
+    };
   }
 
   private Plan plan(StreamGraph graph, StreamTypes types, Declarations declarations) {
@@ -152,7 +156,7 @@ public final class Submission {
     draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
     draft.put("final_checkpoint", graph.isEnableCheckpointsAfterTasksFinish());
 
-    JobGraph job = new JobGraph(graph, types, Redaction.NONE, settings.usesChangelog());
+    JobGraph job = new JobGraph(graph, types, Redaction.NONE, false);
     List<String> names = settings.redacted();
     if (!names.isEmpty()) {
       // The first reading follows the secrets. The plan comes from a second that cannot see them,
@@ -164,7 +168,7 @@ public final class Submission {
               job,
               (own, mappings, functions, captures) ->
                   NativePlanning.redaction(own, mappings, functions, captures, listed));
-      job = new JobGraph(graph, types, new Redaction(decided), settings.usesChangelog());
+      job = new JobGraph(graph, types, new Redaction(decided), false);
     }
     if (settings.recordsProvenance()) {
       job.link();
