@@ -22,6 +22,11 @@ interface Column {
     throw new UnsupportedOperationException();
   }
 
+  /** Whether two slots of a holding writer's column have the same value. */
+  default boolean isSame(int slot, int other) {
+    throw new UnsupportedOperationException();
+  }
+
   /** Makes room for this many slots in all. */
   void reserve(int slots);
 
