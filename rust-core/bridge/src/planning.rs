@@ -78,6 +78,14 @@ natives! {
         })
     }
 
+    fn haveMappings<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let operators = json::<Plan>(env, &plan)?.graph.operators;
+            let flags: Vec<u8> = operators.iter().map(|own| own.has_mappings().into()).collect();
+            bytes(env, Some(flags))
+        })
+    }
+
     fn graph<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
         guard(env, |env| {
             let file = json::<Plan>(env, &plan)?.graph.to_bytes()?;

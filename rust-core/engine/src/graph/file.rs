@@ -165,6 +165,11 @@ pub struct OperatorFile {
 }
 
 impl OperatorFile {
+    /// Whether any attribute of any of its outputs is mapped.
+    pub fn has_mappings(&self) -> bool {
+        !self.side_maps.is_empty() || self.inputs.iter().any(|input| !input.maps.is_empty())
+    }
+
     /// Whether the user's code in it may change an input tuple. It may, unless that is disproved.
     pub fn may_change_input(&self) -> bool {
         !self.leaves_input

@@ -31,6 +31,9 @@ public final class NativePlanning {
   /** For each operator of the draft, 1 if its code may change an input tuple, and 0 if it cannot. */
   public static native byte[] mayChangeInputs(byte[] plan);
 
+  /** For each operator of the draft, 1 if it has a mapping to check, and 0 if it has none. */
+  public static native byte[] haveMappings(byte[] plan);
+
   /** The graph file. */
   public static native byte[] graph(byte[] plan);
 

@@ -1,17 +1,12 @@
 package dev.erebus.internal.capture;
 
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.lang.invoke.SerializedLambda;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,14 +23,13 @@ public final class Calls {
           "\\[.*|(java|javax|jdk|sun|com/sun|scala|org/slf4j)/.*|org/apache/flink/(api|configuration"
               + "|connector/base|core|metrics|runtime|shaded|streaming/(api|runtime)|types|util)/.*");
 
-  private final Set<String> texts = new HashSet<>();
-  private final List<String> owners = new ArrayList<>();
+  private Calls() {}
 
   /** Whether the object's class or a superclass names the method. False if one cannot be read. */
   public static boolean names(Object holder, String method) {
     try {
       for (Class<?> at = holder.getClass(); !isPlatform(nameOf(at)); at = at.getSuperclass()) {
-        if (new Calls(at.getClassLoader(), nameOf(at)).texts.contains(method)) {
+        if (read(at.getClassLoader(), nameOf(at)).texts.contains(method)) {
           return true;
         }
       }
@@ -54,7 +48,7 @@ public final class Calls {
       List<String> found = classesIn(holder);
       ClassLoader loader = holder.getClass().getClassLoader();
       for (int at = 0; at < found.size(); at++) {
-        Calls calls = new Calls(loader, found.get(at));
+        ClassFile calls = read(loader, found.get(at));
         if (Stream.of(methods).anyMatch(calls.texts::contains) || at == MAX_CLASSES) {
           return true;
         }
@@ -115,7 +109,7 @@ public final class Calls {
     return type.getName().replace('.', '/');
   }
 
-  private Calls(ClassLoader own, String name) throws IOException {
+  private static ClassFile read(ClassLoader own, String name) throws IOException {
     ClassLoader context = Thread.currentThread().getContextClassLoader();
     InputStream file = own == null ? null : own.getResourceAsStream(name + ".class");
     if (file == null && context != null) {
@@ -124,34 +118,6 @@ public final class Calls {
     if (file == null) {
       throw new IOException("there is no class file for " + name);
     }
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(file))) {
-      read(in);
-    }
-  }
-
-  /** The tags are those of section 4.4 of the JVM's specification. */
-  private void read(DataInputStream in) throws IOException {
-    in.readLong();
-    int count = in.readUnsignedShort();
-    String[] utf8 = new String[count];
-    int[] classNames = new int[count];
-    List<Integer> used = new ArrayList<>();
-    for (int at = 1; at < count; at++) {
-      int tag = in.readUnsignedByte();
-      if (tag == 1) {
-        utf8[at] = in.readUTF();
-        texts.add(utf8[at]);
-      } else if (tag == 7) {
-        classNames[at] = in.readUnsignedShort();
-      } else if (tag >= 9 && tag <= 11) {
-        used.add(in.readInt() >>> 16);
-      } else if (tag == 5 || tag == 6) {
-        in.readLong();
-        at++;
-      } else {
-        in.readFully(new byte[tag == 15 ? 3 : Set.of(8, 16, 19, 20).contains(tag) ? 2 : 4]);
-      }
-    }
-    used.stream().map(at -> utf8[classNames[at]]).filter(Objects::nonNull).forEach(owners::add);
+    return new ClassFile(file);
   }
 }

@@ -9,11 +9,13 @@ import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,6 +29,14 @@ import org.apache.flink.util.OutputTag;
  * functions hold. It runs none of their code, and initialises no class.
  */
 public final class Captures {
+  private static final int CLASS_FILE = -1;
+  private static final int PACKAGES = -2;
+
+  /** It is asked for with a line of words, and then a line for each package. */
+  private static final int OUTLINES = -3;
+
+  private static final int LANGUAGE = -4;
+
   private static final int MAX_ITEMS = 256;
   private static final int MAX_TEXT_CHARS = 1024;
   private static final int MAX_DEPTH = 4;
@@ -54,14 +64,30 @@ public final class Captures {
   }
 
   /**
-   * Called from Rust: a class file if {@code object} is -1, and otherwise that object's field,
-   * named {@code owner.name}. Null if there is none.
+   * Called from Rust. {@code number} is that of an object, whose field {@code owner.name} is asked
+   * for, or else one of the negative constants. Null if there is no such thing.
    */
-  byte[] supply(int object, byte[] name) throws IOException, ReflectiveOperationException {
+  byte[] supply(int number, byte[] name)
+      throws IOException, ReflectiveOperationException, URISyntaxException {
     String text = new String(name, UTF_8);
-    return object < 0
-        ? classFile(text)
-        : Json.of(describe(field(objects.get(object), text))).getBytes(UTF_8);
+    switch (number) {
+      case CLASS_FILE:
+        return classFile(text);
+      case PACKAGES:
+        return json(new ClassPath(loaders).packages());
+      case OUTLINES:
+        List<String> lines = List.of(text.split("\n", -1));
+        Set<String> packages = Set.copyOf(lines.subList(1, lines.size()));
+        return json(new ClassPath(loaders).outlines(packages, List.of(lines.get(0).split(" "))));
+      case LANGUAGE:
+        return json(Locale.getDefault().getLanguage());
+      default:
+        return json(describe(field(objects.get(number), text)));
+    }
+  }
+
+  private static byte[] json(Object value) {
+    return Json.of(value).getBytes(UTF_8);
   }
 
   private byte[] classFile(String name) throws IOException {

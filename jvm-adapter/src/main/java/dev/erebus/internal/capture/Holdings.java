@@ -1,0 +1,59 @@
+package dev.erebus.internal.capture;
+
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.lang.invoke.SerializedLambda;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+
+/**
+ * Lists the code that comes with an object: the class of every object that it holds, and the body
+ * of every lambda. Flink ships a function by serialising it, so doing the same finds them all.
+ */
+public final class Holdings extends ObjectOutputStream {
+  private final Set<String> classes = new LinkedHashSet<>();
+  private final Set<Map<String, Object>> lambdas = new LinkedHashSet<>();
+
+  private Holdings() throws IOException {
+    super(OutputStream.nullOutputStream());
+    enableReplaceObject(true);
+  }
+
+  /** As the bytecode crate's {@code Holdings} reads it; null if it cannot be serialised. */
+  public static Map<String, Object> of(Object holder) {
+    try (Holdings found = new Holdings()) {
+      found.writeObject(holder);
+      return Map.of(
+          "classes", found.classes.stream().map(name -> name.replace('.', '/')).collect(Collectors.toList()),
+          "lambdas", List.copyOf(found.lambdas));
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  @Override
+  protected Object replaceObject(Object object) {
+    // These fill in new tuples, and are no part of what the job does with one.
+    if (object instanceof TypeSerializer || object instanceof TypeInformation) {
+      return null;
+    }
+    if (object instanceof SerializedLambda) {
+      SerializedLambda lambda = (SerializedLambda) object;
+      lambdas.add(
+          Map.of(
+              "kind", lambda.getImplMethodKind(),
+              "owner", lambda.getImplClass(),
+              "name", lambda.getImplMethodName(),
+              "descriptor", lambda.getImplMethodSignature()));
+    } else {
+      classes.add(object.getClass().getName());
+    }
+    return object;
+  }
+}
