@@ -41,6 +41,11 @@ final class ConvertingColumn implements Column {
   }
 
   @Override
+  public boolean isSame(int slot, int other) {
+    return column.isSame(slot, other);
+  }
+
+  @Override
   public void reserve(int slots) {
     column.reserve(slots);
   }
