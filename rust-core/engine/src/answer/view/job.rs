@@ -53,6 +53,7 @@ pub fn question(graph: &Graph, asked: &Expectation, zone: &Zone) -> Json {
             "of": Some(&asked.of).filter(|_| needs_naming),
             "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
             "key": asked.key,
+            "follow": asked.stands(),
         },
     })
 }

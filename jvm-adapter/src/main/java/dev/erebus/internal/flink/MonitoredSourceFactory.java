@@ -1,6 +1,7 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.runtime.Monitor;
+import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
@@ -30,6 +31,7 @@ final class MonitoredSourceFactory<O> extends SourceOperatorFactory<O> {
   @Override
   public <T extends StreamOperator<O>> T createStreamOperator(
       StreamOperatorParameters<O> parameters) {
+    Run.receivePlan(watch, parameters.getContainingTask().getJobConfiguration());
     T source = super.createStreamOperator(parameters);
     Monitor.start(
         watch, parameters.getContainingTask(), () -> new Vitals(source, parameters, null, null));
