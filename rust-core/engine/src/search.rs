@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::batch::{Batch, Reason};
 use crate::channel::Lateness;
-use crate::eval::{Evaluator, Fuel, Matches};
+use crate::eval::{Evaluator, Fuel, Matches, Row, opened};
 use crate::expr::{Expr, Op};
 use crate::graph::{Graph, InputId, WATERMARK};
 use crate::predicate::Predicate;
@@ -126,12 +126,7 @@ impl Search {
         let fuel = Fuel::new(Fuel::TASK);
         for (text, path) in self.paths.iter() {
             if found.get(text) != Some(&true) {
-                let has_it = |row| {
-                    !matches!(
-                        path.evaluate_with(&batch.row(row), &fuel),
-                        Value::Null | Value::Unknown
-                    ) || fuel.is_spent()
-                };
+                let has_it = |row| may_have(path, &batch.row(row), &fuel) || fuel.is_spent();
                 found.insert(text.clone(), (0..batch.rows()).any(has_it));
             }
         }
@@ -153,6 +148,19 @@ impl Search {
             }
         });
         each.reduce(Lateness::worst)
+    }
+}
+
+/// Whether a row has a value at `path`, or may have one in what was not recorded of it.
+fn may_have(path: &Expr, row: &dyn Row, fuel: &Fuel) -> bool {
+    match (path.evaluate_with(row, fuel), path.args().first()) {
+        (Value::Null, _) => false,
+        // A path through text that is not JSON, or through a number, is unknown as well.
+        (Value::Unknown, Some(holder)) => match holder.evaluate_with(row, fuel) {
+            Value::Unknown => may_have(holder, row, fuel),
+            known => matches!(opened(known), Value::Struct(_) | Value::Map(_)),
+        },
+        _ => true,
     }
 }
 
