@@ -106,6 +106,7 @@ public final class JobGraph {
 
   private Map<String, Object> code(StreamNode node, Recognition recognition, Captures captures) {
     Map<String, Object> request = recognition.code(node, captures);
+    request.putAll(HeldCode.of(graph, node));
     request.put(
         "inputs",
         sidesOf(node).values().stream()
