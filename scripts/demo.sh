@@ -22,7 +22,7 @@ newest_event() {
 }
 
 rm -rf "$EREBUS_CHANNEL"
-mkdir -p "$EREBUS_CHANNEL"
+mkdir -p "$(dirname "$log")"
 echo "Starting SGA on an embedded Flink. It alerts on plugs whose load is unlike their household's."
 scripts/example sga --output none --rate 100000 --erebus.channel "$EREBUS_CHANNEL" >"$log" 2>&1 &
 job=$!

@@ -1,13 +1,15 @@
 //! A channel in a local or mounted folder.
 
-use std::fs;
-use std::io::{self, ErrorKind};
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use erebus_engine::{Error, Result};
 
 use super::Store;
+use super::access::Access;
 
 pub struct Local {
     root: PathBuf,
@@ -42,6 +44,44 @@ impl Local {
         }
         Ok(Local { root, location })
     }
+
+    /// With the channel's own access. The channel itself is never created: that is for a job.
+    fn create_file(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        let access = Access::of(&self.root)?;
+        self.create_folder_for(path, &access)?;
+        let draft = draft_beside(path)?;
+        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+        let written = file.write_all(content).and_then(|()| access.give_to(&file));
+        drop(file);
+        written
+            .and_then(|()| fs::rename(&draft, path))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
+    }
+
+    /// It is made under another name, so that no other user finds it before they may enter it.
+    fn create_folder_for(&self, entry: &Path, access: &Access) -> io::Result<()> {
+        let is_missing = |folder: &&Path| *folder != self.root && !folder.is_dir();
+        let Some(folder) = entry.parent().filter(is_missing) else { return Ok(()) };
+        self.create_folder_for(folder, access)?;
+        let draft = draft_beside(folder)?;
+        DirBuilder::new().mode(0o700).create(&draft)?;
+        let created = File::open(&draft)
+            .and_then(|opened| access.give_to(&opened))
+            .and_then(|()| fs::rename(&draft, folder))
+            .inspect_err(|_| drop(fs::remove_dir(&draft)));
+        // Another writer may have been first.
+        if folder.is_dir() { Ok(()) } else { created }
+    }
+}
+
+/// A name for a file or a folder until it is whole.
+fn draft_beside(path: &Path) -> io::Result<PathBuf> {
+    let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(path.with_file_name(format!(".{random:016x}.tmp")))
+}
+
+fn is_draft(name: &str) -> bool {
+    name.starts_with('.') && name.ends_with(".tmp")
 }
 
 impl Store for Local {
@@ -53,7 +93,8 @@ impl Store for Local {
         let path = self.root.join(folder);
         let entries =
             if_present("list", &path, fs::read_dir(&path))?.into_iter().flatten().flatten();
-        Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        Ok(names.filter(|name| !is_draft(name)).collect())
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
@@ -63,11 +104,7 @@ impl Store for Local {
 
     fn write(&self, path: &str, content: &[u8]) -> Result<()> {
         let path = self.root.join(path);
-        let temporary = path.with_file_name(format!(".{}.tmp", std::process::id()));
-        let written = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&temporary, content))
-            .and_then(|()| fs::rename(&temporary, &path));
-        written.map_err(|error| failed("write", &path, &error))
+        self.create_file(&path, content).map_err(|error| failed("write", &path, &error))
     }
 
     fn delete(&self, path: &str) -> Result<()> {
@@ -84,5 +121,36 @@ impl Store for Local {
 
     fn poll_period(&self) -> Duration {
         Duration::from_millis(20)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    use super::*;
+
+    #[test]
+    fn what_is_written_is_as_open_as_the_channel() {
+        let modes = [(0o700, 0o600), (0o750, 0o640), (0o2770, 0o640), (0o1777, 0o644)];
+        for (of_channel, of_file) in modes {
+            let root = tempfile::tempdir().unwrap();
+            fs::set_permissions(&root, fs::Permissions::from_mode(of_channel)).unwrap();
+            let store = Local::open(root.path().to_str().unwrap()).unwrap();
+            store.write("run/asked/a.json", b"{}").unwrap();
+
+            let mode = |path| root.path().join(path).metadata().unwrap().mode() & 0o7777;
+            let written = ["run", "run/asked", "run/asked/a.json"].map(mode);
+            assert_eq!(written, [of_channel, of_channel, of_file]);
+        }
+    }
+
+    #[test]
+    fn a_channel_that_was_deleted_is_not_made_again() {
+        let root = tempfile::tempdir().unwrap().keep();
+        let store = Local::open(root.to_str().unwrap()).unwrap();
+        fs::remove_dir(&root).unwrap();
+        assert!(store.write("run/asked/a.json", b"{}").is_err());
+        assert!(!root.exists());
     }
 }

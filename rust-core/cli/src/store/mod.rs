@@ -1,5 +1,6 @@
 //! Where a channel's files are kept. Paths are relative to the channel, and joined by `/`.
 
+mod access;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod local;

@@ -12,7 +12,6 @@ import java.util.UUID;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.core.fs.local.LocalFileSystem;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
@@ -110,26 +109,30 @@ final class DirectoryChannel implements Channel {
   @Override
   public void write(String path, ThrowingConsumer<OutputStream, IOException> content)
       throws IOException {
-    Path target = new Path(folder, path);
     bounded(
         () -> {
           if (isObjectStore()) {
-            create(target, content);
+            create(new Path(folder, path), content);
           } else {
-            createAndRename(target, content);
+            createAndRename(path, content);
           }
           return null;
         });
   }
 
   /** The command may delete an answer's folder at any step, and that is no fault. */
-  private void createAndRename(Path target, ThrowingConsumer<OutputStream, IOException> content)
+  private void createAndRename(String path, ThrowingConsumer<OutputStream, IOException> content)
       throws IOException {
-    Path written = new Path(target.getParent(), temporaryName);
     for (int attempt = 1; ; attempt++) {
       try {
-        create(written, content);
-        rename(written, target);
+        if (LocalFolder.isLocal(files)) {
+          LocalFolder.write(LocalFolder.pathOf(folder), path, content);
+        } else {
+          Path target = new Path(folder, path);
+          Path written = new Path(target.getParent(), temporaryName);
+          create(written, content);
+          rename(written, target);
+        }
         return;
       } catch (IOException e) {
         if (attempt == WRITING_ATTEMPTS) {
@@ -184,8 +187,8 @@ final class DirectoryChannel implements Channel {
   }
 
   private void remove(String path, boolean isFolder) throws IOException {
-    if (files() instanceof LocalFileSystem) {
-      LocalFolder.delete(((LocalFileSystem) files).pathToFile(folder).toPath(), path);
+    if (LocalFolder.isLocal(files())) {
+      LocalFolder.delete(LocalFolder.pathOf(folder), path);
     } else {
       bounded(() -> patiently(isFolder, () -> files.delete(new Path(folder, path), isFolder)));
     }

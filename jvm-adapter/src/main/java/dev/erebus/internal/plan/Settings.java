@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
-import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
 
@@ -169,10 +168,6 @@ final class Settings {
         .filter(path -> !path.isBlank())
         .findFirst()
         .orElse(null);
-  }
-
-  boolean usesChangelog() {
-    return configuration.get(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG);
   }
 
   /** Those that the engine needs, as entries of its draft. */
