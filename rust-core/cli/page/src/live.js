@@ -2,13 +2,17 @@
 
 import { byId, html, redraw } from "#dom";
 import { Form } from "#form";
-import { latest, post, supplyOf } from "#server";
+import { OFFLINE, latest, post, supplyOf } from "#server";
 import { View } from "#view";
 import { busy, fault, verdict } from "#words";
 
 const LOOK_MILLIS = 1000;
 const ENDED_LOOK_MILLIS = 10_000;
 const HIDDEN_LOOK_MILLIS = 30_000;
+/** A look that has taken this long is overdue, which the page shows while it waits on. */
+const OVERDUE_MILLIS = 5000;
+/** It is then given up and sent again, since its connection may be dead. */
+const ABANDON_MILLIS = 30_000;
 
 export class LivePage {
   #view = new View();
@@ -21,12 +25,16 @@ export class LivePage {
   #answer = null;
   /** @type {{overview?: Fault, answer?: Fault}} */
   #troubles = {};
+  /** Which looks are overdue. */
+  #overdue = { overview: false, answer: false };
+  /** Whether the form shows that a question did not get through. */
+  #blamesServer = false;
   /** @type {object | null} The question that is on its way. */
   #asking = null;
   /** Whether the form shows the question that is open, or one typed since. */
   #isFilled = false;
-  /** Looks that were started in an earlier round stop. */
-  #round = 0;
+  /** Stops the looks that are going on. */
+  #round = new AbortController();
 
   start() {
     const runs = /** @type {HTMLSelectElement} */ (byId("runs"));
@@ -60,7 +68,8 @@ export class LivePage {
     this.#place = { run: address.get("run"), id: address.get("id") };
     this.#answer = this.#asking = null;
     this.#troubles = {};
-    this.#form.blame(null);
+    this.#overdue.answer = false;
+    this.#blame(null);
     this.#draw();
     this.#look();
   }
@@ -68,7 +77,14 @@ export class LivePage {
   /** @param {{run: string | null, id: string | null}} place */
   #leave({ run, id }) {
     // If this is lost, the server lets the question go a little later.
-    if (run && id) post("look", { run, id, wanted: { what: "leave" } }, true).catch(() => {});
+    if (!run || !id) return;
+    post("look", { run, id, wanted: { what: "leave" } }, { keepalive: true }).catch(() => {});
+  }
+
+  /** @param {Fault | null} problem what is wrong with the form's question */
+  #blame(problem) {
+    this.#blamesServer = Boolean(problem?.isOffline);
+    this.#form.blame(problem);
   }
 
   /**
@@ -78,7 +94,7 @@ export class LivePage {
   async #ask(fields, run = this.#runShown()) {
     if (this.#asking) return;
     this.#asking = fields;
-    this.#form.blame(null);
+    this.#blame(null);
     this.#draw();
     try {
       const id = await post("ask", { ...fields, run });
@@ -87,7 +103,7 @@ export class LivePage {
     } catch (problem) {
       if (this.#asking !== fields) return;
       this.#asking = null;
-      this.#form.blame(/** @type {Fault} */ (problem));
+      this.#blame(/** @type {Fault} */ (problem));
       this.#draw();
     }
   }
@@ -100,14 +116,16 @@ export class LivePage {
 
   /** Goes on until the address changes or the tab is shown again, which start it anew. */
   #look() {
-    this.#round++;
+    this.#round.abort();
+    this.#round = new AbortController();
     const { run, id } = this.#place;
-    this.#repeat("overview", () => post("overview", { run }), (overview) => {
+    this.#repeat("overview", (signal) => post("overview", { run }, { signal }), (overview) => {
       this.#overview = overview;
+      if (this.#blamesServer) this.#blame(null);
       return overview.job.state === "running" ? LOOK_MILLIS : ENDED_LOOK_MILLIS;
     });
     if (!run || !id) return;
-    this.#repeat("answer", () => latest({ run, id }, this.#answer), (answer) => {
+    this.#repeat("answer", (signal) => latest({ run, id }, this.#answer, signal), (answer) => {
       this.#answer = answer;
       return LOOK_MILLIS;
     });
@@ -116,14 +134,21 @@ export class LivePage {
   /**
    * @template T
    * @param {"overview" | "answer"} what
-   * @param {() => Promise<T>} request
+   * @param {(signal: AbortSignal) => Promise<T>} request
    * @param {(reply: T) => number} keep gives how long to wait before the next request
    */
   async #repeat(what, request, keep) {
-    const round = this.#round;
-    while (round === this.#round) {
-      const [outcome] = await Promise.allSettled([request()]);
-      if (round !== this.#round) return;
+    const round = this.#round.signal;
+    while (!round.aborted) {
+      const alarm = setTimeout(() => {
+        this.#overdue[what] = true;
+        this.#draw();
+      }, OVERDUE_MILLIS);
+      const signal = AbortSignal.any([round, AbortSignal.timeout(ABANDON_MILLIS)]);
+      const [outcome] = await Promise.allSettled([request(signal)]);
+      clearTimeout(alarm);
+      if (round.aborted) return;
+      this.#overdue[what] = false;
       this.#troubles[what] = outcome.status === "rejected" ? outcome.reason : undefined;
       const millis = outcome.status === "fulfilled" ? keep(outcome.value) : LOOK_MILLIS;
       this.#draw();
@@ -144,9 +169,22 @@ export class LivePage {
     this.#isFilled = true;
   }
 
+  /** An answer may rightly take long, so only an overdue overview tells of a server that hangs. */
+  #trouble() {
+    if (this.#overdue.overview) return OFFLINE;
+    return this.#troubles.overview ?? this.#troubles.answer ?? this.#answer?.lapse ?? null;
+  }
+
+  /** @param {Answer | null} answer */
+  #standingOf(answer) {
+    if (!answer || answer.settled) return null;
+    if (this.#overdue.answer || this.#trouble()) return "outdated";
+    return answer.live ? "live" : null;
+  }
+
   #draw() {
     const [overview, answer] = [this.#overview, this.#answerShown()];
-    const trouble = this.#troubles.overview ?? this.#troubles.answer ?? null;
+    const trouble = this.#trouble();
     const hasNoJob = !overview && !this.#place.run && (!trouble || trouble.awaitsJob);
     redraw(byId("absent"), [hasNoJob, trouble], () => [hasNoJob && absence(trouble)]);
     const isRunLost = Boolean(this.#place.run && this.#troubles.overview && !trouble?.isOffline);
@@ -166,12 +204,12 @@ export class LivePage {
     this.#form.show(overview, this.#place.id);
 
     const isBusy = Boolean(this.#asking || (this.#place.id && !answer && !trouble));
-    const isLive = Boolean(answer?.live && !trouble);
+    const standing = this.#standingOf(answer);
     byId("ask").ariaDisabled = String(Boolean(this.#asking));
     document.body.classList.toggle("asking", isBusy);
-    redraw(byId("verdict"), [isBusy, isLive, answer?.passages[0]], () => {
+    redraw(byId("verdict"), [isBusy, standing, answer?.passages[0]], () => {
       if (isBusy) return [html("div.verdict", {}, busy("Waiting for every subtask to answer…"))];
-      return answer ? verdict(answer, isLive) : [invitation()];
+      return answer ? verdict(answer, standing) : [invitation()];
     });
     this.#view.show(job, answer, answer && supplyOf({ run: job.run, id: answer.question.id }, job));
   }

@@ -8,7 +8,7 @@ import { verdict } from "#words";
 export function showReport({ job, answer, tables, tuplesPerInput, without, writtenAt }) {
   const hasWhy = Object.values(tables).some(({ rows }) => rows.some(({ why }) => why));
   redraw(byId("verdict"), null, () =>
-    [...verdict(answer, false), without && html("pre.card.without", {}, without)]);
+    [...verdict(answer, null), without && html("pre.card.without", {}, without)]);
   new View().show(job, answer, {
     tuples: async (input) => tables[input],
     why: async (_input, _tuples, { why }) =>

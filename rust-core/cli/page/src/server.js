@@ -1,28 +1,68 @@
 // Requests to the `erebus ui` that served this page.
 
-const token = new URLSearchParams(location.search).get("token");
+/** @type {Fault} */
+export const OFFLINE = {
+  message: "erebus ui does not answer",
+  help: "What is shown may be out of date. This page goes on when erebus ui is back.",
+  isOffline: true,
+};
+
+let token = new URLSearchParams(location.search).get("token");
+/** @type {string | null} With it, the token of a later start is worked out. See `renewal.rs`. */
+let key = null;
 /** The server keeps a question for as long as any tab has it open. */
 const tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 /**
+ * HMAC-SHA-256, in hexadecimal.
+ * @param {string} secret
+ * @param {string} text
+ */
+async function sign(secret, text) {
+  const utf8 = new TextEncoder();
+  const hmac = { name: "HMAC", hash: "SHA-256" };
+  const signer = await crypto.subtle.importKey("raw", utf8.encode(secret), hmac, false, ["sign"]);
+  const bytes = new Uint8Array(await crypto.subtle.sign("HMAC", signer, utf8.encode(text)));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * Sends a request with our token, and again with a new one if the server has been restarted.
+ * @param {string} route
+ * @param {RequestInit} request
+ */
+async function send(route, request) {
+  const sendWith = (/** @type {string | null} */ given) => fetch(route, {
+    ...request,
+    method: "POST",
+    headers: { "content-type": "application/json", authorization: `Bearer ${given}` },
+  });
+  let response = await sendWith(token);
+  const salt = response.headers.get("erebus-salt");
+  if (salt && key) {
+    token = await sign(key, salt);
+    history.replaceState(history.state, "", `?token=${token}${location.hash}`);
+    response = await sendWith(token);
+  }
+  key = response.headers.get("erebus-key") ?? key;
+  return response;
+}
+
+/**
  * @param {"overview" | "ask" | "look"} route
  * @param {object} request
- * @param {boolean} keepalive whether to send it even as the page closes
+ * @param {Pick<RequestInit, "keepalive" | "signal">} options
  * @returns {Promise<any>} rejected with a {@link Fault}
  */
-export async function post(route, request, keepalive = false) {
-  const headers = new Headers({ "content-type": "application/json" });
-  if (token) headers.set("authorization", `Bearer ${token}`);
-  const offline = () => Promise.reject({
-    message: "erebus ui does not answer",
-    help: "What is shown may be out of date. This page goes on when it is started again.",
-    isOffline: true,
-  });
+export async function post(route, request, options = {}) {
+  const offline = () => Promise.reject(OFFLINE);
   const body = JSON.stringify({ ...request, tab });
-  const response = await fetch(route, { method: "POST", headers, body, keepalive }).catch(offline);
+  const response = await send(route, { ...options, body }).catch(offline);
   const text = await response.text().catch(offline);
   const isJson = response.headers.get("content-type") === "application/json";
-  const reply = isJson ? JSON.parse(text) : { message: text || response.statusText };
+  // Any other reply is from a proxy, or from a server that does not take our token.
+  const isOffline = response.status === 401 || response.status >= 500;
+  const reply = isJson ? JSON.parse(text) : { message: text || response.statusText, isOffline };
   return response.ok ? reply : Promise.reject(reply);
 }
 
@@ -30,12 +70,14 @@ export async function post(route, request, keepalive = false) {
  * One that is settled is not fetched again while the server still has its tuples.
  * @param {{run: string, id: string}} question
  * @param {Answer | null} known
+ * @param {AbortSignal} signal
  * @returns {Promise<Answer>}
  */
-export async function latest(question, known) {
-  const look = (/** @type {string} */ what) => post("look", { ...question, wanted: { what } });
-  const isCurrent = known && !known.live && await look("edition") === known.edition;
-  return isCurrent ? known : look("answer");
+export async function latest(question, known, signal) {
+  const look = (/** @type {string} */ what) =>
+    post("look", { ...question, wanted: { what } }, { signal });
+  const isCurrent = known?.settled && await look("edition") === known.edition;
+  return known && isCurrent ? known : look("answer");
 }
 
 /**

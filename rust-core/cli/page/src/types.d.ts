@@ -56,7 +56,14 @@ interface Answer {
   timeline: Timeline | null;
   live: boolean;
   edition?: number;
+  /** Whether nothing can change it any more. */
+  settled?: boolean;
+  /** Why it cannot be brought up to date, if the job no longer evaluates it. */
+  lapse?: Fault | null;
 }
+
+/** Whether a verdict is kept up to date, or should be and is not. Null if it needs no word. */
+type Standing = "live" | "outdated" | null;
 
 type Passage =
   | { kind: "verdict"; verdict: string; headline: string; details: string[] }
@@ -133,7 +140,7 @@ interface Why {
 interface Fault {
   message: string;
   help?: string | null;
-  /** Whether nothing answered at all. */
+  /** Whether the request did not get through to erebus ui. */
   isOffline?: boolean;
   /** Whether nothing is wrong but that no job has started. */
   awaitsJob?: boolean;

@@ -35,16 +35,18 @@ export const lines = (texts) => html("div.lines", {}, texts.map((text) => html("
 
 /**
  * @param {Answer} answer
- * @param {boolean} isLive
+ * @param {Standing} standing
  */
-export function verdict(answer, isLive) {
+export function verdict(answer, standing) {
+  const isOutdated = standing === "outdated";
   return answer.passages.map((passage) => passage.kind === "verdict" && html(
-    `div.verdict.${passage.verdict}`, {},
-    html("strong.word", {}, passage.verdict.toUpperCase()),
+    `div.verdict.${isOutdated ? "outdated" : passage.verdict}`, {},
+    html("strong.word", {}, isOutdated ? "OUT OF DATE" : passage.verdict.toUpperCase()),
     html("div.wording", {},
-      html("p.headline", {}, passage.headline),
+      html("p.headline", {},
+        isOutdated && `When last heard, ${passage.verdict}: `, passage.headline),
       passage.details.map((detail) => html("p.quiet", {}, detail))),
-    isLive && html("span.live", {}, "Live"),
+    standing === "live" && html("span.live", {}, "Live"),
   ));
 }
 

@@ -57,3 +57,15 @@ export async function tabTo(page, selector) {
   }
   assert.fail(`Tab does not reach ${selector}`);
 }
+
+/** That of the question which the page has open. */
+export const idOn = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("id");
+
+export async function ask(page, predicate, { follow = false } = {}) {
+  const earlier = idOn(page);
+  await page.fill("#predicate", predicate);
+  await page.setChecked("[name=follow]", follow);
+  await page.click("#ask");
+  await until("it was answered", async () => idOn(page) !== earlier
+    && (await page.locator(".headline").allTextContents()).join().includes(predicate));
+}

@@ -7,9 +7,9 @@ import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { launch, open, photograph, tabTo, until } from "./browser.js";
+import { ask, idOn, launch, open, photograph, tabTo, until } from "./browser.js";
 import {
-  erebus, runCase, runTangle, scratch, serve, startSmartGrid, stop, stopAll,
+  erebus, runCase, scratch, serve, startJava, startSmartGrid, stop, stopAll,
 } from "./processes.js";
 
 const [GRID, TANGLE] = [join(scratch, "grid"), join(scratch, "tangle")];
@@ -19,19 +19,9 @@ const complaints = [];
 let browser, page, url, tangle;
 
 const job = async () => JSON.parse(await erebus(GRID, "jobs", "--format", "json"))[0];
-const idOn = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("id");
 const number = (text) => Number(/[\d,]+/.exec(text)[0].replaceAll(",", ""));
 const squeezed = (text) => text.replace(/\s/g, "");
 const textOf = (page, selector) => page.locator(selector).textContent();
-
-async function ask(page, predicate, { follow = false } = {}) {
-  const earlier = idOn(page);
-  await page.fill("#predicate", predicate);
-  await page.setChecked("[name=follow]", follow);
-  await page.click("#ask");
-  await until("it was answered", async () => idOn(page) !== earlier
-    && (await page.locator(".headline").allTextContents()).join().includes(predicate));
-}
 
 before(async () => {
   [browser, { url }] = await Promise.all([launch(), serve(GRID)]);
@@ -44,7 +34,7 @@ test("it waits for a job, and shows the graph of one that starts", async () => {
   await page.getByText("Waiting for a job").waitFor();
   await photograph(page, "no-job");
   startSmartGrid(GRID);
-  tangle = runTangle(TANGLE);
+  tangle = startJava("Tangle", TANGLE).then((job) => once(job, "exit"));
   await page.locator(".node", { hasText: "F3" }).getByText("2013-").waitFor();
   await until("10 minutes had passed", async () =>
     (await job()).newest_event > Date.parse("2013-08-31T21:10Z"));
@@ -226,7 +216,7 @@ async function checkTangle(page, kept) {
 }
 
 test("fifty operators stay readable, and a job's text stays text", async () => {
-  await tangle;
+  assert.deepEqual(await tangle, [0, null]);
   const served = await serve(TANGLE);
   const big = await open(browser, served.url, complaints);
   await big.fill("#predicate", "size < 2530");
@@ -299,7 +289,7 @@ async function status(url, headers, method = "POST") {
 }
 
 test("Host and Origin are checked", async () => {
-  const [{ origin, port }, overview] = [new URL(url), new URL("overview", url)];
+  const [{ origin, port }, overview] = [new URL(url), url.replace("?", "overview?")];
   assert.equal(await status(overview, { origin }), 200);
   assert.equal(await status(overview, {}), 403);
   assert.equal(await status(overview, { origin: "null" }), 403);
@@ -323,7 +313,8 @@ test("a page of another origin can neither ask nor frame it", async (t) => {
     const post = { method: "POST", body, headers: { "content-type": "application/json" } };
     const frame = document.body.appendChild(document.createElement("iframe"));
     await new Promise((onload) => Object.assign(frame, { onload, src: url }));
-    const sent = ["cors", "no-cors"].map((mode) => fetch(`${url}ask`, { ...post, mode }));
+    const sent = ["cors", "no-cors"].map((mode) =>
+      fetch(url.replace("?", "ask?"), { ...post, mode }));
     return (await Promise.allSettled(sent)).map(({ status }) => status);
   }, [url, body]);
   assert.deepEqual(outcomes, ["rejected", "rejected"]);
@@ -331,13 +322,18 @@ test("a page of another origin can neither ask nor frame it", async (t) => {
   assert.equal(await latest(), earlier);
 });
 
-test("with a token, nothing is served without it", async () => {
-  const token = "a-token-for-this-test";
-  const { url } = await serve(GRID, { EREBUS_UI_TOKEN: token });
-  const [{ origin }, overview] = [new URL(url), new URL("overview", url)];
-  assert.equal(await status(origin, {}, "GET"), 401);
-  assert.equal(await status(overview, { origin }), 401);
-  assert.equal(await status(overview, { origin, authorization: `Bearer ${token}x` }), 401);
-  const guarded = await open(browser, url, complaints);
+test("nothing is served without the token, whether it is random or given", async () => {
+  const given = await serve(GRID, { EREBUS_UI_TOKEN: "a-token-for-this-test" });
+  assert.ok(given.url.endsWith("/?token=a-token-for-this-test"));
+  for (const { origin, searchParams } of [new URL(url), new URL(given.url)]) {
+    const authorization = `Bearer ${searchParams.get("token")}x`;
+    const bare = await fetch(origin);
+    assert.deepEqual([bare.status, bare.headers.get("erebus-key")], [401, null]);
+    for (const route of ["overview", "ask", "look"]) {
+      assert.equal(await status(`${origin}/${route}`, { origin }), 401);
+      assert.equal(await status(`${origin}/${route}`, { origin, authorization }), 401);
+    }
+  }
+  const guarded = await open(browser, given.url, complaints);
   await guarded.locator(".node", { hasText: "F3" }).waitFor();
 });

@@ -19,7 +19,7 @@ const children = [];
 export const scratch = mkdtempSync(join(tmpdir(), "erebus-page-"));
 
 function start(program, args, env) {
-  const stdio = ["ignore", "pipe", "inherit"];
+  const stdio = ["pipe", "pipe", "inherit"];
   children.push(spawn(program, args, { stdio, env: { ...process.env, ...env } }));
   return children.at(-1);
 }
@@ -41,8 +41,9 @@ export async function erebus(channel, ...args) {
   return stdout;
 }
 
-export async function serve(channel, env = {}) {
-  const server = start(EREBUS, ["ui", "--channel", channel, "--port", "0"], env);
+export async function serve(channel, env = {}, port = "0") {
+  const args = ["ui", "--channel", channel, "--port", port];
+  const server = start(EREBUS, args, { XDG_STATE_HOME: scratch, ...env });
   for await (const url of createInterface(server.stdout)) return { server, url };
   throw new Error("erebus ui printed no address");
 }
@@ -59,12 +60,13 @@ export function runCase(name, channel) {
   return run(inProject("scripts/example"), ["case", name, `-Derebus.channel=${channel}`], { env });
 }
 
-export async function runTangle(channel) {
+/** Compiles one of the jobs in this folder, and starts it under the launcher. */
+export async function startJava(name, channel, ...args) {
   const flink = readFileSync(inProject("build/classpath/flink-2.3"), "utf8").trim();
-  const source = fileURLToPath(new URL("Tangle.java", import.meta.url));
+  const source = fileURLToPath(new URL(`${name}.java`, import.meta.url));
   await run(tool("javac"), ["-proc:none", "-cp", flink, "-d", scratch, source]);
-  await run(tool("java"), [`@${inProject("config/flink-jvm.options")}`, ...QUICK_START,
+  return start(tool("java"), [`@${inProject("config/flink-jvm.options")}`, ...QUICK_START,
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=off", `-Derebus.channel=${channel}`,
     "-cp", [scratch, inProject("dist/erebus-flink.jar"), flink].join(":"),
-    "dev.erebus.Launcher", "Tangle"]);
+    "dev.erebus.Launcher", name, ...args]);
 }

@@ -1,4 +1,5 @@
-//! Which requests are answered. A browser lets any site send some to loopback.
+//! Which requests are answered. Every user of the machine can reach loopback, and a browser lets
+//! any site send some requests there.
 
 use std::net::IpAddr;
 
@@ -16,7 +17,7 @@ const MIN_TOKEN_CHARS: usize = 16;
 type Refusal = (StatusCode, &'static str);
 
 pub struct Access {
-    pub token: Option<String>,
+    pub token: String,
     is_loopback: bool,
     hosts: Vec<String>,
 }
@@ -30,9 +31,8 @@ impl Access {
                 return Err(Error::input(format!("{TOKEN_VARIABLE} will not do as a token"))
                     .help(format!("give at least {MIN_TOKEN_CHARS} letters, digits or -._~")));
             }
-            // A name is for a proxy, through which others come.
-            None if !is_loopback || !ui.allow_host.is_empty() => Some(secret()?),
-            token => token,
+            Some(token) => token,
+            None => secret()?,
         };
         Ok(Access { token, is_loopback, hosts: ui.allow_host.clone() })
     }
@@ -60,13 +60,13 @@ impl Access {
         let given = (header("authorization").and_then(|value| value.strip_prefix("Bearer ")))
             .or_else(|| query.find_map(|pair| pair.strip_prefix("token=")))
             .unwrap_or("");
-        match &self.token {
-            Some(token) if !bool::from(token.as_bytes().ct_eq(given.as_bytes())) => Err((
+        if !bool::from(self.token.as_bytes().ct_eq(given.as_bytes())) {
+            return Err((
                 StatusCode::UNAUTHORIZED,
                 "This server needs its token. Open the address that erebus ui printed.",
-            )),
-            _ => Ok(()),
+            ));
         }
+        Ok(())
     }
 
     /// Any other name may be one that its owner has pointed at us. The port may be a tunnel's.
@@ -102,11 +102,12 @@ mod tests {
     }
 
     #[test]
-    fn beyond_loopback_there_is_always_a_token() {
-        assert_eq!(access("::1", &[]).token, None);
-        assert!(access("127.0.0.1", &["erebus.test"]).token.is_some());
+    fn there_is_always_a_token() {
+        let local = access("127.0.0.1", &[]);
+        assert_eq!(status(&local, "localhost:8765", ""), 401);
+        assert_eq!(status(&local, "localhost:8765", &local.token), 200);
         let open = access("0.0.0.0", &["erebus.test"]);
-        let token = open.token.clone().unwrap();
+        let token = open.token.clone();
         assert_eq!(status(&open, "192.0.2.1:8765", ""), 401);
         assert_eq!(status(&open, "localhost:8765", &token[1..]), 401);
         assert_eq!(status(&open, "192.0.2.1:8765", &token), 200);

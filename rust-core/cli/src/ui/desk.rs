@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::form::Form;
+use super::lapse::is_repeat;
 use super::session::{Opening, Session, Wanted};
 use crate::arguments::{Common, Ui};
 use crate::channel::{Channel, Folder};
@@ -104,7 +105,7 @@ impl Desk {
         let runs = runs.map(|(run, job)| json!({"run": run, "name": printable(job)}));
         let snapshot = run.snapshot()?;
         let asked = run.expectations(layout::ASKED, &mut vec![])?;
-        let asked = asked.iter().rev().take(QUESTIONS_LISTED);
+        let asked = asked.iter().rev().filter(|each| !is_repeat(each)).take(QUESTIONS_LISTED);
         Ok(json!({
             "runs": runs.collect::<Vec<_>>(),
             "job": view::job(&run, &snapshot, snapshot.state(&run.graph, now()), &self.zone),

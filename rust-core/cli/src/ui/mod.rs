@@ -6,8 +6,12 @@ mod access;
 mod desk;
 #[cfg(feature = "ui")]
 mod form;
+#[cfg(feature = "ui")]
+mod lapse;
 #[cfg(any(feature = "ui", test))]
 mod leases;
+#[cfg(feature = "ui")]
+mod renewal;
 #[cfg(feature = "ui")]
 mod server;
 #[cfg(feature = "ui")]

@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::thread;
+use std::{env, thread};
 
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -21,6 +21,7 @@ use tokio::net::TcpListener;
 
 use super::access::{Access, TOKEN_VARIABLE};
 use super::desk::Desk;
+use super::renewal::Renewal;
 use crate::arguments::{Common, Ui};
 use crate::output::{Output, warn};
 use crate::page::page;
@@ -34,21 +35,29 @@ const HEADERS: [(&str, &str); 4] = [
     ("x-content-type-options", "nosniff"),
 ];
 
+/// Decides who is let in, and tells pages how to come back after a restart.
+struct Gate {
+    access: Access,
+    renewal: Option<Renewal>,
+}
+
+impl Gate {
+    fn new(common: &Common, ui: &Ui, address: SocketAddr) -> Result<Gate> {
+        // What is not UTF-8 becomes a character that no token may have.
+        let given = env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned());
+        // An address that was handed to others must be of no use to them after a restart.
+        let is_private = ui.bind.is_loopback() && ui.allow_host.is_empty();
+        if given.is_some() || !is_private {
+            return Ok(Gate { access: Access::new(ui, given)?, renewal: None });
+        }
+        let renewal = Renewal::new(address, &common.channel)?;
+        Ok(Gate { access: Access::new(ui, Some(renewal.token()?))?, renewal: Some(renewal) })
+    }
+}
+
 pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
-    // What is not UTF-8 becomes a character that no token may have.
-    let token = std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned());
-    let access = Access::new(ui, token)?;
     let desk = Arc::new(Desk::new(common, ui)?);
     close_on_signal(desk.clone())?;
-    let query = access.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
-    let routes = Router::new()
-        .route("/", get(document))
-        .route("/overview", call(Desk::overview))
-        .route("/ask", call(Desk::ask))
-        .route("/look", call(Desk::look))
-        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::new(access), admit))
-        .with_state(desk);
     runtime()?.block_on(async {
         let wanted = SocketAddr::new(ui.bind, ui.port);
         let listener = TcpListener::bind(wanted).await.map_err(|error| {
@@ -56,17 +65,29 @@ pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
                 .help("give another --port or --bind; --port 0 takes any that is free")
         })?;
         let mut address = listener.local_addr().map_err(Error::internal)?;
+        let gate = Gate::new(common, ui, address)?;
         if !ui.bind.is_loopback() {
             warn("the token and the job's tuples will cross the network unencrypted");
         }
         if ui.bind.is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        output.line(format!("http://{address}/{query}"))?;
+        output.line(format!("http://{address}/?token={}", gate.access.token))?;
         output.flush()?;
         eprintln!("Open that in a browser. Ctrl-C stops serving it.");
-        axum::serve(listener, routes).await.map_err(Error::internal)
+        axum::serve(listener, routes(desk, gate)).await.map_err(Error::internal)
     })
+}
+
+fn routes(desk: Arc<Desk>, gate: Gate) -> Router {
+    Router::new()
+        .route("/", get(document))
+        .route("/overview", call(Desk::overview))
+        .route("/ask", call(Desk::ask))
+        .route("/look", call(Desk::look))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::new(gate), admit))
+        .with_state(desk)
 }
 
 /// A second signal does not wait for the channel.
@@ -85,10 +106,17 @@ fn close_on_signal(desk: Arc<Desk>) -> Result<()> {
     Ok(())
 }
 
-async fn admit(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let mut response = match access.check(&request) {
-        Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+async fn admit(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+    let renewal = gate.renewal.as_ref();
+    let mut response = match gate.access.check(&request) {
+        Ok(()) => {
+            let key = renewal.map(|renewal| [("erebus-key", renewal.key.as_str())]);
+            (key, next.run(request).await).into_response()
+        }
+        Err((status, why)) => {
+            let salt = renewal.map(|renewal| [("erebus-salt", renewal.salt.as_str())]);
+            (status, salt, why).into_response()
+        }
     };
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));

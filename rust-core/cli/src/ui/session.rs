@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use erebus_engine::answer::view::{self, Tables};
 use erebus_engine::answer::{Answer, Inquiry};
-use erebus_engine::channel::{Run, layout};
+use erebus_engine::channel::{Expectation, Run};
 use erebus_engine::graph::InputId;
 use erebus_engine::question::DEFAULT_LIMIT;
 use erebus_engine::time::Zone;
@@ -16,6 +16,7 @@ use erebus_engine::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::lapse;
 use super::leases::Leases;
 use crate::arguments::{Ask, Explaining};
 use crate::ask::Asker;
@@ -29,7 +30,7 @@ const TUPLES_PER_SOURCE: usize = 1_000;
 
 pub enum Opening {
     New(Box<Ask>),
-    /// By its id. It is not ours to withdraw.
+    /// By its id. It is not ours to withdraw, unless we ask it again.
     Earlier(String),
 }
 
@@ -72,7 +73,7 @@ impl Session {
         let ((requests, inbox), (tell, told)) = (channel(), channel());
         let work = move || match Keeper::open(&run, &opening, zone, timeout) {
             Ok(keeper) => {
-                let _ = tell.send(Ok(keeper.id.clone()));
+                let _ = tell.send(Ok(keeper.question.id.clone()));
                 keeper.serve(&inbox);
             }
             Err(error) => drop(tell.send(Err(error))),
@@ -96,15 +97,20 @@ impl Session {
 }
 
 struct Keeper<'a> {
-    id: String,
+    /// As the page knows it.
+    question: Expectation,
+    /// The id of the asking that `inquiry` reads: the question's, or that of a repeat.
+    asking: String,
     inquiry: Inquiry<'a, Folder>,
     tables: Tables,
-    /// Another session may number the same tuples in another order.
+    /// Another session, or another asking, may number the same tuples in another order.
     edition: i64,
     /// The last, for its nearest misses.
     earlier: Option<Answer>,
     /// Whether we asked it, and have yet to withdraw it.
     is_held: bool,
+    /// Whether it had found a result that has since left history, so that a repeat would tell less.
+    is_irreplaceable: bool,
     zone: Zone,
     timeout: i64,
 }
@@ -117,23 +123,30 @@ impl Drop for Keeper<'_> {
 
 impl<'a> Keeper<'a> {
     fn open(run: &'a Run<Folder>, opening: &'a Opening, zone: Zone, timeout: i64) -> Result<Self> {
-        let (inquiry, id) = match opening {
+        let (question, asking, inquiry) = match opening {
             Opening::New(ask) => {
                 let (inquiry, answer) = Asker::new(run, ask, true)?.inquire()?;
-                (inquiry, answer.expectation.id)
+                (answer.expectation.clone(), answer.expectation.id, inquiry)
             }
             Opening::Earlier(id) => {
-                let asked = run.expectations(layout::ASKED, &mut vec![])?;
-                let expectation = (asked.into_iter().find(|each| each.id == *id))
-                    .ok_or_else(|| Error::input(format!("no question has the id {id}")))?;
-                let mut inquiry = Inquiry::new(run, expectation)?;
+                let (first, latest) = lapse::first_and_latest(run, id)?;
+                let mut inquiry = Inquiry::new(run, latest.clone())?;
                 watch::until_answered(&mut inquiry, timeout)?;
-                (inquiry, id.clone())
+                (first, latest.id, inquiry)
             }
         };
-        let (tables, is_held) =
-            (Tables::new(DEFAULT_LIMIT as usize), matches!(opening, Opening::New(_)));
-        Ok(Keeper { id, inquiry, tables, edition: now(), earlier: None, is_held, zone, timeout })
+        Ok(Keeper {
+            question,
+            asking,
+            inquiry,
+            tables: Tables::new(DEFAULT_LIMIT as usize),
+            edition: now(),
+            earlier: None,
+            is_held: matches!(opening, Opening::New(_)),
+            is_irreplaceable: false,
+            zone,
+            timeout,
+        })
     }
 
     fn serve(mut self, inbox: &Receiver<Request>) {
@@ -155,9 +168,9 @@ impl<'a> Keeper<'a> {
         if !std::mem::take(&mut self.is_held) || !self.inquiry.is_active() {
             return;
         }
-        match self.inquiry.run().files.withdraw(&self.id) {
+        match self.inquiry.run().files.withdraw(&self.asking) {
             Ok(()) => self.inquiry.note_withdrawn(),
-            Err(error) => warn(format!("{} was not withdrawn: {}", self.id, error.message())),
+            Err(error) => warn(format!("{} was not withdrawn: {}", self.asking, error.message())),
         }
     }
 
@@ -168,27 +181,49 @@ impl<'a> Keeper<'a> {
         }))
     }
 
+    fn start_new_edition(&mut self) {
+        (self.tables, self.earlier) = (Tables::new(DEFAULT_LIMIT as usize), None);
+        self.edition = now().max(self.edition + 1);
+    }
+
+    fn repeat_if_lapsed(&mut self) -> Result<()> {
+        let answer = self.inquiry.answer(now());
+        if self.is_irreplaceable || !lapse::needs_repeating(&self.inquiry, &answer) {
+            return Ok(());
+        }
+        self.release();
+        match lapse::repeat(self.inquiry.run(), &self.question.id, &answer, self.timeout)? {
+            Some((inquiry, asking)) => {
+                (self.inquiry, self.asking, self.is_held) = (inquiry, asking, true);
+                self.start_new_edition();
+            }
+            None => self.is_irreplaceable = true,
+        }
+        Ok(())
+    }
+
     fn answer(&mut self) -> Result<Json> {
         self.inquiry.refresh(now())?;
         if self.inquiry.start_again_if_replayed(now())? {
-            (self.tables, self.earlier) = (Tables::new(DEFAULT_LIMIT as usize), None);
-            self.edition = now().max(self.edition + 1);
+            self.start_new_edition();
         }
+        let lapse = self.repeat_if_lapsed().err();
         self.read()?;
-        let so_far = self.inquiry.answer(now());
-        // After a failover, an attempt is listed before it has answered, and no marker is running.
-        let is_live =
-            so_far.has_more_to_come() || so_far.is_active && self.inquiry.outstanding() > 0;
-        if !is_live {
+        let is_settled = self.is_irreplaceable || lapse::is_settled(&self.inquiry.answer(now()));
+        if is_settled {
             self.release();
         }
         let mut answer = self.inquiry.answer(now());
         self.inquiry.add_fixes(&mut answer);
         self.add_nearest_misses(&mut answer);
         self.tables.add_samples(&answer);
-        let mut view = view::answer(&self.inquiry.run().graph, &answer, &self.tables, &self.zone);
+        let graph = &self.inquiry.run().graph;
+        let mut view = view::answer(graph, &answer, &self.tables, &self.zone);
+        view["question"] = view::question(graph, &self.question, &self.zone);
         view["edition"] = self.edition.into();
-        view["live"] = is_live.into();
+        view["settled"] = is_settled.into();
+        view["live"] = (answer.is_active && !is_settled).into();
+        view["lapse"] = lapse.map(|error| view::error(&error.within("cannot ask again"))).into();
         self.earlier = Some(answer);
         Ok(view)
     }

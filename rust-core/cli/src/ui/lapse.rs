@@ -1,0 +1,91 @@
+//! A question *lapses* when the job stops evaluating it before its answer is settled: its tabs were
+//! closed, say, or the server was stopped. Its answer would then stay as it was for good.
+//!
+//! A page that shows it has it asked again. The *repeat* has an id of its own, which ends with that
+//! of the first question, so the page's address goes on naming the first.
+
+use erebus_engine::answer::{Answer, Inquiry, Lack, Verdict};
+use erebus_engine::channel::{Expectation, Run, RunState, layout};
+use erebus_engine::{Error, Result};
+
+use crate::channel::Folder;
+use crate::publish::{LINGER_MILLIS, new_id, publish};
+use crate::{now, watch};
+
+/// Between a repeat's own id and the first question's.
+const JOINT: &str = "-for-";
+
+pub fn is_repeat(question: &Expectation) -> bool {
+    question.id.contains(JOINT)
+}
+
+/// The question with this id, and the latest asking of it, which may be itself.
+pub fn first_and_latest(run: &Run<Folder>, id: &str) -> Result<(Expectation, Expectation)> {
+    let asked = run.expectations(layout::ASKED, &mut vec![])?;
+    let first = (asked.iter().find(|each| each.id == id))
+        .ok_or_else(|| Error::input(format!("no question has the id {id}")))?;
+    let repeats_it = |each: &&Expectation| each.id.ends_with(&format!("{JOINT}{id}"));
+    Ok((first.clone(), asked.iter().rfind(repeats_it).unwrap_or(first).clone()))
+}
+
+fn any_lack(answer: &Answer, test: fn(&Lack) -> bool) -> bool {
+    answer.findings.iter().flat_map(|finding| &finding.lacks).any(test)
+}
+
+/// Whether nothing can change it. A job that is silent or has stopped may yet come back.
+pub fn is_settled(answer: &Answer) -> bool {
+    if any_lack(answer, |lack| *lack == Lack::Withdrawn) {
+        return false;
+    }
+    let mut if_evaluated = answer.clone();
+    if_evaluated.is_active = true;
+    let may_change = if_evaluated.has_more_to_come()
+        || answer.verdict() == Verdict::Waiting
+        || any_lack(answer, |lack| matches!(lack, Lack::Silent { .. }));
+    answer.run_state == RunState::Finished || !may_change
+}
+
+/// Whether it has lapsed, and asking again would tell more.
+pub fn needs_repeating(inquiry: &Inquiry<Folder>, answer: &Answer) -> bool {
+    !inquiry.is_active()
+        && match answer.run_state {
+            RunState::Running => !is_settled(answer),
+            // Nobody would answer, and what was counted would be lost.
+            RunState::Silent => false,
+            // History has what came after the lapse.
+            RunState::Stopped | RunState::Finished => {
+                any_lack(answer, |lack| *lack == Lack::Withdrawn)
+            }
+        }
+}
+
+/// Asks again, and waits until the past is answered for. The repeat is left with the job.
+///
+/// Gives `None`, and leaves nothing, if `lapsed` had found a result that history no longer has.
+pub fn repeat<'a>(
+    run: &'a Run<Folder>,
+    first_id: &str,
+    lapsed: &Answer,
+    timeout: i64,
+) -> Result<Option<(Inquiry<'a, Folder>, String)>> {
+    let again = Expectation {
+        id: format!("{}{JOINT}{first_id}", new_id()),
+        asked_at: now(),
+        expires_at: lapsed.expectation.expires_at.map(|_| now() + LINGER_MILLIS),
+        held: true,
+        refuted: run.snapshot()?.refuted,
+        ..lapsed.expectation.clone()
+    };
+    let mut inquiry = Inquiry::new(run, again.clone())?;
+    publish(run, &again, timeout)?;
+    let answered = watch::until_answered(&mut inquiry, timeout);
+    let has_lost_result =
+        lapsed.verdict() == Verdict::Met && inquiry.answer(now()).verdict() != Verdict::Met;
+    // The channel of a job that has ended may be read-only, and its history answers all the same.
+    if answered.is_err() || has_lost_result {
+        let _ = run.files.discard(&again.id);
+        return answered.map(|()| None);
+    }
+    let _ = run.files.put(layout::ASKED, &again);
+    Ok(Some((inquiry, again.id)))
+}
