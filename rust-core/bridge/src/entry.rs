@@ -1,5 +1,7 @@
 //! The native methods of `Native`, where each is documented.
 
+use std::time::Duration;
+
 use erebus_engine::Error;
 use erebus_engine::batch::Reason;
 use erebus_engine::channel::Progress;
@@ -144,6 +146,25 @@ natives! {
         })
     }
 
+    fn isAsked<'l>(env, worker: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.is_asked()))
+    }
+
+    fn takeRollCall<'l>(env, worker: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.take_roll_call()))
+    }
+
+    fn takeDebt<'l>(env, worker: jlong) -> jlong {
+        guard_worker(env, worker, |_, worker| Ok(worker.take_debt().as_nanos() as jlong))
+    }
+
+    fn noteDebt<'l>(env, worker: jlong, nanos: jlong) {
+        guard_worker(env, worker, |_, worker| {
+            worker.note_debt(Duration::from_nanos(nanos as u64));
+            Ok(())
+        })
+    }
+
     fn reconcile<'l>(env, worker: jlong, names: JByteArray<'l>) -> JByteArray<'l> {
         guard_worker(env, worker, |env, worker| {
             let names = text(env, &names)?;
@@ -151,7 +172,7 @@ natives! {
         })
     }
 
-    fn offer<'l>(env, worker: jlong, name: JByteArray<'l>, content: JByteArray<'l>, now: jlong) {
+    fn offer<'l>(env, worker: jlong, name: JByteArray<'l>, content: JByteArray<'l>, now: jlong) -> jboolean {
         guard_worker(env, worker, |env, worker| {
             Ok(worker.offer(&text(env, &name)?, &env.convert_byte_array(&content)?, now)?)
         })

@@ -81,7 +81,8 @@ impl Search {
         Some(self.matches_with(batch, &fuel)).filter(|_| !fuel.is_spent())
     }
 
-    fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
+    /// What is left when the fuel runs out possibly matches.
+    pub(crate) fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
         if !self.concerns(batch) {
             return None;
         }

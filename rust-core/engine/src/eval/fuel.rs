@@ -6,7 +6,10 @@ use crate::value::Value;
 
 /// A unit is about the work of passing over one byte of text.
 #[derive(Debug)]
-pub(crate) struct Fuel(Cell<usize>);
+pub(crate) struct Fuel {
+    given: usize,
+    left: Cell<usize>,
+}
 
 /// For one operation, or one element.
 pub(super) const STEP: usize = 16;
@@ -18,27 +21,34 @@ impl Fuel {
     pub(crate) const BATCH: usize = 1 << 30;
     /// For as much of that as is done on the job's own thread.
     pub(crate) const TASK: usize = 1 << 24;
+    /// For as many tuples as the channel's thread evaluates at a stretch.
+    pub(crate) const SLICE: usize = 1 << 22;
+    /// For a whole predicate on one tuple that needs more than that.
+    pub(crate) const LONE_TUPLE: usize = 2 * Self::TUPLE;
 
     pub(crate) fn new(units: usize) -> Fuel {
-        Fuel(Cell::new(units))
+        Fuel { given: units, left: Cell::new(units) }
     }
 
     pub(crate) fn is_spent(&self) -> bool {
-        self.0.get() == 0
+        self.left.get() == 0
+    }
+
+    pub(crate) fn burnt(&self) -> usize {
+        self.given - self.left.get()
     }
 
     /// Returns whether any is left.
     pub(super) fn burn(&self, units: usize) -> bool {
-        self.0.set(self.0.get().saturating_sub(units));
+        self.left.set(self.left.get().saturating_sub(units));
         !self.is_spent()
     }
 
     /// Lets `work` burn a share, of `most` or whatever is left.
     pub(super) fn share<T>(&self, most: usize, work: impl FnOnce(&Fuel) -> T) -> T {
-        let given = most.min(self.0.get());
-        let share = Fuel::new(given);
+        let share = Fuel::new(most.min(self.left.get()));
         let done = work(&share);
-        self.burn(given - share.0.get());
+        self.burn(share.burnt());
         done
     }
 }

@@ -2,21 +2,26 @@
 //!
 //! Task threads call the methods in this file, a batch at a time. One other thread calls those in
 //! the others, and does the I/O that they ask for. Locks are taken in this order: `publisher`, the
-//! list of probes, one probe, `history`.
+//! list of probes, one probe, `history`, `allowance`.
 
+mod allowance;
 mod archiver;
 mod count;
+mod ends;
 mod history;
 mod outbox;
 mod probe;
 mod publish;
 mod requests;
+mod scan;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
+use allowance::SharedAllowance;
 pub(crate) use count::Count;
 use history::{History, Use};
 pub use outbox::Delivery;
@@ -39,6 +44,12 @@ pub struct Worker {
     name: String,
     graph: Graph,
     is_paused: AtomicBool,
+    is_asked: AtomicBool,
+    /// Whether tasks are to be asked how far they have come, even those that are idle.
+    wants_roll_call: AtomicBool,
+    /// Whether a probe or the set of expectations has changed since the last step.
+    has_news: AtomicBool,
+    allowance: SharedAllowance,
     retention: Retention,
     publisher: Mutex<Publisher>,
     probes: Mutex<Probes>,
@@ -92,6 +103,10 @@ impl Worker {
             retention: plan.retention,
             name: name.into(),
             is_paused: AtomicBool::new(false),
+            is_asked: AtomicBool::new(false),
+            wants_roll_call: AtomicBool::new(false),
+            has_news: AtomicBool::new(false),
+            allowance: SharedAllowance::new(Instant::now()),
             graph,
         })
     }
@@ -143,6 +158,7 @@ impl Worker {
         probes.opened += 1;
         let handle = probes.opened;
         probes.open.insert(handle, Arc::new(Mutex::new(probe)));
+        self.note_news();
         Ok(handle)
     }
 
@@ -150,7 +166,16 @@ impl Worker {
     fn with_probe(&self, handle: Handle, act: impl FnOnce(&mut Probe) -> Result<()>) -> Result<()> {
         let Some(probe) = lock(&self.probes).open.get(&handle).cloned() else { return Ok(()) };
         let mut probe = lock(&probe);
-        if probe.state.ended { Ok(()) } else { act(&mut probe) }
+        if probe.state.ended {
+            return Ok(());
+        }
+        self.note_news();
+        act(&mut probe)
+    }
+
+    /// Whoever changes a probe calls this with its lock held, so that the next step sees the change.
+    fn note_news(&self) {
+        self.has_news.store(true, Ordering::SeqCst);
     }
 
     /// Evaluates every active expectation on a sealed batch, and keeps it as history.
@@ -179,16 +204,18 @@ impl Worker {
             probe.batches_sealed += 1;
             probe.note_recorded(&batch);
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
-                let Watch { search, count, .. } = &mut *watch;
+                let is_costly = watch.is_costly();
+                let Watch { search, count, account, .. } = &mut *watch;
                 let mut noted = |matches: Option<Matches>| {
                     matches.inspect(|_| search.note_paths(&batch, &mut count.paths))
                 };
                 let evaluated = match self.retention.block {
                     true => Some(noted(search.matches(&batch))),
-                    false => probe
-                        .allowance
-                        .spend(|| search.matches_if_cheap(&batch).map(noted))
-                        .flatten(),
+                    false if is_costly || !self.allowance.affords(account, Instant::now()) => None,
+                    false => {
+                        let evaluate = || search.matches_if_cheap(&batch).map(noted);
+                        probe.allowance.spend(|| self.allowance.charge(account, evaluate)).flatten()
+                    }
                 };
                 let Some(evaluated) = evaluated else {
                     watch.defer(&batch);
@@ -196,8 +223,8 @@ impl Worker {
                 };
                 let Some(matches) = evaluated else { continue };
                 probe.figures.explained += matches.count() as u64;
-                let kept =
-                    probe.allowance.charge(|| watch.count.tally(&watch.search, &batch, &matches));
+                let tally = || watch.count.tally(&watch.search, &batch, &matches);
+                let kept = probe.allowance.charge(|| self.allowance.charge(&watch.account, tally));
                 let Some(kept) = kept? else { continue };
                 let mut history = lock(&self.history);
                 if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
@@ -223,10 +250,34 @@ impl Worker {
     /// Whether tasks should wait for the channel before they go on.
     pub fn is_congested(&self) -> bool {
         let history = lock(&self.history);
-        // Well before the cap, at which tuples would be evicted unarchived.
-        let archive_lags =
-            self.retention.archive.is_some() && history.held() > self.retention.memory_bytes / 2;
-        self.retention.block && (archive_lags || !history.has_room(Use::Outgoing, 0))
+        self.retention.block
+            && (self.does_archive_lag(&history) || !history.has_room(Use::Outgoing, 0))
+    }
+
+    /// True well before the cap, at which tuples would be evicted unarchived.
+    fn does_archive_lag(&self, history: &History) -> bool {
+        self.retention.archive.is_some() && history.held() > self.retention.memory_bytes / 2
+    }
+
+    /// Whether any expectation is being evaluated.
+    pub fn is_asked(&self) -> bool {
+        self.is_asked.load(Ordering::Relaxed)
+    }
+
+    /// Whether every probe should now [advance](Self::advance), as a new expectation waits for that,
+    /// or recording has been paused or resumed. It says so once.
+    pub fn take_roll_call(&self) -> bool {
+        self.wants_roll_call.swap(false, Ordering::SeqCst)
+    }
+
+    /// How long it takes to earn what expectations have cost since the last call.
+    pub fn take_debt(&self) -> Duration {
+        self.allowance.take_debt()
+    }
+
+    /// Tells the same for all that the workers in this JVM still owe.
+    pub fn note_debt(&self, all: Duration) {
+        self.allowance.note_debt(all, Instant::now());
     }
 
     /// Whether tasks are to leave tuples unrecorded. The probe is taken to do as this says.

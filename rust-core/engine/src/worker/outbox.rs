@@ -52,6 +52,11 @@ impl Outbox {
         self.queue.push_back(Arc::new(Delivery { path, content: Some(content), reserved }));
     }
 
+    pub(super) fn delete(&mut self, path: &str) {
+        let path = format!("{}/{path}", self.run);
+        self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
+    }
+
     /// Writes a file for each reason, numbered on from `first`. `reserved` goes with the last.
     pub(super) fn write_tuples(
         &mut self,
@@ -90,8 +95,7 @@ impl Outbox {
         if series.kept.len() > 2
             && let Some(outdated) = series.kept.pop_front()
         {
-            let path = format!("{}/{outdated}", self.run);
-            self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
+            self.delete(&outdated);
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
-//! The worker's dealings with the channel: scanning history for expectations, and deciding which
-//! files to write. A report always follows the tuples that it counts.
+//! The worker's dealings with the channel: deciding which files to write. A report always follows
+//! the tuples that it counts.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use arrow_buffer::Buffer;
 
@@ -14,14 +14,16 @@ use super::probe::Probe;
 use super::requests::{Standing, Translation};
 use super::{Handle, Worker, lock};
 use crate::channel::{
-    Deployment, EndRecord, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, Status,
-    Vitals, is_startup, layout, to_json,
+    Deployment, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, Status, Vitals,
+    is_startup, layout, to_json,
 };
 use crate::error::Result;
 use crate::graph::{Graph, OperatorId};
 use crate::plan::Plan;
 
 const LEAST_STATUS_PERIOD_MILLIS: i64 = 1000;
+/// While nothing changes and nothing is asked, a status is only a sign of life.
+const IDLE_STATUS_PERIOD_MILLIS: i64 = 2500;
 /// A channel that is polled rarely is one whose requests are slow, or charged for.
 const POLLS_PER_STATUS: i64 = 5;
 /// A report that has not changed is written again after this many statuses, in case it was deleted.
@@ -34,9 +36,7 @@ const MAX_DEPLOYMENTS: usize = 256;
 /// Reports of mere progress are spaced out, more so the more expectations there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
 const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
-/// How long one probe's backlog may keep the channel's thread from everything else.
-const SCAN_SLICE: Duration = Duration::from_millis(50);
-const FILE_BYTES: usize = 4 << 20;
+pub(super) const FILE_BYTES: usize = 4 << 20;
 
 pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 
@@ -55,6 +55,8 @@ pub(super) struct Publisher {
     status: Series,
     /// `None` when one is due at once.
     status_at: Option<i64>,
+    is_status_outdated: bool,
+    pub(super) stepped_at: i64,
     /// The newest probe that a status has named.
     announced: Handle,
     /// By operator and subtask.
@@ -89,6 +91,8 @@ impl Publisher {
             status_period: LEAST_STATUS_PERIOD_MILLIS,
             status: Series::default(),
             status_at: None,
+            is_status_outdated: false,
+            stepped_at: 0,
             announced: 0,
             vitals: BTreeMap::new(),
         };
@@ -120,6 +124,11 @@ impl Publisher {
         }
     }
 
+    fn is_status_due(&self, now: i64) -> bool {
+        let least = if self.is_status_outdated { 0 } else { IDLE_STATUS_PERIOD_MILLIS };
+        self.status_at.is_none_or(|at| (now - at).abs() >= self.status_period.max(least))
+    }
+
     fn note_deployment(&mut self, new: Deployment) {
         let is_known = |known: &Deployment| {
             known.restored_from == new.restored_from
@@ -143,14 +152,22 @@ impl Worker {
         lock(&self.probes).open.iter().map(|(handle, probe)| (*handle, probe.clone())).collect()
     }
 
+    /// Takes the vitals that have changed; the others of running subtasks have been found the same.
     /// `is_urgent` has them written at the next step, as for a new question or a subtask's last word.
-    pub fn note_vitals(&self, all: Vec<Vitals>, is_urgent: bool, now: i64) {
+    pub fn note_vitals(&self, changed: Vec<Vitals>, is_urgent: bool, now: i64) {
         let publisher = &mut *lock(&self.publisher);
-        for mut vitals in all {
+        publisher.is_status_outdated |= !changed.is_empty();
+        for mut vitals in changed {
             let id = (vitals.operator, vitals.subtask);
             vitals.deployment.take().into_iter().for_each(|new| publisher.note_deployment(new));
-            vitals.follow(publisher.vitals.get(&id), now);
-            publisher.vitals.insert(id, vitals);
+            let before = publisher.vitals.get(&id);
+            if before.is_none_or(|before| before.started_at <= vitals.started_at) {
+                vitals.follow(before, now);
+                publisher.vitals.insert(id, vitals);
+            }
+        }
+        for same in publisher.vitals.values_mut().filter(|it| !it.ended && it.sampled_at != now) {
+            same.follow(Some(&same.clone()), now);
         }
         publisher.status_at.take_if(|_| is_urgent);
     }
@@ -161,22 +178,32 @@ impl Worker {
         let publisher = &mut *lock(&self.publisher);
         publisher.status_period = LEAST_STATUS_PERIOD_MILLIS.max(poll_millis * POLLS_PER_STATUS);
         publisher.repair(now);
-        let probes = self.open_probes();
+        publisher.stepped_at = now;
         for (id, standing) in &mut publisher.expectations {
             if standing.translation.take_if(|t| now >= t.expiry).is_some() {
                 self.withdraw(id);
             }
         }
+        let is_asked = publisher.expectations.values().any(|each| each.translation.is_some());
+        self.is_asked.store(is_asked, Ordering::Relaxed);
+        let has_news = self.has_news.swap(false, Ordering::SeqCst);
+        publisher.is_status_outdated |= has_news || is_asked;
+        if !has_news && !publisher.is_status_due(now) {
+            return Ok(false);
+        }
+
+        let probes = self.open_probes();
         self.announce(publisher, &probes, now)?;
-        let mut finished = vec![];
-        let mut busy = false;
-        for (handle, probe) in &probes {
-            self.scan(probe)?;
-            self.start_watches(publisher, *handle, &mut lock(probe))?;
-            let probe = lock(probe);
-            busy |= probe.has_backlog();
-            if probe.state.ended && !probe.has_backlog() {
-                finished.push(*handle);
+        self.scan(&probes)?;
+        let (mut finished, mut busy) = (vec![], false);
+        for (handle, shared) in &probes {
+            let mut probe = lock(shared);
+            self.start_watches(publisher, *handle, &mut probe)?;
+            busy |= self.shed_backlogs(*handle, &mut probe);
+            if probe.has_backlog() {
+                self.note_news();
+            } else if probe.state.ended {
+                finished.push((*handle, shared.clone()));
             }
         }
         // Reports go first, so that no reader finds an archive ahead of a worker's last report.
@@ -186,21 +213,22 @@ impl Worker {
             self.write_bundle(publisher, &probes, now)?;
             (publisher.status_at, busy) = (None, true);
         }
-        for (handle, probe) in probes.iter().filter(|(handle, _)| finished.contains(handle)) {
-            if !self.flush(publisher, *handle, probe, now)? {
-                return Ok(true);
-            }
+        busy |= !self.write_ends(publisher, &finished, now)?;
+        if busy {
+            self.note_news();
         }
         Ok(busy)
     }
 
     fn announce(&self, publisher: &mut Publisher, probes: &OpenProbes, now: i64) -> Result<()> {
         let newest = probes.last().map_or(0, |(handle, _)| *handle);
-        let is_fresh =
-            publisher.status_at.is_some_and(|at| (now - at).abs() < publisher.status_period);
-        if newest <= publisher.announced && is_fresh {
+        if newest <= publisher.announced && !publisher.is_status_due(now) {
             return Ok(());
         }
+        if newest > publisher.announced {
+            self.wants_roll_call.store(true, Ordering::SeqCst);
+        }
+        publisher.is_status_outdated = false;
         (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), Some(now));
         // Only an end record may say that a probe has ended: its history comes first.
         let states = probes.iter().map(|(handle, probe)| {
@@ -247,45 +275,11 @@ impl Worker {
             publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
         {
             probe.watches.entry(translation.id.clone()).or_insert_with(|| {
+                self.wants_roll_call.store(true, Ordering::SeqCst);
                 let mut watch = translation.watch(&probe.state, history.evicted(handle));
                 history.batches(handle).for_each(|batch| watch.defer(batch));
                 watch
             });
-        }
-        Ok(())
-    }
-
-    /// Works off the backlog with the probe unlocked, a batch per expectation in turn.
-    fn scan(&self, probe: &Mutex<Probe>) -> Result<()> {
-        let (start, mut found_bytes) = (Instant::now(), 0);
-        let mut waiting: Vec<Arc<str>> = lock(probe).watches.keys().cloned().collect();
-        while !waiting.is_empty()
-            && found_bytes < FILE_BYTES.min(self.retention.memory_bytes / 8)
-            && start.elapsed() < SCAN_SLICE
-        {
-            for id in std::mem::take(&mut waiting) {
-                let next = lock(probe)
-                    .watches
-                    .get_mut(&id)
-                    .and_then(|watch| Some((watch.next_pending()?, watch.search.clone())));
-                let Some((batch, search)) = next else { continue };
-                let matches = search.matches(&batch);
-                let mut probe = lock(probe);
-                let Some(watch) = probe.watches.get_mut(&id) else { continue };
-                watch.done_with_next();
-                let found = matches.as_ref().map_or(0, |matches| matches.count());
-                // Not charged to the cap: that would evict the very history being scanned.
-                if let Some(kept) = matches
-                    .map(|matches| watch.count.add(&search, &batch, &matches))
-                    .transpose()?
-                    .flatten()
-                {
-                    found_bytes += kept.bytes();
-                    watch.scanned.push(kept);
-                }
-                probe.figures.explained += found as u64;
-                waiting.push(id);
-            }
         }
         Ok(())
     }
@@ -323,54 +317,11 @@ impl Worker {
                     probes: reports,
                 };
                 outbox.replace(&layout::reports(id), &self.name, &mut standing.series, &report)?;
+            } else if !due && reports != standing.published {
+                self.note_news();
             }
         }
         Ok(())
-    }
-
-    /// Writes one file of an ended probe's history, or else its end record. Returns whether it is done.
-    fn flush(
-        &self,
-        publisher: &mut Publisher,
-        handle: Handle,
-        probe: &Mutex<Probe>,
-        now: i64,
-    ) -> Result<bool> {
-        let mut probe = lock(probe);
-        if probe.state.archived.is_some() && lock(&self.history).bytes(handle) > 0 {
-            return Ok(false);
-        }
-        let files = by_file(lock(&self.history).take(handle, FILE_BYTES));
-        if !files.is_empty() {
-            publisher.outbox.write_tuples(
-                layout::HISTORY,
-                probe.state.id,
-                probe.history_files,
-                &files,
-                0,
-            )?;
-            probe.history_files += files.len() as u64;
-            return Ok(false);
-        }
-        for (id, watch) in &probe.watches {
-            if let Some(standing) = publisher.expectations.get_mut(id) {
-                standing.retired.push(watch.report(&probe.state));
-            }
-        }
-        probe.state.evicted_links = lock(&self.history).evicted_links(handle);
-        let state =
-            ProbeState { evicted: lock(&self.history).remove(handle), ..probe.state.clone() };
-        let series = layout::probe_series(state.id);
-        let end = EndRecord {
-            version: FORMAT_VERSION,
-            written_at: now,
-            state,
-            history_files: probe.history_files,
-        };
-        drop(probe);
-        lock(&self.probes).open.remove(&handle);
-        publisher.outbox.replace(layout::ENDS, &series, &mut Series::default(), &end)?;
-        Ok(true)
     }
 
     /// Whether the probe's end record has yet to reach the outbox.
@@ -395,7 +346,7 @@ fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Op
     let mut locked = lock(probe);
     let Probe { state, watches, .. } = &mut *locked;
     let Some(watch) = watches.get_mut(id) else { return Ok(None) };
-    let reserved = watch.unsent.iter().map(|batch| batch.bytes()).sum();
+    let reserved = watch.unsent_bytes();
     let files = by_file(watch.scanned.drain(..).chain(watch.unsent.drain(..)));
     let first = watch.tuple_files;
     watch.tuple_files += files.len() as u64;

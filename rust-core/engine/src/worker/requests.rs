@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use super::allowance::Account;
 use super::history::Use;
 use super::outbox::Series;
+use super::publish::Publisher;
 use super::watch::Watch;
 use super::{Worker, lock};
 use crate::channel::{
-    Expectation, FORMAT_VERSION, MAX_ACTIVE, ProbeReport, ProbeState, Report, is_startup, layout,
-    parse,
+    Expectation, FORMAT_VERSION, Lease, MAX_ACTIVE, ProbeReport, ProbeState, Report, is_startup,
+    layout, parse,
 };
 use crate::error::{Error, Result};
 use crate::graph::Graph;
@@ -26,11 +28,14 @@ const MAX_TOTAL_WEIGHT: usize = 2 * MAX_WEIGHT;
 const MAX_FILE_BYTES: usize = 4 << 20;
 /// A flood of files must not keep the worker from its other work.
 const READS_PER_ROUND: usize = 32;
+/// How often the file of an expectation with a lease is read again.
+const LEASE_PERIOD_MILLIS: i64 = 1000;
 
 /// An expectation, translated once for all probes.
 pub(super) struct Translation {
     pub(super) id: Arc<str>,
     searches: Vec<Arc<Search>>,
+    account: Arc<Account>,
     limit: Option<u64>,
     pub(super) expiry: i64,
     weight: usize,
@@ -60,6 +65,7 @@ impl Translation {
         Ok(Arc::new(Translation {
             id: id.into(),
             searches: searches.collect(),
+            account: Arc::default(),
             limit,
             expiry,
             weight,
@@ -67,7 +73,8 @@ impl Translation {
     }
 
     pub(super) fn watch(&self, probe: &ProbeState, evicted: Option<Span>) -> Watch {
-        let mut watch = Watch::new(self.searches[probe.id.input].clone(), self.limit, evicted);
+        let search = self.searches[probe.id.input].clone();
+        let mut watch = Watch::new(search, self.account.clone(), self.limit, evicted);
         watch.archived = probe.archived.clone();
         watch
     }
@@ -82,14 +89,43 @@ pub(super) struct Standing {
     pub(super) published: Vec<ProbeReport>,
     pub(super) published_at: i64,
     pub(super) series: Series,
+    pub(super) lease: Option<LeaseWatch>,
+}
+
+/// Tells whether an expectation's asker is still there. It counts looks at the file rather than
+/// time, so neither a pause of this JVM nor an outage of the channel makes a lease lapse.
+pub(super) struct LeaseWatch {
+    lease: Lease,
+    read_at: i64,
+    /// How many times in a row it has been found not to be renewed.
+    misses: u32,
+}
+
+impl LeaseWatch {
+    fn next(earlier: Option<&LeaseWatch>, content: &[u8], now: i64) -> Option<LeaseWatch> {
+        let lease = Lease::within(content).unwrap_or(earlier.map(|earlier| earlier.lease))?;
+        let misses = earlier.filter(|it| it.lease == lease).map_or(0, |it| it.misses + 1);
+        Some(LeaseWatch { lease, read_at: now, misses })
+    }
+
+    fn is_due(&self, now: i64) -> bool {
+        (now - self.read_at).abs() >= LEASE_PERIOD_MILLIS
+    }
+
+    fn has_lapsed(&self) -> bool {
+        self.misses >= self.lease.seconds
+    }
 }
 
 impl Worker {
     /// Given the names in [`layout::ACTIVE`], withdraws the expectations that have gone, and
-    /// returns the names of those to read and [`offer`](Self::offer).
+    /// returns the names of those to read and [`offer`](Self::offer): the new, and the leased.
     pub fn reconcile<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
         let mut publisher = lock(&self.publisher);
-        self.is_paused.store(names.contains(&layout::PAUSED), Ordering::Relaxed);
+        let is_paused = names.contains(&layout::PAUSED);
+        if self.is_paused.swap(is_paused, Ordering::SeqCst) != is_paused {
+            self.wants_roll_call.store(true, Ordering::SeqCst);
+        }
         publisher.has_been_deleted = !names.contains(&layout::PRESENT);
         let ids: BTreeSet<&str> =
             names.iter().filter_map(|name| layout::expectation_id(name)).collect();
@@ -104,28 +140,49 @@ impl Worker {
             stays
         });
         let is_new = |id: &str| !is_startup(id) && !publisher.expectations.contains_key(id);
-        names
-            .iter()
-            .copied()
-            .filter(|name| layout::expectation_id(name).is_some_and(is_new))
-            .take(READS_PER_ROUND.min(MAX_KNOWN.saturating_sub(publisher.expectations.len())))
-            .collect()
+        let is_lease_due = |id: &str| {
+            let lease = publisher.expectations.get(id).and_then(|known| known.lease.as_ref());
+            lease.is_some_and(|lease| lease.is_due(publisher.stepped_at))
+        };
+        let with_id =
+            || names.iter().filter_map(|name| Some((*name, layout::expectation_id(name)?)));
+        let room = MAX_KNOWN.saturating_sub(publisher.expectations.len());
+        let new = with_id().filter(|(_, id)| is_new(id)).take(READS_PER_ROUND.min(room));
+        let leased = with_id().filter(|(_, id)| is_lease_due(id)).take(READS_PER_ROUND);
+        new.chain(leased).map(|(name, _)| name).collect()
     }
 
     pub(super) fn withdraw(&self, id: &str) {
         lock(&self.probes).startups.retain(|startup| &*startup.id != id);
         for (_, probe) in self.open_probes() {
             if let Some(watch) = lock(&probe).watches.remove(id) {
-                lock(&self.history)
-                    .release(Use::Outgoing, watch.unsent.iter().map(|batch| batch.bytes()).sum());
+                lock(&self.history).release(Use::Outgoing, watch.unsent_bytes());
             }
         }
+        self.note_news();
     }
 
-    /// Takes up an expectation, or reports why not.
-    pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<()> {
-        let Some(id) = layout::expectation_id(name) else { return Ok(()) };
+    /// Takes an expectation's file. Returns whether it is a new one.
+    pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<bool> {
+        let Some(id) = layout::expectation_id(name) else { return Ok(false) };
         let publisher = &mut *lock(&self.publisher);
+        let is_new = !publisher.expectations.contains_key(id);
+        if is_new {
+            self.take_up(publisher, id, content, now)?;
+        }
+        let standing = publisher.expectations.entry(id.into()).or_default();
+        standing.lease = LeaseWatch::next(standing.lease.as_ref(), content, now);
+        if standing.lease.take_if(|lease| lease.has_lapsed()).is_some() {
+            standing.translation = None;
+            self.withdraw(id);
+            publisher.outbox.delete(&layout::expectation(layout::ACTIVE, id));
+        }
+        Ok(is_new)
+    }
+
+    /// Starts to evaluate an expectation, or reports why not.
+    fn take_up(&self, publisher: &mut Publisher, id: &str, content: &[u8], now: i64) -> Result<()> {
+        self.note_news();
         let active: Vec<&Translation> = publisher
             .expectations
             .values()

@@ -1,9 +1,11 @@
 //! What one expectation has found at one probe, and what it has yet to look at.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use super::Count;
+use super::allowance::Account;
 use crate::batch::Batch;
 use crate::channel::{Archived, ProbeReport, ProbeState, Progress};
 use crate::search::Search;
@@ -13,14 +15,23 @@ use crate::time::Span;
 struct Pending {
     span: Span,
     batch: Weak<Batch>,
+    /// How many of its rows have been evaluated.
+    done: usize,
     /// How far the subtask had come before it sealed the next one.
     then: Option<Progress>,
 }
 
 pub(super) struct Watch {
     pub(super) search: Arc<Search>,
+    pub(super) account: Arc<Account>,
     pub(super) count: Count,
     backlog: VecDeque<Pending>,
+    /// How many rows to evaluate at a time, if a whole batch has proved too much.
+    slice_rows: Option<usize>,
+    pub(super) steps_since_end: u32,
+    /// Covers what was taken off the backlog because it cost too much.
+    unevaluated: Option<Span>,
+    is_left_to_reader: bool,
     /// Covers what left history before it was evaluated.
     missed: Option<Span>,
     /// What had gone to the archive before it began, and is left to the reader.
@@ -36,11 +47,21 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(search: Arc<Search>, limit: Option<u64>, evicted: Option<Span>) -> Watch {
+    pub(super) fn new(
+        search: Arc<Search>,
+        account: Arc<Account>,
+        limit: Option<u64>,
+        evicted: Option<Span>,
+    ) -> Watch {
         Watch {
             search,
+            account,
             count: Count::new(limit),
             backlog: VecDeque::new(),
+            slice_rows: None,
+            steps_since_end: 0,
+            unevaluated: None,
+            is_left_to_reader: false,
             missed: evicted,
             archived: None,
             progress: None,
@@ -55,12 +76,27 @@ impl Watch {
         !self.backlog.is_empty()
     }
 
+    /// Whether it has evaluated all that came before it began.
+    pub(super) fn has_caught_up(&self) -> bool {
+        self.progress.is_some()
+    }
+
+    /// Whether a whole batch is too much to evaluate at once.
+    pub(super) fn is_costly(&self) -> bool {
+        self.slice_rows.is_some()
+    }
+
+    pub(super) fn unsent_bytes(&self) -> usize {
+        self.unsent.iter().map(|batch| batch.bytes()).sum()
+    }
+
     /// Leaves a batch for the channel's thread.
     pub(super) fn defer(&mut self, batch: &Arc<Batch>) {
         if self.search.concerns(batch) {
             self.backlog.push_back(Pending {
                 span: batch.span(),
                 batch: Arc::downgrade(batch),
+                done: 0,
                 then: None,
             });
         }
@@ -84,21 +120,61 @@ impl Watch {
         }
     }
 
-    /// It stays in the backlog until [`done_with_next`](Self::done_with_next).
-    pub(super) fn next_pending(&mut self) -> Option<Arc<Batch>> {
+    /// The batch and the rows to evaluate next. They stay until [`done_until`](Self::done_until).
+    pub(super) fn next_rows(&mut self) -> Option<(Arc<Batch>, Range<usize>)> {
         loop {
             self.skip_evicted();
-            if let Some(batch) = self.backlog.front()?.batch.upgrade() {
-                return Some(batch);
+            let next = self.backlog.front()?;
+            if let Some(batch) = next.batch.upgrade() {
+                let end = self.slice_rows.map_or(usize::MAX, |rows| next.done + rows);
+                let rows = next.done..end.min(batch.rows());
+                return Some((batch, rows));
             }
         }
     }
 
-    pub(super) fn done_with_next(&mut self) {
+    /// That many rows were too many.
+    pub(super) fn narrow(&mut self, rows: usize) {
+        self.slice_rows = Some(rows.div_ceil(8));
+    }
+
+    /// The last rows were little work.
+    pub(super) fn widen(&mut self, batch_rows: usize) {
+        self.slice_rows = self.slice_rows.filter(|rows| *rows < batch_rows).map(|rows| 2 * rows);
+    }
+
+    pub(super) fn done_until(&mut self, row: usize, batch_rows: usize) {
+        match self.backlog.front_mut() {
+            Some(next) if row < batch_rows => next.done = row,
+            _ => self.done_with_next(),
+        }
+    }
+
+    /// The backlog becomes a gap.
+    pub(super) fn give_up_backlog(&mut self) {
+        while let Some(next) = self.backlog.front() {
+            next.span.add_to(&mut self.unevaluated);
+            self.done_with_next();
+        }
+    }
+
+    /// Takes back all that it has found, so that the reader evaluates the ended probe's history.
+    pub(super) fn leave_to_reader(&mut self) {
+        self.is_left_to_reader = true;
+        self.backlog.clear();
+        self.scanned.clear();
+        self.unsent.clear();
+    }
+
+    fn done_with_next(&mut self) {
         self.progress = self.backlog.pop_front().and_then(|done| done.then).or(self.progress);
     }
 
     pub(super) fn report(&self, state: &ProbeState) -> ProbeReport {
+        if self.is_left_to_reader {
+            let state = ProbeState { ended: false, ..state.clone() };
+            return ProbeReport { caught_up: false, ..ProbeReport::of_nothing(state) };
+        }
         let ended = state.ended && !self.has_backlog();
         let progress = if ended { Some(state.progress) } else { self.progress };
         ProbeReport {
@@ -111,7 +187,7 @@ impl Watch {
             },
             caught_up: progress.is_some(),
             backlog: self.backlog.len(),
-            unevaluated: None,
+            unevaluated: self.unevaluated,
             tallies: self.count.tallies.clone(),
             paths: self.count.paths.clone(),
             tuple_files: self.tuple_files,
@@ -139,7 +215,7 @@ mod tests {
 {"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}]))
         .unwrap();
         let search = Search::new(&graph, 0, &translated(&graph, "TRUE", "F"));
-        let mut watch = Watch::new(Arc::new(search), None, None);
+        let mut watch = Watch::new(Arc::new(search), Arc::default(), None, None);
         let (evicted, kept) = (batch_at(5), batch_at(15));
         for (batch, watermark) in [(&evicted, 10), (&kept, 20)] {
             watch.defer(batch);
@@ -148,9 +224,9 @@ mod tests {
         assert_eq!(watch.progress, None);
 
         drop(evicted);
-        assert!(Arc::ptr_eq(&watch.next_pending().unwrap(), &kept));
+        assert!(Arc::ptr_eq(&watch.next_rows().unwrap().0, &kept));
         assert_eq!((watch.progress, watch.missed), (Some(at(10)), Span::new(5, 5)));
-        watch.done_with_next();
+        watch.done_until(1, 1);
         assert_eq!(watch.progress, Some(at(20)));
     }
 }

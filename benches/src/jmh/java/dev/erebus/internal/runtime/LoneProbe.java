@@ -12,7 +12,7 @@ public final class LoneProbe {
 
   public LoneProbe(Watch watch) {
     recorder = new Recorder(watch);
-    worker = Worker.join(watch.run, recorder);
+    worker = Worker.join(watch.run, this, recorder);
     writer = new BatchWriter(watch.inputs[0]);
     probe =
         Native.openProbe(
@@ -40,6 +40,6 @@ public final class LoneProbe {
       worker.wake();
       Thread.sleep(10);
     }
-    worker.leave(recorder);
+    worker.leave(this, recorder);
   }
 }

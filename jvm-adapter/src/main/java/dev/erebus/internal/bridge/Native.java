@@ -82,12 +82,25 @@ public final class Native {
 
   public static native void releaseBatch(long worker, long bytes);
 
-  /** Takes the names of the active expectations and returns the new ones, both joined by "/". */
+  /** Whether any expectation is being evaluated. */
+  public static native boolean isAsked(long worker);
+
+  /** Whether every probe should now {@link #advance}. It says so once for each cause. */
+  public static native boolean takeRollCall(long worker);
+
+  /** The nanoseconds that it takes to earn what questions have cost since the last call. */
+  public static native long takeDebt(long worker);
+
+  /** Tells the same for all that the workers in this JVM still owe. */
+  public static native void noteDebt(long worker, long nanos);
+
+  /** Takes the names of the active expectations and returns those to read, both joined by "/". */
   public static native byte[] reconcile(long worker, byte[] names);
 
-  public static native void offer(long worker, byte[] name, byte[] content, long now);
+  /** Returns whether it is a new one. */
+  public static native boolean offer(long worker, byte[] name, byte[] content, long now);
 
-  /** Takes a JSON list. Urgent vitals are written at the next step. */
+  /** Takes a JSON list of those that have changed. Urgent ones are written at the next step. */
   public static native void noteVitals(long worker, byte[] vitals, boolean isUrgent, long now);
 
   /** Does some work, which may leave files to deliver. Returns whether there is more to do. */

@@ -7,9 +7,9 @@ import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.apache.flink.util.function.SupplierWithException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,27 +39,44 @@ final class Courier {
     active = run + "/active";
   }
 
-  /** One round of reading and writing. Returns the milliseconds to wait before the next. */
+  /**
+   * One round of reading and writing. Returns the milliseconds to wait before the next. A monitor is
+   * taken off the list with its last sample.
+   */
   long exchange(List<Monitor> monitors) throws IOException {
     deliver();
-    boolean isUrgent = monitors.stream().anyMatch(Monitor::owesLastSample);
+    boolean isUrgent = false;
+    for (Monitor monitor : monitors) {
+      isUrgent |= monitor.owesLastSample();
+    }
     for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
       byte[] content = name.isEmpty() ? null : readQuestion(name);
       if (content != null) {
-        Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
-        isUrgent = true;
+        isUrgent |= Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
       }
     }
     if (isUrgent || System.nanoTime() - sampledAt > SAMPLE_PERIOD_NANOS) {
-      sampledAt = System.nanoTime();
-      String vitals = Json.of(monitors.stream().map(Monitor::sample).collect(Collectors.toList()));
-      Native.noteVitals(worker, vitals.getBytes(UTF_8), isUrgent, System.currentTimeMillis());
+      sample(monitors, isUrgent);
     }
     long pollMillis = io(channel::pollMillis);
     boolean hasMoreWork = Native.step(worker, pollMillis, System.currentTimeMillis());
     deliver();
     succeededAt = System.nanoTime();
     return hasMoreWork ? 0 : pollMillis;
+  }
+
+  private void sample(List<Monitor> monitors, boolean isUrgent) {
+    sampledAt = System.nanoTime();
+    List<Object> changed = new ArrayList<>();
+    for (Monitor monitor : monitors) {
+      Object vitals = monitor.sample();
+      if (vitals != null) {
+        changed.add(vitals);
+      }
+    }
+    boolean hasEnds = monitors.removeIf(Monitor::hasLastSample);
+    byte[] json = Json.of(changed).getBytes(UTF_8);
+    Native.noteVitals(worker, json, isUrgent || hasEnds, System.currentTimeMillis());
   }
 
   /** One file that we may not read must not hold up all else. It is tried again in each round. */

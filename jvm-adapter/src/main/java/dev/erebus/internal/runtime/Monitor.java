@@ -20,12 +20,15 @@ public final class Monitor implements Member, Closeable {
 
   private final Map<String, Object> vitals = new HashMap<>();
   private final Supplier<Map<String, Object>> readings;
+  private final Environment environment;
+  private Map<String, Object> lastReadings;
   private volatile Worker worker;
   private volatile boolean isClosed;
   private boolean hasLastSample;
 
   private Monitor(int operator, Environment environment, Supplier<Map<String, Object>> readings) {
     this.readings = readings;
+    this.environment = environment;
     TaskInfo task = environment.getTaskInfo();
     long now = System.currentTimeMillis();
     vitals.put("operator", operator);
@@ -41,7 +44,7 @@ public final class Monitor implements Member, Closeable {
       Watch watch, StreamTask<?, ?> task, Callable<Supplier<Map<String, Object>>> readings) {
     try {
       Monitor monitor = new Monitor(watch.operator, task.getEnvironment(), readings.call());
-      monitor.worker = Worker.join(watch.run, monitor);
+      monitor.worker = Worker.join(watch.run, task.getEnvironment(), monitor);
       task.getCancelables().registerCloseable(monitor);
     } catch (Exception | LinkageError e) {
       Faults.report(watch.run, "cannot follow an operator's counts and watermark", e);
@@ -51,7 +54,7 @@ public final class Monitor implements Member, Closeable {
   @Override
   public void close() {
     end();
-    worker.leave(this);
+    worker.leave(environment, this);
   }
 
   void end() {
@@ -62,14 +65,25 @@ public final class Monitor implements Member, Closeable {
     return isClosed && !hasLastSample;
   }
 
+  boolean hasLastSample() {
+    return hasLastSample;
+  }
+
+  /** Null if nothing has changed since the last one. */
   Map<String, Object> sample() {
     hasLastSample = isClosed;
+    Map<String, Object> read = lastReadings == null ? Map.of() : lastReadings;
     try {
-      vitals.putAll(readings.get());
+      read = readings.get();
     } catch (RuntimeException | LinkageError e) {
       // The task may be changing what is read, so the last readings stand until the next try.
       LOG.debug("Erebus could not read an operator's vitals", e);
     }
+    if (read.equals(lastReadings) && !hasLastSample) {
+      return null;
+    }
+    lastReadings = read;
+    vitals.putAll(read);
     vitals.put("ended", hasLastSample);
     return vitals;
   }

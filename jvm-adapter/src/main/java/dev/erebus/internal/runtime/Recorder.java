@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.TaskInfo;
@@ -24,7 +23,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Recorder implements Member {
   private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
-  private static final long TICK_MILLIS = 100;
   private static final int FIRST_SAMPLES = 200;
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
@@ -37,11 +35,19 @@ public final class Recorder implements Member {
   private String task = "a task";
   private Worker worker;
   private long[] probes = {};
-  private Future<?> ticks;
+  private Environment environment;
+  private ProcessingTimeService timers;
   private volatile boolean isOn;
   private volatile boolean hasFailed;
   private volatile boolean isEndRequested;
+  private volatile boolean isTickOnItsWay;
   private boolean isPaused;
+  private boolean hasMemoryToGiveBack;
+
+  // As the engine last heard them.
+  private long toldWatermark = Long.MIN_VALUE;
+  private long toldNewest = Long.MIN_VALUE;
+  private long toldSettled;
 
   private long epoch;
   private long settled;
@@ -71,6 +77,8 @@ public final class Recorder implements Member {
   }
 
   public void open(Environment environment, ProcessingTimeService timers, MetricGroup operator) {
+    this.environment = environment;
+    this.timers = timers;
     try {
       MetricGroup group = operator.addGroup("erebus");
       group.gauge("off", (Gauge<Integer>) () -> hasFailed ? 1 : 0);
@@ -79,7 +87,7 @@ public final class Recorder implements Member {
       task = info.getTaskNameWithSubtasks();
       long restoredFrom = Objects.requireNonNullElse(Deployments.restoredFrom(environment), -1L);
       epoch = Math.max(restoredFrom, 0);
-      worker = Worker.join(watch.run, this);
+      worker = Worker.join(watch.run, environment, this);
       // By this the engine tells that two probes are of one attempt.
       long now = System.currentTimeMillis();
       long[] opened = new long[watch.inputs.length];
@@ -100,7 +108,6 @@ public final class Recorder implements Member {
       probes = opened;
       isOn = true;
       followPause();
-      ticks = timers.scheduleWithFixedDelay(due -> tick(), TICK_MILLIS, TICK_MILLIS);
     } catch (RuntimeException | Error e) {
       report(e);
       switchOff(e);
@@ -185,29 +192,35 @@ public final class Recorder implements Member {
     end();
   }
 
-  /** Waits, within bounds, for history to reach the channel. */
+  /** The last of a task's members to close waits, within bounds, for history to be written. */
   public void close() {
-    if (ticks != null) {
-      ticks.cancel(false);
-    }
     end();
     if (worker != null) {
-      worker.leave(this);
+      worker.leave(environment, this);
       worker = null;
     }
   }
 
   private void tick() {
+    isTickOnItsWay = false;
     samplesDue = Math.max(samplesDue, 1);
     if (isEndRequested) {
       end();
     } else {
       sync();
-      guarded(() -> buffers.forEach(Buffer::rest));
+      guarded(this::restBuffers);
       guarded(this::followPause);
       // A quiet stream fills no batch, so this is its only place to wait.
       guarded(this::awaitChannel);
     }
+  }
+
+  private void restBuffers() {
+    boolean hasMore = false;
+    for (Buffer buffer : buffers) {
+      hasMore |= buffer.rest();
+    }
+    hasMemoryToGiveBack = hasMore;
   }
 
   /** Every batch has been sealed. */
@@ -254,6 +267,9 @@ public final class Recorder implements Member {
                 settled,
                 now);
           }
+          toldWatermark = time.watermark;
+          toldNewest = time.newest;
+          toldSettled = settled;
           metrics.forEach(ProbeMetrics::refresh);
         });
   }
@@ -329,16 +345,54 @@ public final class Recorder implements Member {
     Faults.report(watch.run, "has stopped recording in " + task, cause);
   }
 
-  // What follows is called by other threads.
+  // What follows is called by other threads. What they read of the task's own fields may be a
+  // moment out of date, which at worst puts off a tick.
 
-  /** Asks the task to end its probes at its next tick. */
+  /** Has the task seal its batches and say how far it has come, as soon as it is free. */
+  void requestTick() {
+    if (isOn && !isTickOnItsWay) {
+      isTickOnItsWay = true;
+      try {
+        timers.registerTimer(0, due -> tick());
+      } catch (IllegalStateException e) {
+        LOG.debug("The task is closing, and will end its probes itself", e);
+      }
+    }
+  }
+
+  /** Asks the task to end its probes. */
   void requestEnd() {
     isEndRequested = true;
+    requestTick();
+  }
+
+  /** Whether tuples have come that the next tick would hand on, or make room for a sample of. */
+  boolean hasNewTuples() {
+    return samplesDue == 0 || hasUnsealedTuples();
+  }
+
+  /** Whether a tick has anything else to tell or to tidy. */
+  boolean hasOtherNews() {
+    boolean hasNews =
+        time.watermark != toldWatermark
+            || time.newest != toldNewest
+            || settled != toldSettled
+            || hasMemoryToGiveBack;
+    for (Tap tap : taps) {
+      hasNews |= tap.firstSkipped <= tap.lastSkipped;
+    }
+    return hasNews;
   }
 
   /** Whether a batch holds tuples. It may be out of date, unless the task is stuck. */
   boolean hasUnsealedTuples() {
-    return taps.stream().map(tap -> tap.writer).anyMatch(w -> w != null && w.rows() > 0);
+    for (Tap tap : taps) {
+      BatchWriter writer = tap.writer;
+      if (writer != null && writer.rows() > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Ends the probes without the task's help. */

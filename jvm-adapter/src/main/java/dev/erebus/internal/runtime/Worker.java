@@ -13,30 +13,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import org.apache.flink.util.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A run's presence in one JVM: the engine's worker, and the one thread that does its I/O. */
+/** A run's presence in one JVM: the engine's worker, a thread for its I/O and one for ticks. */
 final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+  /** Flink kills the TaskManager of a task that is slow to cancel. */
   private static final long LONGEST_FLUSH_MILLIS = 30_000;
+
+  private static final long WAITING_POLL_MILLIS = 50;
   private static final long LAST_TICK_MILLIS = 1_000;
   private static final long RETRY_MILLIS = 1_000;
 
   /** The engine reads predicates on this stack, and a native overflow would end the JVM. */
   private static final long STACK_BYTES = 16 << 20;
-
-  /**
-   * A task closes its chained operators one after another on its own thread. They share a deadline,
-   * since Flink kills the TaskManager of a task that is slow to cancel.
-   */
-  private static final ThreadLocal<Long> FLUSH_DEADLINE =
-      ThreadLocal.withInitial(() -> deadlineIn(LONGEST_FLUSH_MILLIS));
 
   /** By run id. It also guards each worker's start and stop. */
   private static final Map<String, Worker> RUNNING = new HashMap<>();
@@ -48,8 +45,14 @@ final class Worker {
   private final Janitor janitor;
   private final Thread thread = new Thread(null, this::serve, "erebus-channel", STACK_BYTES);
   private final Thread shutdownHook = new Thread(this::flushAll, "erebus-shutdown");
-  private final Set<Member> members = ConcurrentHashMap.newKeySet();
-  private final Set<Member> awaitingFlush = ConcurrentHashMap.newKeySet();
+  private final Thread ticks = new Thread(this::tick, "erebus-ticks");
+  private final Map<Object, Crew> crews = new ConcurrentHashMap<>();
+  private final List<Recorder> recorders = new CopyOnWriteArrayList<>();
+
+  /** Each stays until its last sample has been taken. */
+  private final List<Monitor> monitors = new CopyOnWriteArrayList<>();
+
+  private final Set<Crew> awaitingFlush = ConcurrentHashMap.newKeySet();
   private volatile boolean isStopped;
 
   private Worker(Run run) {
@@ -60,37 +63,58 @@ final class Worker {
     channel = run.channel.open(run.nativeDirectory);
     courier = new Courier(handle, channel, run.id);
     janitor = new Janitor(handle, channel, courier::noteProgress);
-    thread.setDaemon(true);
-    thread.start();
+    for (Thread each : List.of(thread, ticks)) {
+      each.setDaemon(true);
+      each.start();
+    }
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
   }
 
-  static Worker join(Run run, Member member) {
+  /** {@code task} is any object that stands for the member's task. */
+  static Worker join(Run run, Object task, Member member) {
     synchronized (RUNNING) {
       Worker worker = RUNNING.get(run.id);
       if (worker == null || worker.isStopped) {
         worker = new Worker(run);
         RUNNING.put(run.id, worker);
       }
-      worker.members.add(member);
+      worker.crews.computeIfAbsent(task, unused -> new Crew()).add(member);
+      if (member instanceof Recorder) {
+        worker.recorders.add((Recorder) member);
+      } else if (member instanceof Monitor) {
+        worker.monitors.add((Monitor) member);
+      }
       return worker;
     }
   }
 
-  /** Waits for the member's last word to be written. The last one to leave stops the worker. */
-  void leave(Member member) {
-    awaitFlush(List.of(member));
+  /**
+   * The last member of a task waits for the last words of them all to be written. The last task to
+   * leave stops the worker.
+   */
+  void leave(Object task, Member member) {
+    recorders.remove(member);
+    Crew crew = crews.get(task);
+    if (crew == null || !crew.remove(member)) {
+      return;
+    }
+    awaitFlush(crew);
     synchronized (RUNNING) {
-      members.remove(member);
-      if (members.isEmpty()) {
+      crews.remove(task);
+      if (crews.isEmpty()) {
         RUNNING.remove(run.id, this);
-        isStopped = true;
+        stop();
         thread.interrupt();
         // The thread may be hung on a mount for good, and must not keep history alive.
         Native.closeWorker(handle);
         changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
       }
     }
+  }
+
+  private void stop() {
+    isStopped = true;
+    LockSupport.unpark(ticks);
   }
 
   /** As the JVM ends: returns once no worker writes to that channel any more. */
@@ -102,7 +126,7 @@ final class Worker {
     for (Worker worker : all) {
       if (worker.run.channel.toString().equals(location)) {
         worker.flushAll();
-        worker.isStopped = true;
+        worker.stop();
         worker.wake();
         await(() -> !worker.thread.isAlive(), deadlineIn(LAST_TICK_MILLIS));
       }
@@ -123,7 +147,7 @@ final class Worker {
 
   /** Ctrl-C stops the JVM without closing any task. */
   private void flushAll() {
-    List<Recorder> all = membersOf(Recorder.class);
+    List<Recorder> all = List.copyOf(recorders);
     all.forEach(Recorder::requestEnd);
     await(() -> all.stream().noneMatch(Recorder::isOn), deadlineIn(LAST_TICK_MILLIS));
     for (Recorder stuck : all) {
@@ -131,23 +155,22 @@ final class Worker {
         stuck.abandon(this, stuck.hasUnsealedTuples());
       }
     }
-    membersOf(Monitor.class).forEach(Monitor::end);
-    awaitFlush(List.copyOf(members));
+    monitors.forEach(Monitor::end);
+    Crew everyone = new Crew();
+    crews.values().forEach(crew -> crew.unflushed().forEach(everyone::add));
+    awaitFlush(everyone);
   }
 
-  private <T> List<T> membersOf(Class<T> kind) {
-    return members.stream().filter(kind::isInstance).map(kind::cast).collect(Collectors.toList());
-  }
-
-  private void awaitFlush(List<Member> ended) {
-    awaitingFlush.addAll(ended);
+  private void awaitFlush(Crew crew) {
+    crew.wakeWhenFlushed(Thread.currentThread());
+    awaitingFlush.add(crew);
     wake();
-    BooleanSupplier isFlushed = () -> ended.stream().noneMatch(awaitingFlush::contains);
-    await(() -> isFlushed.getAsBoolean() || isStopped || courier.isStuck(), FLUSH_DEADLINE.get());
-    if (!isFlushed.getAsBoolean() && !isStopped) {
+    await(
+        () -> crew.isFlushed() || isStopped || courier.isStuck(), deadlineIn(LONGEST_FLUSH_MILLIS));
+    if (!crew.isFlushed() && !isStopped) {
       LOG.warn("Erebus could not write all history to {}; answers will say so", run.channel);
     }
-    awaitingFlush.removeAll(ended);
+    awaitingFlush.remove(crew);
   }
 
   private static long deadlineIn(long millis) {
@@ -159,11 +182,15 @@ final class Worker {
     boolean wasInterrupted = false;
     while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
       wasInterrupted |= Thread.interrupted();
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WAITING_POLL_MILLIS));
     }
     if (wasInterrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private void tick() {
+    new Ticker(handle, recorders).runUntil(() -> isStopped);
   }
 
   private void serve() {
@@ -172,8 +199,8 @@ final class Worker {
       while (!isStopped) {
         long pauseMillis = RETRY_MILLIS;
         try {
-          pauseMillis = courier.exchange(membersOf(Monitor.class));
-          awaitingFlush.removeIf(member -> member.isFlushed(this));
+          pauseMillis = courier.exchange(monitors);
+          awaitingFlush.forEach(crew -> crew.noteFlushed(this));
           if (isFailing) {
             LOG.info("Erebus can use the channel {} again", run.channel);
           }
@@ -199,7 +226,7 @@ final class Worker {
         Faults.report(run, "has stopped answering", e);
       }
     } finally {
-      isStopped = true;
+      stop();
       Native.closeWorker(handle);
       IOUtils.closeQuietly(channel);
       NativeLog.drain();
