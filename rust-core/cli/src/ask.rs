@@ -13,7 +13,7 @@ use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
 use crate::provenance::Explainer;
 use crate::publish::{LINGER_MILLIS, ask_once, new_id, publish};
-use crate::{now, watch};
+use crate::{lease, now, watch};
 
 const TRIES_AT_HISTORY_START: usize = 3;
 
@@ -94,6 +94,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
         run.files.withdraw(id)?;
     }
+    lease::let_outlive(&run.files, id)?;
     verdict.map(Some)
 }
 

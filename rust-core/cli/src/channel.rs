@@ -8,6 +8,7 @@ use erebus_engine::channel::{
 };
 use erebus_engine::{Error, Result};
 
+use crate::lease;
 use crate::output::warn;
 use crate::remembered::Remembered;
 use crate::store::{self, Store};
@@ -36,21 +37,46 @@ impl Folder {
         format!("{}/{within}", self.run)
     }
 
+    /// The same folder, for another thread.
+    pub fn another(&self) -> Folder {
+        Folder {
+            store: self.store.clone(),
+            run: self.run.clone(),
+            remembered: Remembered::default(),
+        }
+    }
+
+    pub fn is(&self, other: &Folder) -> bool {
+        self.run == other.run
+    }
+
+    pub fn is_on_a_server(&self) -> bool {
+        self.store.location().contains("://")
+    }
+
+    pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
+        self.store.write(&self.path(path), content)
+    }
+
+    pub fn delete(&self, path: &str) -> Result<()> {
+        self.store.delete(&self.path(path))
+    }
+
     pub fn poll_period(&self) -> Duration {
         self.store.poll_period()
     }
 
     pub fn put(&self, folder: &str, expectation: &Expectation) -> Result<()> {
-        let path = self.path(&layout::expectation(folder, &expectation.id));
-        self.store.write(&path, &to_json(expectation)?)
+        self.write(&layout::expectation(folder, &expectation.id), &to_json(expectation)?)
     }
 
     pub fn withdraw(&self, id: &str) -> Result<()> {
         if is_startup(id) {
             let path = format!("{}/{}", layout::ACTIVE, layout::withdrawal(id));
-            return self.store.write(&self.path(&path), &[]);
+            return self.write(&path, &[]);
         }
-        self.store.delete(&self.path(&layout::expectation(layout::ACTIVE, id)))
+        lease::forget(self, id);
+        self.delete(&layout::expectation(layout::ACTIVE, id))
     }
 
     pub fn set_paused(&self, paused: bool) -> Result<()> {
@@ -61,9 +87,13 @@ impl Folder {
     /// Withdraws a question that nobody will want to see again, and removes its answer.
     pub fn discard(&self, id: &str) -> Result<()> {
         self.withdraw(id)?;
-        // A worker may be writing there still; what it leaves is only litter.
-        let _ = self.store.delete_folder(&self.path(&layout::answers(id)));
+        self.delete_answers(id);
         Ok(())
+    }
+
+    /// A worker may be writing there still; what it leaves is only litter.
+    pub fn delete_answers(&self, id: &str) {
+        let _ = self.store.delete_folder(&self.path(&layout::answers(id)));
     }
 }
 

@@ -12,6 +12,7 @@ mod export;
 mod formats;
 mod input;
 mod jobs;
+mod lease;
 mod output;
 mod page;
 mod partners;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut output = Output::new(arguments.common.format);
     let outcome = run(&arguments, &mut output).and_then(|verdict| output.flush().map(|()| verdict));
+    let outcome = lease::end_all(|| outcome);
     ExitCode::from(match outcome {
         Ok(None | Some(Verdict::Met)) => 0,
         Ok(Some(Verdict::Missing)) => 1,
@@ -59,6 +61,9 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
     let common = &arguments.common;
     formats::require_offered(&arguments.command, common.format)?;
+    if matches!(arguments.command, Command::Ask(_) | Command::Show(_) | Command::Trace(_)) {
+        lease::end_all_on_signal()?;
+    }
     match &arguments.command {
         Command::Ask(ask) => return ask::ask(common, ask, output),
         Command::Show(show) => return show::show(common, show, output).map(Some),

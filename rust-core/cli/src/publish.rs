@@ -7,16 +7,16 @@ use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
 use crate::channel::Folder;
-use crate::{now, watch};
+use crate::{lease, now, watch};
 
-/// A plain question that is left `waiting`, or whose asker was killed, is evaluated for this long.
+/// A plain question that is left `waiting` is evaluated for this long.
 pub const LINGER_MILLIS: i64 = 3_600_000;
 
 pub fn new_id() -> String {
     format!("{:08x}", RandomState::new().hash_one((now(), std::process::id())) as u32)
 }
 
-/// With an id of its own, and an end in case its asker is killed.
+/// With an id of its own, and about the past alone.
 pub fn transient(expectation: Expectation) -> Expectation {
     let expires_at = Some(now() + LINGER_MILLIS);
     Expectation { id: new_id(), asked_at: now(), expires_at, ..expectation }
@@ -41,7 +41,8 @@ pub fn ask_once<'a, T>(
     outcome
 }
 
-/// It replaces the same question if that was left `waiting` more than `timeout` ago.
+/// Unless it was asked with `--follow` or `--detach`, it ends with this process. It replaces the same
+/// question if that was left `waiting` more than `timeout` ago.
 pub fn publish(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
     match run.snapshot()?.state(&run.graph, now()) {
         RunState::Finished => Ok(()),
@@ -65,7 +66,11 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
         ))
         .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
     }
-    run.files.put(layout::ACTIVE, expectation)
+    if expectation.stands() && !expectation.held {
+        run.files.put(layout::ACTIVE, expectation)
+    } else {
+        lease::begin(&run.files, expectation)
+    }
 }
 
 /// A script that asks until the answer is no longer `waiting` must not pile them up.
