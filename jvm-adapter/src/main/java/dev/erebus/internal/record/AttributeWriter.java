@@ -44,6 +44,9 @@ final class AttributeWriter {
   }
 
   void abandon(Throwable cause, int row) {
+    if (cause instanceof NoRoom) {
+      throw (NoRoom) cause;
+    }
     if (cause instanceof OutOfMemoryError) {
       // Retrying for every tuple would stall the job: a failed allocation waits for a GC.
       throw (OutOfMemoryError) cause;
@@ -63,8 +66,27 @@ final class AttributeWriter {
     column.writeNull(row);
   }
 
-  void clear() {
-    unknown.rewind(0);
-    column.rewind(0);
+  void copy(AttributeWriter held, int heldRow, int row) {
+    if (held.unknown.isFlipped(heldRow)) {
+      writeUnknown(row);
+    } else {
+      budget.beginAttribute();
+      column.copy(held.column, heldRow, row);
+    }
+  }
+
+  boolean isSame(int row, int other) {
+    return unknown.isFlipped(row) == unknown.isFlipped(other) && column.isSame(row, other);
+  }
+
+  void reserve(int rows) {
+    unknown.reserve(rows);
+    column.reserve(rows);
+  }
+
+  /** Forgets a row, whether or not it was finished, and all after it. */
+  void rewind(int row) {
+    unknown.rewind(row);
+    column.rewind(row);
   }
 }

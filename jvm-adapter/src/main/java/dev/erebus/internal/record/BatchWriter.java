@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 /**
  * Copies tuples into reused arrays in Arrow layout. For one thread only.
  *
+ * <p>The arrays start small and grow as far as a {@link Heap} grants. A {@linkplain #holding
+ * holding} writer is never read as a batch: its rows are copied to another, or forgotten.
+ *
  * <p>Buffer 0 holds the timestamps, as int64. Each top-level attribute follows in schema order, and
  * then each detail, as a bitmap of the rows in which it could not be read (it is null there), and
  * then its node. A node is a validity bitmap followed by:
@@ -29,33 +32,65 @@ import java.util.stream.Stream;
  * {@link #rows()} and the offsets. Bits and bytes past them, and values under a null, mean nothing.
  */
 public final class BatchWriter {
-  private final Budget budget = new Budget();
+  /** What a writer's own objects take, with its copy of {@link TupleWriter} and that's loader. */
+  private static final int OVERHEAD_BYTES = 3 << 10;
+
+  /** How much a holding writer keeps for the next call, since it grows at others' expense. */
+  private static final int HOLDING_RETAINED_BYTES = 256 << 10;
+
+  private static final int ROW_GROWTH = 4;
+
+  /** A writer is too large for a batch that has under one part in this many of its growth. */
+  private static final int BUSY_SHARE = 32;
+
+  private final Footprint footprint;
+  private final Layout layout;
+  private final Budget budget;
+  private final boolean isHolding;
   private final Class<?> tupleType;
+  private final int rowBits;
   private final int maxRows;
   private final int maxVariableBytes;
-  private final byte[] timestamps;
+  private final Region timestamps;
   private final AttributeWriter[] attributes;
+  private final AttributeWriter[] detailWriters;
   private final Region[] regions;
   private final byte[][] buffers;
   private final Dictionary[] dictionaries;
-  private final char[][] characters;
-
+  private final char[][] texts;
   private final TupleWriter tupleWriter;
-
-  private final AttributeWriter[] detailWriters;
 
   /** Has the type {@code (Object ignored, int row) void}. */
   private final MethodHandle writeDetails;
 
   private int rows;
 
+  /** The rows that the columns have room for. */
+  private int capacity = Layout.INITIAL_SLOTS;
+
+  /** Of a holding writer, the variable-length data whose strings have been paid for. */
+  private int paidBytes;
+
+  private boolean wasBusy;
+
   public BatchWriter(TupleShape shape) {
-    this(shape, new Details(), (attribute, thrown) -> {});
+    this(shape, new Details(), (attribute, thrown) -> {}, Heap.UNLIMITED);
   }
 
   public BatchWriter(TupleShape shape, Details details, Unreadables unreadables) {
+    this(shape, details, unreadables, Heap.UNLIMITED);
+  }
+
+  /** Throws {@link NoRoom} if even its first buffers are refused. */
+  public BatchWriter(TupleShape shape, Details details, Unreadables unreadables, Heap heap) {
+    this(shape, details, unreadables, heap, false);
+  }
+
+  private BatchWriter(
+      TupleShape shape, Details details, Unreadables unreadables, Heap heap, boolean isHolding) {
     List<Attribute> recorded = shape.root().recordedAttributes();
-    int rowBits =
+    this.isHolding = isHolding;
+    this.rowBits =
         Long.SIZE
             + Stream.concat(recorded.stream(), shape.recordedDetails().stream())
                 .mapToInt(AttributeWriter::rowBits)
@@ -64,41 +99,52 @@ public final class BatchWriter {
     this.maxRows = Math.min(Limits.BATCH_ROWS, Limits.BATCH_FIXED_BYTES * Byte.SIZE / rowBits);
     this.maxVariableBytes = Limits.BATCH_BYTES - maxRows * rowBits / Byte.SIZE;
 
-    Layout layout = new Layout(maxRows, budget);
-    this.timestamps = layout.addValues(Long.BYTES).bytes();
-    this.attributes = new AttributeWriter[recorded.size()];
-    List<MethodHandle> steps = new ArrayList<>();
-    for (int i = 0; i < attributes.length; i++) {
-      attributes[i] = new AttributeWriter(layout, recorded.get(i), unreadables);
-      steps.add(attributes[i].handle());
-    }
-    this.detailWriters =
-        shape.recordedDetails().stream()
-            .map(detail -> new AttributeWriter(layout, detail, unreadables))
-            .toArray(AttributeWriter[]::new);
-    List<MethodHandle> detailSteps =
-        Arrays.stream(detailWriters).map(AttributeWriter::handle).collect(Collectors.toList());
-    this.writeDetails =
-        MethodHandles.dropArguments(Handles.sequence(detailSteps).bindTo(details), 0, Object.class);
-    steps.add(writeDetails);
-    this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
+    this.footprint = new Footprint(heap);
+    this.layout = new Layout(footprint, isHolding);
+    this.budget = layout.budget();
+    this.timestamps = layout.addValues(Long.BYTES);
+    this.attributes = writersOf(recorded, unreadables);
+    this.detailWriters = writersOf(shape.recordedDetails(), unreadables);
     this.regions = layout.regions();
     this.buffers = new byte[regions.length][];
     this.dictionaries = layout.dictionaries();
-    this.characters = new char[dictionaries.length][];
+    this.texts = new char[dictionaries.length][];
+    footprint.start(OVERHEAD_BYTES);
+    footprint.expect(0);
+
+    this.writeDetails =
+        MethodHandles.dropArguments(
+            Handles.sequence(handlesOf(detailWriters)).bindTo(details), 0, Object.class);
+    List<MethodHandle> steps = new ArrayList<>(handlesOf(attributes));
+    steps.add(writeDetails);
+    this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
+  }
+
+  /** A writer for tuples that may or may not be wanted later. It is never full. */
+  public static BatchWriter holding(TupleShape shape, Unreadables unreadables, Heap heap) {
+    return new BatchWriter(shape, new Details(), unreadables, heap, true);
+  }
+
+  private AttributeWriter[] writersOf(List<Attribute> recorded, Unreadables unreadables) {
+    return recorded.stream()
+        .map(attribute -> new AttributeWriter(layout, attribute, unreadables))
+        .toArray(AttributeWriter[]::new);
+  }
+
+  private static List<MethodHandle> handlesOf(AttributeWriter[] writers) {
+    return Arrays.stream(writers).map(AttributeWriter::handle).collect(Collectors.toList());
   }
 
   /**
    * Adds a row. Whatever cannot be read of the tuple is marked unknown.
    *
    * @return whether the batch is now full, and has to be cleared before the next row
+   * @throws NoRoom if a buffer may not grow; the batch is then as it was
    * @throws OutOfMemoryError if a buffer cannot grow; the earlier rows are intact, but the batch
    *     has to be cleared before the next row
    */
   public boolean append(Object tuple, long timestamp) {
-    int row = rows;
-    Bytes.LONGS.set(timestamps, row * Long.BYTES, timestamp);
-    budget.beginTuple();
+    int row = beginRow(timestamp);
     try {
       // Comparing classes is cheaper than the test for a subclass.
       if (tuple != null && (tuple.getClass() == tupleType || tupleType.isInstance(tuple))) {
@@ -107,17 +153,93 @@ public final class BatchWriter {
         writeAbsent(tuple == null, row);
         writeDetails.invokeExact(tuple, row);
       }
-    } catch (RuntimeException | Error e) {
-      throw e;
+      payForStrings();
     } catch (Throwable e) {
-      throw new IllegalStateException("Attribute writers throw no checked exception", e);
+      throw undone(row, e);
     }
-    rows = row + 1;
-    return rows == maxRows || budget.usedBytes() >= maxVariableBytes;
+    return endRow();
+  }
+
+  /** As {@link #append}, for a row of a holding writer whose tuples have the same shape. */
+  public boolean copy(BatchWriter held, int heldRow, long timestamp) {
+    int row = beginRow(timestamp);
+    try {
+      for (int i = 0; i < attributes.length; i++) {
+        attributes[i].copy(held.attributes[i], heldRow, row);
+      }
+      writeDetails.invokeExact((Object) null, row);
+      payForStrings();
+    } catch (Throwable e) {
+      throw undone(row, e);
+    }
+    return endRow();
+  }
+
+  private int beginRow(long timestamp) {
+    int row = rows;
+    footprint.canSealInstead = row > 0 && !isHolding;
+    if (row == capacity) {
+      growRows();
+    }
+    Bytes.LONGS.set(timestamps.bytes(), row * Long.BYTES, timestamp);
+    budget.beginTuple();
+    return row;
+  }
+
+  private boolean endRow() {
+    return (++rows == maxRows || budget.usedBytes() >= maxVariableBytes) && !isHolding;
+  }
+
+  private void growRows() {
+    int larger = isHolding ? 2 * capacity : Math.min(ROW_GROWTH * capacity, maxRows);
+    footprint.expect((long) (larger - capacity) * rowBits / Byte.SIZE);
+    timestamps.reserve(larger * Long.BYTES);
+    for (AttributeWriter attribute : attributes) {
+      attribute.reserve(larger);
+    }
+    for (AttributeWriter detail : detailWriters) {
+      detail.reserve(larger);
+    }
+    capacity = larger;
+  }
+
+  /** A held string is not copied, but it may be one of our making, or outlive its tuple. */
+  private void payForStrings() {
+    if (isHolding && budget.usedBytes() > paidBytes) {
+      int more = Math.max(budget.usedBytes() - paidBytes, paidBytes / 2);
+      footprint.grow((long) more * Character.BYTES);
+      paidBytes += more;
+    }
+  }
+
+  /** Takes back the row that {@code cause} interrupted, and returns what to throw. */
+  private RuntimeException undone(int row, Throwable cause) {
+    if (cause instanceof Error) {
+      throw (Error) cause;
+    }
+    budget.refundTuple();
+    rewind(row);
+    return cause instanceof RuntimeException
+        ? (RuntimeException) cause
+        : new IllegalStateException("Attribute writers throw no checked exception", cause);
   }
 
   public int rows() {
     return rows;
+  }
+
+  /** Whether two rows of a holding writer have the same attributes. */
+  public boolean isSame(int row, int other) {
+    for (AttributeWriter attribute : attributes) {
+      if (!attribute.isSame(row, other)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public long timestamp(int row) {
+    return (long) Bytes.LONGS.get(timestamps.bytes(), row * Long.BYTES);
   }
 
   /**
@@ -134,22 +256,56 @@ public final class BatchWriter {
   /** The characters of each string node, valid as long as the buffers. */
   public char[][] texts() {
     for (int i = 0; i < dictionaries.length; i++) {
-      characters[i] = dictionaries[i].chars();
+      texts[i] = dictionaries[i].chars();
     }
-    return characters;
+    return texts;
   }
 
   /** Empties the batch, keeping its buffers for the next one. */
   public void clear() {
+    long content = (long) rows * rowBits / Byte.SIZE + budget.usedBytes();
+    wasBusy |= content * BUSY_SHARE > footprint.grownBytes();
     rows = 0;
     budget.clear();
+    rewind(0);
+    // Columns that peak in different batches would otherwise each keep a whole batch's memory.
+    if (footprint.grownBytes() > (isHolding ? HOLDING_RETAINED_BYTES : Limits.RETAINED_BYTES)) {
+      shrink();
+    }
+  }
+
+  public boolean hasGrown() {
+    return footprint.hasGrown();
+  }
+
+  /** Whether a batch since the last call has made good use of the buffers. */
+  public boolean takeWasBusy() {
+    boolean was = wasBusy;
+    wasBusy = false;
+    return was;
+  }
+
+  /** Gives back all that it has grown by. Only for a writer with no rows. */
+  public void shrink() {
+    layout.shrink();
+    Arrays.fill(buffers, null);
+    Arrays.fill(texts, null);
+    capacity = Layout.INITIAL_SLOTS;
+    paidBytes = 0;
+  }
+
+  /** Gives back all its memory. It must not be used again. */
+  public void close() {
+    footprint.close();
+  }
+
+  private void rewind(int row) {
     for (AttributeWriter attribute : attributes) {
-      attribute.clear();
+      attribute.rewind(row);
     }
     for (AttributeWriter detail : detailWriters) {
-      detail.clear();
+      detail.rewind(row);
     }
-    releaseExcess();
   }
 
   private void writeAbsent(boolean isNull, int row) {
@@ -159,23 +315,6 @@ public final class BatchWriter {
       } else {
         attribute.writeUnknown(row);
       }
-    }
-  }
-
-  /** Columns that peak in different batches would otherwise each keep a whole batch's memory. */
-  private void releaseExcess() {
-    long grown = 0;
-    for (Region region : regions) {
-      grown += region.grownBytes();
-    }
-    for (Dictionary dictionary : dictionaries) {
-      grown += dictionary.grownBytes();
-    }
-    if (grown > Limits.RETAINED_BYTES) {
-      Arrays.stream(regions).forEach(Region::shrink);
-      Arrays.stream(dictionaries).forEach(Dictionary::shrink);
-      Arrays.fill(buffers, null);
-      Arrays.fill(characters, null);
     }
   }
 }

@@ -33,6 +33,10 @@ final class Bitmap {
     flippedEnd = slot + 1;
   }
 
+  boolean isFlipped(int slot) {
+    return slot < flippedEnd && ((region.bytes()[slot >>> 3] ^ preset) & (1 << (slot & 7))) != 0;
+  }
+
   /** Restores the preset from a slot onwards. */
   void rewind(int slot) {
     if (slot >= flippedEnd) {

@@ -23,6 +23,20 @@ final class BooleanColumn extends NullableColumn {
   }
 
   @Override
+  void copyValue(Column held, int heldSlot, int slot) {
+    write(values.bytes(), ((BooleanColumn) held).get(heldSlot), slot);
+  }
+
+  @Override
+  boolean isSameValue(int slot, int other) {
+    return get(slot) == get(other);
+  }
+
+  private boolean get(int slot) {
+    return (values.bytes()[slot >>> 3] & (1 << (slot & 7))) != 0;
+  }
+
+  @Override
   public void reserve(int slots) {
     super.reserve(slots);
     values.reserve(Bitmap.bytesFor(slots));

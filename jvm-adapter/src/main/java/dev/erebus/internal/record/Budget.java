@@ -22,6 +22,10 @@ final class Budget {
     elementsLeft = Limits.ATTRIBUTE_ELEMENTS;
   }
 
+  void refundTuple() {
+    used = usedBeforeTuple;
+  }
+
   void refundAttribute() {
     used = usedBeforeAttribute;
   }

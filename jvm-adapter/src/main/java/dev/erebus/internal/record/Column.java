@@ -18,14 +18,10 @@ interface Column {
   void writeNull(int slot);
 
   /** Writes the value of a slot of {@code held}, a holding writer's column of the same shape. */
-  default void copy(Column held, int heldSlot, int slot) {
-    throw new UnsupportedOperationException();
-  }
+  void copy(Column held, int heldSlot, int slot);
 
   /** Whether two slots of a holding writer's column have the same value. */
-  default boolean isSame(int slot, int other) {
-    throw new UnsupportedOperationException();
-  }
+  boolean isSame(int slot, int other);
 
   /** Makes room for this many slots in all. */
   void reserve(int slots);

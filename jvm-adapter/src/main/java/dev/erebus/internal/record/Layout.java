@@ -3,37 +3,25 @@ package dev.erebus.internal.record;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Hands out a batch's buffers while its columns are built, and remembers their order. */
+/** Hands out a writer's buffers while its columns are built, and remembers their order. */
 final class Layout {
-  private static final int INITIAL_ELEMENTS = 64;
+  /** The slots that every column starts with, for rows or for the elements of lists. */
+  static final int INITIAL_SLOTS = 16;
 
-  private final List<Region> regions;
-  private final List<Dictionary> dictionaries;
-  private final Budget budget;
-  private final int slots;
-  private final boolean growable;
+  /** What a column's objects and method handles take, for each of its buffers. */
+  private static final int OVERHEAD_BYTES = 400;
 
-  /** A layout for columns with one slot a row, whose slots never have to grow. */
-  Layout(int rows, Budget budget) {
-    this(new ArrayList<>(), new ArrayList<>(), budget, rows, false);
-  }
+  private final List<Region> regions = new ArrayList<>();
+  private final List<Dictionary> dictionaries = new ArrayList<>();
+  private final List<HeldStrings> heldStrings = new ArrayList<>();
+  private final Budget budget = new Budget();
+  private final Footprint footprint;
+  private final boolean isHolding;
 
-  private Layout(
-      List<Region> regions,
-      List<Dictionary> dictionaries,
-      Budget budget,
-      int slots,
-      boolean growable) {
-    this.regions = regions;
-    this.dictionaries = dictionaries;
-    this.budget = budget;
-    this.slots = slots;
-    this.growable = growable;
-  }
-
-  /** The same layout, for the columns inside a list or a map. */
-  Layout forElements() {
-    return new Layout(regions, dictionaries, budget, INITIAL_ELEMENTS, true);
+  /** {@code isHolding} is for rows that are only ever copied to another writer. */
+  Layout(Footprint footprint, boolean isHolding) {
+    this.footprint = footprint;
+    this.isHolding = isHolding;
   }
 
   Budget budget() {
@@ -49,24 +37,40 @@ final class Layout {
   }
 
   Region addBits(byte fill) {
-    return add(new Region(Bitmap.bytesFor(slots), growable, fill));
+    return add(Bitmap.bytesFor(INITIAL_SLOTS), fill);
   }
 
   Region addValues(int width) {
-    return add(new Region(slots * width, growable, (byte) 0));
+    return add(INITIAL_SLOTS * width, (byte) 0);
   }
 
   Region addOffsets() {
-    return add(new Region(Offsets.bytesFor(slots), growable, (byte) 0));
+    return add(Offsets.bytesFor(INITIAL_SLOTS), (byte) 0);
   }
 
-  Dictionary addDictionary() {
-    Dictionary dictionary = new Dictionary(new Offsets(forElements()));
+  Strings addStrings() {
+    footprint.start(OVERHEAD_BYTES);
+    if (isHolding) {
+      HeldStrings held = new HeldStrings(footprint);
+      heldStrings.add(held);
+      return held;
+    }
+    Dictionary dictionary = new Dictionary(addValues(Integer.BYTES), new Offsets(this), footprint);
     dictionaries.add(dictionary);
     return dictionary;
   }
 
-  private Region add(Region region) {
+  /** Takes every buffer back to its first size. Only for a writer with no rows. */
+  void shrink() {
+    regions.forEach(Region::shrink);
+    dictionaries.forEach(Dictionary::shrink);
+    heldStrings.forEach(HeldStrings::shrink);
+    footprint.shrink();
+  }
+
+  private Region add(int capacity, byte fill) {
+    footprint.start(OVERHEAD_BYTES);
+    Region region = new Region(footprint, capacity, fill);
     regions.add(region);
     return region;
   }

@@ -16,6 +16,27 @@ abstract class NullableColumn implements Column {
   /** A handle {@code (V, int slot) void} for values that are not null, V being what it accepts. */
   abstract MethodHandle valueWriter();
 
+  /** As {@link #copy}, for a value that is not null. */
+  abstract void copyValue(Column held, int heldSlot, int slot);
+
+  /** As {@link #isSame}, for values that are not null. */
+  abstract boolean isSameValue(int slot, int other);
+
+  @Override
+  public final boolean isSame(int slot, int other) {
+    boolean isNull = validity.isFlipped(slot);
+    return isNull == validity.isFlipped(other) && (isNull || isSameValue(slot, other));
+  }
+
+  @Override
+  public final void copy(Column held, int heldSlot, int slot) {
+    if (((NullableColumn) held).validity.isFlipped(heldSlot)) {
+      writeNull(slot);
+    } else {
+      copyValue(held, heldSlot, slot);
+    }
+  }
+
   @Override
   public final MethodHandle writer(Class<?> source) {
     MethodHandle value = valueWriter();

@@ -2,6 +2,7 @@ package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 
 /** Numbers of a fixed width. The Java type picks the overload of {@code write}. */
 final class NumberColumn extends NullableColumn {
@@ -24,6 +25,23 @@ final class NumberColumn extends NullableColumn {
             "write",
             Handles.writerType(javaType).insertParameterTypes(0, byte[].class));
     return MethodHandles.foldArguments(write, values.bytesHandle());
+  }
+
+  @Override
+  void copyValue(Column held, int heldSlot, int slot) {
+    byte[] from = ((NumberColumn) held).values.bytes();
+    if (width == Long.BYTES) {
+      write(values.bytes(), (long) Bytes.LONGS.get(from, heldSlot * Long.BYTES), slot);
+    } else {
+      write(values.bytes(), (int) Bytes.INTS.get(from, heldSlot * Integer.BYTES), slot);
+    }
+  }
+
+  @Override
+  boolean isSameValue(int slot, int other) {
+    byte[] bytes = values.bytes();
+    return Arrays.equals(
+        bytes, slot * width, (slot + 1) * width, bytes, other * width, (other + 1) * width);
   }
 
   @Override

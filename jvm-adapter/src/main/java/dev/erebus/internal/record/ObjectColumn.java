@@ -33,6 +33,24 @@ final class ObjectColumn extends NullableColumn {
   }
 
   @Override
+  void copyValue(Column held, int heldSlot, int slot) {
+    Column[] heldFields = ((ObjectColumn) held).fields;
+    for (int i = 0; i < fields.length; i++) {
+      fields[i].copy(heldFields[i], heldSlot, slot);
+    }
+  }
+
+  @Override
+  boolean isSameValue(int slot, int other) {
+    for (Column field : fields) {
+      if (!field.isSame(slot, other)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
   public void writeNull(int slot) {
     super.writeNull(slot);
     for (Column field : fields) {

@@ -22,6 +22,10 @@ final class Offsets {
     return (int) Bytes.INTS.get(region.bytes(), slot * Integer.BYTES);
   }
 
+  int length(int slot) {
+    return start(slot + 1) - start(slot);
+  }
+
   void setEnd(int slot, int end) {
     Bytes.INTS.set(region.bytes(), (slot + 1) * Integer.BYTES, end);
   }

@@ -14,7 +14,7 @@ abstract class RepeatedColumn extends NullableColumn {
     this.children = new Column[childShapes.length];
     int bits = 0;
     for (int i = 0; i < children.length; i++) {
-      children[i] = childShapes[i].newColumn(layout.forElements());
+      children[i] = childShapes[i].newColumn(layout);
       bits += childShapes[i].slotBits();
     }
     this.elementBits = bits;
@@ -33,6 +33,31 @@ abstract class RepeatedColumn extends NullableColumn {
     }
     offsets.setEnd(slot, start + count);
     return start;
+  }
+
+  @Override
+  final void copyValue(Column held, int heldSlot, int slot) {
+    RepeatedColumn from = (RepeatedColumn) held;
+    int heldStart = from.offsets.start(heldSlot);
+    int count = from.offsets.length(heldSlot);
+    int start = claim(slot, count);
+    for (int child = 0; child < children.length; child++) {
+      for (int i = 0; i < count; i++) {
+        children[child].copy(from.children[child], heldStart + i, start + i);
+      }
+    }
+  }
+
+  @Override
+  final boolean isSameValue(int slot, int other) {
+    int count = offsets.length(slot);
+    boolean isSame = count == offsets.length(other);
+    for (Column child : children) {
+      for (int i = 0; isSame && i < count; i++) {
+        isSame = child.isSame(offsets.start(slot) + i, offsets.start(other) + i);
+      }
+    }
+    return isSame;
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.erebus.internal.record;
 import java.lang.invoke.MethodHandle;
 import java.util.stream.IntStream;
 
-/** Text, as codes in a dictionary. The Java type picks the overload of {@code write}. */
+/** Text. The Java type picks the overload of {@code write}. */
 final class StringColumn extends NullableColumn {
   /** So that a {@code char} needs no new string, as far as it is Latin-1. */
   private static final String[] LETTERS =
@@ -11,15 +11,13 @@ final class StringColumn extends NullableColumn {
 
   private final Class<?> javaType;
   private final Budget budget;
-  private final Region codes;
-  private final Dictionary dictionary;
+  private final Strings strings;
 
   StringColumn(Layout layout, Class<?> javaType) {
     super(layout);
     this.javaType = javaType;
     this.budget = layout.budget();
-    this.codes = layout.addValues(Integer.BYTES);
-    this.dictionary = layout.addDictionary();
+    this.strings = layout.addStrings();
   }
 
   @Override
@@ -28,21 +26,35 @@ final class StringColumn extends NullableColumn {
   }
 
   @Override
+  void copyValue(Column held, int heldSlot, int slot) {
+    write(((StringColumn) held).heldString(heldSlot), slot);
+  }
+
+  @Override
+  boolean isSameValue(int slot, int other) {
+    return heldString(slot).equals(heldString(other));
+  }
+
+  private String heldString(int slot) {
+    return ((HeldStrings) strings).get(slot);
+  }
+
+  @Override
   public void writeNull(int slot) {
     super.writeNull(slot);
-    Bytes.INTS.set(codes.bytes(), slot * Integer.BYTES, Dictionary.EMPTY);
+    strings.set(slot, "");
   }
 
   @Override
   public void reserve(int slots) {
     super.reserve(slots);
-    codes.reserve(slots * Integer.BYTES);
+    strings.reserve(slots);
   }
 
   @Override
   public void rewind(int slot) {
     super.rewind(slot);
-    dictionary.rewind(slot);
+    strings.rewind(slot);
   }
 
   void write(String value, int slot) {
@@ -51,7 +63,7 @@ final class StringColumn extends NullableColumn {
     }
     // Also for a repeated string, so that what is recorded does not depend on the tuples before.
     budget.chargeBytes(value.length());
-    Bytes.INTS.set(codes.bytes(), slot * Integer.BYTES, dictionary.codeOf(value, slot));
+    strings.set(slot, value);
   }
 
   void write(char value, int slot) {

@@ -14,6 +14,14 @@ final class UnreadColumn implements Column {
   public void writeNull(int slot) {}
 
   @Override
+  public void copy(Column held, int heldSlot, int slot) {}
+
+  @Override
+  public boolean isSame(int slot, int other) {
+    return true;
+  }
+
+  @Override
   public void reserve(int slots) {}
 
   @Override

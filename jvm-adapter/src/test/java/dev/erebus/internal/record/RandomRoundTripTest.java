@@ -48,6 +48,32 @@ class RandomRoundTripTest {
     }
   }
 
+  @Test
+  void heldRowsAreCopiedAsTheyWereWritten() {
+    for (int seed = 0; seed < 40; seed++) {
+      random.setSeed(seed * 0x9e3779b97f4a7c15L);
+      List<Generator> attributes = generators(1 + random.nextInt(20), 3);
+      TupleShape shape = TupleShape.of(tupleType(attributes));
+      BatchWriter held = BatchWriter.holding(shape, (attribute, thrown) -> {}, Heap.UNLIMITED);
+      BatchWriter writer = new BatchWriter(shape);
+      List<Map<String, Object>> expected = new ArrayList<>();
+      for (int call = 0; call < 5; call++) {
+        List<Map<String, Object>> rows = fill(held, attributes, 1 + random.nextInt(40));
+        for (int row = 0; row < rows.size(); row += 1 + random.nextInt(3)) {
+          writer.copy(held, row, 0);
+          expected.add(rows.get(row));
+          held.copy(held, row, 0);
+          assertThat(held.isSame(row, held.rows() - 1)).as("seed %d", seed).isTrue();
+          if (!rows.get(row).equals(rows.get(0))) {
+            assertThat(held.isSame(row, 0)).as("seed %d", seed).isFalse();
+          }
+        }
+        held.clear();
+      }
+      assertThat(BatchReader.read(shape, writer)).as("seed %d", seed).isEqualTo(expected);
+    }
+  }
+
   private List<Map<String, Object>> fill(BatchWriter writer, List<Generator> attributes, int rows) {
     List<Map<String, Object>> expected = new ArrayList<>();
     boolean full = false;
