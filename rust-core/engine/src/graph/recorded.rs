@@ -22,7 +22,9 @@ impl Graph {
         let (reason, operator) = (label.reason, self.inputs[input].operator);
         let own = match label.output() {
             Some(output) => self.output_schema(operator, output),
-            None if reason == Given => &self.operators[operator].output,
+            None if reason == Given => {
+                self.output_schema(operator, label.reached.trailing_zeros() as usize)
+            }
             None => &self.inputs[input].schema,
         };
         let has_key = !matches!(reason, Result | Filtered | Superseded | Taken | Given);

@@ -138,7 +138,8 @@ fn a_proof_names_just_the_conditions_that_it_needs() {
 
     let [at, attribute, mapping, expected, found] =
         ["M", "n", "round(d)", "1", "0"].map(String::from);
-    let refuted = graph.without(&[Refutation { at, attribute, mapping, expected, found }]).unwrap();
+    let refutation = Refutation { at, tag: None, attribute, mapping, expected, found };
+    let refuted = graph.without(&[refutation]).unwrap();
     assert!(possibility(&refuted, "n < 1").never.is_none());
 }
 

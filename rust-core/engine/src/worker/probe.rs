@@ -21,8 +21,8 @@ pub(super) struct Probe {
     pub(super) history_files: u64,
     pub(super) figures: Figures,
     pub(super) allowance: Allowance,
-    /// The input whose output is due next.
-    pub(super) sample: Option<Tuple>,
+    /// The tuples whose outputs are due next, and what is known of them.
+    pub(super) sample: Option<(Vec<Tuple>, u32)>,
     /// By expectation id.
     pub(super) watches: BTreeMap<Arc<str>, Watch>,
 }
@@ -45,17 +45,16 @@ impl Probe {
         }
     }
 
-    /// Each batch holds one tuple.
+    /// Takes a sample of the input, or an output that came of the latest one.
     pub(super) fn check_mappings(&mut self, graph: &Graph, batch: &Batch) {
-        let (taken, tuple) = (self.sample.take(), batch.tuples().next());
         if batch.label.reason == Reason::Taken {
-            self.sample = tuple;
+            self.sample = Some((batch.tuples().collect(), batch.label.reached));
             return;
         }
-        for refutation in taken
-            .zip(tuple)
-            .into_iter()
-            .flat_map(|(taken, given)| graph.refute(self.state.id.input, &taken, &given))
+        let Some((taken, known)) = &self.sample else { return };
+        let (input, output) = (self.state.id.input, batch.label.reached.trailing_zeros() as usize);
+        for refutation in
+            batch.tuples().flat_map(|given| graph.refute(input, output, taken, *known, &given))
         {
             if !self.state.refuted.iter().any(|known| known.is_of_the_same(&refutation)) {
                 log::warn!(

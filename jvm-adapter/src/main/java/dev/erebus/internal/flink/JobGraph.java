@@ -3,6 +3,7 @@ package dev.erebus.internal.flink;
 import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.record.Redaction;
 import dev.erebus.internal.record.TupleShape;
+import dev.erebus.internal.runtime.Findings;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import java.util.ArrayList;
@@ -32,7 +33,6 @@ public final class JobGraph {
   private final StreamGraph graph;
   private final StreamTypes types;
   private final Redaction redaction;
-  private final boolean mayWrapKeyed;
   private final List<StreamNode> nodes = new ArrayList<>();
   private final List<Recognition> recognitions = new ArrayList<>();
   private final Map<Integer, String> names = new HashMap<>();
@@ -40,10 +40,13 @@ public final class JobGraph {
 
   public JobGraph(
       StreamGraph graph, StreamTypes types, Redaction redaction, boolean usesChangelog) {
+    this(graph, types, redaction);
+  }
+
+  public JobGraph(StreamGraph graph, StreamTypes types, Redaction redaction) {
     this.redaction = redaction;
     this.graph = graph;
     this.types = types;
-    mayWrapKeyed = !usesChangelog;
     Set<StreamNode> afterSinks = new HashSet<>();
     graph.getStreamNodes().stream()
         .filter(Recognition::isSink)
@@ -54,7 +57,7 @@ public final class JobGraph {
         .forEach(nodes::add);
     Set<String> taken = new HashSet<>();
     for (StreamNode node : nodes) {
-      recognitions.add(new Recognition(node, sidesOf(node).size() == 2, mayWrapKeyed));
+      recognitions.add(new Recognition(node, sidesOf(node).size() == 2));
       String plain = undecorated(node);
       String name = plain;
       for (int repeat = 2; !taken.add(name); repeat++) {
@@ -67,7 +70,7 @@ public final class JobGraph {
   /** Has the operators record what provenance needs. */
   public void link() {
     for (int at = 0; at < nodes.size(); at++) {
-      recognitions.get(at).link(nodes.get(at), mayWrapKeyed);
+      recognitions.get(at).link(nodes.get(at));
     }
   }
 
@@ -127,6 +130,7 @@ public final class JobGraph {
    * @return what undoes that
    */
   public Runnable instrument(Run run, byte[] roles) {
+    Findings findings = new Findings(run);
     Map<StreamNode, StreamOperatorFactory<?>> originals = new HashMap<>();
     Map<StreamNode, StreamOperatorFactory<?>> replacements = new HashMap<>();
     for (int at = 0; at < nodes.size(); at++) {
@@ -136,15 +140,25 @@ public final class JobGraph {
       if (recognitions.get(at).facts.get("kind").equals("keyed")) {
         probes.add(outputOf(node));
       }
-      boolean hasLinks = recognitions.get(at).hasLinks();
-      boolean recordsOutput = hasLinks || recognitions.get(at).facts.get("kind").equals("map");
+      int traits = traitsOf(at, findings);
+      boolean recordsOutput = (traits & (Watch.HAS_LINKS | Watch.HAS_MAPPINGS)) != 0;
       List<TupleShape> given = recordsOutput ? outputsOf(node) : List.of();
-      Watch watch = new Watch(run, at, probes, given, keyOf(at), tagsOf(node), hasLinks);
+      Watch watch = new Watch(run, at, probes, given, keyOf(at), tagsOf(node), traits);
       originals.put(node, node.getOperatorFactory());
       replacements.put(node, recognitions.get(at).instrumented(watch, roles[at]));
     }
     install(replacements);
     return () -> install(originals);
+  }
+
+  /** The bits that {@link Watch} takes. */
+  private int traitsOf(int at, Findings findings) {
+    // With one output, a tuple is recorded only if nothing was passed on that another could change.
+    boolean sharesTuples =
+        graph.getExecutionConfig().isObjectReuseEnabled() && !tagsOf(nodes.get(at)).isEmpty();
+    return (recognitions.get(at).hasLinks() ? Watch.HAS_LINKS : 0)
+        | (findings.mayChangeInput(at) || sharesTuples ? Watch.MAY_CHANGE_INPUT : 0)
+        | (findings.hasMappings(at) ? Watch.HAS_MAPPINGS : 0);
   }
 
   static void install(Map<StreamNode, StreamOperatorFactory<?>> factories) {

@@ -1,7 +1,8 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.operator.LinkedOperator;
-import dev.erebus.internal.operator.TwoInputDelegate;
+import dev.erebus.internal.operator.LinkedOperator.Scope;
+import dev.erebus.internal.operator.LinkedPair;
 import java.lang.reflect.Method;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichFunction;
@@ -17,8 +18,7 @@ final class Linking {
   private Linking() {}
 
   /** Null where there is no need, or no safe way. */
-  static String of(StreamNode node, Object operator, Object kind, boolean mayWrapKeyed) {
-    boolean isKeyed = node.getStateKeySerializer() != null;
+  static String of(StreamNode node, Object operator, Object kind) {
     if (Reflection.isFlinks(operator, "WindowOperator", "WindowOperatorFactory")) {
       WindowParts<?, ?, ?, ?, ?> parts = new WindowParts<>(operator);
       return parts.followsTimestamps() ? "window" : parts.firesByTime() ? "placed" : "triggered";
@@ -26,11 +26,10 @@ final class Linking {
     if (Reflection.isFlinks(operator, "IntervalJoinOperator")) {
       return kind.equals("join") ? "interval" : null;
     }
-    if (isKeyed && !mayWrapKeyed || !canStandIn(operator)) {
+    if (!canStandIn(operator)) {
       return null;
     }
-    if (Reflection.isFlinks(
-        operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
+    if (isRolling(operator)) {
       return "rolling";
     }
     switch (kind.toString()) {
@@ -54,8 +53,18 @@ final class Linking {
   }
 
   /** For an operator that is not watched in any other way. */
-  static MonitoredFactory.Wrapper wrapper(Object operator) {
-    return operator instanceof TwoInputStreamOperator ? TwoInputDelegate::new : LinkedOperator::new;
+  static MonitoredFactory.Wrapper wrapper(Object operator, Object kind) {
+    if (operator instanceof TwoInputStreamOperator) {
+      return LinkedPair::new;
+    }
+    boolean staysInKey = kind.equals("aggregate") || kind.equals("join");
+    Scope scope = isRolling(operator) ? Scope.ROLLING : staysInKey ? Scope.KEY : Scope.SUBTASK;
+    return (maker, watch) -> new LinkedOperator<>(maker, watch, scope);
+  }
+
+  private static boolean isRolling(Object operator) {
+    return Reflection.isFlinks(
+        operator, "StreamGroupedReduceOperator", "BatchGroupedReduceOperator");
   }
 
   private static boolean isAsync(Object operator) {
@@ -63,7 +72,7 @@ final class Linking {
   }
 
   /** Flink treats some operators by their class, which a stand-in would hide. */
-  private static boolean canStandIn(Object operator) {
+  static boolean canStandIn(Object operator) {
     if (isAsync(operator) || Reflection.isFlinks(operator, "EvictingWindowOperatorFactory")) {
       return true;
     }

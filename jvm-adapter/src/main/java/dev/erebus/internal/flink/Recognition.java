@@ -52,11 +52,7 @@ final class Recognition {
   private final StreamOperatorFactory<?> factory;
   private final Object operator;
 
-  /**
-   * @param mayWrapKeyed false with the changelog backend, which Flink tells of subsumed checkpoints
-   *     only through an operator's own class
-   */
-  Recognition(StreamNode node, boolean hasTwoSides, boolean mayWrapKeyed) {
+  Recognition(StreamNode node, boolean hasTwoSides) {
     factory = node.getOperatorFactory();
     operator = operatorOf(node);
     boolean isKeyed = node.getStateKeySerializer() != null;
@@ -71,7 +67,7 @@ final class Recognition {
       wrapper = RecordingOperator::new;
     } else if (isKeyed
         && is("KeyedProcessOperator", "LegacyKeyedProcessOperator", "StreamFlatMap")) {
-      recogniseKeyed(mayWrapKeyed ? WatchedKeyed::new : null);
+      recogniseKeyed(WatchedKeyed::new);
     } else if (isKeyed
         && is(
             "KeyedCoProcessOperator",
@@ -80,17 +76,17 @@ final class Recognition {
             "CoStreamMap",
             "CoBroadcastWithKeyedOperator",
             "BatchCoBroadcastWithKeyedOperator")) {
-      recogniseKeyed(mayWrapKeyed ? WatchedKeyedPair::new : null);
+      recogniseKeyed(WatchedKeyedPair::new);
     } else if (is(
         "WindowOperator",
         "WindowOperatorFactory",
         "EvictingWindowOperator",
         "EvictingWindowOperatorFactory")) {
-      recogniseWindow(hasTwoSides, mayWrapKeyed);
+      recogniseWindow(hasTwoSides);
     } else if (is("IntervalJoinOperator")) {
       recogniseIntervalJoin(new IntervalJoinParts<>(operator));
     } else if (is("StreamGroupedReduceOperator", "BatchGroupedReduceOperator")) {
-      recogniseRolling(mayWrapKeyed);
+      recogniseRolling();
     } else {
       recogniseStateless();
     }
@@ -100,8 +96,8 @@ final class Recognition {
   }
 
   /** Has what it takes and gives recorded too, if that can be done. */
-  void link(StreamNode node, boolean mayWrapKeyed) {
-    String links = Linking.of(node, operator, facts.get("kind"), mayWrapKeyed);
+  void link(StreamNode node) {
+    String links = Linking.of(node, operator, facts.get("kind"));
     if (List.of("filter", "map").contains(facts.get("kind"))) {
       facts.put("keeps_state", Linking.mayKeepState(node, operator));
     }
@@ -159,8 +155,10 @@ final class Recognition {
           watch,
           isPlainMap ? (maker, own) -> new WatchedMap<>(maker, own, role == 2) : flat(true));
     }
-    if (role == 0 && hasLinks()) {
-      return MonitoredFactory.around(factory, watch, Linking.wrapper(operator));
+    boolean isNeverWatched = subclass == null && wrapper == null;
+    boolean isSampled = watch.hasMappings() && isNeverWatched && Linking.canStandIn(operator);
+    if (role == 0 && (hasLinks() || isSampled)) {
+      return MonitoredFactory.around(factory, watch, Linking.wrapper(operator, facts.get("kind")));
     }
     if (role == 0 || subclass == null) {
       return MonitoredFactory.around(factory, watch, role == 0 ? null : wrapper);
@@ -233,12 +231,12 @@ final class Recognition {
   }
 
   /** Tuples come in any order, so one with any timestamp may have gone into a result. */
-  private void recogniseRolling(boolean mayWrap) {
+  private void recogniseRolling() {
     boolean chooses = Functions.chooses(Reflection.get(operator, "userFunction"));
     boolean isBatch = is("BatchGroupedReduceOperator");
     facts.putAll(Map.of("kind", "aggregate", "selects", chooses, "timeless", isBatch));
     setDelay(Map.of());
-    if (chooses && mayWrap && !isBatch) {
+    if (chooses && !isBatch) {
       wrapper = WatchedRollingChoice::new;
     } else if (chooses) {
       facts.put("unseen", "losers");
@@ -257,7 +255,7 @@ final class Recognition {
     }
   }
 
-  private void recogniseWindow(boolean isJoin, boolean mayWrap) {
+  private void recogniseWindow(boolean isJoin) {
     WindowParts<?, ?, ?, ?, ?> parts = new WindowParts<>(operator);
     facts.put("kind", isJoin ? "join" : "aggregate");
     facts.putAll(WindowTraits.of(parts));
@@ -271,7 +269,7 @@ final class Recognition {
       return;
     }
     facts.put("unseen", "evicted");
-    if (parts.fixed != null && parts.assigner.isEventTime() && mayWrap) {
+    if (parts.fixed != null && parts.assigner.isEventTime()) {
       wrapper = evicting(parts.fixed, parts.lateTag);
     } else if (parts.assigner.isEventTime()) {
       facts.put("unseen", "anything");

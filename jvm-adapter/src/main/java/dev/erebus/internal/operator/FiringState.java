@@ -1,44 +1,51 @@
 package dev.erebus.internal.operator;
 
-import java.util.function.Consumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
 
-/**
- * A window's state, telling when it is emptied, and when it is read, which Flink does just before
- * it calls the function.
- */
+/** A window's state, telling what Flink does with it. */
 final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A, A> {
   private final InternalAppendingState<K, W, I, A, A> state;
-  private final Consumer<A> onRead;
-  private final Runnable onClear;
+  private final Listener listener;
+  private W namespace;
 
-  FiringState(InternalAppendingState<K, W, I, A, A> state, Consumer<A> onRead, Runnable onClear) {
+  /** Each method gets the window that the state is kept under, which for a session is its first. */
+  interface Listener {
+    void adding(Object namespace, Object tuple);
+
+    /** Flink reads the state just before it calls the function. */
+    void firing(Object namespace, Object contents);
+
+    void cleared(Object namespace);
+  }
+
+  FiringState(InternalAppendingState<K, W, I, A, A> state, Listener listener) {
     this.state = state;
-    this.onRead = onRead;
-    this.onClear = onClear;
+    this.listener = listener;
   }
 
   @Override
   public A get() throws Exception {
     A contents = state.get();
-    onRead.accept(contents);
+    listener.firing(namespace, contents);
     return contents;
   }
 
   @Override
   public void add(I tuple) throws Exception {
+    listener.adding(namespace, tuple);
     state.add(tuple);
   }
 
   @Override
   public void clear() {
     state.clear();
-    onClear.run();
+    listener.cleared(namespace);
   }
 
   @Override
   public void setCurrentNamespace(W window) {
+    namespace = window;
     state.setCurrentNamespace(window);
   }
 

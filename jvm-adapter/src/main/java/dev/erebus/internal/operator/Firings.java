@@ -1,8 +1,14 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Held;
+import dev.erebus.internal.runtime.Recorder;
+import java.util.Arrays;
 import org.apache.flink.api.common.state.StateDescriptor;
 
-/** Records what a window held whenever its function gave nothing for it to one of its outputs. */
+/**
+ * Records what a window held, as its function got it, whenever that gave nothing for it to one of
+ * its outputs.
+ */
 final class Firings {
   /** Stands for the tuples that an aggregate function has consumed, of which nothing is known. */
   private static final Object CONSUMED = new Object();
@@ -14,40 +20,96 @@ final class Firings {
   /** Whether a window with one side only is someone else's to report. */
   private final boolean needsBothSides;
 
+  // By side.
+  private final Held[] before;
+  private final int[] counts;
+
+  /** Null between firings. */
   private Object contents;
+
   private Object key;
   private long timestamp;
 
   Firings(
-      WindowTaps taps, Outputs<?> outputs, StateDescriptor.Type stateType, boolean needsBothSides) {
+      Recorder recorder,
+      WindowTaps taps,
+      Outputs<?> outputs,
+      StateDescriptor.Type stateType,
+      int sides,
+      boolean needsBothSides) {
     this.taps = taps;
     this.outputs = outputs;
     this.stateType = stateType;
     this.needsBothSides = needsBothSides;
+    before = new Held[sides];
+    Arrays.setAll(before, side -> Held.whereChanging(recorder, side));
+    counts = new int[sides];
   }
 
   /** One tuple can fire several windows, so this also ends the firing before. */
   void begin(Object firedKey, Object firedContents, long stamp) {
     end();
     key = firedKey;
-    contents = firedContents;
     timestamp = stamp;
+    contents = firedContents;
+    if (contents != null && before[0].copies()) {
+      hold();
+    }
+  }
+
+  private void hold() {
+    if (stateType == StateDescriptor.Type.REDUCING) {
+      before[0].hold(contents);
+    } else if (stateType == StateDescriptor.Type.LIST && isOurs()) {
+      for (Object tuple : (Iterable<?>) contents) {
+        int side = taps.sideOf(tuple);
+        before[side].add(taps.unwrapped(tuple), timestamp);
+      }
+    }
+  }
+
+  private boolean isOurs() {
+    return !needsBothSides
+        || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) contents));
   }
 
   void end() {
-    Object fired = contents;
-    contents = null;
     int reached = outputs.takeReached();
-    if (fired == null || taps.isEveryOutput(reached)) {
-      return;
+    if (contents != null) {
+      if (!taps.isEveryOutput(reached)) {
+        record(reached);
+      }
+      contents = null;
+      for (Held held : before) {
+        held.clear();
+      }
     }
-    if (stateType != StateDescriptor.Type.LIST) {
-      taps.fired(
-          key, stateType == StateDescriptor.Type.REDUCING ? fired : CONSUMED, timestamp, reached);
-    } else if (!needsBothSides
-        || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) fired))) {
-      for (Object tuple : (Iterable<?>) fired) {
-        taps.fired(key, tuple, timestamp, reached);
+  }
+
+  private void record(int reached) {
+    if (stateType == StateDescriptor.Type.REDUCING) {
+      before[0].record(taps.fired(key, 0, reached), 0, contents, timestamp);
+    } else if (stateType != StateDescriptor.Type.LIST) {
+      taps.fired(key, 0, reached).record(CONSUMED, timestamp);
+    } else if (isOurs()) {
+      recordListed(reached);
+    }
+  }
+
+  /** A function can take tuples out of the list that it is given, so the held ones come first. */
+  private void recordListed(int reached) {
+    for (int side = 0; side < before.length; side++) {
+      counts[side] = 0;
+      for (int position = 0; position < before[side].size(); position++) {
+        before[side].record(taps.fired(key, side, reached), position, null, timestamp);
+      }
+    }
+    for (Object tuple : (Iterable<?>) contents) {
+      int side = taps.sideOf(tuple);
+      int position = counts[side]++;
+      if (position >= before[side].size()) {
+        before[side].record(
+            taps.fired(key, side, reached), position, taps.unwrapped(tuple), timestamp);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Held;
 import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
@@ -16,6 +17,10 @@ final class IntervalSide<T> {
   /** The position of the tuple at hand, which Flink has just appended to its bucket. */
   private static final int LAST = -1;
 
+  /** This side's tuple in the pair at hand, as it was before the function. */
+  final Held before;
+
+  private final Originals originals;
   private final MapState<Long, List<BufferEntry<T>>> buffer;
   private final Tap unmatched;
   private final Tap paired;
@@ -37,6 +42,8 @@ final class IntervalSide<T> {
   IntervalSide(
       MapState<Long, List<BufferEntry<T>>> buffer, Recorder recorder, int side, int lateBit) {
     this.buffer = buffer;
+    before = Held.whereChanging(recorder, side);
+    originals = new Originals(recorder, side);
     unmatched = recorder.tap(side, Reason.UNMATCHED);
     paired = recorder.tap(side, Reason.PAIRED);
     late = recorder.tap(side, Reason.LATE, lateBit);
@@ -48,7 +55,16 @@ final class IntervalSide<T> {
   }
 
   void diverted(Object key, Object tuple, long timestamp, int reached) {
-    diverted.to(reached).key(key).record(tuple, timestamp);
+    before.record(diverted.to(reached).key(key), 0, tuple, timestamp);
+  }
+
+  /** Called after {@link #paired} for a pair that gave nothing, as its tuple may end unmatched. */
+  void keepIfChanged(Object key, Object tuple, long timestamp, boolean isArriving)
+      throws Exception {
+    if (before.differsFrom(tuple)) {
+      int place = isArriving ? buffer.get(timestamp).size() - 1 : position;
+      originals.keep(key, timestamp, place, before);
+    }
   }
 
   /** Where among those with its timestamp the waiting tuple of the next pair is. */
@@ -101,11 +117,11 @@ final class IntervalSide<T> {
       return;
     }
     boolean isAnyJoined = false;
-    for (BufferEntry<T> entry : bucket) {
+    for (int at = 0; at < bucket.size(); at++) {
+      BufferEntry<T> entry = bucket.get(at);
       isAnyJoined |= entry.hasBeenJoined();
-      if (!entry.hasBeenJoined()) {
-        unmatched.key(key).record(entry.getElement(), timestamp);
-      }
+      Tap tap = entry.hasBeenJoined() ? null : unmatched.key(key);
+      originals.leave(key, timestamp, at, entry.getElement(), tap);
     }
     if (isAnyJoined) {
       paired.key(key).record(null, timestamp);

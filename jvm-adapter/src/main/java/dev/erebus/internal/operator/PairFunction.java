@@ -18,7 +18,7 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
   transient Listener listener;
 
   interface Listener {
-    void pairing(long leftTimestamp, long rightTimestamp);
+    void pairing(Object left, long leftTimestamp, Object right, long rightTimestamp);
 
     void paired(Object left, long leftTimestamp, Object right, long rightTimestamp);
   }
@@ -29,7 +29,7 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
 
   @Override
   public void processElement(L left, R right, Context context, Collector<O> out) throws Exception {
-    listener.pairing(context.getLeftTimestamp(), context.getRightTimestamp());
+    listener.pairing(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
     function.processElement(left, right, context, out);
     listener.paired(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
   }

@@ -8,19 +8,21 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
-/** Tumbling or sliding windows with an evictor, of which only the late tuples are recorded. */
+/** Tumbling or sliding windows with an evictor, whose late tuples alone are recorded. */
 public final class WatchedEvictingWindow<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
   private final WindowFacts windows;
   private final transient WindowTaps taps;
+  private final transient KeySamples samples;
   private transient long watermark = Long.MIN_VALUE;
 
   public WatchedEvictingWindow(
       Maker<O> maker, Watch watch, WindowFacts windows, OutputTag<?> lateTag) {
-    super(maker, watch, false);
+    super(maker, watch, watch.hasMappings());
     this.windows = windows;
     taps = new WindowTaps(recorder, watch, lateTag);
+    samples = new KeySamples(maker, recorder, watch.sides(), this::getCurrentKey);
   }
 
   @Override
@@ -38,7 +40,13 @@ public final class WatchedEvictingWindow<I, O> extends OneInputDelegate<I, O> {
         taps.late(getCurrentKey(), element.getValue(), timestamp, watermark, lastEnd > due);
       }
     }
+    samples.arrived(element.getValue(), timestamp);
     input.processElement(element);
+  }
+
+  @Override
+  public void gave(int bit, Object tuple, long timestamp) {
+    samples.gave(bit, tuple, timestamp);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.erebus.internal.operator;
 
+import dev.erebus.internal.runtime.Held;
 import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
@@ -9,13 +10,14 @@ import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Flink's filter, recording the tuples that it rejects. */
+/** Flink's filter, recording the tuples that it rejects, as they came. */
 public final class WatchedFilter<T> extends StreamFilter<T> {
   private static final long serialVersionUID = 1L;
 
   private final Watch watch;
   private transient Recorder recorder;
   private transient Tap rejected;
+  private transient Held before;
 
   public WatchedFilter(FilterFunction<T> function, Watch watch) {
     super(function);
@@ -26,6 +28,7 @@ public final class WatchedFilter<T> extends StreamFilter<T> {
   public void open() throws Exception {
     recorder = new Recorder(watch);
     rejected = recorder.tap(0, Reason.FILTERED);
+    before = Held.whereChanging(recorder, 0);
     super.open();
     recorder.open(
         getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
@@ -35,10 +38,14 @@ public final class WatchedFilter<T> extends StreamFilter<T> {
   public void processElement(StreamRecord<T> element) throws Exception {
     long timestamp = element.getTimestamp();
     recorder.saw(timestamp);
-    if (userFunction.filter(element.getValue())) {
+    T tuple = element.getValue();
+    before.hold(tuple);
+    if (userFunction.filter(tuple)) {
+      before.clear();
       output.collect(element);
     } else {
-      rejected.recordArrival(element.getValue(), timestamp);
+      before.recordArrival(rejected, tuple, timestamp);
+      before.clear();
     }
   }
 

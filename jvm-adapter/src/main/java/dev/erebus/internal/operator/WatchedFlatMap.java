@@ -1,7 +1,9 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.runtime.Held;
 import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.metrics.Counter;
@@ -17,6 +19,10 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   private final transient Watch watch;
   private final transient Tap silent = recorder.tap(0, Reason.NO_OUTPUT);
   private final transient Diversions diverted = new Diversions(recorder, 0, Reason.DIVERTED);
+  private final transient Held before = Held.whereChanging(recorder, 0);
+
+  /** Null unless it has mappings. */
+  private final transient Samples samples = Samples.of(recorder, 1);
 
   /** Null unless it serialises for a sink. */
   private final transient Tap results;
@@ -28,7 +34,7 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   private final transient Counter recordsOut;
 
   public WatchedFlatMap(Maker<O> maker, Watch watch, boolean serialises, boolean maySendAside) {
-    super(maker, watch, maySendAside);
+    super(maker, watch, maySendAside || watch.hasMappings());
     this.watch = watch;
     results = serialises ? recorder.tap(0, Reason.RESULT) : null;
     recordsOut = operator.getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter();
@@ -42,15 +48,34 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
     if (results != null) {
       results.recordArrival(tuple, timestamp);
     }
-    long before = recordsOut.getCount();
+    if (samples != null) {
+      samples.beforeCall(tuple, timestamp);
+    }
+    before.hold(tuple);
+    int reached = call(element);
+    if (!watch.isEveryOutput(reached)) {
+      before.recordArrival(reached == 0 ? silent : diverted.to(reached), tuple, timestamp);
+    }
+    before.clear();
+  }
+
+  /** Returns a bit for each output that the function gave something to. */
+  private int call(StreamRecord<I> element) throws Exception {
+    if (outputs == null) {
+      long count = recordsOut.getCount();
+      input.processElement(element);
+      return recordsOut.getCount() == count ? 0 : 1;
+    }
+    // An earlier call may have thrown to a function upstream that went on.
+    outputs.takeReached();
     input.processElement(element);
-    if (outputs != null) {
-      int reached = outputs.takeReached();
-      if (!watch.isEveryOutput(reached)) {
-        (reached == 0 ? silent : diverted.to(reached)).recordArrival(tuple, timestamp);
-      }
-    } else if (recordsOut.getCount() == before) {
-      silent.recordArrival(tuple, timestamp);
+    return outputs.takeReached();
+  }
+
+  @Override
+  public void gave(int bit, Object tuple, long timestamp) {
+    if (samples != null) {
+      samples.gave(bit, tuple, timestamp);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.erebus.internal.operator;
 import dev.erebus.internal.flink.IntervalJoinParts;
 import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -26,6 +27,10 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   private transient IntervalSide<R> right;
   private transient Outputs<O> outputs;
   private transient Links links;
+
+  /** Null unless it has mappings. */
+  private transient Samples samples;
+
   private transient int lateBits;
   private transient InternalTimerService<?> timers;
   private transient boolean isLeftArriving;
@@ -62,6 +67,7 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   public void open() throws Exception {
     recorder = new Recorder(watch);
     links = Links.of(recorder, watch);
+    samples = Samples.of(recorder, 2);
     outputs = new Outputs<>(output, watch, this).linkedTo(links, this::getCurrentKey);
     output = outputs;
     lateBits = watch.bitOf(parts.leftLateTag) | watch.bitOf(parts.rightLateTag);
@@ -118,8 +124,19 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   }
 
   @Override
-  public void pairing(long leftTimestamp, long rightTimestamp) {
-    if (links != null && recorder.isOn()) {
+  public void pairing(Object one, long leftTimestamp, Object other, long rightTimestamp) {
+    if (!recorder.isOn()) {
+      return;
+    }
+    left.before.hold(one);
+    right.before.hold(other);
+    if (samples != null && recorder.takesSample()) {
+      samples.take(0, one, leftTimestamp);
+      samples.take(1, other, rightTimestamp);
+      samples.send(0, Samples.WHOLE | Samples.ALL_WENT_IN);
+      samples.send(1, Samples.WHOLE | Samples.ALL_WENT_IN);
+    }
+    if (links != null) {
       links.firing(leftTimestamp, rightTimestamp, 0);
       links.pair(
           isLeftArriving ? right.nextPosition(rightTimestamp) : left.nextPosition(leftTimestamp));
@@ -127,8 +144,18 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   }
 
   @Override
+  public void gave(int bit, Object tuple, long timestamp) {
+    if (samples != null) {
+      samples.gave(bit, tuple, timestamp);
+    }
+  }
+
+  @Override
   public void paired(Object one, long leftTimestamp, Object other, long rightTimestamp) {
     int reached = outputs.takeReached();
+    if (samples != null) {
+      samples.end();
+    }
     try {
       if (recorder.isOn()) {
         left.paired(leftTimestamp, isLeftArriving, reached != 0);
@@ -137,9 +164,14 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
         if (reached != 0 && !watch.isEveryOutput(reached | lateBits)) {
           left.diverted(getCurrentKey(), one, leftTimestamp, reached);
           right.diverted(getCurrentKey(), other, rightTimestamp, reached);
+        } else if (reached == 0) {
+          left.keepIfChanged(getCurrentKey(), one, leftTimestamp, isLeftArriving);
+          right.keepIfChanged(getCurrentKey(), other, rightTimestamp, !isLeftArriving);
         }
+        left.before.clear();
+        right.before.clear();
       }
-    } catch (RuntimeException | Error e) {
+    } catch (Exception | Error e) {
       recorder.switchOff(e);
     }
   }

@@ -13,16 +13,24 @@ public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
   private final transient Tap seen = recorder.tap(0, Reason.SEEN);
   private final transient Tap given = recorder.tap(1, Reason.EMITTED);
   private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
+  private final transient KeySamples samples;
 
   public WatchedKeyed(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
+    samples = new KeySamples(maker, recorder, 1, this::getCurrentKey);
   }
 
   @Override
   public void processElement(StreamRecord<I> element) throws Exception {
     arrived(0, element);
     seen.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
+    samples.arrived(element.getValue(), element.getTimestamp());
     input.processElement(element);
+  }
+
+  @Override
+  public void gave(int bit, Object tuple, long timestamp) {
+    samples.gave(bit, tuple, timestamp);
   }
 
   @Override

@@ -15,12 +15,14 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
   private final transient Tap right = recorder.tap(1, Reason.SEEN);
   private final transient Tap given = recorder.tap(2, Reason.EMITTED);
   private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
+  private final transient KeySamples samples;
   private final transient boolean isFirstSubtask;
   private transient boolean isInBroadcast;
   private transient boolean isVisitingKeys;
 
   public WatchedKeyedPair(Maker<O> maker, Watch watch) {
     super(maker, watch);
+    samples = new KeySamples(maker, recorder, 2, this::key);
     isFirstSubtask = maker.parameters.getContainingTask().getIndexInSubtaskGroup() == 0;
   }
 
@@ -34,7 +36,9 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
   public void processElement1(StreamRecord<L> element) throws Exception {
     arrived(0, element);
     left.key(getCurrentKey()).recordArrival(element.getValue(), element.getTimestamp());
+    samples.arrived(0, element.getValue(), element.getTimestamp());
     inputs.processElement1(element);
+    samples.left();
   }
 
   @Override
@@ -45,8 +49,15 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
     if (!isInBroadcast || isFirstSubtask) {
       right.key(key()).recordArrival(element.getValue(), element.getTimestamp());
     }
+    samples.arrived(1, element.getValue(), element.getTimestamp());
     inputs.processElement2(element);
+    samples.left();
     isInBroadcast = false;
+  }
+
+  @Override
+  public void gave(int bit, Object tuple, long timestamp) {
+    samples.gave(bit, tuple, timestamp);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -10,13 +11,11 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
-  private final transient Tap taken = recorder.tap(0, Reason.TAKEN);
-  private final transient Tap given = recorder.tap(0, Reason.GIVEN);
+  /** Null unless it has mappings. */
+  private final transient Samples samples = Samples.of(recorder, 1);
 
   /** Null unless it serialises for a sink. */
   private final transient Tap results;
-
-  private transient boolean isSampling;
 
   public WatchedMap(Maker<O> maker, Watch watch, boolean serialises) {
     super(maker, watch, true);
@@ -30,18 +29,16 @@ public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
     if (results != null) {
       results.recordArrival(element.getValue(), timestamp);
     }
-    if (recorder.takesSample()) {
-      isSampling = true;
-      recorder.sample(taken, element.getValue(), timestamp);
+    if (samples != null) {
+      samples.beforeCall(element.getValue(), timestamp);
     }
     input.processElement(element);
   }
 
   @Override
-  public void emitted(Object tuple, long timestamp) {
-    if (isSampling) {
-      isSampling = false;
-      recorder.sample(given, tuple, timestamp);
+  public void gave(int bit, Object tuple, long timestamp) {
+    if (samples != null) {
+      samples.gave(bit, tuple, timestamp);
     }
   }
 }

@@ -4,7 +4,9 @@ import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.flink.WindowParts;
 import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Watch;
+import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
 import org.apache.flink.streaming.api.operators.InternalTimer;
@@ -36,6 +38,11 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   private transient JoinObserver join;
   private transient Firings firings;
   private transient WindowLinks links;
+
+  /** Null unless it has mappings, as is the next. */
+  private transient Samples samples;
+
+  private transient WindowSamples sampling;
   private transient InternalAppendingState<K, W, I, A, A> contents;
 
   // What the tuple or timer at hand has come to.
@@ -70,7 +77,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     recorder = new Recorder(watch);
     taps = new WindowTaps(recorder, watch, lateDataOutputTag);
     join = findsUnmatched ? new JoinObserver(recorder, fixed) : null;
-    if (mayGiveNothing || watch.hasLinks()) {
+    samples = Samples.of(recorder, watch.sides());
+    if (mayGiveNothing || watch.hasLinks() || samples != null) {
       listenToOutput();
     }
     Object reducer = WindowParts.reducerOf(getStateDescriptor());
@@ -83,8 +91,8 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
             getOrCreateKeyedState(windowSerializer, getStateDescriptor());
     recorder.open(
         getContainingTask().getEnvironment(), getProcessingTimeService(), getMetricGroup());
-    if (firings != null || links != null) {
-      FiringState<K, W, I, A> telling = new FiringState<>(contents, this::firing, this::cleared);
+    if (firings != null || links != null || sampling != null) {
+      FiringState<K, W, I, A> telling = new FiringState<>(contents, new Observer());
       recorder.guarded(() -> WindowParts.replaceState(this, telling));
     }
     if (links != null && joinsPairs) {
@@ -94,33 +102,67 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
 
   private void listenToOutput() {
     Links linked = Links.of(recorder, watch);
-    Outputs<O> outputs = new Outputs<>(output, watch, new Outputs.Listener() {});
+    Outputs<O> outputs = new Outputs<>(output, watch, new Observer());
     output = outputs.linkedTo(linked, this::getCurrentKey);
+    StateDescriptor.Type stateType = getStateDescriptor().getType();
+    boolean merges = windowAssigner instanceof MergingWindowAssigner;
     if (mayGiveNothing) {
-      firings = new Firings(taps, outputs, getStateDescriptor().getType(), findsUnmatched);
+      firings = new Firings(recorder, taps, outputs, stateType, watch.sides(), findsUnmatched);
+    }
+    if (samples != null) {
+      boolean folds = stateType != StateDescriptor.Type.LIST;
+      sampling = new WindowSamples(recorder, samples, watch.sides(), folds, joinsPairs, merges);
     }
     if (linked != null) {
-      boolean merges = windowAssigner instanceof MergingWindowAssigner;
       links = new WindowLinks(linked, watch.sides() == 2, !followsTimestamps, merges);
     }
   }
 
-  private void firing(A fired) {
-    try {
-      if (firings != null && recorder.isOn()) {
-        firings.begin(getCurrentKey(), fired, stampOnceFired());
+  /** Follows what Flink does with the windows' state, and what their function gives. */
+  private final class Observer implements FiringState.Listener, Outputs.Listener {
+    @Override
+    public void adding(Object namespace, Object tuple) {
+      try {
+        if (sampling != null) {
+          sampling.adding(getCurrentKey(), namespace, tuple, timestamp, contents);
+        }
+      } catch (Exception | Error e) {
+        recorder.switchOff(e);
       }
-      if (links != null) {
-        links.firing(window, fired);
-      }
-    } catch (RuntimeException | Error e) {
-      recorder.switchOff(e);
     }
-  }
 
-  private void cleared() {
-    if (links != null) {
-      links.cleared(getCurrentKey(), window);
+    @Override
+    public void firing(Object namespace, Object fired) {
+      try {
+        if (firings != null && recorder.isOn()) {
+          firings.begin(getCurrentKey(), fired, stampOnceFired());
+        }
+        if (links != null) {
+          links.firing(window, fired);
+        }
+        if (sampling != null) {
+          sampling.firing(getCurrentKey(), namespace, fired);
+        }
+      } catch (RuntimeException | Error e) {
+        recorder.switchOff(e);
+      }
+    }
+
+    @Override
+    public void cleared(Object namespace) {
+      if (links != null) {
+        links.cleared(getCurrentKey(), window);
+      }
+      if (sampling != null) {
+        sampling.cleared(getCurrentKey(), namespace);
+      }
+    }
+
+    @Override
+    public void gave(int bit, Object tuple, long stamp) {
+      if (samples != null) {
+        samples.gave(bit, tuple, stamp);
+      }
     }
   }
 
@@ -158,12 +200,21 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     } catch (RuntimeException | Error e) {
       recorder.switchOff(e);
     }
+    // Only a tuple that the watermark has passed can miss a window.
+    boolean mayBeLate =
+        windowAssigner.isEventTime() && timestamp <= internalTimerService.currentWatermark();
+    if (mayBeLate) {
+      taps.hold(tuple);
+    }
     super.processElement(element);
     if (links != null) {
       links.end();
     }
     if (hasMissedAWindow && hasEnteredAWindow) {
-      taps.late(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark(), true);
+      taps.partlyLate(getCurrentKey(), tuple, timestamp, internalTimerService.currentWatermark());
+    }
+    if (mayBeLate) {
+      taps.release(tuple);
     }
     endFiring();
   }
@@ -218,6 +269,9 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   }
 
   private void endFiring() {
+    if (samples != null) {
+      samples.end();
+    }
     if (firings != null) {
       try {
         firings.end();

@@ -1,6 +1,7 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.TaggedUnions;
+import dev.erebus.internal.runtime.Held;
 import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
@@ -13,6 +14,7 @@ final class WindowTaps {
   private final boolean isJoin;
   private final Tap[][] taps;
   private final Diversions[] diverted;
+  private final Held[] before;
   private final Watch watch;
   private final int lateBit;
 
@@ -21,19 +23,37 @@ final class WindowTaps {
     isJoin = watch.sides() == 2;
     taps = new Tap[Reason.values().length][watch.sides()];
     diverted = new Diversions[watch.sides()];
+    before = new Held[watch.sides()];
     this.watch = watch;
     lateBit = watch.bitOf(lateTag);
     for (int side = 0; side < watch.sides(); side++) {
+      before[side] = Held.always(recorder, side);
       diverted[side] = new Diversions(recorder, side, Reason.DIVERTED);
       taps[Reason.LATE.ordinal()][side] = recorder.tap(side, Reason.LATE, lateBit);
     }
   }
 
   void late(Object key, Object tuple, long timestamp, long watermark, boolean isPartly) {
-    tap(isPartly ? Reason.PARTLY_LATE : Reason.LATE, tuple)
+    tap(isPartly ? Reason.PARTLY_LATE : Reason.LATE, sideOf(tuple))
         .key(key)
         .watermark(watermark)
         .record(unwrapped(tuple), timestamp);
+  }
+
+  /** Called before a tuple that may be late for some of its windows goes into the others. */
+  void hold(Object tuple) {
+    before[sideOf(tuple)].hold(unwrapped(tuple));
+  }
+
+  /** As {@link #late}, for the tuple that is held, which the other windows may have changed. */
+  void partlyLate(Object key, Object tuple, long timestamp, long watermark) {
+    int side = sideOf(tuple);
+    Tap tap = tap(Reason.PARTLY_LATE, side).key(key).watermark(watermark);
+    before[side].record(tap, 0, unwrapped(tuple), timestamp);
+  }
+
+  void release(Object tuple) {
+    before[sideOf(tuple)].clear();
   }
 
   /** Whether a firing reached every output that the function can. */
@@ -41,26 +61,24 @@ final class WindowTaps {
     return watch.isEveryOutput(reached | lateBit);
   }
 
-  /** A tuple of a window whose firing reached only those outputs, if any. */
-  void fired(Object key, Object tuple, long timestamp, int reached) {
-    Tap tap = reached == 0 ? tap(Reason.NO_OUTPUT, tuple) : diverted[sideOf(tuple)].to(reached);
-    tap.key(key).record(unwrapped(tuple), timestamp);
+  /** For the tuples of a window whose firing reached only those outputs, if any. */
+  Tap fired(Object key, int side, int reached) {
+    return (reached == 0 ? tap(Reason.NO_OUTPUT, side) : diverted[side].to(reached)).key(key);
   }
 
   void superseded(Object loser, Object winner, long timestamp) {
-    tap(Reason.SUPERSEDED, loser).winner(winner).record(loser, timestamp);
+    tap(Reason.SUPERSEDED, sideOf(loser)).winner(winner).record(loser, timestamp);
   }
 
-  private Object unwrapped(Object tuple) {
+  Object unwrapped(Object tuple) {
     return isJoin ? TaggedUnions.value(tuple) : tuple;
   }
 
-  private int sideOf(Object tuple) {
+  int sideOf(Object tuple) {
     return isJoin ? TaggedUnions.side(tuple) : 0;
   }
 
-  private Tap tap(Reason reason, Object tuple) {
-    int side = sideOf(tuple);
+  private Tap tap(Reason reason, int side) {
     Tap[] bySide = taps[reason.ordinal()];
     if (bySide[side] == null) {
       bySide[side] = recorder.tap(side, reason);

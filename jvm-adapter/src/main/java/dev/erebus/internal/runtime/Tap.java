@@ -2,20 +2,22 @@ package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Details;
+import dev.erebus.internal.record.Heap;
+import dev.erebus.internal.record.NoRoom;
+import dev.erebus.internal.record.TupleShape;
 
-/** Collects the tuples of one input that are recorded for one reason. It never throws. */
-public final class Tap implements Buffer {
-  private final Recorder recorder;
+/**
+ * Collects the tuples of one input that are recorded for one reason. It never throws. When it is
+ * refused memory it seals its batch early, and if that does not help, reports a gap.
+ */
+public final class Tap extends CappedBuffer {
   final int side;
   final Reason reason;
 
-  /** A bit for each output that its tuples went to. */
-  final int reached;
+  /** A bit for each output that its tuples went to. {@link Samples} has a use of its own for it. */
+  int reached;
 
   final Details details = new Details();
-
-  /** Null until the first tuple, since many taps never get one, and while recording is off. */
-  BatchWriter writer;
 
   /** The timestamps of the tuples that have gone by during this pause. */
   long firstSkipped = Long.MAX_VALUE;
@@ -28,22 +30,23 @@ public final class Tap implements Buffer {
   private long lastLost = Long.MIN_VALUE;
 
   Tap(Recorder recorder, int side, Reason reason, int reached) {
+    super(recorder);
     this.reached = reached;
-    this.recorder = recorder;
     this.side = side;
     this.reason = reason;
   }
 
   @Override
-  public void reset() {
-    writer = null;
-    firstSkipped = Long.MAX_VALUE;
-    lastSkipped = Long.MIN_VALUE;
+  BatchWriter newWriter(Heap heap) {
+    TupleShape shape = reason.recorded(recorder.watch.shapeOf(this), recorder.watch.key);
+    return new BatchWriter(shape, details, recorder.unreadables, heap);
   }
 
   @Override
-  public boolean rest() {
-    return false;
+  public void reset() {
+    super.reset();
+    firstSkipped = Long.MAX_VALUE;
+    lastSkipped = Long.MIN_VALUE;
   }
 
   /** Has answers show a gap for the tuples that there was no memory for since the last call. */
@@ -78,14 +81,56 @@ public final class Tap implements Buffer {
   /** Copies the tuple's fields; the caller may change or reuse it afterwards. */
   public void record(Object tuple, long timestamp) {
     try {
-      if (writer == null && !recorder.equip(this)) {
-        firstSkipped = Math.min(firstSkipped, timestamp);
-        lastSkipped = Math.max(lastSkipped, timestamp);
+      if (!isEquipped()) {
+        miss(timestamp);
       } else if (writer.append(tuple, timestamp)) {
         recorder.sealFull(this);
       }
+    } catch (NoRoom e) {
+      if (makesRoom(timestamp)) {
+        record(tuple, timestamp);
+      }
     } catch (RuntimeException | Error e) {
       recorder.switchOff(e);
+    }
+  }
+
+  /** As {@link #record}, for a row of a holding writer. */
+  void copy(BatchWriter held, int row, long timestamp) {
+    try {
+      if (!isEquipped()) {
+        miss(timestamp);
+      } else if (writer.copy(held, row, timestamp)) {
+        recorder.sealFull(this);
+      }
+    } catch (NoRoom e) {
+      if (makesRoom(timestamp)) {
+        copy(held, row, timestamp);
+      }
+    } catch (RuntimeException | Error e) {
+      recorder.switchOff(e);
+    }
+  }
+
+  /** Empties the batch for a tuple that did not fit. If it was empty, the tuple is missed. */
+  private boolean makesRoom(long timestamp) {
+    if (writer == null || writer.rows() == 0) {
+      miss(timestamp);
+      return false;
+    }
+    recorder.guarded(() -> recorder.sealFull(this));
+    return recorder.isOn();
+  }
+
+  /** Notes a tuple that is not recorded as it was, in a pause or for want of memory. */
+  void miss(long timestamp) {
+    if (recorder.isRecording()) {
+      boolean hasNoTime = timestamp == Long.MIN_VALUE;
+      firstLost = Math.min(firstLost, timestamp);
+      lastLost = Math.max(lastLost, hasNoTime ? Long.MAX_VALUE : timestamp);
+    } else {
+      firstSkipped = Math.min(firstSkipped, timestamp);
+      lastSkipped = Math.max(lastSkipped, timestamp);
     }
   }
 }

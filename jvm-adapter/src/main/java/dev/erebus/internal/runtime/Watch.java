@@ -9,6 +9,15 @@ import org.apache.flink.util.OutputTag;
 public final class Watch implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /** What it takes and gives is recorded, for provenance. */
+  public static final int HAS_LINKS = 1;
+
+  /** Its code, or that of an operator chained after it, may change a tuple that it has taken. */
+  public static final int MAY_CHANGE_INPUT = 2;
+
+  /** It has mappings, which samples are to check. */
+  public static final int HAS_MAPPINGS = 4;
+
   final Run run;
   final int operator;
 
@@ -20,11 +29,11 @@ public final class Watch implements Serializable {
 
   final TupleShape key;
   private final String[] tags;
-  private final boolean hasLinks;
+  private final int traits;
 
   /**
    * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
-   * order.
+   * order. {@code traits} has those of the bits above that are true of the operator.
    */
   public Watch(
       Run run,
@@ -33,19 +42,26 @@ public final class Watch implements Serializable {
       List<TupleShape> outputs,
       TupleShape key,
       List<String> tags,
-      boolean hasLinks) {
+      int traits) {
     this.run = run;
     this.operator = operator;
     this.inputs = inputs.toArray(new TupleShape[0]);
     this.outputs = outputs.toArray(new TupleShape[0]);
-    this.hasLinks = hasLinks;
+    this.traits = traits;
     this.key = key;
     this.tags = tags.toArray(new String[0]);
   }
 
-  /** Whether what it takes and gives is recorded, for provenance. */
   public boolean hasLinks() {
-    return hasLinks;
+    return (traits & HAS_LINKS) != 0;
+  }
+
+  public boolean mayChangeInput() {
+    return (traits & MAY_CHANGE_INPUT) != 0;
+  }
+
+  public boolean hasMappings() {
+    return (traits & HAS_MAPPINGS) != 0;
   }
 
   public boolean hasKey() {
@@ -53,10 +69,14 @@ public final class Watch implements Serializable {
   }
 
   TupleShape shapeOf(Tap tap) {
-    if (tap.reason == Reason.MADE || tap.reason == Reason.FIRED) {
+    if (tap.reason == Reason.MADE || tap.reason == Reason.FIRED || tap.reason == Reason.GIVEN) {
       return outputs[Integer.numberOfTrailingZeros(tap.reached)];
     }
-    return tap.reason == Reason.GIVEN ? outputs[0] : inputs[tap.side];
+    return inputs[tap.side];
+  }
+
+  int outputs() {
+    return outputs.length;
   }
 
   public int sides() {
