@@ -1,6 +1,8 @@
 //! The class file of a map function: read, and run on a symbolic tuple.
 
-use erebus_bytecode::{Analyser, Captured, Host};
+use std::rc::Rc;
+
+use erebus_bytecode::{Analyser, Captured, Host, Outline};
 use erebus_engine::graph::Graph;
 use serde_json::json;
 
@@ -20,6 +22,18 @@ impl Host for Jar<'_> {
     fn field(&self, _: u32, _: &str, _: &str) -> Option<Captured> {
         None
     }
+
+    fn packages(&self) -> Option<Vec<Rc<str>>> {
+        None
+    }
+
+    fn outlines(&self, _: &[&str], _: &[&str]) -> Option<Vec<Outline>> {
+        None
+    }
+
+    fn language(&self) -> Option<String> {
+        Some("en".into())
+    }
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -35,9 +49,12 @@ pub fn read(input: &[u8]) -> bool {
     let request = json!({
         "functions": [{"is": "object", "class": "Sample", "id": 0}],
         "keys": [], "inputs": [text], "output": text, "side_outputs": {},
+        "in_operator": {"classes": ["Sample"], "lambdas": []},
+        "on_the_way": {"classes": [], "lambdas": []},
     });
     let (graph, jar) = (Graph::from_json(&graph.to_string()).unwrap(), Jar(input));
     let analyser = Analyser::new(&jar);
-    let inferred = analyser.infer(&graph, 1, &serde_json::from_value(request).unwrap());
+    let request = serde_json::from_value(request).unwrap();
+    let inferred = analyser.infer(&graph, 1, &request, &mut analyser.reach(&graph, 1, &request));
     inferred.inputs.iter().flatten().any(|derivation| derivation.expression.is_ok())
 }

@@ -1,8 +1,9 @@
 //! Lets the analysis of a job's functions ask the adapter's `Captures` for what it needs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
-use erebus_bytecode::{Analyser, Captured, Host, Request};
+use erebus_bytecode::{Analyser, Captured, Host, Outline, Reach, Request, settle};
 use erebus_engine::graph::{Graph, Inferred};
 use jni::Env;
 use jni::objects::JObject;
@@ -10,10 +11,19 @@ use jni::objects::JObject;
 use crate::callback::Callback;
 use crate::guard::panicked;
 
-/// In the place of an object's number.
+// These take the place of an object's number, as in `Captures`.
 const CLASS_FILE: i32 = -1;
+const PACKAGES: i32 = -2;
+const OUTLINES: i32 = -3;
+const LANGUAGE: i32 = -4;
 
 struct JavaHost<'a, 'l>(Callback<'a, 'l>);
+
+impl JavaHost<'_, '_> {
+    fn json<T: serde::de::DeserializeOwned>(&self, number: i32, name: &str) -> Option<T> {
+        serde_json::from_slice(&self.0.supply(number, name).ok()??).ok()
+    }
+}
 
 impl Host for JavaHost<'_, '_> {
     fn class_file(&self, name: &str) -> Option<Vec<u8>> {
@@ -21,13 +31,24 @@ impl Host for JavaHost<'_, '_> {
     }
 
     fn field(&self, object: u32, owner: &str, name: &str) -> Option<Captured> {
-        let json = self.0.supply(object.try_into().ok()?, &format!("{owner}.{name}")).ok()??;
-        serde_json::from_slice(&json).ok()
+        self.json(object.try_into().ok()?, &format!("{owner}.{name}"))
+    }
+
+    fn packages(&self) -> Option<Vec<Rc<str>>> {
+        self.json(PACKAGES, "")
+    }
+
+    fn outlines(&self, packages: &[&str], words: &[&str]) -> Option<Vec<Outline>> {
+        self.json(OUTLINES, &[&[words.join(" ").as_str()], packages].concat().join("\n"))
+    }
+
+    fn language(&self) -> Option<String> {
+        self.json(LANGUAGE, "")
     }
 }
 
-/// One for each of `requests`, which are by operator. A fault costs that operator its mappings, and
-/// nothing more.
+/// One for each operator. `requests` are by operator too, and empty with inference off. A fault
+/// costs an operator its mappings and what was to be proven of its code, and nothing more.
 pub(crate) fn infer_all<'l>(
     env: &mut Env<'l>,
     captures: &JObject<'l>,
@@ -36,17 +57,24 @@ pub(crate) fn infer_all<'l>(
 ) -> Vec<Inferred> {
     let host = JavaHost(Callback::new(env, captures));
     let analyser = Analyser::new(&host);
-    let inferred =
-        requests.into_iter().enumerate().map(|(id, request)| {
-            match serde_json::from_value::<Request>(request) {
-                Ok(request) => {
-                    catch_unwind(AssertUnwindSafe(|| analyser.infer(graph, id, &request)))
-                        .unwrap_or_else(|payload| {
-                            Inferred::failed(panicked(&*payload).message().into())
-                        })
-                }
-                Err(_) => Inferred::failed("its function cannot be read".into()),
-            }
-        });
-    inferred.collect()
+    let requests: Vec<Option<Request>> =
+        requests.into_iter().map(|request| serde_json::from_value(request).ok()).collect();
+    let reaches = requests.iter().enumerate().map(|(id, request)| {
+        let reach = request.as_ref().map(|own| caught(|| analyser.reach(graph, id, own)));
+        reach.and_then(Result::ok).unwrap_or_else(Reach::unknown)
+    });
+    let mut reaches: Vec<Reach> = reaches.collect();
+    let inferred = requests.iter().zip(&mut reaches).enumerate().map(|(id, (request, reach))| {
+        let request = request.as_ref().ok_or("its function cannot be read")?;
+        caught(|| analyser.infer(graph, id, request, reach))
+    });
+    let mut inferred: Vec<Inferred> =
+        inferred.map(|outcome| outcome.unwrap_or_else(Inferred::failed)).collect();
+    settle(&analyser, graph, &requests, &reaches, &mut inferred);
+    inferred.resize_with(graph.operators().len(), Inferred::default);
+    inferred
+}
+
+fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panicked(&*payload).message().into())
 }

@@ -10,7 +10,7 @@ use jni::sys::jint;
 
 use crate::guard::{Outcome, guard};
 use crate::inference::infer_all;
-use crate::natives::{bytes, json, natives};
+use crate::natives::{bytes, json, natives, text};
 
 fn read_draft<'l>(
     env: &mut Env<'l>,
@@ -84,6 +84,10 @@ natives! {
             let flags: Vec<u8> = operators.iter().map(|own| own.has_mappings().into()).collect();
             bytes(env, Some(flags))
         })
+    }
+
+    fn requireLocale<'l>(env, plan: JByteArray<'l>, language: JByteArray<'l>) {
+        guard(env, |env| Ok(json::<Plan>(env, &plan)?.require_locale(&text(env, &language)?)?))
     }
 
     fn graph<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {

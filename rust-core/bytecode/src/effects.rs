@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags as Flags;
 
+use crate::changes::assigns_by_reflection;
 use crate::class::{
     Call, Classes, Dispatch, FieldId, FieldRef, Instruction, Method, Site, is_library,
 };
+use crate::models::{Conduct, conduct};
 use crate::{Captured, Name};
 
 const MAX_METHODS: usize = 500;
@@ -58,6 +60,10 @@ pub(crate) struct Effects {
     pub(crate) changes_collections: bool,
     /// Whether there was too much code to read, or reflection.
     pub(crate) is_incomplete: bool,
+    /// Whether it calls `Field.set`, from which not even a final field is safe.
+    pub(crate) sets_any_field: bool,
+    /// The classes whose objects put themselves where any code, on any thread, may find them.
+    pub(crate) published: BTreeSet<Name>,
 }
 
 pub(crate) fn changes_collection(call: &Call) -> bool {
@@ -144,6 +150,9 @@ impl<'a> Search<'a> {
                 break;
             }
             method.code.iter().for_each(|instruction| self.read(&method, instruction));
+            if publishes_itself(&method) {
+                self.effects.published.insert(method.owner.clone());
+            }
         }
         self.effects
     }
@@ -169,7 +178,11 @@ impl<'a> Search<'a> {
 
     fn add_call(&mut self, call: &Call) {
         self.effects.changes_collections |= changes_collection(call);
-        self.effects.is_incomplete |= call.owner.starts_with("java/lang/reflect/")
+        self.effects.sets_any_field |= *call.owner == *"java/lang/reflect/Field"
+            && call.name.starts_with("set")
+            && assigns_by_reflection(call);
+        self.effects.is_incomplete |= assigns_by_reflection(call)
+            || call.owner.starts_with("java/lang/reflect/")
             || call.owner.starts_with("java/lang/invoke/");
         if is_users(&call.owner) {
             self.open.extend(self.classes.method(&call.owner, &call.name, &call.descriptor));
@@ -210,6 +223,23 @@ impl<'a> Search<'a> {
             self.open.extend(calls.filter_map(|call| target(self.classes, class, call)));
         }
     }
+}
+
+/// Whether it stores its own object in a static field, or hands it to a library that may keep it.
+fn publishes_itself(method: &Method) -> bool {
+    method.uses_of_this().any(|(at, operand)| match &method.code[at] {
+        Instruction::PutStatic(_) | Instruction::ArrayStore => true,
+        Instruction::Invoke(call) => {
+            let is_receiver = call.has_receiver() && operand == 0;
+            let parameter = operand.checked_sub(call.has_receiver().into());
+            let is_for_any = |at: usize| call.parameters().get(at) == Some(&"Ljava/lang/Object;");
+            let may_keep = conduct(call) != Conduct::Reads && *call.owner != *"java/util/Objects";
+            let may_register =
+                is_users(&call.owner) && !call.has_receiver() && !call.name.starts_with("access$");
+            !is_receiver && may_keep && (may_register || parameter.is_some_and(is_for_any))
+        }
+        _ => false,
+    })
 }
 
 fn target(classes: &Classes, receiver: &str, call: &Call) -> Option<Rc<Method>> {

@@ -10,6 +10,25 @@ pub trait Host {
 
     /// A field of a [`Captured::Object`].
     fn field(&self, object: u32, owner: &str, name: &str) -> Option<Captured>;
+
+    /// Every package on the class path, with slashes and one at its end; `None` if there is no telling.
+    fn packages(&self) -> Option<Vec<Name>>;
+
+    /// One for each class in those packages.
+    fn outlines(&self, packages: &[&str], words: &[&str]) -> Option<Vec<Outline>>;
+
+    /// That of the default locale, such as `en`.
+    fn language(&self) -> Option<String>;
+}
+
+/// As much of a class as can be read of thousands.
+#[derive(Debug, Deserialize)]
+pub struct Outline {
+    pub(crate) name: Name,
+    /// Its superclass and its interfaces.
+    pub(crate) parents: Vec<Name>,
+    /// Whether one of the words that were given is within a name in it.
+    pub(crate) has_word: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]

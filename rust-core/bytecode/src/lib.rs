@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod changes;
 mod class;
 mod effects;
 mod fold;
@@ -15,13 +16,15 @@ mod machine;
 mod models;
 mod operator;
 mod request;
+mod secrets;
 mod shape;
 mod term;
 mod tree;
 mod value;
 mod world;
 
-pub use host::{Captured, Host};
+pub use changes::{Reach, settle};
+pub use host::{Captured, Host, Outline};
 pub use operator::Analyser;
 pub use request::Request;
 

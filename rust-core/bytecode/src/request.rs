@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
+use crate::class::{Call, Dispatch};
 use crate::shape::Shape;
 use crate::{Captured, Name};
 
@@ -23,6 +24,35 @@ pub struct Request {
     pub(crate) merges: bool,
     #[serde(default)]
     pub(crate) evicts: bool,
+    /// Whether chained operators are given the same object, rather than a copy each.
+    #[serde(default)]
+    pub(crate) reuses_objects: bool,
+    /// All that the operator holds; `None` if that is not known.
+    pub(crate) in_operator: Option<Holdings>,
+    /// The same for its key selectors, partitioners, window assigner, trigger and evictor.
+    pub(crate) on_the_way: Option<Holdings>,
+}
+
+/// The code that comes with some objects.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Holdings {
+    pub(crate) classes: Vec<Name>,
+    pub(crate) lambdas: Vec<Body>,
+}
+
+/// What implements a lambda. `kind` is that of a method handle to it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Body {
+    kind: u8,
+    owner: Name,
+    name: Name,
+    descriptor: Name,
+}
+
+impl Body {
+    pub(crate) fn call(&self) -> Call {
+        Call::new(Dispatch::of_handle(self.kind), &self.owner, &self.name, &self.descriptor)
+    }
 }
 
 /// Flink's `sum`, `min`, `max`, `minBy` or `maxBy`.

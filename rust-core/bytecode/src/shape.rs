@@ -86,6 +86,37 @@ impl Shape {
         if let Shape::Object { attributes, .. } = self { attributes } else { &[] }
     }
 
+    /// Itself and every shape within it.
+    fn parts(&self) -> Vec<&Shape> {
+        let inner: Vec<&Rc<Shape>> = match self {
+            Shape::Object { attributes, .. } => attributes.iter().map(|own| &own.shape).collect(),
+            Shape::List { element: inner } | Shape::Optional { content: inner } => vec![inner],
+            Shape::Map { key, value } => vec![key, value],
+            Shape::Leaf { .. } | Shape::Json { .. } | Shape::Unread => vec![],
+        };
+        inner.into_iter().flat_map(|shape| shape.parts()).chain([self]).collect()
+    }
+
+    /// Those of the objects in it that are recorded field by field.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = Name> {
+        self.parts().into_iter().filter_map(|part| match part {
+            Shape::Object { class, .. } => Some(class.clone()),
+            _ => None,
+        })
+    }
+
+    /// Whether an object that can be changed could be a part of both.
+    pub(crate) fn may_share_an_object_with(&self, other: &Shape) -> bool {
+        let may_be_one = |a: &Shape, b: &Shape| match (a, b) {
+            (Shape::Leaf { is_mutable: false, .. }, _)
+            | (_, Shape::Leaf { is_mutable: false, .. }) => false,
+            (Shape::Unread | Shape::Json { library: None }, _)
+            | (_, Shape::Unread | Shape::Json { library: None }) => true,
+            _ => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        self.parts().iter().any(|a| other.parts().iter().any(|b| may_be_one(a, b)))
+    }
+
     /// Whether it is a plain value, or holds nothing but such.
     pub(crate) fn has_no_fields(&self) -> bool {
         match self {

@@ -50,6 +50,16 @@ impl Tree {
         }
     }
 
+    /// Whether an object of the input's is a part of it.
+    pub(crate) fn holds_an_input(&self) -> bool {
+        match self {
+            Tree::Leaf(value) => matches!(value, Value::Input(..) | Value::Json(_)),
+            Tree::Object(own) => {
+                own.origin.is_some() || own.fields.values().any(Tree::holds_an_input)
+            }
+        }
+    }
+
     /// A field of null is null, as in the engine.
     pub(crate) fn field(&self, field: &FieldId) -> Tree {
         match self {

@@ -21,6 +21,14 @@ pub(crate) struct Object {
     pub(crate) lost: Option<Name>,
 }
 
+impl Object {
+    /// Whether it may stand for an input that was kept, as in a key or a reduce. Then it may be of a
+    /// subclass of `class`.
+    pub(crate) fn may_be_an_input(&self) -> bool {
+        self.lost.is_some()
+    }
+}
+
 /// A field of an object that the function did not make.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Place {
@@ -72,6 +80,15 @@ impl Exposure {
             Value::Input(..) | Value::Unknown(_) => shape.holds(&place.field, true),
             _ => false,
         })
+    }
+
+    pub(crate) fn may_have_changed_inputs(&self) -> bool {
+        let is_of_an_input = |place: &Place| match place.holder {
+            Value::Input(..) => true,
+            Value::Unknown(_) => self.are_inputs_shared || self.are_contents_shared,
+            _ => false,
+        };
+        self.why_contents_are_lost().is_some() || self.assigned.iter().any(is_of_an_input)
     }
 
     pub(crate) fn why_contents_are_lost(&self) -> Option<Name> {

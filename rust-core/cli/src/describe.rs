@@ -81,6 +81,15 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
         Some(_) => format!("           and asks more, which is not known: {why}"),
         None => format!("           what it keeps is not known: {why}"),
     }));
+    if details.changes_input {
+        lines.push(match &details.unchanged[..] {
+            [] => "           any attribute may be changed on the way out".into(),
+            kept => format!(
+                "           any attribute but {} may be changed on the way out",
+                kept.join(", ")
+            ),
+        });
+    }
     for (tag, maps) in &details.side_maps {
         lines.push(format!("    aside  {tag}"));
         lines.extend(maps.iter().map(mapping));

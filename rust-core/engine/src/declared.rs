@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
-use crate::graph::{Graph, GraphFile, OperatorId};
+use crate::graph::{Graph, GraphFile, OperatorId, attribute_path};
 use crate::text;
 
 #[derive(Debug, Deserialize)]
@@ -61,6 +61,10 @@ pub(crate) fn declare(
 ) -> Result<()> {
     let DeclaredMapping { input, attribute, expression, .. } = mapping;
     let within = |error: Error| error.within(format!("the mapping of {attribute} at {input}"));
+    if let Some((operator, kept)) = kept_as_it_is(graph, mapping) {
+        file.operators[operator].unchanged.push(kept);
+        return Ok(());
+    }
     let (name, mut targets) = match (graph.find_input(input), side_output(graph, input)) {
         (Ok(input), _) if !graph.inputs()[input].is_output => {
             let input = &graph.inputs()[input];
@@ -90,6 +94,17 @@ pub(crate) fn declare(
         }
     }
     Ok(())
+}
+
+/// The operator and the attribute, for `F: id = id` where `F` passes its tuples on as a filter does.
+fn kept_as_it_is(graph: &Graph, mapping: &DeclaredMapping) -> Option<(OperatorId, String)> {
+    let input = &graph.inputs()[graph.find_input(&mapping.input).ok()?];
+    let [attribute, source] = [&mapping.attribute, &mapping.expression]
+        .map(|text| attribute_path(text, &input.schema).ok());
+    let ((attribute, _), (source, _)) = attribute.zip(source)?;
+    let [name] = &attribute[..] else { return None };
+    let is_kept = attribute == source && graph.details(input.operator).passes_tuples_on();
+    is_kept.then(|| (input.operator, name.to_string()))
 }
 
 /// `OPERATOR.TAG`, where either may have dots of its own.

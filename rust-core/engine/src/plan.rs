@@ -1,13 +1,18 @@
 //! What is settled when a job is submitted: its graph with the user's declarations applied, and
 //! the questions that it starts with.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
 use crate::channel::{ArchiveLimits, Expectation, FORMAT_VERSION, RunInfo, STARTUP_ID};
 use crate::declared::{DeclaredMapping, declare, read_file};
 use crate::error::{Error, Result};
 use crate::expect::{self, Expected};
-use crate::graph::{Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction, unseen};
+use crate::graph::{
+    Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction, has_plain_case, unseen,
+    without_credentials,
+};
 use crate::question::Question;
 use crate::time::Zone;
 
@@ -72,6 +77,7 @@ impl Draft {
         for names in operators.iter_mut().filter_map(|operator| operator.unseen.as_mut()) {
             *names = unseen::in_words(names)?;
         }
+        hide_credentials(&mut operators);
         let file = GraphFile { version: FORMAT_VERSION, batch: self.batch, operators };
         Graph::new(file).map_err(|error| Error::internal(error.message()))
     }
@@ -139,6 +145,19 @@ impl Draft {
 }
 
 impl Plan {
+    /// Fails if what was inferred does not hold where the default locale has that language.
+    pub fn require_locale(&self, language: &str) -> Result<()> {
+        match self.graph.operators.iter().find(|operator| operator.relies_on_locale) {
+            Some(operator) if !has_plain_case(language) => Err(Error::input(format!(
+                "{} changes the case of text by the default locale, and this JVM's ({language}) \
+                 does that differently from the one that submitted the job",
+                operator.name
+            ))
+            .help("submit the job with the same locale, or pass Locale.ROOT in its code")),
+            _ => Ok(()),
+        }
+    }
+
     pub fn new(draft: Draft) -> Result<Plan> {
         if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
             return Err(Error::input(
@@ -180,7 +199,7 @@ impl Plan {
         let info = RunInfo {
             version: FORMAT_VERSION,
             run: draft.run,
-            job: draft.job,
+            job: without_credentials(&draft.job),
             submitted_at: draft.submitted_at,
             restored: draft.restore_path.is_some(),
             restored_from_job: draft.restore_path.as_deref().and_then(RunInfo::job_that_wrote),
@@ -194,6 +213,33 @@ impl Plan {
             expected,
         };
         Ok(Plan { info, graph: file, retention: draft.retention })
+    }
+}
+
+/// A source or a sink is often named after its address, which may have a password in it.
+fn hide_credentials(operators: &mut [OperatorFile]) {
+    let mut taken: HashSet<String> = operators.iter().map(|own| own.name.clone()).collect();
+    let mut renamed = HashMap::new();
+    for operator in operators.iter_mut() {
+        operator.uid = operator.uid.as_deref().map(without_credentials);
+        let plain = without_credentials(&operator.name);
+        if plain != operator.name {
+            let numbered = (2..).map(|repeat| format!("{plain}#{repeat}"));
+            let mut names = [plain.clone()].into_iter().chain(numbered);
+            renamed.extend(
+                names
+                    .find(|name| taken.insert(name.clone()))
+                    .map(|name| (operator.name.clone(), name)),
+            );
+        }
+    }
+    for operator in operators {
+        let feeders = operator.inputs.iter_mut().map(|input| &mut input.from);
+        for name in feeders.chain([&mut operator.name]) {
+            if let Some(new) = renamed.get(name) {
+                name.clone_from(new);
+            }
+        }
     }
 }
 

@@ -33,6 +33,18 @@ pub(crate) enum Dispatch {
     Construct,
 }
 
+impl Dispatch {
+    /// The kinds of method handle are numbered as in the JVM specification's table 5.4.3.5-A.
+    pub(crate) fn of_handle(kind: u8) -> Dispatch {
+        match kind {
+            6 => Dispatch::Static,
+            7 => Dispatch::Special,
+            8 => Dispatch::Construct,
+            _ => Dispatch::Virtual,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Call {
     pub(crate) dispatch: Dispatch,

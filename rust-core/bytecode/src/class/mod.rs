@@ -1,7 +1,9 @@
 //! Class files, read once, and the ways in which the JVM looks things up in them.
 
+mod hierarchy;
 mod instruction;
 mod member;
+mod operands;
 mod read;
 mod switches;
 
@@ -9,9 +11,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+pub(crate) use hierarchy::is_foreign;
 pub(crate) use instruction::{Instruction, Site, Test};
 pub(crate) use member::{Call, Dispatch, FieldId, FieldRef, simple_name};
 
+use crate::secrets::Secret;
 use crate::{Host, Name};
 
 /// Bounds a walk of supertypes, which a forged class file could make endless.
@@ -23,6 +27,7 @@ pub(crate) struct Class {
     interfaces: Vec<Name>,
     pub(crate) is_final: bool,
     pub(crate) is_abstract: bool,
+    pub(crate) is_interface: bool,
     pub(crate) fields: Vec<Field>,
     pub(crate) methods: Vec<Rc<Method>>,
     pub(crate) source_file: Option<Name>,
@@ -30,6 +35,9 @@ pub(crate) struct Class {
     pub(crate) nest: Vec<Name>,
     /// Whether it has a Jackson annotation that does more than rename a field.
     pub(crate) customises_json: bool,
+    /// Every class in its constant pool.
+    pub(crate) named: Vec<Name>,
+    pub(crate) secrets: Vec<Secret>,
 }
 
 #[derive(Clone)]
@@ -97,11 +105,13 @@ pub(crate) struct Classes<'a> {
     pub(crate) host: &'a dyn Host,
     read: RefCell<HashMap<Name, Option<Rc<Class>>>>,
     ancestries: RefCell<HashMap<Name, Rc<[Rc<Class>]>>>,
+    survey: hierarchy::Survey,
 }
 
 impl<'a> Classes<'a> {
     pub(crate) fn new(host: &'a dyn Host) -> Self {
-        Classes { host, read: RefCell::default(), ancestries: RefCell::default() }
+        let (read, ancestries, survey) = Default::default();
+        Classes { host, read, ancestries, survey }
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Rc<Class>> {

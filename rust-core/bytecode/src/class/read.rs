@@ -5,11 +5,15 @@ use std::rc::Rc;
 
 use cafebabe::attributes::{
     Annotation, AnnotationElementValue, AttributeData, AttributeInfo, BootstrapMethodEntry,
+    LocalVariableEntry,
 };
+use cafebabe::constant_pool::{ConstantPoolItem, LiteralConstant};
 use cafebabe::{ClassAccessFlags, FieldInfo, MethodInfo, ParseOptions};
+use erebus_engine::graph::names_a_secret;
 
 use super::{Class, Field, FieldId, Handler, Instruction, Method, switches};
 use crate::Name;
+use crate::secrets::Secret;
 
 pub(super) fn class(bytes: &[u8], with_code: bool) -> Option<Class> {
     let parse = |with_code| {
@@ -40,18 +44,64 @@ pub(super) fn class(bytes: &[u8], with_code: bool) -> Option<Class> {
         || jackson(&file.attributes).any(|annotation| {
             annotation.elements.iter().map(|element| &*element.name).ne(["ignoreUnknown"])
         });
+    let methods: Vec<_> =
+        file.methods.iter().map(|info| Rc::new(method(&name, info, bootstraps))).collect();
+    let assigned =
+        file.methods.iter().zip(&methods).flat_map(|(info, own)| assigned_texts(info, own));
+    let texts = file.fields.iter().filter_map(constant_text).chain(assigned);
+    let named = file.constantpool_iter().filter_map(|item| match item {
+        ConstantPoolItem::ClassInfo(name) => Some(Name::from(&*name)),
+        _ => None,
+    });
     Some(Class {
+        named: named.collect(),
+        secrets: texts.filter(|text| names_a_secret(&text.name)).collect(),
+        is_interface: file.access_flags.contains(ClassAccessFlags::INTERFACE),
         parent: file.super_class.as_deref().map(Name::from),
         interfaces: file.interfaces.iter().map(|name| Name::from(&**name)).collect(),
         is_final: file.access_flags.contains(ClassAccessFlags::FINAL),
         is_abstract: file.access_flags.contains(ClassAccessFlags::ABSTRACT),
         fields: file.fields.iter().map(|info| field(&name, info)).collect(),
-        methods: file.methods.iter().map(|info| Rc::new(method(&name, info, bootstraps))).collect(),
+        methods,
         name,
         source_file,
         nest,
         customises_json,
     })
+}
+
+fn constant_text(field: &FieldInfo) -> Option<Secret> {
+    field.attributes.iter().find_map(|attribute| match &attribute.data {
+        AttributeData::ConstantValue(LiteralConstant::String(text)) => {
+            Some(Secret { name: Name::from(&*field.name), text: Name::from(&**text) })
+        }
+        _ => None,
+    })
+}
+
+/// The literals that a method stores straight into a field, or into a variable whose name is known.
+fn assigned_texts(info: &MethodInfo, method: &Method) -> Vec<Secret> {
+    let code = info.attributes.iter().find_map(|attribute| match &attribute.data {
+        AttributeData::Code(code) => Some(code),
+        _ => None,
+    });
+    let variable = |slot: u16, stored_at: usize| {
+        let (start, _) = code?.bytecode.as_ref()?.opcodes.get(stored_at + 1)?;
+        let mut all = variables(&code?.attributes);
+        let found = all.find(|own| (own.index, usize::from(own.start_pc)) == (slot, *start))?;
+        Some(Name::from(&*found.name))
+    };
+    let assigned = method.code.windows(2).enumerate().filter_map(|(at, pair)| {
+        let Instruction::Constant(value) = &pair[0] else { return None };
+        let text = value.as_literal_text()?.into();
+        let name = match &pair[1] {
+            Instruction::PutField(field) | Instruction::PutStatic(field) => field.name.clone(),
+            Instruction::Store(slot) => variable(*slot, at + 1)?,
+            _ => return None,
+        };
+        Some(Secret { name, text })
+    });
+    assigned.collect()
 }
 
 fn jackson<'a, 'b>(
@@ -84,12 +134,17 @@ fn field(owner: &Name, info: &FieldInfo) -> Field {
     }
 }
 
-fn parameter_names(code: &[AttributeInfo]) -> Vec<Name> {
-    let variables = code.iter().flat_map(|attribute| match &attribute.data {
+fn variables<'a, 'b>(
+    code: &'a [AttributeInfo<'b>],
+) -> impl Iterator<Item = &'a LocalVariableEntry<'b>> {
+    code.iter().flat_map(|attribute| match &attribute.data {
         AttributeData::LocalVariableTable(variables) => &variables[..],
         _ => &[],
-    });
-    let by_slot: BTreeMap<u16, Name> = (variables.filter(|variable| variable.start_pc == 0))
+    })
+}
+
+fn parameter_names(code: &[AttributeInfo]) -> Vec<Name> {
+    let by_slot: BTreeMap<u16, Name> = (variables(code).filter(|variable| variable.start_pc == 0))
         .map(|variable| (variable.index, Name::from(&*variable.name)))
         .collect();
     by_slot.into_values().collect()

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use cafebabe::MethodAccessFlags as Flags;
 
 use super::Machine;
-use crate::class::{Call, Dispatch, Instruction, Method, Site};
+use crate::class::{Call, Dispatch, Method, Site};
 use crate::effects::Effects;
 use crate::models::{Conduct, ITEMS, conduct};
+use crate::secrets::withheld_within;
 use crate::shape::Shape;
 use crate::value::{Lambda, Value};
 use crate::world::World;
@@ -128,7 +129,9 @@ impl Machine<'_> {
             )),
             Some(result) => result,
             None => {
-                Ok(self.leave(world, call, arguments, format!("a call to {call}").into(), conduct))
+                let why = arguments.iter().find_map(withheld_within);
+                let why = why.unwrap_or_else(|| format!("a call to {call}").into());
+                Ok(self.leave(world, call, arguments, why, conduct))
             }
         }
     }
@@ -146,34 +149,25 @@ impl Machine<'_> {
             return declared;
         }
         match receiver? {
-            object @ Value::Object(_) => find(world.class_of(object)?),
+            Value::Object(id) => {
+                let object = world.objects.get(id)?;
+                let method = find(&object.class)?;
+                (!object.may_be_an_input()
+                    || method.code.is_empty()
+                    || !classes.may_be_overridden(&object.class, &method))
+                .then_some(method)
+            }
             Value::Captured(_, class) => find(class),
-            // A tuple is taken to behave as its stream's class does, unless none can be of that class.
             Value::Input(_, shape) => {
                 let Shape::Object { class, .. } = &**shape else { return None };
-                let is_concrete = !classes.get(class)?.is_abstract;
                 find(class).filter(|method| {
                     classes.extends(class, &call.owner)
-                        && (is_concrete || method.accessed().is_some())
-                        && !self.looks_overridden(class, method)
+                        && !method.code.is_empty()
+                        && !classes.may_be_overridden(class, method)
                 })
             }
             _ => None,
         }
-    }
-
-    /// Subclasses cannot be listed. But some are declared beside their class, and a method that
-    /// does not look at its object is there to be overridden.
-    fn looks_overridden(&self, class: &str, method: &Method) -> bool {
-        let classes = self.classes();
-        let overrides = |other: &Rc<Method>| {
-            (&other.name, &other.descriptor) == (&method.name, &method.descriptor)
-                && *other.owner != *class
-                && classes.extends(&other.owner, class)
-        };
-        classes.get(class).is_some_and(|class| !class.is_final)
-            && (!method.code.iter().any(|own| matches!(own, Instruction::Load(0)))
-                || classes.nest_methods(class).iter().any(overrides))
     }
 
     fn leave(
@@ -239,14 +233,19 @@ impl Machine<'_> {
                 }
                 _ => None,
             };
-            let method = class
-                .and_then(|class| self.classes().method(class, "toString", "()Ljava/lang/String;"));
-            if method.is_some_and(|own| !Effects::of(self.classes(), vec![own]).assigned.is_empty())
-            {
+            if class.is_some_and(|class| self.printing_assigns(class)) {
                 return true;
             }
         }
         false
+    }
+
+    fn printing_assigns(&self, class: &Name) -> bool {
+        let classes = self.classes();
+        let subclasses = classes.subclasses(class).unwrap_or_default();
+        let methods = (subclasses.iter().chain([class]))
+            .filter_map(|own| classes.method(own, "toString", "()Ljava/lang/String;"));
+        !Effects::of(classes, methods.collect()).assigned.is_empty()
     }
 
     pub(super) fn invoke_dynamic(
@@ -263,7 +262,11 @@ impl Machine<'_> {
                 body: body.clone(),
                 captured: arguments,
             })),
-            (Site::Concatenation(recipe), _) => self.concatenate(world, recipe, call, &arguments),
+            (Site::Concatenation(recipe), _) => {
+                let literals =
+                    recipe.split('\u{1}').map(|text| self.literal(caller, text)).collect();
+                self.concatenate(world, literals, call, &arguments)
+            }
             (Site::RecordMethod, [own, other]) => {
                 Value::flag(&self.are_records_equal(world, caller, own, other)?)
             }

@@ -5,38 +5,23 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags as Flags;
+use erebus_engine::graph::names_a_secret;
 
 use super::Machine;
 use crate::class::{Call, Dispatch, Field, FieldId};
 use crate::effects::Effects;
+use crate::secrets::withheld;
 use crate::term::{Term, Ty};
-use crate::value::{Lambda, Service, Value, primitive_of};
+use crate::value::{Lambda, STRING, Service, Value, primitive_of};
 use crate::world::World;
 use crate::{Captured, Name, Outcome};
 
 const CUSTOM_SERIALISATION: [&str; 4] =
     ["readObject", "readResolve", "writeReplace", "readExternal"];
 
-const SECRETS: [&str; 9] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "credential",
-    "apikey",
-    "accesskey",
-    "privatekey",
-];
-
-/// Constants are published with the graph. A number, such as `maxTokens`, is no secret.
+/// A number, such as `maxTokens`, is no secret.
 pub(super) fn looks_secret(field: &Field) -> bool {
     field.descriptor.len() > 1 && names_a_secret(&field.id.name)
-}
-
-fn names_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace('_', "");
-    SECRETS.iter().any(|word| name.contains(word))
 }
 
 /// What has been taken for constant, and what turns out not to be.
@@ -80,6 +65,7 @@ impl Settings {
 
 impl Machine<'_> {
     pub(crate) fn note_exposure(&mut self, world: &World, why: &Name) {
+        self.may_have_changed_input |= world.exposure.may_have_changed_inputs();
         self.settings.shared.extend(&world.exposure.shared_captures);
         if world.exposure.is_collector_shared {
             self.unseen_output.get_or_insert_with(|| format!("outputs given through {why}").into());
@@ -103,13 +89,15 @@ impl Machine<'_> {
         if let Some(mapper) = self.mapper_in(&declared) {
             return Ok(mapper);
         }
-        if looks_secret(&declared) {
-            return refuse("may hold a secret");
+        let effects = self.effects();
+        if effects.sets_any_field {
+            return refuse("may be set by reflection");
         }
         if !declared.flags.contains(Flags::FINAL) {
-            let effects = self.effects();
+            let is_published = effects.published.iter().any(|own| classes.extends(class, own));
             match effects.assigned.get(field) {
                 Some(method) => return refuse(&format!("is set in {method}")),
+                None if is_published => return refuse("other code can reach"),
                 None if effects.is_incomplete || self.settings.distrusted.contains(field) => {
                     return refuse("may change");
                 }
@@ -128,12 +116,22 @@ impl Machine<'_> {
             return refuse("is not sent to the TaskManagers as it is");
         }
         match classes.host.field(id, &field.owner, &field.name) {
-            Some(captured) => Ok(self.captured(&captured)),
+            // That is what javac calls a variable that an anonymous class captures.
+            Some(captured) => Ok(match field.name.strip_prefix("val$") {
+                Some(variable) => self.named(&captured, &format!("the variable {variable}")),
+                None => self.named(&captured, &format!("the field {}", field.name)),
+            }),
             None => refuse("cannot be read"),
         }
     }
 
     pub(crate) fn captured(&mut self, captured: &Captured) -> Value {
+        self.named(captured, "a captured variable")
+    }
+
+    /// A string that comes from outside the function's code may be a secret, whatever it is called.
+    /// So it is unknown, and goes by `what`: the field or the variable that it is in.
+    fn named(&mut self, captured: &Captured, what: &str) -> Value {
         if matches!(captured, Captured::Items { .. } | Captured::Entries { .. }) {
             let effects = self.effects();
             if effects.changes_collections || effects.is_incomplete {
@@ -141,9 +139,10 @@ impl Machine<'_> {
             }
         }
         let mut all =
-            |each: &[Captured]| each.iter().map(|one| self.captured(one)).collect::<Vec<_>>();
+            |each: &[Captured]| each.iter().map(|one| self.named(one, what)).collect::<Vec<_>>();
         match captured {
             Captured::Null => Value::Null,
+            Captured::Plain { class, .. } if **class == *STRING => Value::text(withheld(what)),
             Captured::Plain { class, text } => Value::Plain(class.clone(), literal(class, text)),
             Captured::Object { class, id } => Value::Captured(*id, class.clone()),
             Captured::Tag { id } => Value::Service(Service::Tag(id.clone())),
@@ -154,30 +153,18 @@ impl Machine<'_> {
                 Value::Entries(all(keys).into_iter().zip(all(values)).collect())
             }
             Captured::Lambda { method, kind, owner, name, descriptor, captured, .. } => {
-                // The numbers are those of the JVM specification's table 5.4.3.5-A.
-                let dispatch = match kind {
-                    6 => Dispatch::Static,
-                    7 => Dispatch::Special,
-                    8 => Dispatch::Construct,
-                    _ => Dispatch::Virtual,
-                };
-                let mut values = all(captured);
                 // What a lambda captures comes first among the parameters of its body.
                 let body = self.classes().method(owner, name, descriptor);
-                let names = body.iter().flat_map(|body| &body.parameter_names);
-                for ((value, captured), name) in values.iter_mut().zip(captured).zip(names) {
-                    let is_number = matches!(captured, Captured::Plain { class, .. } if primitive_of(class).is_some());
-                    if names_a_secret(name) && !is_number {
-                        *value = Value::unknown(
-                            format!("the variable {name}, which may hold a secret"),
-                            "",
-                        );
+                let values = captured.iter().enumerate().map(|(at, value)| {
+                    match body.as_ref().and_then(|body| body.parameter_names.get(at)) {
+                        Some(name) => self.named(value, &format!("the variable {name}")),
+                        None => self.named(value, what),
                     }
-                }
+                });
                 Value::Lambda(Rc::new(Lambda {
                     method: method.clone(),
-                    body: Call::new(dispatch, owner, name, descriptor),
-                    captured: values,
+                    body: Call::new(Dispatch::of_handle(*kind), owner, name, descriptor),
+                    captured: values.collect(),
                 }))
             }
         }

@@ -67,10 +67,8 @@ impl Machine<'_> {
     }
 
     pub(crate) fn assign(&mut self, world: &mut World, holder: &Value, id: FieldId, value: Value) {
-        match holder {
-            Value::Captured(..) | Value::Unknown(_) => self.settings.note_assigned(&id),
-            Value::Input(..) => drop(self.changed_attributes.insert(id.name.clone())),
-            _ => {}
+        if matches!(holder, Value::Captured(..) | Value::Unknown(_)) {
+            self.settings.note_assigned(&id);
         }
         let why = format!("the field {}", id.name).into();
         world.assign(holder, id, value);

@@ -19,6 +19,7 @@ pub(crate) use statics::Statics;
 
 use crate::class::{Classes, FieldId, Method};
 use crate::key::Key;
+use crate::secrets::Secrets;
 use crate::term::{Draw, Identity, Term, Ty};
 use crate::tree::Tree;
 use crate::value::{ObjectId, Value};
@@ -39,6 +40,11 @@ pub(crate) struct Library<'a> {
     /// Methods that used up a call's instructions. They are not tried again, or a library that many
     /// functions call would leave nothing for the others.
     pub(crate) too_long: RefCell<HashSet<[Name; 3]>>,
+    pub(crate) secrets: Secrets,
+    /// Whether the default locale changes the case of letters as English does, and will stay so.
+    pub(crate) has_plain_case: Cell<bool>,
+    /// Whether anything that has been inferred may rest on that.
+    pub(crate) relies_on_case: Cell<bool>,
 }
 
 /// What Flink offers the function.
@@ -71,8 +77,12 @@ pub(crate) struct Machine<'a> {
     /// Why there may be outputs that are not among the emissions.
     pub(crate) unseen_output: Option<Name>,
     pub(crate) emits_in_a_loop: bool,
-    /// The names of the inputs' fields that it assigns, on any way.
-    pub(crate) changed_attributes: HashSet<Name>,
+    /// Whether an input may have been changed on any way, be it one that throws.
+    pub(crate) may_have_changed_input: bool,
+    /// Whether every function that is given a tuple has been followed to its end.
+    pub(crate) has_followed_all: bool,
+    /// The objects that it has given, for as long as each was new and held no part of an input.
+    pub(crate) given_objects: Option<HashSet<ObjectId>>,
     steps_left: usize,
     depth: usize,
     /// Whether an exception from the instruction at hand could be caught.
@@ -140,7 +150,9 @@ impl<'a> Machine<'a> {
             emissions: vec![],
             unseen_output: None,
             emits_in_a_loop: false,
-            changed_attributes: HashSet::new(),
+            may_have_changed_input: false,
+            has_followed_all: false,
+            given_objects: Some(HashSet::new()),
             steps_left: OPERATOR_STEPS,
             depth: 0,
             is_catching: false,

@@ -71,7 +71,15 @@ impl Machine<'_> {
             Instruction::Switch { cases, default } => {
                 let subject = state.pop_term()?;
                 let cases = cases.iter().filter(|(_, to)| to != default).map(|(value, to)| {
-                    let text = switched_text(method, at, &subject, *to, *default);
+                    let text = switched_text(method, at, &subject, *to, *default).map(
+                        |(text, literal)| {
+                            Term::compare(
+                                Comparison::Equal,
+                                text,
+                                &self.literal(&method.owner, literal),
+                            )
+                        },
+                    );
                     (
                         text.unwrap_or_else(|| {
                             Term::compare(Comparison::Equal, &subject, &Term::int(*value))
@@ -89,6 +97,11 @@ impl Machine<'_> {
         };
         next.retain(|(_, state)| !state.world.is_dead);
         Ok(next)
+    }
+
+    /// A string in the code of `class`. It is unknown if it may be a secret.
+    pub(super) fn literal(&self, class: &str, text: &str) -> Term {
+        self.library.secrets.literal(self.classes(), class, text)
     }
 
     fn test(&self, test: Test, state: &mut State) -> Outcome<Term> {
@@ -136,7 +149,10 @@ impl Machine<'_> {
     ) -> Outcome<Option<Value>> {
         use Instruction::*;
         Ok(Some(match instruction {
-            Constant(value) => value.clone(),
+            Constant(value) => match value.as_literal_text() {
+                Some(text) => Value::text(self.literal(&method.owner, text)),
+                None => value.clone(),
+            },
             Load(at) => state.local(*at)?,
             Arithmetic(how) => {
                 let (b, a) = (state.pop_term()?, state.pop_term()?);
@@ -267,9 +283,10 @@ impl Machine<'_> {
                     self.is_instance(world, &both[1], class),
                 );
             }
-            Value::Object(_) => {
-                (world.class_of(value).filter(|own| !crate::class::is_jdk(own)), true)
-            }
+            Value::Object(id) => (
+                world.class_of(value).filter(|own| !crate::class::is_jdk(own)),
+                world.objects.get(id).is_some_and(|object| !object.may_be_an_input()),
+            ),
             Value::Captured(_, own) => (Some(own), true),
             Value::Plain(own, _) => (Some(own), **own == *STRING || primitive_of(own).is_some()),
             Value::Input(_, shape) => {
@@ -280,6 +297,12 @@ impl Machine<'_> {
         match own.map(|own| self.classes().extends(own, class)) {
             Some(true) => value.is_null().not(),
             Some(false) if is_exact => Term::boolean(false),
+            Some(false)
+                if own
+                    .is_some_and(|own| self.classes().get(own).is_some_and(|own| own.is_final)) =>
+            {
+                Term::boolean(false)
+            }
             _ => Term::unknown("the class of an object", Ty::Boolean),
         }
     }
@@ -323,14 +346,14 @@ fn any_of(mut state: State, targets: &[usize]) -> Vec<(Exit, State)> {
 }
 
 /// A switch on a string goes by its hash, and each case then checks the text and leaves for the
-/// default if it differs. So the check can stand for the case.
-fn switched_text(
-    method: &Method,
+/// default if it differs. So the check can stand for the case: this gives the two texts it compares.
+fn switched_text<'a>(
+    method: &'a Method,
     at: usize,
-    subject: &Term,
+    subject: &'a Term,
     case: usize,
     default: usize,
-) -> Option<Term> {
+) -> Option<(&'a Term, &'a str)> {
     use Instruction::{Branch, Constant, Invoke, Load};
     let (Op::Hash, [text]) = (subject.op(), subject.args()) else { return None };
     let [Load(switched), _, Instruction::Switch { cases, .. }] =
@@ -355,6 +378,5 @@ fn switched_text(
         && *call.name == *"equals"
         && *otherwise == default
         && cases.contains(&(hash, case));
-    is_javacs
-        .then(|| literal.as_text().map(|literal| Term::compare(Comparison::Equal, text, literal)))?
+    is_javacs.then_some((text, literal.as_literal_text()?))
 }

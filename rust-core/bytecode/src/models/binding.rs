@@ -186,6 +186,10 @@ impl Machine<'_> {
                 .iter()
                 .map(|(field, value)| (field.name[1..].into(), value.clone()))
                 .collect(),
+            // An input may be of a subclass, with getters of its own.
+            class if object.lost.is_some() && self.classes().may_have_subclasses(class) => {
+                return None;
+            }
             class => {
                 let written =
                     self.properties(class)?.into_iter().filter(|property| property.is_written);

@@ -17,10 +17,20 @@ pub(crate) const ROW: &str = "org/apache/flink/types/Row";
 impl Machine<'_> {
     pub(crate) fn emit(&mut self, world: &World, tag: Option<Name>, tuple: &Value) {
         if !world.is_dead {
+            let tree = self.snapshot(world, tuple);
+            let is_new = match (tuple, &mut self.given_objects) {
+                (Value::Object(id), Some(given)) => {
+                    world.objects.get(id).is_some_and(|object| !object.is_shared)
+                        && given.insert(*id)
+                        && !tree.holds_an_input()
+                }
+                _ => tuple.term().is_some(),
+            };
+            self.given_objects.take_if(|_| !is_new);
             self.emissions.push(Emission {
                 tag,
                 guard: Term::and(world.guard.clone()),
-                tuple: self.snapshot(world, tuple),
+                tuple: tree,
             });
         }
     }

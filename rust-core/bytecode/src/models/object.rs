@@ -31,10 +31,10 @@ impl Machine<'_> {
                 let Some(equal) = self.are_plainly_equal(own, other) else { return Ok(None) };
                 Value::flag(&equal.assuming(&[own.is_null().not()]))
             }
-            (_, "getClass", [own @ Value::Object(_)]) => {
-                return Ok(world
-                    .class_of(own)
-                    .map(|class| Value::Service(crate::value::Service::Class(class.clone()))));
+            (_, "getClass", [Value::Object(id)]) => {
+                let exact = world.objects.get(id).filter(|object| !object.may_be_an_input());
+                return Ok(exact
+                    .map(|own| Value::Service(crate::value::Service::Class(own.class.clone()))));
             }
             ("java/util/Optional", name, [Value::Input(term, shape), rest @ ..]) => {
                 let Shape::Optional { content } = &**shape else { return Ok(None) };

@@ -108,7 +108,7 @@ impl Machine<'_> {
     pub(crate) fn concatenate(
         &mut self,
         world: &mut World,
-        recipe: &str,
+        literals: Vec<Term>,
         call: &Call,
         arguments: &[Value],
     ) -> Value {
@@ -118,12 +118,7 @@ impl Machine<'_> {
             .map(|(value, descriptor)| self.printed(world, value, descriptor))
             .collect();
         printed.push(Term::text(""));
-        Value::text(concatenated(
-            recipe
-                .split('\u{1}')
-                .zip(printed)
-                .flat_map(|(literal, argument)| [Term::text(literal), argument]),
-        ))
+        Value::text(concatenated(literals.into_iter().zip(printed).flat_map(<[Term; 2]>::from)))
     }
 
     pub(super) fn text_model(
@@ -166,6 +161,16 @@ impl Machine<'_> {
                     "[",
                     [(FieldId::part(SPLIT), own.clone()), (FieldId::part(SEPARATOR), separator)],
                 ))
+            }
+            ("toLowerCase" | "toUpperCase", [own]) if *call.owner == *STRING => {
+                if !self.library.has_plain_case.get() {
+                    return Some(Value::unknown(
+                        "how the default locale changes case",
+                        call.returns(),
+                    ));
+                }
+                self.library.relies_on_case.set(true);
+                of_string(&call.name, own.as_text()?, &[Value::Service(Service::Locale)])
             }
             (name, [own, rest @ ..]) if call.has_receiver() => {
                 of_string(name, own.as_text()?, rest)
@@ -245,10 +250,10 @@ fn of_string(name: &str, text: &Term, arguments: &[Value]) -> Option<Value> {
         }
         ("intern", []) => return gives_text(text.clone()),
         ("trim", []) => return gives_text(Term::call("trim", [text], Ty::Text)),
-        ("toLowerCase", [] | [Value::Service(Service::Locale)]) => {
+        ("toLowerCase", [Value::Service(Service::Locale)]) => {
             return gives_text(Term::call("lower", [text], Ty::Text));
         }
-        ("toUpperCase", [] | [Value::Service(Service::Locale)]) => {
+        ("toUpperCase", [Value::Service(Service::Locale)]) => {
             return gives_text(Term::call("upper", [text], Ty::Text));
         }
         ("concat", [more]) => {

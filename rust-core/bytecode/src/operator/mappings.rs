@@ -1,5 +1,7 @@
 //! From the tuples that a function gave to a mapping, or a reason, for each attribute and input.
 
+use std::collections::BTreeSet;
+
 use erebus_engine::graph::{Derivation, Inferred};
 use erebus_engine::identifier;
 
@@ -28,6 +30,8 @@ pub(super) struct Outputs<'m, 'a> {
     pub(super) machine: &'m Machine<'a>,
     pub(super) grouping: Grouping,
     pub(super) evicts: bool,
+    /// By side, the attributes that a key selector, a trigger or the like may change.
+    pub(super) unsteady: Vec<BTreeSet<Name>>,
 }
 
 /// One output tuple's attributes.
@@ -161,6 +165,14 @@ impl Outputs<'_, '_> {
         derivations.collect()
     }
 
+    fn unsteady_in<'t>(&self, term: &'t Term) -> Option<&'t Name> {
+        term.parts().find_map(|part| {
+            let (Op::Field(name), [holder]) = (part.op(), part.args()) else { return None };
+            let Op::Tuple { side, .. } = holder.op() else { return None };
+            self.unsteady.get(*side)?.contains(name).then_some(name)
+        })
+    }
+
     fn express(&self, term: &Term, side: usize) -> Result<String, String> {
         let is_own =
             |term: &Term| term.obstacle().is_none() && term.tuples().all(|(own, _)| own == side);
@@ -170,6 +182,9 @@ impl Outputs<'_, '_> {
             Relation::Collects => format!("collect({term})"),
         };
         let shared = self.machine.around.key.shared(term, side);
+        if let Some(name) = self.unsteady_in(term).or_else(|| self.unsteady_in(&shared)) {
+            return Err(format!("a key selector, a partitioner or a trigger may change {name}"));
+        }
         match (self.grouping, term.op()) {
             (Grouping::Group, Op::Bound(..)) if self.evicts => {
                 Err("an evictor may leave tuples out of it".into())

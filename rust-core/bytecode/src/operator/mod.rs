@@ -6,17 +6,19 @@ mod role;
 
 use std::cell::Cell;
 
-use erebus_engine::graph::{Graph, Inferred, Kind, OperatorId, Timekeeping};
+use erebus_engine::graph::{
+    Graph, Inferred, Kind, Operator, OperatorId, Timekeeping, has_plain_case,
+};
 use mappings::{Grouping, Outputs};
 use role::{Parameter, Role, Signature};
 
 use crate::class::Classes;
-use crate::machine::{Library, Machine, Settings, Statics, Surroundings};
+use crate::machine::{Emission, Library, Machine, Settings, Statics, Surroundings};
 use crate::term::{Draw, Op, Term};
 use crate::tree::Tree;
 use crate::value::{Service, Value};
 use crate::world::World;
-use crate::{Host, Name, Outcome, Request};
+use crate::{Host, Name, Outcome, Reach, Request};
 
 /// Instructions for a whole job.
 const JOB_STEPS: usize = 500_000;
@@ -26,30 +28,58 @@ pub struct Analyser<'a>(Library<'a>);
 
 impl<'a> Analyser<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
+        let has_plain_case = host.language().is_some_and(|language| has_plain_case(&language));
         Analyser(Library {
             classes: Classes::new(host),
             statics: Statics::default(),
             steps_left: Cell::new(JOB_STEPS),
             too_long: Default::default(),
+            secrets: Default::default(),
+            has_plain_case: Cell::new(has_plain_case),
+            relies_on_case: Cell::new(false),
         })
     }
 
-    pub fn infer(&'a self, graph: &Graph, id: OperatorId, request: &Request) -> Inferred {
-        let classes = &self.0.classes;
+    pub(crate) fn classes(&self) -> &Classes<'a> {
+        &self.0.classes
+    }
+
+    /// The first step, which every operator takes before any takes the second.
+    pub fn reach(&self, graph: &Graph, id: OperatorId, request: &Request) -> Reach {
+        let reach = Reach::of(self.classes(), request, graph.details(id).selects);
+        if reach.in_operator.sets_locale || reach.on_the_way.sets_locale {
+            self.0.has_plain_case.set(false);
+        }
+        reach
+    }
+
+    /// The second step, which narrows `reach` where it can. The last is [`crate::settle`].
+    pub fn infer(
+        &'a self,
+        graph: &Graph,
+        id: OperatorId,
+        request: &Request,
+        reach: &mut Reach,
+    ) -> Inferred {
         let location =
-            request.functions.iter().find_map(|function| role::location(classes, function));
+            request.functions.iter().find_map(|function| role::location(self.classes(), function));
         let mut settings = Settings::of(request.functions.iter().chain(&request.keys));
         let mut inferred = Err("a field that changes".into());
         for _ in 0..MAX_ATTEMPTS {
             let mut machine = Machine::new(&self.0, settings);
-            let attempt = machine.infer(graph, id, request);
+            let attempt = machine.infer(graph, id, request, reach);
             let Some(again) = machine.settings.for_retry() else {
+                machine.narrow(reach, &graph.operators()[id]);
                 inferred = attempt;
                 break;
             };
             settings = again;
         }
-        Inferred { location, ..inferred.unwrap_or_else(|why| Inferred::failed(depends_on(&why))) }
+        Inferred {
+            location,
+            relies_on_locale: self.0.relies_on_case.take(),
+            ..inferred.unwrap_or_else(|why| Inferred::failed(depends_on(&why)))
+        }
     }
 }
 
@@ -58,7 +88,29 @@ fn depends_on(why: &str) -> String {
 }
 
 impl Machine<'_> {
-    fn infer(&mut self, graph: &Graph, id: OperatorId, request: &Request) -> Outcome<Inferred> {
+    /// After a run, puts what it has shown in place of what was feared.
+    fn narrow(&self, reach: &mut Reach, operator: &Operator) {
+        if !self.has_followed_all {
+            return;
+        }
+        // A fold is run on copies of its tuples, so its run would not show a change.
+        let takes_tuples_singly = matches!(operator.kind, Kind::Filter | Kind::Map | Kind::Keyed);
+        if takes_tuples_singly && !self.may_have_changed_input {
+            reach.in_operator.disprove();
+        }
+        let gives_once =
+            operator.kind == Kind::Map && self.emissions.len() < 2 && !self.emits_in_a_loop;
+        reach.gives_objects_once =
+            self.unseen_output.is_none() && (gives_once || self.given_objects.is_some());
+    }
+
+    fn infer(
+        &mut self,
+        graph: &Graph,
+        id: OperatorId,
+        request: &Request,
+        reach: &Reach,
+    ) -> Outcome<Inferred> {
         let (operator, details) = (&graph.operators()[id], graph.details(id));
         let is_keyed = request.keys.len() == request.inputs.len();
         match operator.kind {
@@ -114,11 +166,12 @@ impl Machine<'_> {
         }
         match folded {
             _ if has_run => {}
-            Some(result) => self.emissions.push(crate::machine::Emission {
-                tag: None,
-                guard: Term::boolean(true),
-                tuple: result,
-            }),
+            Some(tuple) => {
+                // Only a tumbling window that fires once is done with its result.
+                let is_tumbling = operator.window.is_some_and(|window| window.size == window.slide);
+                self.given_objects.take_if(|_| !is_tumbling || operator.lateness > 0);
+                self.emissions.push(Emission { tag: None, guard: Term::boolean(true), tuple });
+            }
             None => {
                 return Ok(Inferred::failed(
                     "its function is one of Flink's own, which is not read".into(),
@@ -126,18 +179,19 @@ impl Machine<'_> {
             }
         }
 
-        let mut inferred =
-            Outputs { machine: self, grouping, evicts: request.evicts }.infer(request);
+        self.has_followed_all = true;
+        let unsteady =
+            request.inputs.iter().map(|own| reach.on_the_way.attributes(self.classes(), own));
+        let outputs = Outputs {
+            machine: self,
+            grouping,
+            evicts: request.evicts,
+            unsteady: unsteady.collect(),
+        };
+        let mut inferred = outputs.infer(request);
         if details.flat && self.unseen_output.is_none() && request.side_outputs.is_empty() {
             let main = self.emissions.iter().filter(|emission| emission.tag.is_none());
             let gives = Term::or(main.map(|emission| emission.guard.clone()));
-            // A dropped tuple is recorded as the function left it.
-            let gives = gives.replacing(&|part| match part.op() {
-                Op::Field(name) if self.changed_attributes.contains(name) => {
-                    Some(Term::unknown(format!("the field {name}, which it changes"), part.ty()))
-                }
-                _ => None,
-            });
             describe(&gives, &mut inferred);
         }
         Ok(inferred)
@@ -199,13 +253,9 @@ impl Machine<'_> {
 
     fn condition(&mut self, filter: &Value) -> Outcome<Inferred> {
         let (mut world, tuple) = (World::default(), self.tuple(0, Draw::First));
-        let keeps = self.call_function(&mut world, filter, "filter", &[tuple]);
+        let keeps = self.call_function(&mut world, filter, "filter", &[tuple])?.adapted("Z");
+        self.has_followed_all = true;
         let mut inferred = Inferred::default();
-        if !self.changed_attributes.is_empty() {
-            let condition_lacks = Some("it changes its input".into());
-            return Ok(Inferred { changes_input: true, condition_lacks, ..inferred });
-        }
-        let keeps = keeps?.adapted("Z");
         match keeps.term() {
             Some(keeps) => describe(&keeps.truth(), &mut inferred),
             None => return Err(keeps.why()),

@@ -140,9 +140,15 @@ pub struct OperatorFile {
     /// Whether one tuple may give any number of outputs, as far as its code shows.
     #[serde(default, skip_serializing_if = "is_false")]
     pub gives_many: bool,
-    /// A filter that assigns to its input, so that no attribute is known to be kept.
+    /// Whether a tuple that it passes on, as a filter does, may reach its readers changed.
     #[serde(default, skip_serializing_if = "is_false")]
     pub changes_input: bool,
+    /// The top-level attributes that stay as they are even so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchanged: Vec<String>,
+    /// Whether what was inferred takes the default locale to change case as English does.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub relies_on_locale: bool,
     /// Whether its code is proven to leave every input tuple as it came.
     #[serde(default, skip_serializing_if = "is_false")]
     pub leaves_input: bool,
@@ -165,6 +171,20 @@ pub struct OperatorFile {
 }
 
 impl OperatorFile {
+    /// Whether its main output is made of its input tuples themselves.
+    pub fn passes_tuples_on(&self) -> bool {
+        matches!(self.kind, Kind::Filter | Kind::Timestamps) || self.selects
+    }
+
+    pub fn is_for_late_tuples(&self, tag: &str) -> bool {
+        self.inputs.iter().any(|input| input.late_tag.as_deref() == Some(tag))
+    }
+
+    /// Whether that top-level attribute may differ in a tuple that it has passed on.
+    pub fn changes(&self, attribute: &str) -> bool {
+        self.changes_input && !self.unchanged.iter().any(|own| own == attribute)
+    }
+
     /// Whether any attribute of any of its outputs is mapped.
     pub fn has_mappings(&self) -> bool {
         !self.side_maps.is_empty() || self.inputs.iter().any(|input| !input.maps.is_empty())

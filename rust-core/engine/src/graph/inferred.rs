@@ -19,11 +19,27 @@ pub struct Inferred {
     pub failure: Option<String>,
     pub gives_json: bool,
     pub gives_many: bool,
-    pub changes_input: bool,
+    /// Whether its code is proven to leave every input tuple as it came.
+    pub leaves_input: bool,
+    pub kept: Kept,
+    pub relies_on_locale: bool,
     /// By side.
     pub inputs: Vec<Vec<Derivation>>,
     /// By tag.
     pub side_outputs: BTreeMap<String, Vec<Derivation>>,
+}
+
+/// Which attributes of a tuple that an operator passes on are proven to stay as they are.
+#[derive(Debug, Clone)]
+pub enum Kept {
+    All,
+    Only(Vec<String>),
+}
+
+impl Default for Kept {
+    fn default() -> Kept {
+        Kept::Only(vec![])
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -31,6 +47,11 @@ pub struct Derivation {
     pub attribute: String,
     /// Or why there is none.
     pub expression: std::result::Result<String, String>,
+}
+
+/// Whether Java's `toLowerCase` and `toUpperCase` do in that language what they do in English.
+pub fn has_plain_case(language: &str) -> bool {
+    !["tr", "az", "lt"].contains(&language)
 }
 
 pub(super) fn condition(text: &str, schema: &Schema) -> Result<Expr> {
@@ -48,7 +69,16 @@ impl Inferred {
         let inputs = || operator.inputs.iter().map(|input| &graph.inputs()[*input]);
         (written.location, written.gives_json, written.condition_lacks) =
             (self.location, self.gives_json, self.condition_lacks);
-        written.changes_input = self.changes_input;
+        (written.leaves_input, written.relies_on_locale) =
+            (self.leaves_input, self.relies_on_locale);
+        let gives_late_tuples = operator.tags.iter().any(|tag| written.is_for_late_tuples(tag));
+        if let Kept::Only(unchanged) = self.kept
+            && (written.passes_tuples_on() || gives_late_tuples)
+        {
+            written.changes_input = true;
+            let declared = written.unchanged.clone();
+            written.unchanged.extend(unchanged.into_iter().filter(|own| !declared.contains(own)));
+        }
         written.gives_many = operator.kind == Kind::Map
             && written.flat
             && (self.gives_many || self.failure.is_some());

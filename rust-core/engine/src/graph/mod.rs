@@ -15,10 +15,10 @@ pub(crate) mod unseen;
 pub(crate) use check::Refutation;
 pub(crate) use file::{GraphFile, InputFile, Interval, Links, OperatorFile, Route};
 pub use file::{Kind, likely_misspellings};
-pub use inferred::{Derivation, Inferred};
+pub use inferred::{Derivation, Inferred, Kept, has_plain_case};
 pub(crate) use mapping::{Mapping, Mappings, attribute_path};
 pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
-pub use redaction::{Redacted, Redaction};
+pub use redaction::{Redacted, Redaction, SECRET_WORDS, names_a_secret, without_credentials};
 pub use timing::Timekeeping;
 
 use crate::error::{Error, Result};
@@ -195,6 +195,22 @@ impl Graph {
     /// Those that tuples arrive at, without the stand-ins for outputs.
     pub fn true_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
         (0..self.inputs.len()).filter(|input| !self.inputs[*input].is_output)
+    }
+
+    /// For each stream and each operator that reads it: the reader, the operator that gives the
+    /// stream, and its tag if it is a side output.
+    pub fn connections(&self) -> impl Iterator<Item = (OperatorId, OperatorId, Option<&str>)> {
+        self.inputs.iter().flat_map(move |input| {
+            input.edges.iter().map(move |edge| {
+                let tag = edge.output.checked_sub(1).map(|at| &*self.operators[edge.from].tags[at]);
+                (input.operator, edge.from, tag)
+            })
+        })
+    }
+
+    /// Whether Flink may run the two in one task, where a tuple is handed over with no serialising.
+    pub fn may_be_chained(&self, from: OperatorId, reader: OperatorId) -> bool {
+        self.edges_into(reader).any(|(_, edge)| edge.from == from && edge.is_forward)
     }
 
     /// Every edge into an operator, with the input that it arrives at.

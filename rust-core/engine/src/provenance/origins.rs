@@ -40,7 +40,7 @@ impl Hops<'_> {
         let mut open = vec![(record.input, record.tuple.rowtime, false)];
         let change_by = |filter: OperatorId| {
             let name = &graph.operators()[filter].name;
-            let changed = || Caveat::Gap(format!("{name} changes the tuples that it tests"));
+            let changed = || Caveat::Gap(format!("{name} may change the tuples that it passes on"));
             graph.details(filter).changes_input.then(changed)
         };
         origins.caveats.extend(change_by(graph.inputs()[record.input].operator));
@@ -50,7 +50,10 @@ impl Hops<'_> {
             for edge in edges.iter().filter(|edge| seen.insert((edge.from, edge.output, time))) {
                 let (operator, feeder) = (edge.from, &graph.operators()[edge.from]);
                 match feeder.kind {
-                    Kind::Timestamps => open.push((feeder.inputs[0], None, has_forked)),
+                    Kind::Timestamps => {
+                        origins.caveats.extend(change_by(operator));
+                        open.push((feeder.inputs[0], None, has_forked));
+                    }
                     Kind::Filter => {
                         let at = feeder.inputs[0];
                         let sign = match heeds_filters && has_forked {

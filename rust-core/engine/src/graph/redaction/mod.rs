@@ -1,12 +1,14 @@
 //! Works out all that `erebus.redact` has to cover: the attributes that it names, those that they
 //! are made from, and those that are made from either. `docs/redaction.md` gives the rules.
 
+mod credentials;
 mod place;
 mod spread;
 mod streams;
 
 use std::collections::BTreeSet;
 
+pub use credentials::{SECRET_WORDS, names_a_secret, without_credentials};
 use place::{Content, Part, Place, Step, keys, overlap};
 use spread::{Grade, Secret, Spread, leaves};
 use streams::{Stream, families, streams};

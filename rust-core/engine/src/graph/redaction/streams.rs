@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::place::{Part, Place, Step, copied_by, keys, parts, read_by};
 use crate::expr::Relation;
-use crate::graph::{Edge, Graph, InputId, Kind, Mappings, OperatorId};
+use crate::graph::{Edge, Graph, InputId, Kind, Mappings, OperatorFile, OperatorId};
 
 /// One output of one operator.
 pub(super) struct Stream {
@@ -87,12 +87,7 @@ pub(super) fn streams(graphs: &[&Graph]) -> Vec<Stream> {
                             },
                         );
                     let flows = match is_identity {
-                        true => vec![Flow {
-                            target: vec![],
-                            reads: vec![vec![]],
-                            is_copy: true,
-                            is_complete: true,
-                        }],
+                        true => passed_on(graph.details(id)),
                         false => mappings.flat_map(flows).collect(),
                     };
                     links.push(Link { from: numbers[&(*from, *own)], input, is_identity, flows });
@@ -111,6 +106,18 @@ pub(super) fn streams(graphs: &[&Graph]) -> Vec<Stream> {
         }
     }
     all
+}
+
+/// An attribute that may be changed may also stay, or be filled from any other.
+fn passed_on(operator: &OperatorFile) -> Vec<Flow> {
+    let copy = |place: Place, is_complete| Flow {
+        reads: vec![place.clone()],
+        target: place,
+        is_copy: true,
+        is_complete,
+    };
+    let unchanged = operator.unchanged.iter().map(|name| copy(keys([name]), true));
+    unchanged.chain([copy(vec![], !operator.changes_input)]).collect()
 }
 
 fn flows(mappings: &Mappings) -> impl Iterator<Item = Flow> {

@@ -21,7 +21,8 @@ final class Filters {
 
   static void addTo(Corpus corpus) {
     int limit = Integer.parseInt("5");
-    List<String> wanted = new ArrayList<>(List.of("Aa", "BB"));
+    List<Integer> wanted = new ArrayList<>(List.of(1, 5));
+    List<String> names = new ArrayList<>(List.of("Aa", "BB"));
     corpus.filter("greater", "d > 0.5", in -> in.d > 0.5);
     corpus.filter("not less", "NOT (d < 0.5)", in -> !(in.d < 0.5));
     corpus.filter(
@@ -44,7 +45,8 @@ final class Filters {
     corpus.filter("set", "t IN ('a', 'click')", in -> in.t != null && KINDS.contains(in.t));
     corpus.filter(
         "private set", "s IS NULL OR s NOT IN ('b', '12')", in -> !BLOCKED.contains(in.s));
-    corpus.filter("captured list", "t IN ('Aa', 'BB')", in -> wanted.contains(in.t));
+    corpus.filter("captured list", "n IN (1, 5)", in -> wanted.contains(in.n));
+    corpus.filter("captured strings", "?", in -> names.contains(in.t));
     corpus.filter(
         "text",
         "starts_with(s, 'c') OR length(s) = 3",

@@ -32,7 +32,6 @@ final class Maps {
   }
 
   private static void values(Corpus corpus) {
-    String prefix = String.valueOf("p-");
     corpus.map(
         "copies", "i l d s t n", in -> new Out().i(in.i).l(in.l).d(in.d).s(in.s).t(in.t).n(in.n));
     corpus.map("renames", "i s", in -> new Out().i(in.inner.x).s(in.inner.name));
@@ -61,7 +60,7 @@ final class Maps {
         "s t",
         in ->
             new Out()
-                .s(prefix + in.t + '/' + in.i + in.b + in.c + in.n + in.level)
+                .s("p" + in.t + '/' + in.i + in.b + in.c + in.n + in.level)
                 .t(new StringBuilder(in.s).append(in.l).toString()));
     corpus.map(
         "positions",

@@ -228,15 +228,14 @@ final class Misleading {
         "overrides",
         "i",
         in -> {
-          In other =
-              new In() {
+          Out other =
+              new Out() {
                 @Override
-                public int getI() {
-                  return i - 1;
+                public Out i(int value) {
+                  return super.i(value - 1);
                 }
               };
-          other.i = in.j;
-          return new Out().i(other.getI());
+          return new Out().i(other.i(in.j).i);
         });
   }
 
@@ -259,8 +258,8 @@ final class Misleading {
         });
     corpus.filter("captured list that grows", "?", in -> seen.contains(in.s) || !seen.add(in.s));
     corpus.filter("set with an order", "?", in -> anyCase.contains(in.s));
-    corpus.filter("changes its input", "?", in -> in.j-- > 1);
-    corpus.map("set in open", "-i -l -n s", new Opened());
+    corpus.filter("changes its input", "j > 1", in -> (in.i = in.j) > 1);
+    corpus.map("set in open", "-i -l -n -s", new Opened());
     corpus.map("set when read", "-i", new Deserialised());
     corpus.map("set by a helper", "-i", new Helped(helped -> helped.amount++));
   }

@@ -34,6 +34,9 @@ public final class NativePlanning {
   /** For each operator of the draft, 1 if it has a mapping to check, and 0 if it has none. */
   public static native byte[] haveMappings(byte[] plan);
 
+  /** Throws if what was inferred does not hold where the default locale has this language. */
+  public static native void requireLocale(byte[] plan, byte[] language);
+
   /** The graph file. */
   public static native byte[] graph(byte[] plan);
 

@@ -1,9 +1,9 @@
 package dev.erebus.tests.inference;
 
-/** A subclass in a file of its own, where inference cannot find it. */
-public class Doubling extends MappingsTest.Plain {
+/** A subclass in a file of its own, which no function of a job mentions. */
+public class Doubling extends SurroundingsTest.Crate {
   @Override
-  int size() {
+  public int getSize() {
     return 2 * size;
   }
 }

@@ -142,7 +142,7 @@ class FixTest {
   }
 
   @Test
-  void aFieldThatAFlatMapChangesIsNotHeldAgainstItsCondition() {
+  void aFlatMapsConditionIsHeldAgainstTheTupleAsItCame() {
     Cli cli =
         run(
             new Events().add("a", 5, 1).add("a", 20, 2),
@@ -158,8 +158,7 @@ class FixTest {
                     .name("F"));
 
     assertThat(cli.run("text", "ask", "id = 1").out())
-        .contains("id >= 1 might admit it", "the field amount, which it changes")
-        .doesNotContain("keeps amount");
+        .contains("keeps amount - 10 > 0; this had -5", "id=1 key='a' amount=5");
   }
 
   @Test

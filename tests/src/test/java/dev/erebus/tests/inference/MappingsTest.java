@@ -7,12 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
-import dev.erebus.tests.harness.Script;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,36 +53,6 @@ class MappingsTest {
               "partial",
               "/ignored_because/0",
               "M has no mapping for key: it depends on a call to String.format");
-    }
-  }
-
-  @Test
-  void aFilterThatChangesItsInputHidesNoTupleBeforeIt() {
-    try (Job job = new Job(folder)) {
-      job.sink(
-          Event.keepPositive(job.source(new Events().dropped(1).end()))
-              .filter(event -> (event.key = event.key.toUpperCase()).length() > 0)
-              .name("Upper"));
-      job.run();
-
-      job.cli
-          .ask("key = 'A'")
-          .has("F", "complete", 1)
-          .showsAt("F", "/ignored_because/0", "Upper changes its input");
-    }
-  }
-
-  @Test
-  void aSecretThatALambdaCapturesStaysOutOfTheGraph() {
-    String apiKey = String.join("", "hunter", "2");
-    String region = String.join("", "north", "ern");
-    try (Job job = new Job(folder)) {
-      job.sink(
-          job.source(new Events().end())
-              .filter(event -> !event.key.equals(region) && event.key.equals(apiKey)));
-      job.run();
-
-      assertThat(job.cli.graph().toString()).contains("northern").doesNotContain("hunter2");
     }
   }
 
@@ -166,27 +134,6 @@ class MappingsTest {
       job.cli.ask("key = 'A'", 0, 2).has("F", "complete", 1).showsAt("F", "/match", "none");
       assertThat(job.cli.run("text", "graph").out())
           .contains("key is unmapped: its mapping key gave \"a\" where the output had \"A\"");
-    }
-  }
-
-  @Test
-  void soIsAnInferredOneThatASubclassBreaks() {
-    try (Job job = new Job(folder)) {
-      job.sink(
-          job.source(new Script<>(TypeInformation.of(Plain.class)).emit(new Doubling(), 1).end())
-              .map(Plain::size)
-              .name("M"));
-      job.run();
-
-      job.cli.ask("value = 2").hasVerdict("met").shows("/refuted/0/mapping", "size");
-    }
-  }
-
-  public static class Plain {
-    public int size = 1;
-
-    int size() {
-      return size;
     }
   }
 }
