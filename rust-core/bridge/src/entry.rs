@@ -185,6 +185,21 @@ natives! {
         })
     }
 
+    fn noteFailure<'l>(
+        env, worker: jlong, failure: JByteArray<'l>, side: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
+    ) {
+        guard_worker(env, worker, |env, worker| {
+            let failure = json(env, &failure)?;
+            let mut arrays = JavaArrays::new(env, &buffers, &texts);
+            let in_hand = usize::try_from(side).ok().map(|side| (side, &mut arrays as _));
+            Ok(worker.note_failure(failure, in_hand)?)
+        })
+    }
+
+    fn hasToldFailures<'l>(env, worker: jlong) -> jboolean {
+        guard_worker(env, worker, |_, worker| Ok(worker.has_told_failures()))
+    }
+
     fn step<'l>(env, worker: jlong, poll_millis: jlong, now: jlong) -> jboolean {
         guard_worker(env, worker, |_, worker| Ok(worker.step(poll_millis, now)?))
     }

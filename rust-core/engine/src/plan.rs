@@ -35,6 +35,9 @@ pub struct Draft {
     pub final_checkpoint: bool,
     #[serde(default)]
     pub provenance: bool,
+    /// Whether `erebus.redact` names anything.
+    #[serde(default)]
+    pub redacts: bool,
     pub operators: Vec<OperatorFile>,
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
@@ -67,6 +70,7 @@ pub struct Retention {
 pub struct Plan {
     pub info: RunInfo,
     pub graph: GraphFile,
+    pub redacts: bool,
     pub retention: Retention,
 }
 
@@ -212,7 +216,7 @@ impl Plan {
             startup: startup.transpose().map_err(|error| error.within("erebus.ask"))?,
             expected,
         };
-        Ok(Plan { info, graph: file, retention: draft.retention })
+        Ok(Plan { info, graph: file, redacts: draft.redacts, retention: draft.retention })
     }
 }
 

@@ -1,12 +1,16 @@
-//! Fits a subtask's attempts together: what a later one replayed, and what none of them covers.
+//! Fits a subtask's attempts together: what a later one went back over, and what none of them covers.
 
 use std::collections::BTreeMap;
 
 use super::Lack;
-use super::marker::deadline;
 use crate::channel::{ProbeState, Run, Snapshot};
-use crate::graph::Graph;
-use crate::time::Span;
+use crate::graph::InputId;
+use crate::time::{END_OF_TIME, Span};
+
+/// Tasks that start within this time of each other, with one attempt number, started together.
+const DEPLOYMENT_MILLIS: u64 = 60_000;
+/// A task that fails this soon may take others with it that have yet to open their probes.
+const START_MILLIS: i64 = 10_000;
 
 /// The attempts of one run.
 pub(super) struct Attempts<'a, F> {
@@ -15,19 +19,35 @@ pub(super) struct Attempts<'a, F> {
 }
 
 impl<F> Attempts<'_, F> {
-    /// The first epoch of `attempt` that a later attempt has done again.
+    /// The first epoch of `attempt` that a later attempt went back over.
     ///
     /// If there is no telling what that was restored from, it was no earlier than the last
-    /// checkpoint that completed, and [`Self::before_restore`] owns up to what may lie between.
+    /// checkpoint that completed.
     pub(super) fn replayed_from(&self, attempt: &ProbeState) -> u64 {
-        let later = self.snapshot.probes.values().filter(|other| other.follows(attempt));
-        let first = later
+        if self.snapshot.is_outrun(attempt.id) {
+            return 0;
+        }
+        let first = (self.later_than(attempt))
             .map(|later| later.restored_from.unwrap_or(attempt.progress.settled))
             .chain(self.run.lineage.left_at)
             .min()
             .unwrap_or(u64::MAX);
         // A task with no state starts at epoch 0, whatever it was restored from.
         if Some(first) <= attempt.restored_from { 0 } else { first }
+    }
+
+    fn later_than<'s>(&'s self, attempt: &'s ProbeState) -> impl Iterator<Item = &'s ProbeState> {
+        self.snapshot.probes.values().filter(|other| other.follows(attempt))
+    }
+
+    /// Whether `attempt` is known to have been given again all that came after its checkpoint.
+    /// With no checkpoint, even Kafka's source may start from the latest offsets.
+    fn is_rewound(&self, attempt: &ProbeState) -> bool {
+        self.run.info.batch || attempt.restored_from.is_some() && self.snapshot.sources_rewind()
+    }
+
+    pub(super) fn is_rewound_after(&self, attempt: &ProbeState) -> bool {
+        self.later_than(attempt).all(|later| self.is_rewound(later))
     }
 
     /// All that `attempt` is known to lack. `expired` is what it has lost from the archive, and
@@ -38,79 +58,125 @@ impl<F> Attempts<'_, F> {
         expired: Option<Span>,
         [own, inherited]: [&[&ProbeState]; 2],
     ) -> Vec<Lack> {
-        // All its work was done again, so what it lacks does not matter.
-        if self.replayed_from(attempt) == 0 {
+        if self.snapshot.is_outrun(attempt.id) {
             return vec![];
+        }
+        // The parent may have run on, to checkpoints with the same numbers as ours.
+        let parent = self.run.lineage.parent.as_ref();
+        let is_heir = parent.is_some_and(|parent| parent.lineage.left_at == attempt.restored_from)
+            && self.snapshot.is_first(attempt);
+        let is_told = match attempt.restored_from.filter(|_| is_heir) {
+            Some(checkpoint) => all_took(attempt, checkpoint, inherited),
+            None => self.follows_on(attempt, own),
+        };
+        let before = (!is_told).then(|| {
+            Lack::BeforeRestore(Span { first: i64::MIN, last: self.reach_before(attempt) })
+        });
+        // All its work was done again, so what it lacks itself does not matter.
+        if self.replayed_from(attempt) == 0 && self.is_rewound_after(attempt) {
+            return before.into_iter().collect();
         }
         let evicted = if attempt.archived.is_some() { Lack::Unarchived } else { Lack::Evicted };
         let gaps = attempt.archived.iter().flat_map(|archived| archived.gaps.iter().copied());
-        // The parent may have run on, to checkpoints with the same numbers as ours.
-        let parent = self.run.lineage.parent.as_ref();
-        let is_heir = parent.is_some_and(|parent| parent.lineage.left_at == attempt.restored_from);
-        let answered = if is_heir { inherited } else { own };
         (gaps.chain(attempt.evicted).map(evicted))
             .chain(expired.map(Lack::Expired))
             .chain(attempt.lost.iter().copied().map(Lack::Unrecorded))
             .chain(attempt.skipped.iter().copied().map(Lack::Paused))
-            .chain(self.before_restore(attempt, answered).map(Lack::BeforeRestore))
+            .chain(before)
             .collect()
     }
 
-    /// Whether no other attempt came between `earlier` and the checkpoint.
-    fn ran_until(&self, earlier: &ProbeState, checkpoint: u64) -> bool {
-        let is_next = |later: &ProbeState| {
-            later.follows(earlier)
-                && (later.deployment != earlier.deployment
-                    || later.id.attempt.checked_sub(1) == Some(earlier.id.attempt))
+    /// Whether no tuple can have passed between those that `told` tell of and `attempt`'s first,
+    /// unless it was given again.
+    fn follows_on(&self, attempt: &ProbeState, told: &[&ProbeState]) -> bool {
+        let known: Vec<&ProbeState> = self.snapshot.probes.values().collect();
+        let Some(last) = latest_before(attempt, &known, |_| true) else {
+            let is_fresh = attempt.restored_from.is_none() && !self.run.was_restored(self.snapshot);
+            return is_fresh
+                && !known.iter().any(|earlier| attempt.follows(earlier))
+                && (self.run.info.batch || self.failed_to_start(0..attempt.id.attempt));
         };
-        self.replayed_from(earlier) >= checkpoint && self.snapshot.probes.values().any(is_next)
+        let is_whole = |earlier: &&ProbeState| {
+            let reached = earlier.progress.epoch.max(earlier.restored_from.unwrap_or(0));
+            // An attempt that nobody has heard of may have taken the checkpoint.
+            let is_last = earlier.has_finished() || attempt.restored_from <= Some(reached);
+            told.iter().any(|told| told.id == earlier.id && told.ended)
+                && is_last
+                && self.failed_to_start(earlier.id.attempt.saturating_add(1)..attempt.id.attempt)
+        };
+        let is_replayed = self.is_rewound(attempt)
+            && attempt.restored_from.is_none_or(|checkpoint| all_took(attempt, checkpoint, told));
+        is_replayed || last.iter().all(is_whole)
     }
 
-    /// The time in which tuples may have passed before `attempt` began, with no record of them.
-    ///
-    /// We keep no state in checkpoints, so its end is estimated. With `lead` the furthest that
-    /// tuples run ahead of the watermark, the last watermark before the restore is at most that far
-    /// past the first tuples after it, and no tuple was more than that far past the watermark.
-    /// Whatever earlier attempts and runs are known to have seen beyond that is added.
-    fn before_restore(&self, attempt: &ProbeState, answered: &[&ProbeState]) -> Option<Span> {
-        let Attempts { run, snapshot } = *self;
-        let first = match attempt.restored_from {
-            Some(checkpoint) => match predecessors(attempt, checkpoint, answered) {
-                Some(all) => (all.into_iter().filter(|earlier| !earlier.took(checkpoint)))
-                    .map(|cut_short| match self.ran_until(cut_short, checkpoint) {
-                        true => first_untold(cut_short, &run.graph),
-                        false => i64::MIN,
-                    })
-                    .min()?,
-                None => i64::MIN,
-            },
-            // Even with no checkpoint at all, only some sources start again from the beginning.
-            None if snapshot.is_first(attempt) && !run.was_restored(snapshot) => return None,
-            None => i64::MIN,
+    /// Whether each of these attempts is known to have been ended by an exception as it started. A
+    /// task that is cancelled for that writes its history if it has any, so silence means no tuple.
+    fn failed_to_start(&self, mut attempts: std::ops::Range<u32>) -> bool {
+        attempts.all(|number| {
+            self.snapshot.failures.iter().any(|failure| {
+                failure.is_fatal
+                    && failure.attempt == number
+                    && failure.thrown_at.saturating_sub(failure.started_at) < START_MILLIS
+            })
+        })
+    }
+
+    /// The last timestamp that a tuple may have had which passed before `attempt` began. Where
+    /// their times were not seen, that is the later of the newest that was and the wall clock.
+    fn reach_before(&self, attempt: &ProbeState) -> i64 {
+        let all = || self.snapshot.probes.values();
+        let earlier = || {
+            let is_earlier = |other: &&ProbeState| other.id.started_at < attempt.id.started_at;
+            all().filter(|other| other.id.input == attempt.id.input).filter(is_earlier)
         };
-        let all = || snapshot.probes.values();
-        let lead = all().map(|probe| probe.progress.lead).max().unwrap_or(0);
-        let estimate =
-            resumed_at(attempt, &run.graph, snapshot).saturating_add(lead.saturating_mul(2));
-        let earlier = all()
-            .filter(|earlier| attempt.follows(earlier))
-            .filter_map(|earlier| earlier.progress.newest);
-        let seen = earlier.chain(run.lineage.newest.get(&attempt.id.input).copied());
-        Some(Span { first, last: seen.fold(estimate.max(first), i64::max) })
+        let seen = earlier().filter_map(ProbeState::furthest).max();
+        let unseen = earlier().chain([attempt]).filter_map(|each| self.unseen_before(each)).max();
+        let inherited = self.run.lineage.newest.get(&attempt.id.input).copied();
+        seen.max(unseen).max(inherited).unwrap_or(i64::MIN)
+    }
+
+    /// The same for all that the run's attempts have had at an input, if all have been heard from
+    /// and have told of the time up to `checkpoint`.
+    pub(super) fn reach_until(&self, input: InputId, checkpoint: u64) -> Option<i64> {
+        let has_told = |probe: &ProbeState| probe.took(checkpoint) || probe.has_finished();
+        let subtasks = self.snapshot.subtasks(&self.run.graph, input).into_iter();
+        let reaches = subtasks.map(|probe| {
+            let probe = probe.filter(|probe| has_told(probe))?;
+            Some(self.reach_before(probe).max(probe.furthest().unwrap_or(i64::MIN)))
+        });
+        reaches.collect::<Option<Vec<_>>>()?.into_iter().max()
+    }
+
+    /// How far the tuples may reach that came just before `attempt`, if their times were not seen.
+    fn unseen_before(&self, attempt: &ProbeState) -> Option<i64> {
+        let known: Vec<&ProbeState> = self.snapshot.probes.values().collect();
+        if self.follows_on(attempt, &known) {
+            return None;
+        }
+        let inherited = self.run.lineage.reach.get(&attempt.id.input);
+        if let Some(reach) = inherited.filter(|_| self.snapshot.is_first(attempt)) {
+            return Some(*reach);
+        }
+        // Event time may be ahead of the wall clock, which the first tuples after the gap show.
+        let started_together = known.iter().filter(|probe| {
+            probe.id.attempt == attempt.id.attempt
+                && probe.id.started_at.abs_diff(attempt.id.started_at) < DEPLOYMENT_MILLIS
+        });
+        let resumed_at = started_together.filter_map(|probe| probe.progress.began_at).min();
+        resumed_at.max(Some(attempt.id.started_at))
     }
 }
 
-/// The attempts whose state at `checkpoint` went to `attempt`: one, or after rescaling one for
-/// each subtask that there was. `None` unless they have all answered.
-fn predecessors<'a>(
+/// Of `among`, the best by `rank` and then the latest of the attempts that `attempt` went on from:
+/// one, or after rescaling one for each subtask that there was. `None` unless they are all there.
+fn latest_before<'a>(
     attempt: &ProbeState,
-    checkpoint: u64,
-    answered: &[&'a ProbeState],
+    among: &[&'a ProbeState],
+    rank: impl Fn(&ProbeState) -> bool,
 ) -> Option<Vec<&'a ProbeState>> {
-    let mut earlier: Vec<&ProbeState> = (answered.iter().copied())
-        .filter(|earlier| attempt.follows(earlier) && earlier.restored_from < Some(checkpoint))
-        .collect();
-    earlier.sort_by_key(|earlier| (earlier.took(checkpoint), earlier.id.started_at));
+    let mut earlier: Vec<&ProbeState> =
+        among.iter().copied().filter(|earlier| attempt.follows(earlier)).collect();
+    earlier.sort_by_key(|earlier| (rank(earlier), earlier.id.started_at, earlier.id.attempt));
     let parallelism = earlier.last()?.parallelism;
     let by_subtask: BTreeMap<u32, &ProbeState> = (earlier.into_iter())
         .filter(|earlier| earlier.parallelism == parallelism)
@@ -120,19 +186,13 @@ fn predecessors<'a>(
         .then(|| by_subtask.into_values().collect())
 }
 
-/// The earliest timestamp that an attempt may have come to record after its last word: one that
-/// its watermark had not done with, or one as far behind as any that it had recorded.
-fn first_untold(attempt: &ProbeState, graph: &Graph) -> i64 {
-    let Some(watermark) = attempt.progress.watermark else { return i64::MIN };
-    let (mut low, mut high) = (i64::MIN, watermark.saturating_sub(attempt.lag));
-    while low < high {
-        let middle = low.saturating_add_unsigned(high.abs_diff(low) / 2);
-        match deadline(graph, attempt.id.input, middle) > watermark {
-            true => high = middle,
-            false => low = middle + 1,
-        }
-    }
-    low
+/// Whether those whose state at `checkpoint` went to `attempt` have all told what came before it.
+fn all_took(attempt: &ProbeState, checkpoint: u64, told: &[&ProbeState]) -> bool {
+    let took = |earlier: &ProbeState| {
+        earlier.took(checkpoint)
+            || earlier.has_finished() && earlier.restored_from < Some(checkpoint)
+    };
+    latest_before(attempt, told, took).is_some_and(|all| all.into_iter().all(took))
 }
 
 /// The first timestamp that history reaches back to, unless that is the start. An archive is long,
@@ -151,27 +211,10 @@ impl Snapshot {
     }
 }
 
-/// The event time at which tuples first came after the restore, or `i64::MAX` if none has. Results
-/// may be rare, so the probes upstream are heard too, as far as they tell the same time.
-fn resumed_at(attempt: &ProbeState, graph: &Graph, snapshot: &Snapshot) -> i64 {
-    const DEPLOYMENT_MILLIS: u64 = 60_000;
-    let started_together = |probe: &&ProbeState| {
-        probe.id.attempt == attempt.id.attempt
-            && probe.id.started_at.abs_diff(attempt.id.started_at) < DEPLOYMENT_MILLIS
-    };
-    let mut resumed: Vec<i64> = vec![];
-    for (id, input) in graph.inputs().iter().enumerate().take(attempt.id.input + 1) {
-        let own =
-            snapshot.probes.values().filter(|probe| probe.id.input == id).filter(started_together);
-        let upstream = input.edges.iter().map(|edge| {
-            let feeder = &graph.operators()[edge.from];
-            let keeps_time = feeder.kind.preserves_time() || feeder.window.is_some();
-            let known =
-                feeder.inputs.iter().map(|input| resumed[*input]).max().filter(|_| keeps_time);
-            known.unwrap_or(i64::MAX)
-        });
-        let estimates = [own.filter_map(|probe| probe.progress.began_at).max(), upstream.max()];
-        resumed.push(estimates.into_iter().flatten().min().unwrap_or(i64::MAX));
+impl ProbeState {
+    /// The latest time that it has seen, or may have given to a tuple.
+    fn furthest(&self) -> Option<i64> {
+        let watermark = self.progress.watermark.filter(|at| *at != END_OF_TIME);
+        self.progress.newest.max(watermark).max(self.progress.clock)
     }
-    resumed[attempt.id.input]
 }

@@ -48,10 +48,7 @@ impl<F: Files> Inquiry<'_, F> {
                 .chain(self.snapshot.probes.values_mut())
                 .for_each(ProbeState::follow_arrival_time);
         }
-        let attempts = self.attempts();
-        let replayed: Vec<u64> =
-            self.parts.values().map(|part| attempts.replayed_from(&part.report.state)).collect();
-        self.parts.values_mut().zip(replayed).for_each(|(part, epoch)| part.replayed = epoch);
+        self.settle_replays()?;
         match &mut self.parent {
             Some(parent) if heard_before == 0 => parent.refresh(now),
             _ => Ok(()),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::attempts::Attempts;
 use super::ends::{Intake, Pending};
+use super::failure::{Failed, throwers};
 use super::fix::Examiner;
 use super::hints::hint;
 use super::marker::{Standing, deadline};
@@ -171,7 +172,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
             expectation: self.expectation.clone(),
             is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
-            unwatched: self.unwatched(),
+            unwatched: [self.unwatched(), throwers(graph, &self.snapshot, &self.translated)]
+                .concat(),
+            failures: Failed::all(graph, &self.snapshot, &self.translated),
             damage: (self.generations())
                 .flat_map(|each| each.damage.iter().chain(&each.snapshot.damage))
                 .cloned()
@@ -318,6 +321,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 self.attempts().holes(&part.report.state, part.expired, [&own, &inherited])
             })
             .collect();
+        holes.extend(self.parts_at(input).filter_map(Part::lack_of_replay));
         if self.translated[input].role == Role::Linked {
             let kept = answered(self).filter(|part| part.replayed > 0);
             holes

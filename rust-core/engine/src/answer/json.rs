@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Finding, Fix, Intake, Lack, Row};
+use super::{Answer, Failed, Finding, Fix, Intake, Lack, Row};
 use crate::time::Span;
 use crate::translate::Translated;
 use crate::value::Value;
@@ -105,6 +105,7 @@ json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "o
             "operators": self.findings.iter().map(finding_json).collect::<Vec<_>>(),
             "unwatched": unwatched.collect::<Vec<_>>(),
             "time": if self.uses_arrival_time { "arrival" } else { "event" },
+            "failures": self.failures.iter().map(Failed::to_json).collect::<Vec<_>>(),
             "never": self.never,
             "waiting": self.waiting,
             "hints": hints.collect::<Vec<_>>(),
@@ -188,6 +189,7 @@ fn lack_json(lack: &Lack) -> Json {
         Lack::Silent { subtask } => json!({"cause": "silent", "subtask": subtask}),
         Lack::Stopped { watermark } => json!({"cause": "stopped", "watermark": watermark}),
         Lack::Withdrawn => json!({"cause": "withdrawn"}),
+        Lack::Failover => json!({"cause": "failover"}),
         Lack::Mapping => json!({"cause": "mapping"}),
         Lack::Damaged => json!({"cause": "damaged"}),
     }

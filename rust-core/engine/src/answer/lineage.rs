@@ -18,13 +18,21 @@ pub(crate) struct Lineage<F> {
     pub(crate) left_at: Option<u64>,
     /// By input, the newest timestamp seen by the runs that it may have been restored from.
     pub(super) newest: BTreeMap<InputId, i64>,
+    /// By input, a timestamp that none from before the restore can exceed, where that is proven.
+    pub(super) reach: BTreeMap<InputId, i64>,
     /// The ids of earlier runs, latest first, each with the newest timestamp that it saw.
     pub(super) earlier: Vec<(String, i64)>,
 }
 
 impl<F> Default for Lineage<F> {
     fn default() -> Self {
-        Lineage { parent: None, left_at: None, newest: BTreeMap::new(), earlier: vec![] }
+        Lineage {
+            parent: None,
+            left_at: None,
+            newest: BTreeMap::new(),
+            reach: BTreeMap::new(),
+            earlier: vec![],
+        }
     }
 }
 
@@ -101,12 +109,18 @@ impl<F> Run<F> {
             let newest = theirs.probes.values().filter_map(|probe| probe.progress.newest).max();
             self.lineage.earlier.push((run.info.run.clone(), newest.unwrap_or(i64::MIN)));
         }
-        if let Some(at) =
-            self.parent_among(own, &earlier).filter(|at| self.can_use(&earlier[*at].0))
+        if let Some((at, checkpoint)) =
+            self.parent_among(own, &earlier).zip(own.first_restored_from())
         {
             let (mut parent, theirs) = earlier.remove(at);
-            parent.lineage.left_at = own.first_restored_from();
-            self.lineage.parent = Some(Box::new(parent.descend(&theirs, earlier.split_off(at))));
+            parent.lineage.left_at = Some(checkpoint);
+            let parent = parent.descend(&theirs, earlier.split_off(at));
+            let attempts = Attempts { run: &parent, snapshot: &theirs };
+            for (input, named) in parent.graph.inputs().iter().enumerate() {
+                let same = self.graph.find_input(&named.name).ok();
+                self.lineage.reach.extend(same.zip(attempts.reach_until(input, checkpoint)));
+            }
+            self.lineage.parent = self.can_use(&parent).then(|| Box::new(parent));
         }
         self
     }

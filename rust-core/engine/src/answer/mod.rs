@@ -2,6 +2,7 @@
 
 mod attempts;
 mod ends;
+mod failure;
 mod fix;
 mod gather;
 mod hints;
@@ -14,6 +15,7 @@ mod part;
 mod partner;
 mod range;
 mod rejection;
+mod replay;
 mod row;
 mod stored;
 pub mod table;
@@ -24,6 +26,7 @@ mod waiting;
 use std::collections::BTreeMap;
 
 use ends::{Intake, Pending};
+use failure::Failed;
 use fix::Fix;
 use hints::Hint;
 pub use inquiry::Inquiry;
@@ -112,6 +115,8 @@ pub enum Lack {
     },
     /// The question was withdrawn before that, and the job has ended since.
     Withdrawn,
+    /// Tuples that came before a failover are left out, though not all were seen to come again.
+    Failover,
     Damaged,
     /// The question was translated by a mapping that has since failed.
     Mapping,
@@ -192,6 +197,7 @@ pub struct Answer {
     /// One per watched input, upstream first.
     pub findings: Vec<Finding>,
     pub unwatched: Vec<Unwatched>,
+    pub failures: Vec<Failed>,
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.
     pub(crate) is_unsatisfiable: bool,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::attempts::history_start;
 use super::late::Late;
 use super::marker::{Standing, mark};
+use super::replay::Prints;
 use super::row::shown_reason;
 use super::{Finding, Lack, Marker, Row};
 use crate::batch::{Batch, Reason};
@@ -30,6 +31,9 @@ pub(super) struct Part {
     pub(super) expired: Option<Span>,
     /// Its first epoch that a later attempt has done again.
     pub(super) replayed: u64,
+    /// Whether some of the matches from there on may not have come again.
+    pub(super) is_replay_unsure: bool,
+    pub(super) prints: Prints,
     /// The latest epoch of which tuples have been handed on.
     pub(super) epoch_read: Option<u64>,
     pub(super) files_read: u64,
@@ -50,6 +54,8 @@ impl Part {
             bundles_read: 0,
             expired: None,
             replayed: u64::MAX,
+            is_replay_unsure: false,
+            prints: Prints::default(),
             epoch_read: None,
             files_read: 0,
             is_damaged: false,

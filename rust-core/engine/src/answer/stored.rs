@@ -33,7 +33,9 @@ impl<T> Reading<'_, T> {
     fn count(&mut self, search: &Search, batches: &[Arc<Batch>]) -> Result<()> {
         for batch in batches {
             if let Some(matches) = search.matches(batch) {
-                self.part.unread.extend(self.part.stored.add(search, batch, &matches)?);
+                let found = self.part.stored.add(search, batch, &matches)?;
+                found.iter().for_each(|batch| self.part.prints.note(batch));
+                self.part.unread.extend(found);
             }
         }
         Ok(())

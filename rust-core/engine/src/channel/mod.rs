@@ -1,7 +1,9 @@
 //! What jobs and the command say to each other, and where in a run's folder it is kept.
 
+mod failure;
 mod files;
 pub(crate) mod histogram;
+mod idle_attempts;
 pub mod layout;
 mod messages;
 mod plausible;
@@ -11,6 +13,7 @@ mod reports;
 mod snapshot;
 mod vitals;
 
+pub use failure::{Exception, Failure, InHand};
 pub use files::Files;
 pub(crate) use files::Within;
 pub(crate) use histogram::Histogram;

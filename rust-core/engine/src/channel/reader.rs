@@ -44,6 +44,7 @@ impl<F: Files> Run<F> {
         let ends = self.latest(layout::ENDS, &mut damage)?;
         let mut snapshot = Snapshot::new(self.info.submitted_at, statuses, ends);
         snapshot.damage = damage;
+        snapshot.settle(&self.graph, self.info.batch);
         if let Some(savepoint) = self.lineage.left_at {
             snapshot.end_at(savepoint);
         }

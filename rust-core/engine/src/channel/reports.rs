@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deployment, Histogram, Vitals};
+use super::{Deployment, Failure, Histogram, Vitals};
 use crate::batch::{Batch, Reason};
 use crate::graph::{InputId, Refutation};
 use crate::time::Span;
 
 /// One attempt of one subtask at one input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct ProbeId {
     pub input: InputId,
     pub subtask: u32,
@@ -38,7 +40,7 @@ pub struct Progress {
     pub clock: Option<i64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbeState {
     #[serde(flatten)]
     pub id: ProbeId,
@@ -153,6 +155,8 @@ pub struct Status {
     pub operators: Vec<Vitals>,
     #[serde(default)]
     pub deployments: Vec<Deployment>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
     /// How long until the next one.
     #[serde(default)]
     pub period: i64,

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Damage, Deployment, EndRecord, ProbeId, ProbeState, Progress, Size, Status, Vitals};
-use crate::graph::{Graph, OperatorId, Refutation, Timekeeping};
+use super::{
+    Damage, Deployment, EndRecord, Failure, ProbeId, ProbeState, Progress, Size, Status, Vitals,
+};
+use crate::graph::{Graph, InputId, Kind, OperatorId, Refutation, Timekeeping};
 use crate::time::END_OF_TIME;
 
 /// A worker that has not written its status for this long, and for four of its periods, is gone.
@@ -31,6 +33,10 @@ pub struct Snapshot {
     pub(crate) stored: BTreeMap<ProbeId, ProbeState>,
     /// The earliest first.
     pub(crate) deployments: Vec<Deployment>,
+    pub(crate) failures: Vec<Failure>,
+    /// In BATCH mode, by input and subtask, the attempt that has read all its input.
+    pub(super) finishers: BTreeMap<(InputId, u32), ProbeId>,
+    sources_rewind: bool,
     /// The longest period of a worker's statuses.
     period: i64,
 }
@@ -72,23 +78,55 @@ impl Snapshot {
             snapshot.history.bytes = snapshot.history.bytes.saturating_add(status.history.bytes);
             snapshot.heard_at = snapshot.heard_at.max(status.written_at);
             snapshot.period = snapshot.period.max(status.period);
+            status.failures.into_iter().for_each(|failure| snapshot.note_failure(failure));
             for mut probe in status.probes {
                 snapshot.note(&mut probe, status.written_at);
                 snapshot.stored.insert(probe.id, probe);
             }
             for vitals in status.operators {
                 let known = snapshot.vitals.entry((vitals.operator, vitals.subtask)).or_default();
-                if vitals.started_at >= known.started_at {
+                if vitals.replaces(known) {
                     *known = vitals;
                 }
             }
         }
-        for mut end in ends {
-            snapshot.note(&mut end.state, end.written_at);
-            snapshot.stored.insert(end.state.id, end.state.clone());
-            snapshot.ends.insert(end.state.id, end);
-        }
+        ends.into_iter().for_each(|end| snapshot.note_end(end));
         snapshot
+    }
+
+    /// Works out what takes the job's graph to tell.
+    pub(super) fn settle(&mut self, graph: &Graph, is_batch: bool) {
+        self.end_unopened(graph);
+        if is_batch {
+            self.keep_finishers();
+        }
+        let mut operators = graph.file().operators.iter();
+        self.sources_rewind = operators.all(|it| it.kind != Kind::Source || it.rewinds);
+    }
+
+    pub(super) fn note_end(&mut self, mut end: EndRecord) {
+        self.note(&mut end.state, end.written_at);
+        self.stored.insert(end.state.id, end.state.clone());
+        self.ends.insert(end.state.id, end);
+    }
+
+    /// One worker may tell of a throw, and another that it ended the task.
+    fn note_failure(&mut self, failure: Failure) {
+        match self.failures.iter_mut().find(|known| known.is_same_throw(&failure)) {
+            Some(known) => known.is_fatal |= failure.is_fatal,
+            None => self.failures.push(failure),
+        }
+    }
+
+    /// Whether every source is known to give again what came after a checkpoint, when restored.
+    pub(crate) fn sources_rewind(&self) -> bool {
+        self.sources_rewind
+    }
+
+    /// Whether such sources have been restored from a checkpoint since that time on the wall clock.
+    pub(crate) fn has_rewound_since(&self, time: i64) -> bool {
+        let mut later = self.deployments.iter().filter(|known| known.started_at > time);
+        self.sources_rewind && later.any(|known| known.restored_from.is_some())
     }
 
     /// A failover after a savepoint may go back beyond it. What was then done again is not what the
@@ -168,7 +206,7 @@ impl Snapshot {
             graph.watched_inputs().flat_map(|input| self.subtasks(graph, input)).collect();
         let all =
             |test: fn(&ProbeState) -> bool| subtasks.iter().all(|probe| probe.is_some_and(test));
-        if all(|probe| probe.ended && probe.progress.watermark == Some(END_OF_TIME)) {
+        if all(ProbeState::has_finished) {
             RunState::Finished
         } else if all(|probe| probe.ended) {
             RunState::Stopped
@@ -190,6 +228,9 @@ impl Snapshot {
 
     /// Takes a probe's word, unless a later one is known, and fills in what it was restored from.
     pub(crate) fn note(&mut self, state: &mut ProbeState, written_at: i64) {
+        if self.is_outrun(state.id) {
+            return;
+        }
         let ProbeId { attempt, started_at, .. } = state.id;
         state.restored_from = state
             .restored_from

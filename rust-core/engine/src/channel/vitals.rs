@@ -15,6 +15,9 @@ pub struct Vitals {
     pub attempt: u32,
     pub started_at: i64,
     pub ended: bool,
+    /// Its task had finished at the checkpoint that the job was restored from, so it is not run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub finished_before: bool,
     pub tuples_in: u64,
     pub tuples_out: u64,
     /// The last that it passed on.

@@ -99,6 +99,9 @@ pub struct OperatorFile {
     /// A source that ends.
     #[serde(default, skip_serializing_if = "is_false")]
     pub bounded: bool,
+    /// A source that is known to give again what came after a checkpoint, when it is restored.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub rewinds: bool,
     /// A keyed function that sets timers in event time.
     #[serde(default, skip_serializing_if = "is_false")]
     pub event_timers: bool,

@@ -65,6 +65,7 @@ impl Standing {
         let cause = self.lacks.iter().filter(within).find_map(|lack| match lack {
             Lack::Evicted(_) | Lack::Unarchived(_) | Lack::Expired(_) => Some("history ran out"),
             Lack::BeforeRestore(_) => Some("history from before a restore is lacking"),
+            Lack::Failover => Some("history from before a failover is lacking"),
             Lack::Unrecorded(_) => Some("not everything was recorded"),
             Lack::Paused(_) => Some("recording was paused"),
             Lack::Silent { .. } => Some("a subtask did not answer"),

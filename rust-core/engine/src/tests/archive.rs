@@ -40,8 +40,15 @@ proptest! {
         events in prop::collection::vec(event(), 0..25),
         has_state: bool,
         has_archive: bool,
+        rewinds: bool,
     ) {
-        let mut job = Staged::started(if has_archive { roomy() } else { json!({}) });
+        let settings = if has_archive { roomy() } else { json!({}) };
+        let operators = json!([
+            {"name": "S", "kind": "source", "rewinds": rewinds, "output": {"n": "long"}},
+            {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
+            {"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}]);
+        let mut job = Staged::started(with(settings, json!({"operators": operators})));
+        job.rewinds = rewinds;
         job.has_state = has_state;
         job.emit_bundle(3);
         let (mut asked, mut was_killed) = (vec![], false);
@@ -58,7 +65,7 @@ proptest! {
                 }
             }
         }
-        job.emit(1);
+        job.emit(job.furthest + 1 - job.next);
         asked.push(job.ask("TRUE"));
 
         for expectation in &asked {
@@ -91,20 +98,21 @@ fn many_times_the_memory_cap_is_kept_in_less_room_than_its_columns() {
 }
 
 #[test]
-fn a_kill_costs_only_what_had_not_reached_the_archive() {
+fn a_kill_may_hide_a_tuple_of_any_time_up_to_the_restart_but_the_archive_still_counts() {
     let mut job = Staged::started(roomy());
     job.emit_bundle(100);
     job.emit(50);
     job.take_checkpoint();
     job.kill();
+    let restarted_at = job.rig.now.get();
     job.start(1);
     job.emit(1);
     job.emit(100);
 
-    assert_eq!(filter(&job.answer().0).lacks, [Lack::BeforeRestore(Span { first: 99, last: 150 })]);
+    let gap = Span { first: i64::MIN, last: restarted_at };
+    assert_eq!(filter(&job.answer().0).lacks, [Lack::BeforeRestore(gap)]);
     let (before, _) = job.rig.answer(&job.ask("rowtime < 90"));
-    assert_eq!((before.verdict(), filter(&before).count), (Verdict::Missing, 90));
-    assert_eq!(filter(&before).history_start, None);
+    assert_eq!((before.verdict(), filter(&before).count), (Verdict::Unknown, 90));
 }
 
 #[test]
@@ -202,12 +210,13 @@ fn a_parent_that_ran_on_does_not_stand_in_for_a_killed_attempt() {
     second.emit(50);
     second.take_checkpoint();
     second.kill();
+    let gap = Span { first: i64::MIN, last: second.rig.now.get() };
     second.start(2);
     second.emit(1);
 
     let (answer, times) = second.rig.answer_after(&[&first.rig], &second.ask("rowtime < 250"));
     assert_eq!(times, (0..200).collect::<Vec<_>>());
-    assert_eq!(filter(&answer).lacks, [Lack::BeforeRestore(Span { first: 199, last: 250 })]);
+    assert_eq!(filter(&answer).lacks, [Lack::BeforeRestore(gap)]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::answer::{Answer, Inquiry, Marker, Verdict};
 use crate::batch::Reason::{Filtered, Result as AtSink};
 use crate::channel::{Progress, layout};
 use crate::time::{END_OF_TIME, Zone};
-use crate::worker::Handle;
+use crate::worker::{Attempt, Handle};
 
 fn at(watermark: i64) -> Progress {
     Progress { watermark: Some(watermark), began_at: Some(watermark), ..Progress::default() }
@@ -219,14 +219,24 @@ fn a_reader_starts_again_when_what_it_has_read_is_replayed() {
 }
 
 #[test]
-fn time_before_a_restore_is_lost_as_far_as_tuples_run_ahead_of_the_watermark() {
-    let rig = Rig::new(json!({"restore_path": "elsewhere"}));
-    let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
-    let progress = Progress { watermark: Some(500), lead: 20, ..at(100) };
-    let verdict = |text: &str| answer(&rig, &probes, progress, text).0.verdict();
-    assert_eq!(verdict("rowtime < 50"), Verdict::Unknown);
-    assert_eq!(verdict("rowtime BETWEEN 140 AND 200"), Verdict::Unknown);
-    assert_eq!(verdict("rowtime BETWEEN 141 AND 200"), Verdict::Missing);
+fn time_before_a_restore_is_lost_up_to_the_wall_clock_or_the_first_tuples_after_it() {
+    for (wall_clock, first_tuples) in [(140, 100), (100, 140)] {
+        let rig = Rig::new(json!({"restore_path": "elsewhere"}));
+        let attempt = Attempt {
+            subtask: 0,
+            parallelism: 1,
+            number: 0,
+            restored_from: Some(7),
+            deployment: 0,
+            started_at: wall_clock,
+        };
+        let probes = [FILTER, SINK].map(|at| rig.worker.open_probe(at, 0, attempt).unwrap());
+        let progress = Progress { watermark: Some(500), ..at(first_tuples) };
+        let verdict = |text: &str| answer(&rig, &probes, progress, text).0.verdict();
+        assert_eq!(verdict("rowtime < 50"), Verdict::Unknown);
+        assert_eq!(verdict("rowtime BETWEEN 140 AND 200"), Verdict::Unknown);
+        assert_eq!(verdict("rowtime BETWEEN 141 AND 200"), Verdict::Missing);
+    }
 }
 
 #[test]
@@ -278,24 +288,6 @@ fn the_text_puts_the_verdict_first_and_owns_up_to_gaps() {
     Coverage    all 2 subtasks answered; history reaches back to 50
     Job         evil\u{1b}[2J, run run (running); question q0
     ");
-}
-
-#[test]
-fn a_watermark_from_before_any_tuple_does_not_end_the_time_lost_to_a_restore() {
-    let rig = Rig::new(json!({"restore_path": "elsewhere"}));
-    let probes = [rig.reopen(FILTER, 0, Some(7)), rig.open(SINK)];
-    let no_tuple_yet = Progress { began_at: None, ..at(500) };
-    assert_eq!(
-        answer(&rig, &probes, no_tuple_yet, "rowtime BETWEEN 300 AND 400").0.verdict(),
-        Verdict::Unknown
-    );
-
-    // The sink has had no result, but the filter before it has seen where time resumed.
-    rig.advance(probes[0], Progress { began_at: Some(100), ..at(500) });
-    assert_eq!(
-        answer(&rig, &probes[1..], no_tuple_yet, "rowtime BETWEEN 300 AND 400").0.verdict(),
-        Verdict::Missing
-    );
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl Rig {
         let mut draft = json!({
             "run": "run", "job": "job", "submitted_at": 0, "memory_bytes": 1 << 26, "block": false,
             "operators": [
-                {"name": "S", "kind": "source", "output": {"n": "long", "secret": "redacted"}},
+                {"name": "S", "kind": "source", "rewinds": true, "output": {"n": "long", "secret": "redacted"}},
                 {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
                 {"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}],
         });

@@ -20,6 +20,10 @@ pub struct Staged {
     pub flink_job: String,
     /// Whether Flink tells the filter what it was restored from.
     pub has_state: bool,
+    /// Whether the source goes back to the checkpoint.
+    pub rewinds: bool,
+    /// The most that `next` has been.
+    pub furthest: i64,
     filters: Vec<Handle>,
     sink: Handle,
     progress: Progress,
@@ -43,6 +47,8 @@ impl Staged {
             checkpoint: None,
             flink_job: "a".repeat(32),
             has_state: true,
+            rewinds: true,
+            furthest: 0,
             filters: vec![],
             sink: 0,
             progress: Progress::default(),
@@ -82,7 +88,9 @@ impl Staged {
             true,
             started_at,
         );
-        self.next = self.checkpoint.map_or(0, |(_, next)| next);
+        if self.rewinds {
+            self.next = self.checkpoint.map_or(0, |(_, next)| next);
+        }
         self.progress = Progress { epoch: told.unwrap_or(0), ..Progress::default() };
         self.attempts += 1;
         self.rig.exchange();
@@ -105,7 +113,7 @@ impl Staged {
                 self.rig.push(*filter, Reason::Filtered, own);
             }
         }
-        self.next = times.end;
+        (self.next, self.furthest) = (times.end, self.furthest.max(times.end));
         let last = Some(self.next - 1);
         let began_at = self.progress.began_at.or(last);
         self.progress = Progress { watermark: last, newest: last, began_at, ..self.progress };

@@ -8,6 +8,7 @@ mod allowance;
 mod archiver;
 mod count;
 mod ends;
+mod failures;
 mod history;
 mod outbox;
 mod probe;
@@ -51,6 +52,7 @@ pub struct Worker {
     has_news: AtomicBool,
     allowance: SharedAllowance,
     retention: Retention,
+    redacts: bool,
     publisher: Mutex<Publisher>,
     probes: Mutex<Probes>,
     history: Mutex<History>,
@@ -101,6 +103,7 @@ impl Worker {
             publisher: Mutex::new(publisher),
             history: Mutex::new(History::new(plan.retention.memory_bytes)),
             retention: plan.retention,
+            redacts: plan.redacts,
             name: name.into(),
             is_paused: AtomicBool::new(false),
             is_asked: AtomicBool::new(false),

@@ -14,7 +14,7 @@ use super::probe::Probe;
 use super::requests::{Standing, Translation};
 use super::{Handle, Worker, lock};
 use crate::channel::{
-    Deployment, FORMAT_VERSION, ProbeReport, ProbeState, Report, RunInfo, Status, Vitals,
+    Deployment, FORMAT_VERSION, Failure, ProbeReport, ProbeState, Report, RunInfo, Status, Vitals,
     is_startup, layout, to_json,
 };
 use crate::error::Result;
@@ -51,10 +51,11 @@ pub(super) struct Publisher {
     pub(super) outbox: Outbox,
     pub(super) archiver: Option<Archiver>,
     deployments: Vec<Deployment>,
+    pub(super) failures: Vec<Failure>,
     status_period: i64,
     status: Series,
     /// `None` when one is due at once.
-    status_at: Option<i64>,
+    pub(super) status_at: Option<i64>,
     is_status_outdated: bool,
     pub(super) stepped_at: i64,
     /// The newest probe that a status has named.
@@ -88,6 +89,7 @@ impl Publisher {
             outbox: Outbox::new(&plan.info.run),
             archiver: plan.retention.archive.map(Archiver::new),
             deployments: vec![],
+            failures: vec![],
             status_period: LEAST_STATUS_PERIOD_MILLIS,
             status: Series::default(),
             status_at: None,
@@ -161,8 +163,8 @@ impl Worker {
             let id = (vitals.operator, vitals.subtask);
             vitals.deployment.take().into_iter().for_each(|new| publisher.note_deployment(new));
             let before = publisher.vitals.get(&id);
-            if before.is_none_or(|before| before.started_at <= vitals.started_at) {
-                vitals.follow(before, now);
+            vitals.follow(before, now);
+            if before.is_none_or(|before| vitals.replaces(before)) {
                 publisher.vitals.insert(id, vitals);
             }
         }
@@ -248,6 +250,7 @@ impl Worker {
             history: lock(&self.history).size(),
             operators: publisher.vitals.values().cloned().collect(),
             deployments: publisher.deployments.clone(),
+            failures: publisher.failures.clone(),
             period: publisher.status_period,
         };
         publisher.outbox.replace(layout::STATUS, &self.name, &mut publisher.status, &status)

@@ -25,7 +25,7 @@ impl Page<'_> {
             ),
             Lack::Paused(span) => format!("recording was paused ({})", during(span)),
             Lack::BeforeRestore(span) => format!(
-                "the job was restored, and what came before is not recorded ({}, as estimated){}",
+                "the job was restored, and what came before is not recorded ({}){}",
                 during(span),
                 if has_archive { "" } else { "; see erebus.history.archive.enabled" }
             ),
@@ -43,6 +43,7 @@ impl Page<'_> {
             Lack::Withdrawn => {
                 "the question was withdrawn before the range had passed; ask again".into()
             }
+            Lack::Failover => "tuples from just before a failover are not counted, and not all of them were seen to come again".into(),
             Lack::Mapping => "it was checked by a mapping that has failed; ask again".into(),
             Lack::Damaged => "a file in the channel is damaged".into(),
         }

@@ -3,6 +3,7 @@
 
 mod advice;
 mod coverage;
+mod failure;
 mod fix;
 mod passage;
 mod rows;
@@ -30,6 +31,7 @@ impl Answer {
     pub(super) fn passages(&self, zone: &Zone) -> Vec<Passage> {
         let mut page = Page::new(self, zone);
         page.verdict();
+        page.failures();
         page.advice();
         page.results();
         page.keys();

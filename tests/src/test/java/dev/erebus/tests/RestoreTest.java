@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Await;
+import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Joins;
@@ -60,12 +61,12 @@ class RestoreTest {
     }
   }
 
-  /** The savepoint comes from a run without Erebus, so only this run can tell where it began. */
+  /** The savepoint comes from a run without Erebus, so its tuples may have had any time so far. */
   @Test
-  void aWatermarkBeforeAnyTupleDoesNotShowWhereARestoreBegan() {
+  void timeThatNobodySawReachesToTheWallClockWhateverTheWatermarkWas() {
     String savepoint;
     try (Job job = new Job(folder, "erebus.enabled=false")) {
-      Queue<String> results = job.filter(events.kept(1000));
+      Queue<String> results = job.filter(events.kept(1510));
       job.submit();
       Await.until("the result has come", () -> !results.isEmpty());
       savepoint = job.stopWithSavepoint();
@@ -73,11 +74,12 @@ class RestoreTest {
 
     try (Job job = new Job(folder, savepoint)) {
       job.filter(events);
-      events.watermark(-3501).kept(1100).watermark(1199).dropped(1510).end();
+      long tomorrow = System.currentTimeMillis() + Duration.ofDays(1).toMillis();
+      events.kept(1100).watermark(1199).emit(new Event(7, "a", 0), tomorrow).end();
       job.run();
 
-      job.cli.ask("id = 1000", 1000, 1001).hasVerdict("unknown").hasGap("K", "restored");
-      job.cli.ask("id = 1510", 1500, 1600).hasVerdict("missing").has("F", "complete", 1);
+      job.cli.ask("id = 1510", 1500, 1600).hasVerdict("unknown").hasGap("K", "restored");
+      job.cli.ask("id = 7", tomorrow, tomorrow + 1).hasVerdict("missing").has("F", "complete", 1);
     }
   }
 
@@ -153,10 +155,7 @@ class RestoreTest {
         assertThat(answer.count("F")).as("%s", answer).isEqualTo(5);
         assertThat(answer.count("K")).as("%s", answer).isEqualTo(2);
         assertThat(job.cli.ids(answer.id(), "F")).containsExactly(1, 2, 11, 12, 21);
-        // On its own F has no state, so it cannot tell where it resumed.
-        if (isChained) {
-          answer.has("F", "complete", 5);
-        }
+        answer.has("F", "complete", 5);
       }
     }
   }

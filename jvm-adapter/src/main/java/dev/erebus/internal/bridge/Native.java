@@ -103,6 +103,16 @@ public final class Native {
   /** Takes a JSON list of those that have changed. Urgent ones are written at the next step. */
   public static native void noteVitals(long worker, byte[] vitals, boolean isUrgent, long now);
 
+  /**
+   * Takes a JSON object, and a batch of the one tuple that the operator had in hand at that side.
+   * With no such tuple, {@code side} is -1 and the arrays are not read.
+   */
+  public static native void noteFailure(
+      long worker, byte[] failure, int side, byte[][] buffers, char[][] texts);
+
+  /** Whether every failure that has been noted is in the channel. */
+  public static native boolean hasToldFailures(long worker);
+
   /** Does some work, which may leave files to deliver. Returns whether there is more to do. */
   public static native boolean step(long worker, long pollMillis, long now);
 

@@ -24,6 +24,17 @@ final class Functions {
           "sink",
           "source");
 
+  private static final String[] REWINDING_SOURCES = {
+    "KafkaSource",
+    "FlinkKafkaConsumer",
+    "KinesisStreamsSource",
+    "FlinkKinesisConsumer",
+    "FileSource",
+    "DataGeneratorSource",
+    "NumberSequenceSource",
+    "FromElementsFunction"
+  };
+
   private final List<Object> found = new ArrayList<>();
 
   Functions(Object operator) {
@@ -53,12 +64,22 @@ final class Functions {
     return found.stream().anyMatch(function -> Reflection.isFlinks(function, flinkClasses));
   }
 
+  List<Object> all() {
+    return found;
+  }
+
+  /** Whether they are a source's that is known to go back to where it was at a checkpoint. */
+  boolean rewind() {
+    return found.stream().anyMatch(source -> Reflection.isFlinks(source, REWINDING_SOURCES));
+  }
+
+  static boolean isUsers(Object function) {
+    return isUsersClass(function.getClass().getName());
+  }
+
   /** Flink's examples and exercises live in its packages too. */
-  private static boolean isUsers(Object function) {
-    return !function
-        .getClass()
-        .getName()
-        .matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
+  static boolean isUsersClass(String name) {
+    return !name.matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
   }
 
   /** Left out, it would seem that the window gives what it aggregated as it is. */

@@ -72,6 +72,7 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
         watch,
         parameters.getContainingTask(),
         () -> new Vitals(maker.made(), parameters, input, emitted));
+    TaskFailures.follow(watch, original, maker.made(), operator, parameters);
     return operator;
   }
 

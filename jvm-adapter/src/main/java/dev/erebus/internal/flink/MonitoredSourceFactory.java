@@ -35,6 +35,7 @@ final class MonitoredSourceFactory<O> extends SourceOperatorFactory<O> {
     T source = super.createStreamOperator(parameters);
     Monitor.start(
         watch, parameters.getContainingTask(), () -> new Vitals(source, parameters, null, null));
+    TaskFailures.follow(watch, this, source, source, parameters);
     return source;
   }
 }

@@ -59,6 +59,7 @@ final class Recognition {
     facts.put("kind", "opaque");
     if (node.getInEdges().isEmpty()) {
       facts.put("kind", "source");
+      facts.put("rewinds", new Functions(operator).rewind());
     } else if (isSink(node)) {
       facts.put("kind", "sink");
       facts.put("commits", new Functions(operator).commitOnCheckpoints());

@@ -189,6 +189,7 @@ final class Settings {
         read("overflow", overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
     json.put("archive", archive());
     json.put("provenance", recordsProvenance());
+    json.put("redacts", !redacted().isEmpty());
     return json;
   }
 

@@ -9,7 +9,6 @@ final class EventTime {
   long newest = Long.MIN_VALUE;
   long lead;
   private long watermarksSeen;
-  private boolean sawFinalWatermark;
 
   EventTime(Timekeeping timekeeping) {
     this.timekeeping = timekeeping;
@@ -37,7 +36,6 @@ final class EventTime {
   void watermark(long timestamp) {
     if (timestamp == Long.MAX_VALUE) {
       // Held back until the input has ended, as operators upstream may still emit when it does.
-      sawFinalWatermark = true;
       return;
     }
     watermark = timestamp;
@@ -55,9 +53,8 @@ final class EventTime {
     }
   }
 
+  /** The final watermark need not have come: an idle input does not pass it on. */
   void endInput() {
-    if (sawFinalWatermark) {
-      watermark = Long.MAX_VALUE;
-    }
+    watermark = Long.MAX_VALUE;
   }
 }

@@ -36,6 +36,7 @@ public final class Monitor implements Member, Closeable {
     vitals.put("parallelism", task.getNumberOfParallelSubtasks());
     vitals.put("attempt", task.getAttemptNumber());
     vitals.put("started_at", now);
+    vitals.put("finished_before", environment.getTaskStateManager().isTaskDeployedAsFinished());
     vitals.put("deployment", Deployments.describe(environment, now));
   }
 

@@ -64,6 +64,11 @@ public final class Watch implements Serializable {
     return (traits & HAS_MAPPINGS) != 0;
   }
 
+  /** Its place among the operators of the graph file. */
+  public int operator() {
+    return operator;
+  }
+
   public boolean hasKey() {
     return key != null;
   }

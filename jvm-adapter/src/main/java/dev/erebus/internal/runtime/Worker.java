@@ -88,6 +88,13 @@ final class Worker {
     }
   }
 
+  /** Null if no task of the run is in this JVM. */
+  static Worker of(Run run) {
+    synchronized (RUNNING) {
+      return RUNNING.get(run.id);
+    }
+  }
+
   /**
    * The last member of a task waits for the last words of them all to be written. The last task to
    * leave stops the worker.

@@ -15,6 +15,8 @@ public class Script<T> {
   private final List<Consumer<ReaderOutput<T>>> steps = new ArrayList<>();
   private CompletableFuture<Void> grown = new CompletableFuture<>();
   private boolean hasEnded;
+  private boolean rewinds = true;
+  private int played;
 
   public Script(TypeInformation<T> type) {
     this.type = type;
@@ -39,6 +41,16 @@ public class Script<T> {
         });
   }
 
+  /** As from a socket, each step is played once, whatever a checkpoint says. */
+  public synchronized void neverRewind() {
+    rewinds = false;
+  }
+
+  /** Where a reader starts that would have started at {@code position}. */
+  synchronized int resumeAt(int position) {
+    return rewinds ? position : played;
+  }
+
   public synchronized Script<T> end() {
     hasEnded = true;
     grown.complete(null);
@@ -53,6 +65,7 @@ public class Script<T> {
 
   /** Null if there is no such step yet. */
   synchronized Consumer<ReaderOutput<T>> step(int position) {
+    played = Math.min(position + 1, steps.size());
     return position < steps.size() ? steps.get(position) : null;
   }
 

@@ -101,7 +101,9 @@ final class ScriptedSource<T>
     }
 
     @Override
-    public void start() {}
+    public void start() {
+      position = script.resumeAt(position);
+    }
 
     @Override
     public void notifyNoMoreSplits() {}

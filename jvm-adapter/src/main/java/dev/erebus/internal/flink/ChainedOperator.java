@@ -1,0 +1,47 @@
+package dev.erebus.internal.flink;
+
+import dev.erebus.internal.runtime.Watch;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+
+/** One of the job's operators, as a task runs it. */
+final class ChainedOperator {
+  final Watch watch;
+  final List<Object> functions;
+
+  /** What Flink holds, which may stand in for the job's own operator. */
+  final StreamOperator<?> given;
+
+  final Object output;
+
+  /** Whether its tuples come wrapped, from the two sides of a window join. */
+  final boolean takesTagged;
+
+  private final StreamOperator<?> own;
+
+  ChainedOperator(Watch watch, Object factory, StreamOperator<?> own, StreamOperator<?> given, Object output) {
+    this.watch = watch;
+    this.own = own;
+    this.given = given;
+    this.output = output;
+    // A source or a sink of the newer kind is held by its factory alone.
+    functions = new Functions(factory instanceof SimpleOperatorFactory ? own : factory).all();
+    takesTagged = Reflection.isFlinks(Reflection.path(own, "keySelector"), "UnionKeySelector");
+  }
+
+  /** Whether code of that class is this operator's, or that of one of its functions. */
+  boolean runs(String className) {
+    return Stream.concat(Stream.of(own), functions.stream())
+        .flatMap(ChainedOperator::concreteClasses)
+        .anyMatch(type -> type.getName().equals(className));
+  }
+
+  private static Stream<Class<?>> concreteClasses(Object object) {
+    return Stream.<Class<?>>iterate(
+            object.getClass(), type -> type != Object.class, Class::getSuperclass)
+        .filter(type -> !Modifier.isAbstract(type.getModifiers()));
+  }
+}
