@@ -4,7 +4,8 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use erebus_engine::time::parse_duration;
+use erebus_engine::answer::Bounds;
+use erebus_engine::time::{Scale, Zone, parse_duration};
 
 use crate::check;
 use crate::input::read_text;
@@ -93,7 +94,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Period {
-    /// The range's first instant: a date, a date and time, or epoch milliseconds
+    /// The range's first instant: a year, a date, a date and time, or epoch milliseconds or seconds
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub from: Option<String>,
     /// The first instant after the range
@@ -102,6 +103,22 @@ pub struct Period {
     /// The zone of the dates that you give and read: a name, an offset or "local"
     #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
     pub tz: String,
+}
+
+impl Period {
+    pub fn zone(&self) -> erebus_engine::Result<Zone> {
+        Zone::named(&self.tz).map_err(|error| error.within("--tz"))
+    }
+
+    pub fn bounds(&self, zone: &Zone, scale: Scale) -> erebus_engine::Result<Bounds> {
+        Bounds::read(self.from.as_deref(), self.to.as_deref(), zone, scale)
+    }
+
+    /// Fails if it would be at fault whatever the job's timestamps are.
+    pub fn check(&self) -> erebus_engine::Result<()> {
+        let zone = self.zone()?;
+        self.bounds(&zone, Scale::Dates).or_else(|_| self.bounds(&zone, Scale::Counters)).map(drop)
+    }
 }
 
 #[derive(Args)]

@@ -1,41 +1,19 @@
 //! `erebus ask`: settles the time range, and puts the question to the job.
 
 use erebus_engine::Result;
-use erebus_engine::answer::{Answer, Bounds, Clock, Inquiry, Lack, Verdict};
+use erebus_engine::answer::{Answer, Bounds, Inquiry, Verdict};
 use erebus_engine::channel::{Expectation, Run, layout};
 use erebus_engine::graph::Graph;
 use erebus_engine::question::Question;
-use erebus_engine::time::{Span, Zone};
+use erebus_engine::time::Zone;
 use serde_json::json;
 
-use crate::arguments::{Ask, Common, Format, Period, Subject};
+use crate::arguments::{Ask, Common, Format, Subject};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
 use crate::provenance::Explainer;
 use crate::publish::{LINGER_MILLIS, ask_once, new_id, publish};
 use crate::{lease, now, watch};
-
-const TRIES_AT_HISTORY_START: usize = 3;
-
-impl Period {
-    pub fn zone(&self) -> Result<Zone> {
-        Zone::named(&self.tz).map_err(|error| error.within("--tz"))
-    }
-
-    pub fn bounds(&self, zone: &Zone) -> Result<Bounds> {
-        let bound = |option: &str, text: &Option<String>| {
-            text.as_ref()
-                .map(|text| zone.parse(text).map_err(|error| error.within(option)))
-                .transpose()
-        };
-        let bounds = Bounds {
-            from: bound("--from", &self.from)?,
-            to: bound("--to", &self.to)?,
-            ..Bounds::default()
-        };
-        bounds.explicit(None, zone).map(|_| bounds)
-    }
-}
 
 impl Subject {
     pub fn narrowed(&self, mut question: Question, graph: &Graph, zone: &Zone) -> Result<Question> {
@@ -49,14 +27,6 @@ impl Subject {
 impl Ask {
     fn goes_on(&self) -> bool {
         self.detach || self.patience.follow
-    }
-
-    fn range(&self) -> Result<(Zone, Bounds)> {
-        let zone = self.subject.period.zone()?;
-        // What was given for a key counts whenever it was.
-        let open_ended = self.goes_on() || self.predicate.is_none();
-        let bounds = Bounds { last: self.last, open_ended, ..self.subject.period.bounds(&zone)? };
-        Ok((zone, bounds))
     }
 
     fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
@@ -75,12 +45,12 @@ impl Ask {
 /// No verdict for `--detach`.
 pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Verdict>> {
     // A fault in the range is told even if there is no job.
-    ask.range()?;
+    ask.subject.period.check()?;
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
     let asker = Asker::new(&run, ask, false)?;
     let explainer = Explainer::new(&run, &ask.explaining, &asker.zone, ask.patience.timeout)?;
     if ask.detach {
-        let expectation = asker.publish(&asker.clock()?)?;
+        let expectation = asker.publish()?;
         asker.record(&expectation);
         return print_id(&run, &expectation, output).map(|()| None);
     }
@@ -96,18 +66,6 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     }
     lease::let_outlive(&run.files, id)?;
     verdict.map(Some)
-}
-
-/// A busy job evicts more between our reading where its history starts and its scanning it. This
-/// gives a start that leaves it some room.
-fn later_start(answer: &Answer) -> Option<i64> {
-    let evicted =
-        answer.witnesses().flat_map(|witness| &witness.lacks).filter_map(|lack| match lack {
-            Lack::Evicted(span) => span.to(),
-            _ => None,
-        });
-    let (start, end) = (evicted.max()?, answer.expectation.to?);
-    (start < end && answer.verdict() != Verdict::Met).then(|| start + end.saturating_sub(start) / 4)
 }
 
 fn print_id(run: &Run<Folder>, expectation: &Expectation, output: &mut Output) -> Result<()> {
@@ -129,57 +87,40 @@ pub struct Asker<'a> {
     zone: Zone,
     question: Question,
     bounds: Bounds,
-    /// What the bounds and the predicate leave of time.
-    explicit: Span,
     /// Whether a page watches it. The job then lets it go in time, even if we are killed.
     is_held: bool,
 }
 
 impl<'a> Asker<'a> {
     pub fn new(run: &'a Run<Folder>, ask: &'a Ask, is_held: bool) -> Result<Asker<'a>> {
-        let (zone, bounds) = ask.range()?;
-        let question = ask.question(&run.graph, &zone)?;
+        let (period, graph) = (&ask.subject.period, &run.graph);
+        let zone = period.zone()?;
+        let scale = run.snapshot()?.scale(graph);
+        let bounds = Bounds { last: ask.last, ..period.bounds(&zone, scale)? };
+        let question = ask.question(graph, &zone)?;
         question.require_some_time()?;
-        let explicit = bounds.explicit(question.time_range(), &zone)?;
-        Ok(Asker { run, ask, zone, question, bounds, explicit, is_held })
+        Ok(Asker { run, ask, zone, question, bounds, is_held })
     }
 
     /// Asks, and waits until the past is answered for. The question is left with the job.
     pub fn inquire(&self) -> Result<(Inquiry<'a, Folder>, Answer)> {
-        let mut clock = self.clock()?;
-        let starts_with_history =
-            self.explicit.from().is_none() && self.bounds.last.is_none() && !self.bounds.open_ended;
-        let mut tries_left = if starts_with_history { TRIES_AT_HISTORY_START } else { 0 };
-        loop {
-            let expectation = self.publish(&clock)?;
-            let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
-            let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout);
-            answered.inspect_err(|_| drop(self.run.files.discard(&expectation.id)))?;
-            let answer = inquiry.answer(now());
-            let Some(start) = later_start(&answer).filter(|_| tries_left > 0) else {
-                self.record(&expectation);
-                return Ok((inquiry, answer));
-            };
-            (clock.history_start, tries_left) = (Some(start), tries_left - 1);
-            self.run.files.discard(&expectation.id)?;
-        }
+        let expectation = self.publish()?;
+        let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
+        let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout);
+        answered.inspect_err(|_| drop(self.run.files.discard(&expectation.id)))?;
+        let answer = inquiry.answer(now());
+        self.record(&expectation);
+        Ok((inquiry, answer))
     }
 
-    fn clock(&self) -> Result<Clock> {
-        if self.bounds.needs_clock(self.explicit) {
-            self.read_clock()
-        } else {
-            Ok(Clock::default())
-        }
-    }
-
-    fn publish(&self, clock: &Clock) -> Result<Expectation> {
-        let expectation = self.expectation(clock)?;
+    fn publish(&self) -> Result<Expectation> {
+        let expectation = self.expectation()?;
         publish(self.run, &expectation, self.ask.patience.timeout).map(|()| expectation)
     }
 
-    fn expectation(&self, clock: &Clock) -> Result<Expectation> {
-        let (range, notes) = self.bounds.resolve(self.question.time_range(), clock, &self.zone)?;
+    fn expectation(&self) -> Result<Expectation> {
+        let own = self.question.time_range();
+        let range = self.bounds.resolve(own, &self.zone, |last| self.newest_time(last))?;
         Ok(Expectation {
             from: range.from(),
             to: range.to(),
@@ -187,13 +128,12 @@ impl<'a> Asker<'a> {
             refuted: self.run.snapshot()?.refuted,
             expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             held: self.is_held,
-            notes,
             ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
         })
     }
 
     /// Asks for nothing, only so that every subtask says where it stands at this moment.
-    fn read_clock(&self) -> Result<Clock> {
+    fn newest_time(&self, tolerance: i64) -> Result<Option<i64>> {
         let graph = &self.run.graph;
         let nothing = Expectation {
             predicate: "FALSE".into(),
@@ -203,8 +143,7 @@ impl<'a> Asker<'a> {
         };
         // The question itself will wait for the silent; they are not waited for twice.
         ask_once(self.run, nothing, self.ask.patience.timeout.min(2_000), |inquiry| {
-            let answer = inquiry.answer(now());
-            Ok(Clock::read(graph, self.question.target(), &answer, inquiry.snapshot(), now()))
+            Ok(inquiry.snapshot().newest_time(graph, self.question.target(), tolerance))
         })
     }
 

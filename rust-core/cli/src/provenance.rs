@@ -119,8 +119,10 @@ impl<'a> Explainer<'a> {
 
 pub fn trace(common: &Common, asked: &Trace, output: &mut Output) -> Result<()> {
     let zone = asked.period.zone()?;
-    let range = asked.period.bounds(&zone)?.explicit(None, &zone)?;
+    asked.period.check()?;
     let run = Channel::open(&common.channel)?.newest(common.job.as_deref())?;
+    let scale = run.snapshot()?.scale(&run.graph);
+    let range = asked.period.bounds(&zone, scale)?.explicit(None, &zone)?;
     let job = Job { run: &run, timeout: asked.timeout };
     let trace = provenance::Trace::new(
         &job,

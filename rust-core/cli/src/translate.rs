@@ -4,7 +4,7 @@ use std::path::Path;
 
 use erebus_engine::graph::{Graph, InputId};
 use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::time::{Scale, Zone};
 use erebus_engine::translate::{Role, Translated};
 use erebus_engine::types::Schema;
 use erebus_engine::value::Tuple;
@@ -12,14 +12,22 @@ use erebus_engine::{Error, Outcome, Predicate, Result};
 use serde_json::json;
 
 use crate::arguments::{Common, Format, Translate};
+use crate::channel::Channel;
 use crate::input::{load_graph, read_text};
 use crate::output::{Output, warn};
 
 pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) -> Result<()> {
     let subject = &arguments.subject;
     let zone = subject.period.zone()?;
-    let bounds = subject.period.bounds(&zone)?;
+    subject.period.check()?;
     let graph = load_graph(common, arguments.graph.as_deref())?;
+    let scale = match arguments.graph {
+        Some(_) => Scale::Unknown,
+        None => {
+            Channel::open(&common.channel)?.newest(common.job.as_deref())?.snapshot()?.scale(&graph)
+        }
+    };
+    let bounds = subject.period.bounds(&zone, scale)?;
     let question = Question::new(&graph, &arguments.predicate, subject.of.as_deref(), &zone)?;
     let question = subject.narrowed(question, &graph, &zone)?;
     if let Err(error) = question.require_some_time() {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Finding;
-use crate::channel::{Run, RunState, Snapshot};
+use crate::channel::{Activity, Run, RunState, Snapshot, Vitals};
 use crate::graph::{InputId, Kind};
 use crate::time::{Span, TimeSet};
 use crate::translate::{Role, Translated};
@@ -21,9 +21,31 @@ pub struct Intake {
     pub seen: Option<Span>,
     /// Whether a subtask is unheard of, or counts only from a restart.
     pub is_partial: bool,
+    /// At a source, how many records it read before decoding them, if all its subtasks tell.
+    pub read: Option<u64>,
+    /// The least that its decoder can have given nothing for.
+    pub skipped: u64,
+}
+
+impl Vitals {
+    /// A subtask that has given nothing has no count to tell from that of a source which keeps none.
+    fn read(&self) -> Option<u64> {
+        self.records_read.or((self.tuples_out == 0).then_some(0))
+    }
+
+    /// A source that is at work may have one record in hand.
+    fn skipped(&self) -> u64 {
+        let in_hand = !self.ended && self.activity != Some(Activity::Idle);
+        self.records_read.unwrap_or(0).saturating_sub(self.tuples_out + u64::from(in_hand))
+    }
 }
 
 impl Intake {
+    /// Whether it is known to have passed on a tuple for each record that it took.
+    pub(super) fn gave_all_it_read(&self) -> bool {
+        self.kind != Kind::Source || !self.is_partial && self.read == Some(self.total)
+    }
+
     pub(super) fn all<F>(
         run: &Run<F>,
         snapshot: &Snapshot,
@@ -55,6 +77,9 @@ impl Intake {
                     .is_none_or(|first| first.parallelism as usize != subtasks.len())
                     || subtasks.iter().any(|vitals| vitals.attempt > 0)
                     || run.was_restored(snapshot),
+                read: (subtasks.iter().map(|vitals| vitals.read()).sum::<Option<u64>>())
+                    .filter(|_| subtasks.iter().any(|vitals| vitals.records_read.is_some())),
+                skipped: subtasks.iter().map(|vitals| vitals.skipped()).sum(),
             })
         });
         intakes.collect()

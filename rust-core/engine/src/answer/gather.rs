@@ -35,7 +35,12 @@ impl<F: Files> Inquiry<'_, F> {
         let inputs: BTreeSet<InputId> = self.inputs().collect();
         if !self.is_parent() {
             self.is_active = self.run.is_active(&self.expectation, now)?;
+            let answered = self.parts.values().filter(|part| part.report.caught_up).count();
             self.read_reports(&inputs)?;
+            // A worker says what its operators hold just before it answers, so that may be newer.
+            if self.parts.values().filter(|part| part.report.caught_up).count() > answered {
+                self.snapshot.vitals = self.run.snapshot()?.vitals;
+            }
         }
         if heard_before != 0 && self.snapshot.heard_at > heard_before {
             self.clock_lag = now.saturating_sub(self.snapshot.heard_at).clamp(0, now);
@@ -146,7 +151,17 @@ impl<F: Files> Inquiry<'_, F> {
     /// Starts again if a failover has replayed tuples that were read, and says whether it did.
     /// Whoever kept those must then forget them all.
     pub fn start_again_if_replayed(&mut self, now: i64) -> Result<bool> {
-        if !self.parts.values().any(|part| part.epoch_read >= Some(part.replayed)) {
+        // A probe that ends with a backlog leaves all its history to us, also what it had sent.
+        let has_given_up = |part: &Part| {
+            part.files_read > 0
+                && !part.report.caught_up
+                && self.snapshot.ends.contains_key(&part.report.state.id)
+        };
+        if !self
+            .parts
+            .values()
+            .any(|part| part.epoch_read >= Some(part.replayed) || has_given_up(part))
+        {
             return Ok(false);
         }
         let mut again = Inquiry::new(self.run, self.expectation.clone())?;

@@ -1,18 +1,13 @@
 //! Slips about time that make a question miss: the wrong unit, the wrong day, the wrong side of a
 //! window's end.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use super::waiting::Cause;
 use super::{Answer, Verdict};
 use crate::graph::{Graph, InputId, OperatorId};
-use crate::time::{Span, Window};
+use crate::time::{LIKELY_SECONDS, Span, Window};
 use crate::translate::Target;
-
-/// As seconds, 1979 to 2128; as milliseconds, the first weeks of 1970.
-const LIKELY_SECONDS: Range<i64> = 300_000_000..5_000_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -35,10 +30,7 @@ pub struct Hint {
 
 pub(super) fn hint(graph: &Graph, target: Target, answer: &Answer) -> Option<Hint> {
     // A source's own timestamps do not count where others replace them.
-    let origins = match graph.is_origin(target.operator(graph)) {
-        true => vec![target.operator(graph)],
-        false => graph.origins_of(target.operator(graph)),
-    };
+    let origins = graph.origins_of_output(target.operator(graph));
     let intakes = || {
         answer
             .intakes
@@ -56,7 +48,7 @@ pub(super) fn hint(graph: &Graph, target: Target, answer: &Answer) -> Option<Hin
         .all(|(range, seen)| range.unwrap_or(asked).intersect(seen).is_none());
     let is_time_known = intakes().all(|intake| intake.in_range.is_some());
     let is_yet_to_come = answer.waiting.as_ref().is_some_and(|waiting| match waiting.cause {
-        Cause::InProgress => asked.first > seen.last,
+        Cause::InProgress | Cause::StillOpen => asked.first > seen.last,
         cause => cause == Cause::Batch,
     });
     let slip = if is_seconds(Some(seen.first)) && is_seconds(Some(seen.last)) {

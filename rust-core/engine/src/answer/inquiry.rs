@@ -7,10 +7,11 @@ use super::ends::{Intake, Pending};
 use super::failure::{Failed, throwers};
 use super::fix::Examiner;
 use super::hints::hint;
-use super::marker::{Standing, deadline};
+use super::marker::Standing;
+use super::open::Way;
+use super::outlook::Outlook;
 use super::part::{Part, Parts};
-use super::waiting::{Cause, Waiting};
-use super::{Answer, Finding, Lack, Marker, Unwatched, Verdict};
+use super::{Answer, Finding, Lack, Unwatched, Verdict};
 use crate::channel::{Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot};
 use crate::check::Possibility;
 use crate::error::Result;
@@ -18,6 +19,9 @@ use crate::graph::{InputId, OperatorId};
 use crate::question::Question;
 use crate::time::Span;
 use crate::translate::{Role, Target, Translated};
+
+/// For this long, "so far" means up to when a question was asked.
+const FRESH_MILLIS: i64 = 10_000;
 
 pub struct Inquiry<'a, F> {
     pub(super) run: &'a Run<F>,
@@ -140,6 +144,12 @@ impl<'a, F: Files> Inquiry<'a, F> {
                     };
                     Standing::Answered { state, cut_off }
                 }
+                Some(Part { report, .. })
+                    if report.backlog > 0
+                        && !self.snapshot.is_gone(report.state.id, self.job_time(now)) =>
+                {
+                    Standing::Scanning
+                }
                 None if probe.is_none() && is_staged => Standing::Scheduled,
                 _ => Standing::Silent,
             }
@@ -150,7 +160,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
     /// How many subtasks have yet to answer for the past.
     pub fn outstanding(&self) -> usize {
         let standings = self.inputs().flat_map(|input| self.standings(input, 0));
-        standings.filter(|standing| matches!(standing, Standing::Silent)).count()
+        standings
+            .filter(|standing| matches!(standing, Standing::Silent | Standing::Scanning))
+            .count()
     }
 
     /// Batches that have yet to be evaluated before every subtask has answered for the past.
@@ -183,6 +195,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             never: None,
             uses_arrival_time: self.snapshot.uses_arrival_time(graph),
             intakes: Intake::all(self.run, &self.snapshot, &self.translated, asked),
+            outlook: Outlook::default(),
             waiting: None,
             hint: None,
             pending: None,
@@ -202,29 +215,38 @@ impl<'a, F: Files> Inquiry<'a, F> {
             earlier_run: None,
         };
         let target = self.question.target();
-        let running = answer.witnesses().filter(|witness| witness.marker == Marker::Running);
-        let slowest = running
-            .min_by_key(|witness| witness.watermark)
-            .filter(|_| answer.verdict() == Verdict::Waiting);
-        let explain = |witness: &Finding| {
-            let deadline = deadline(graph, witness.input, asked.last);
-            Waiting::at(self.run, &self.snapshot, witness.input, deadline)
-        };
-        // A probe in a hung task cannot answer, which leaves the verdict unknown.
-        let is_hung = |witness: &&Finding| {
-            answer.verdict() == Verdict::Unknown
-                && run_state == RunState::Running
-                && witness.lacks.iter().any(|lack| matches!(lack, Lack::Silent { .. }))
-        };
-        answer.waiting = slowest.and_then(explain).or_else(|| {
-            let mut hung = answer.witnesses().filter(is_hung).filter_map(explain);
-            hung.find(|waiting| waiting.cause == Cause::HeldUp)
-        });
+        self.look_ahead(&mut answer, now);
         let at_sink = answer.witnesses().find(|witness| target == Target::Input(witness.input));
         answer.pending = at_sink.and_then(|witness| Pending::at(self.run, run_state, witness));
         answer.hint = hint(graph, target, &answer);
         answer.earlier_run = self.earlier_run(&answer, asked);
         answer
+    }
+
+    /// Works out whether a result may still come, and what holds it back.
+    fn look_ahead(&self, answer: &mut Answer, now: i64) {
+        let answered = self.inputs().filter_map(|input| {
+            let states = self.standings(input, now).into_iter().map(|standing| match standing {
+                Standing::Answered { state, .. } => Some(state),
+                Standing::Silent | Standing::Scanning | Standing::Scheduled => None,
+            });
+            Some((input, states.collect::<Option<_>>()?))
+        });
+        let way = Way {
+            run: self.run,
+            snapshot: &self.snapshot,
+            target: self.question.target(),
+            translated: &self.translated,
+            witnesses: answer.witnesses().collect(),
+            answered: answered.collect(),
+        };
+        let (outlook, waiting) = way.outlook(&self.expectation, answer.run_state);
+        if outlook.is_past {
+            answer.findings.iter_mut().for_each(Finding::disregard_stop);
+        }
+        answer.outlook = outlook;
+        answer.waiting =
+            waiting.filter(|_| answer.verdict() != Verdict::Met && !answer.is_unsatisfiable);
     }
 
     /// The earliest that reaches into the range, if the range starts before these runs' records do.
@@ -303,11 +325,34 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 matches!(t.role, Role::Upstream | Role::Keyed) && !t.predicate.is_unsatisfiable()
             })
         };
+        // The last watermark does not get past an input that is marked idle.
+        let has_finished = self.state(self.refreshed_at) == RunState::Finished;
+        let unfired = |id: OperatorId| {
+            let mut holdings = self
+                .snapshot
+                .vitals_of(id)
+                .into_iter()
+                .filter(|own| own.ended)
+                .filter_map(|own| own.holds);
+            let is_such = has_finished && holdings.any(|holds| holds.event_timer.is_some());
+            is_such.then_some("what still waited for a watermark when its input ended")
+        };
         let on_the_way = (0..graph.operators().len()).filter(is_on_the_way);
         let hurdles = self.question.target().last_hurdles(graph).into_iter();
-        (on_the_way.filter_map(|id| Some(describe(id, graph.unseen_at(id)?))))
-            .chain(hurdles.map(|id| describe(id, "a result on its way to the sink")))
-            .collect()
+        (on_the_way
+            .filter_map(|id| Some(describe(id, graph.unseen_at(id).or_else(|| unfired(id))?))))
+        .chain(hurdles.map(|id| describe(id, "a result on its way to the sink")))
+        .collect()
+    }
+
+    /// What a probe gave up evaluating, and for a plain question that is looked at later, what it has
+    /// fallen behind on. One that stands is still waiting for that.
+    fn unevaluated(&self, report: &ProbeReport) -> Vec<Span> {
+        let age = self.snapshot.heard_at.saturating_sub(self.expectation.asked_at);
+        let is_behind = report.backlog > 0 && !self.expectation.stands() && age > FRESH_MILLIS;
+        let ahead =
+            Span::from_to(report.state.progress.watermark.map(|at| at.saturating_add(1)), None);
+        report.unevaluated.into_iter().chain(ahead.filter(|_| is_behind)).collect()
     }
 
     fn holes(&self, input: InputId) -> Vec<Lack> {
@@ -322,6 +367,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
             })
             .collect();
         holes.extend(self.parts_at(input).filter_map(Part::lack_of_replay));
+        holes.extend(
+            answered(self).flat_map(|part| self.unevaluated(&part.report)).map(Lack::Costly),
+        );
         if self.translated[input].role == Role::Linked {
             let kept = answered(self).filter(|part| part.replayed > 0);
             holes

@@ -47,6 +47,7 @@ fn intake_json(intake: &Intake) -> Json {
         "in_range": intake.in_range.map(|(least, most)| json!({"least": least, "most": most})),
         "seen": intake.seen.map(span_json),
         "partial": intake.is_partial,
+        "read": intake.read,
     })
 }
 
@@ -186,6 +187,7 @@ fn lack_json(lack: &Lack) -> Json {
         Lack::Unrecorded(span) => timed("unrecorded", span),
         Lack::Expired(span) => timed("expired", span),
         Lack::Paused(span) => timed("paused", span),
+        Lack::Costly(span) => timed("costly", span),
         Lack::Silent { subtask } => json!({"cause": "silent", "subtask": subtask}),
         Lack::Stopped { watermark } => json!({"cause": "stopped", "watermark": watermark}),
         Lack::Withdrawn => json!({"cause": "withdrawn"}),

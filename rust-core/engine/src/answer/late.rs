@@ -2,15 +2,13 @@
 
 use serde::Serialize;
 
+use super::outliers::{FAR, usual_newest};
 use crate::batch::Reason;
 use crate::channel::{Lateness, Snapshot, Tally, Timestamps};
 use crate::graph::{Graph, InputId};
 
-const LEAST_LEAP_MILLIS: i64 = 60_000;
 /// Nobody waits longer than this for stragglers, unless the windows are of that order too.
 const LONGEST_BOUND_MILLIS: i64 = 7 * 86_400_000;
-/// One length dwarfs another if it is this many times as long.
-const FAR: i64 = 10;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Late {
@@ -85,29 +83,11 @@ impl Late {
     }
 }
 
-/// The newest timestamp, if it lies past a leap that the watermark has entered. A leap dwarfs the
-/// window and the usual gaps; unless very few tuples lie past it, it dwarfs their span as well.
+/// The newest timestamp, if it lies past a leap that dwarfs the window, and that the watermark has
+/// entered.
 fn outlier(timestamps: &Timestamps, watermark: i64, window: i64) -> Option<i64> {
-    let counts = timestamps.counts();
-    let total: u64 = counts.iter().map(|(_, count)| count).sum();
-    let (mut beyond, mut usual_start, mut usual_gap) = (total, None, 0);
-    for ((usual, count), (next, _)) in counts.iter().zip(counts.iter().skip(1)) {
-        beyond -= count;
-        // The oldest quarter may hold strays of its own, such as a timestamp of 0.
-        if total - beyond <= total.div_ceil(4) {
-            continue;
-        }
-        let span = usual.last.saturating_sub(*usual_start.get_or_insert(usual.first));
-        let gap = next.first.saturating_sub(usual.last);
-        let dwarfs = |length: i64| gap / FAR >= length;
-        let is_leap = gap >= LEAST_LEAP_MILLIS && dwarfs(window) && dwarfs(usual_gap);
-        let is_rare = beyond <= total / 100 || beyond <= total / 3 && dwarfs(span);
-        if is_leap && is_rare && watermark > usual.last {
-            return timestamps.span.map(|span| span.last);
-        }
-        usual_gap = usual_gap.max(gap);
-    }
-    None
+    let usual = usual_newest(&timestamps.counts(), window.saturating_mul(FAR))?;
+    timestamps.span.map(|span| span.last).filter(|_| watermark > usual.last)
 }
 
 #[cfg(test)]

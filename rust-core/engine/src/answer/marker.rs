@@ -9,6 +9,8 @@ use crate::time::Span;
 /// How a subtask's latest attempt stands towards one expectation.
 pub(super) enum Standing<'a> {
     Silent,
+    /// It is still going through its history.
+    Scanning,
     /// In BATCH mode, its stage has not begun.
     Scheduled,
     /// `cut_off` says why no more will come, if none will.
@@ -26,6 +28,7 @@ impl Lack {
             | Lack::Unrecorded(span)
             | Lack::Expired(span)
             | Lack::Unarchived(span)
+            | Lack::Costly(span)
             | Lack::Paused(span) => Some(span),
             _ => None,
         }
@@ -69,6 +72,7 @@ pub(super) fn mark(
             Standing::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {}
             Standing::Answered { cut_off: Some(lack), .. } => lacks.push(*lack),
             Standing::Answered { .. } | Standing::Scheduled => is_running = true,
+            Standing::Scanning => lacks.push(Lack::Costly(Span::ALL)),
             Standing::Silent => lacks.push(Lack::Silent { subtask }),
         }
     }

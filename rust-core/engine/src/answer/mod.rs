@@ -11,6 +11,9 @@ mod json;
 mod late;
 mod lineage;
 mod marker;
+mod open;
+mod outliers;
+mod outlook;
 mod part;
 mod partner;
 mod range;
@@ -33,8 +36,9 @@ pub use inquiry::Inquiry;
 pub use json::tuple_json;
 use late::Late;
 pub(crate) use lineage::Lineage;
+use outlook::Outlook;
 pub use partner::PartnerSearch;
-pub use range::{Bounds, Clock};
+pub use range::Bounds;
 pub use row::Row;
 use waiting::Waiting;
 
@@ -106,6 +110,8 @@ pub enum Lack {
     /// It has outlived the archive's retention.
     Expired(Span),
     Paused(Span),
+    /// The job has not evaluated these tuples, since the question takes more time than it is given.
+    Costly(Span),
     Silent {
         subtask: u32,
     },
@@ -205,6 +211,8 @@ pub struct Answer {
     pub never: Option<Never>,
     pub(crate) uses_arrival_time: bool,
     pub(crate) intakes: Vec<Intake>,
+    pub(crate) outlook: Outlook,
+    /// What holds a result back, whatever the verdict, unless that is `met`.
     pub waiting: Option<Waiting>,
     pub hint: Option<Hint>,
     pub pending: Option<Pending>,
@@ -264,7 +272,7 @@ impl Answer {
             Verdict::Missing
         } else if !any(|_| true) || any(|witness| witness.count > 0 || !witness.lacks.is_empty()) {
             Verdict::Unknown
-        } else if any(|witness| witness.marker == Marker::Running) {
+        } else if self.outlook.is_open {
             Verdict::Waiting
         } else {
             Verdict::Missing
@@ -281,10 +289,18 @@ impl Answer {
 
     /// Whether following it would tell more.
     pub fn has_more_to_come(&self) -> bool {
-        self.is_active && (self.is_running() || self.is_interrupted())
+        self.is_active && (self.is_awaited() || self.is_interrupted())
     }
 
-    pub(crate) fn is_running(&self) -> bool {
+    /// Whether tuples that the question is about may still come.
+    fn is_awaited(&self) -> bool {
+        let asked = &self.expectation;
+        let is_answered = !asked.stands() && asked.to.is_none() && self.verdict() == Verdict::Met;
+        self.is_running() && !self.outlook.is_past && !is_answered
+    }
+
+    /// Whether tuples in its range may still come, even if the verdict is about those so far.
+    pub fn is_running(&self) -> bool {
         self.findings.iter().any(|finding| finding.marker == Marker::Running)
     }
 }

@@ -120,7 +120,7 @@ impl<F> Parts<'_, F> {
         let watermarks = self.standings.iter().filter_map(|standing| match standing {
             Standing::Answered { state, .. } => Some(state.progress.watermark),
             Standing::Scheduled => Some(None),
-            Standing::Silent => None,
+            Standing::Silent | Standing::Scanning => None,
         });
         let (own, operator) =
             (&graph.inputs()[input], graph.details(graph.inputs()[input].operator));

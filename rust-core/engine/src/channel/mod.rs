@@ -24,7 +24,7 @@ pub use reports::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use snapshot::{RunState, Snapshot};
-pub(crate) use vitals::{Activity, Deployment, Split, Timestamps, Vitals};
+pub(crate) use vitals::{Activity, Deployment, Holdings, Split, Strategy, Timestamps, Vitals};
 
 use crate::error::{Error, Result};
 

@@ -38,7 +38,9 @@ impl Record for Status {
             .flat_map(|each| each.buckets.iter().map(|(_, count)| *count).chain([each.untimed]));
         self.operators
             .iter()
-            .flat_map(|vitals| [vitals.tuples_in, vitals.tuples_out])
+            .flat_map(|vitals| {
+                [vitals.tuples_in, vitals.tuples_out, vitals.records_read.unwrap_or(0)]
+            })
             .chain(stamped)
     }
 }

@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::OperatorId;
+use crate::graph::{Graph, Kind, OperatorId};
 use crate::time::{Span, TimeSet};
+
+/// What an operator has just let go of may not have reached the results yet.
+const HOLDINGS_LINGER_MILLIS: i64 = 1_000;
+/// The least age of [`Vitals::newest_earlier`].
+const EARLIER_MILLIS: i64 = 2_000;
 
 /// The adapter reads these off Flink, and the worker adds the times at which they changed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -20,6 +25,12 @@ pub struct Vitals {
     pub finished_before: bool,
     pub tuples_in: u64,
     pub tuples_out: u64,
+    /// At a source, how many records it read before decoding them, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub records_read: Option<u64>,
+    /// `None` if that cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holds: Option<Holdings>,
     /// The last that it passed on.
     pub watermark: Option<i64>,
     pub idle: bool,
@@ -32,6 +43,9 @@ pub struct Vitals {
     pub splits: Vec<Split>,
     /// The bound of its watermark strategy, if that is Flink's own.
     pub out_of_orderness: Option<i64>,
+    /// Where timestamps are assigned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<Strategy>,
     /// Where timestamps are assigned.
     pub timestamps: Option<Timestamps>,
     pub sampled_at: i64,
@@ -46,9 +60,43 @@ pub struct Vitals {
     pub last_output_at: Option<i64>,
     /// When it last took or gave a tuple, or its task was seen waiting for one.
     pub unblocked_at: Option<i64>,
+    /// The newest timestamp as it was a few seconds ago, whose tuple has had time to be recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newest_earlier: Option<i64>,
+    /// The next value of `newest_earlier`, and when it was read.
+    #[serde(skip)]
+    pub newest_noted: (Option<i64>, i64),
+    /// What it was last seen to hold, and when, unless that is long ago.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_lately: Option<(Holdings, i64)>,
     /// A status lists these apart, each once.
     #[serde(skip_serializing)]
     pub deployment: Option<Deployment>,
+}
+
+/// What an operator still waits for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Holdings {
+    /// When the next is due. A window has a timer too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_timer: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub processing_timer: Option<i64>,
+    /// Whether an asynchronous call has yet to be answered.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_calls: bool,
+}
+
+/// What is known of the watermark strategy of a source or a timestamp assigner.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Strategy {
+    /// Whether it has a generator, which `noWatermarks()` has not.
+    pub generates: bool,
+    pub has_idleness: bool,
+    /// Whether the source has been given a split, even one that has ended since.
+    pub has_had_splits: bool,
 }
 
 /// Tasks that Flink started together, at first or after a failure.
@@ -121,6 +169,14 @@ impl Vitals {
             || self.tuples_in != before.tuples_in
             || self.activity == Some(Activity::Idle);
         self.unblocked_at = before.unblocked_at.filter(|_| !is_unblocked).or(Some(now));
+        let is_fresh = |(_, at): &(Holdings, i64)| !self.ended && now - at < HOLDINGS_LINGER_MILLIS;
+        let held = self.holds.filter(|holds| *holds != Holdings::default());
+        self.held_lately = held.map(|held| (held, now)).or(before.held_lately.filter(is_fresh));
+        (self.newest_earlier, self.newest_noted) = (before.newest_earlier, before.newest_noted);
+        if now - before.newest_noted.1 >= EARLIER_MILLIS {
+            self.newest_earlier = before.newest_noted.0;
+            self.newest_noted = (self.newest(), now);
+        }
         for split in &mut self.splits {
             let same = before
                 .splits
@@ -128,6 +184,25 @@ impl Vitals {
                 .find(|old| (&old.id, old.watermark) == (&split.id, split.watermark));
             split.moved_at = same.map_or(now, |old| old.moved_at);
         }
+    }
+
+    /// What it holds, or has only just let go of. `None` if that cannot be read.
+    pub(crate) fn holdings(&self) -> Option<Holdings> {
+        self.held_lately.map(|(held, _)| held).or(self.holds)
+    }
+
+    /// The newest timestamp that it has assigned.
+    pub(crate) fn newest(&self) -> Option<i64> {
+        Some(self.timestamps.as_ref()?.span?.last)
+    }
+
+    /// A plain map gives one tuple for each, so one that owes a tuple is still in its call.
+    pub(crate) fn owes_a_tuple(&self, graph: &Graph) -> bool {
+        let own = graph.details(self.operator);
+        own.kind == Kind::Map
+            && !own.flat
+            && own.unseen.is_none()
+            && self.tuples_in > self.tuples_out
     }
 }
 

@@ -15,14 +15,18 @@ pub enum Timekeeping {
     Either,
 }
 
+impl OperatorFile {
+    fn has_event_time_windows(&self) -> bool {
+        // Of the operators that group tuples, those that can find one late say how late it may be.
+        let has_windows = self.window.is_some() || self.lateness.is_some();
+        self.interval.is_some() || has_windows && !self.processing_time
+    }
+}
+
 impl Timekeeping {
     pub(super) fn of(operators: &[OperatorFile]) -> Timekeeping {
         let uses_event_time = |operator: &OperatorFile| {
-            // Of the operators that group tuples, those that can find one late say how late it may be.
-            let has_windows = operator.window.is_some() || operator.lateness.is_some();
-            operator.kind == Kind::Timestamps
-                || operator.interval.is_some()
-                || has_windows && !operator.processing_time
+            operator.kind == Kind::Timestamps || operator.has_event_time_windows()
         };
         if operators.iter().any(uses_event_time) {
             Timekeeping::Event
@@ -75,6 +79,23 @@ impl Graph {
         last_result.saturating_add(operator.lateness)
     }
 
+    /// Whether [`done_with`](Self::done_with) is exact for the newest tuple: it is for windows of a
+    /// fixed size, sessions with a fixed gap and intervals.
+    pub(crate) fn tells_when_done(&self, input: InputId) -> bool {
+        let has_length = |delay: Delay| delay.max.is_some() || delay.min > Some(0);
+        self.operator_at(input).window.is_some() || self.inputs[input].delay.is_some_and(has_length)
+    }
+
+    /// Whether it groups or pairs tuples by their event time.
+    pub(crate) fn has_event_time_windows(&self, operator: OperatorId) -> bool {
+        self.details(operator).has_event_time_windows()
+    }
+
+    /// Whether it is known to keep something until a watermark comes.
+    pub(crate) fn waits_for_watermarks(&self, operator: OperatorId) -> bool {
+        self.has_event_time_windows(operator) || self.details(operator).event_timers
+    }
+
     /// Whether watermarks start here: it passes on none from upstream.
     pub(crate) fn is_origin(&self, operator: OperatorId) -> bool {
         matches!(self.operators[operator].kind, Kind::Source | Kind::Timestamps)
@@ -88,6 +109,11 @@ impl Graph {
             open.extend(feeders.filter(|from| seen.insert(*from) && !self.is_origin(*from)));
         }
         seen.into_iter().filter(|id| self.is_origin(*id)).collect()
+    }
+
+    /// Where the timestamps and watermarks of an operator's output start, which may be there.
+    pub(crate) fn origins_of_output(&self, operator: OperatorId) -> Vec<OperatorId> {
+        if self.is_origin(operator) { vec![operator] } else { self.origins_of(operator) }
     }
 
     /// The source whose subtasks each feed the one of the same number at `origin`, or else `origin`.

@@ -68,6 +68,7 @@ impl Standing {
             Lack::Failover => Some("history from before a failover is lacking"),
             Lack::Unrecorded(_) => Some("not everything was recorded"),
             Lack::Paused(_) => Some("recording was paused"),
+            Lack::Costly(_) => Some("the job did not get through its history"),
             Lack::Silent { .. } => Some("a subtask did not answer"),
             Lack::Damaged => Some("a file in the channel is damaged"),
             Lack::Stopped { .. } | Lack::Withdrawn | Lack::Mapping => None,

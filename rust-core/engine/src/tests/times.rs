@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::support::seeded;
-use crate::time::{Span, TimeSet, Window, Zone, parse_duration};
+use crate::answer::Bounds;
+use crate::time::{Scale, Span, TimeSet, Window, Zone, parse_duration};
 
 const TEN_PM: i64 = 1_377_986_400_000;
 
@@ -35,6 +36,27 @@ fn a_doubtful_date_is_refused() {
     }
     let twice = Zone::named("Europe/Berlin").unwrap().parse("2024-10-27 02:30").unwrap_err();
     assert!(twice.message().contains("clocks change"));
+}
+
+#[test]
+fn a_bare_number_is_read_by_the_scale_of_the_jobs_timestamps() {
+    const YEAR_2013: i64 = 1_356_998_400_000;
+    let from = |from: &str, to: Option<&str>, scale| {
+        let bounds = Bounds::read(Some(from), to, &Zone::default(), scale);
+        bounds.map(|bounds| bounds.from.unwrap()).map_err(|error| error.message().to_owned())
+    };
+    for scale in [Scale::Dates, Scale::Unknown] {
+        assert_eq!(from("1377986400", None, scale), Ok(TEN_PM));
+        assert_eq!(from("2013", Some("2013-09-01"), scale), Ok(YEAR_2013));
+        assert_eq!(from("2013ms", None, scale), Ok(2013));
+        assert_eq!(from("0", None, scale), Ok(0));
+    }
+    assert_eq!(from("2013", None, Scale::Dates), Ok(YEAR_2013));
+    assert_eq!(from("2013", None, Scale::Counters), Ok(2013));
+    assert_eq!(from("1377986400", None, Scale::Counters), Ok(1_377_986_400));
+    assert_eq!(from("2013", Some("5000"), Scale::Unknown), Ok(2013));
+    assert!(from("2013", None, Scale::Unknown).unwrap_err().contains("could be a year"));
+    assert!(from("20130831", None, Scale::Dates).unwrap_err().contains("could be a date"));
 }
 
 #[test]

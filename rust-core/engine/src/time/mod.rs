@@ -1,11 +1,14 @@
 //! Event time: sets of timestamps, windows, and dates as people type them.
 
 mod delay;
+mod scale;
 mod set;
 mod text;
 mod window;
 
 pub(crate) use delay::Delay;
+pub(crate) use scale::LIKELY_SECONDS;
+pub use scale::Scale;
 pub use set::Span;
 pub(crate) use set::TimeSet;
 pub use text::{Zone, format_duration, parse_duration};

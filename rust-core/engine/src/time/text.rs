@@ -8,7 +8,7 @@ use super::Span;
 use crate::error::{Error, Result};
 
 /// Smaller timestamps (before March 1973) are counters rather than dates, and are shown as numbers.
-const FIRST_LIKELY_DATE: i64 = 100_000_000_000;
+pub(super) const FIRST_LIKELY_DATE: i64 = 100_000_000_000;
 
 #[derive(Debug, Clone)]
 pub struct Zone {

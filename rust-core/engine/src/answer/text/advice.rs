@@ -3,9 +3,8 @@
 use super::{Page, Passage, counted, grouped};
 use crate::answer::ends::{Intake, Pending, Uncommitted};
 use crate::answer::hints::{Hint, Slip};
-use crate::answer::waiting::{Cause, Waiting};
 use crate::answer::{Finding, Verdict};
-use crate::channel::{Activity, RunState};
+use crate::channel::RunState;
 use crate::graph::Kind;
 use crate::time::format_duration;
 
@@ -19,10 +18,11 @@ impl Page<'_> {
             let opening = "The job cannot give such a result, whatever its input. These conflict:";
             [vec![opening.to_owned()], never.lines()].concat()
         });
+        let held_by = if answer.outlook.is_open { "Held by" } else { "Watermark" };
         let sections = [
             ("Never", never),
             ("Warning", Some(absent.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())),
-            ("Held by", answer.waiting.as_ref().map(|waiting| self.waiting(waiting))),
+            (held_by, answer.waiting.as_ref().map(|waiting| self.waiting(waiting))),
             ("Hint", answer.hint.as_ref().map(|hint| self.hint(hint))),
             ("Not visible", answer.pending.as_ref().map(|pending| self.pending(pending))),
         ];
@@ -30,96 +30,6 @@ impl Page<'_> {
             self.passages.extend(lines.as_ref().map(|_| Passage::Break));
             self.labelled(label, lines.unwrap_or_default());
         }
-    }
-
-    fn when_to_ask(&self, when: &str) -> String {
-        match self.answer.expectation.held && self.answer.is_active {
-            true => "The web page keeps this answer up to date.".into(),
-            false => format!("Ask again {when}, or add --follow."),
-        }
-    }
-
-    fn waiting(&self, waiting: &Waiting) -> Vec<String> {
-        let Waiting { at, input, held_by, .. } = waiting;
-        let (source, subtask) =
-            (&held_by.operator, format!("subtask {} of {}", held_by.subtask, held_by.operator));
-        let holder = held_by
-            .split
-            .as_ref()
-            .map_or(subtask.clone(), |split| format!("split {split} in {subtask}"));
-        let idleness = "add withIdleness(...) to its WatermarkStrategy";
-        let (what, next) = match waiting.cause {
-            Cause::SilentPartition => (
-                format!("{holder} is silent while the others go on, and is not marked idle"),
-                format!("Send it data, or {idleness}."),
-            ),
-            Cause::NoSplit => (
-                format!("{subtask} has no split to read, so it sends no watermark"),
-                format!("Lower the source's parallelism to the number of its splits, or {idleness}."),
-            ),
-            Cause::QuietInput => (
-                format!("{source} is quiet, and holds back {input} while the other input goes on"),
-                format!("If it is meant to be quiet, {idleness}. If not, find out why it gives nothing."),
-            ),
-            Cause::AllQuiet => (
-                match held_by.activity {
-                    Some(_) => "every input is quiet".into(),
-                    None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
-                },
-                "Event time moves only with new tuples, and idleness does not change that. Send a later one.".into(),
-            ),
-            Cause::NoWatermarks => (
-                format!("{source} gives tuples but no watermarks, so no event-time window or timer can fire"),
-                "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner.".into(),
-            ),
-            Cause::NotAdvancing => (
-                format!("{holder} gives tuples, but their timestamps do not move its watermark"),
-                "Check its timestamp assigner, and whether one timestamp was far ahead of the rest.".into(),
-            ),
-            Cause::HeldUp => match held_by.activity {
-                Some(Activity::Backpressured) => (
-                    format!("{subtask} is under backpressure, and passes no watermark on"),
-                    "Look for a slow or hung operator downstream of it, on any branch.".into(),
-                ),
-                Some(Activity::Idle) => (
-                    format!("{subtask} has not passed on a watermark that has reached it"),
-                    "Look for a call of its own that has not been answered.".into(),
-                ),
-                Some(Activity::Busy) | None => (
-                    format!("{subtask} is busy, and passes no watermark on"),
-                    "Look in it, and in what is chained to it, for a call that is slow or does not return.".into(),
-                ),
-            },
-            Cause::Idle => (
-                format!("{subtask} is marked idle, and every subtask that is not has passed the range"),
-                "It holds no other back, but may wake with tuples in the range. Only a later tuple there settles it.".into(),
-            ),
-            Cause::Batch => (
-                "the job runs in BATCH mode, where the only watermark follows the last tuple".into(),
-                self.when_to_ask("when it has ended"),
-            ),
-            Cause::InProgress => (
-                "nothing: the job is healthy, and has not got there yet".into(),
-                self.when_to_ask("later"),
-            ),
-        };
-        let still = format!(
-            "since {} ({})",
-            self.zone.format(waiting.since - waiting.since % 1000),
-            format_duration(waiting.still_for - waiting.still_for % 1000)
-        );
-        let stands = match (waiting.cause, waiting.watermark) {
-            (Cause::Batch, _) | (Cause::InProgress, None) => None,
-            (Cause::InProgress, Some(watermark)) => {
-                Some(format!("The watermark at {at} is {}.", self.zone.format(watermark)))
-            }
-            (_, Some(watermark)) => Some(format!(
-                "The watermark at {at} has stood at {} {still}.",
-                self.zone.format(watermark)
-            )),
-            (_, None) => Some(format!("{at} has had no watermark {still}.")),
-        };
-        [what].into_iter().chain(stands).chain([next]).collect()
     }
 
     fn hint(&self, Hint { slip, seen }: &Hint) -> Vec<String> {
@@ -230,14 +140,14 @@ impl Page<'_> {
         if !answer.found_nothing() || answer.is_unsatisfiable || answer.intakes.is_empty() {
             return;
         }
-        let is_certain = answer.verdict() == Verdict::Missing && !answer.is_running();
+        let is_all_in =
+            !answer.is_running() || answer.outlook.is_past && !answer.outlook.is_in_flight;
+        let is_certain = answer.verdict() == Verdict::Missing && is_all_in;
         let has_gaps = answer.findings.iter().any(|finding| !finding.lacks.is_empty());
-        let next = match answer.unwatched.is_empty() {
-            false => Some("The unwatched operators below lie on the way, so look there first."),
-            true if is_certain && !has_gaps && answer.hint.is_none() => Some(
-                "Nothing on the way is unwatched: look upstream of Flink, or at the values that the job computes.",
-            ),
-            true => None,
+        let next = if !answer.unwatched.is_empty() {
+            Some("The unwatched operators below lie on the way, so look there first.".into())
+        } else {
+            (is_certain && !has_gaps && answer.hint.is_none()).then(|| beyond(&answer.intakes))
         };
         let nothing = if is_certain {
             "Nothing compatible was dropped or produced."
@@ -245,10 +155,24 @@ impl Page<'_> {
             "Nothing compatible was seen to be dropped or produced."
         };
         let gave = answer.intakes.iter().map(intake);
-        self.labelled(
-            "Sources",
-            [nothing.into()].into_iter().chain(gave).chain(next.map(String::from)),
-        );
+        self.labelled("Sources", [nothing.into()].into_iter().chain(gave).chain(next));
+    }
+}
+
+/// Where to look if nothing between the sources and the results can have lost a tuple unseen.
+fn beyond(intakes: &[Intake]) -> String {
+    let names = |test: fn(&Intake) -> bool| {
+        let chosen = intakes.iter().filter(|intake| test(intake));
+        chosen.map(|intake| intake.at.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    match (names(|intake| intake.skipped > 0), names(|intake| !intake.gave_all_it_read())) {
+        (skipping, _) if !skipping.is_empty() => {
+            format!("Look first at what the decoder of {skipping} skips.")
+        }
+        (_, untold) if !untold.is_empty() => format!(
+            "Nothing on the way is unwatched. Either {untold} never read it, or skipped it while decoding, or the job computes other values."
+        ),
+        _ => "Nothing on the way is unwatched: look upstream of Flink, or at the values that the job computes.".into(),
     }
 }
 
@@ -275,7 +199,11 @@ fn intake(intake: &Intake) -> String {
         None => format!("{} in all", counted(intake.total, "tuple")),
     };
     let partial = if intake.is_partial { ", as far as is known since it last started" } else { "" };
-    format!("{} {verb} {count}{partial}.", intake.at)
+    let skips = intake.read.filter(|_| intake.skipped > 0).map(|read| {
+        let (read, skipped) = (grouped(read), grouped(intake.skipped));
+        format!(" It read {read} and gave {total}: its decoder skipped {skipped}.")
+    });
+    format!("{} {verb} {count}{partial}.{}", intake.at, skips.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ impl Page<'_> {
                 during(span)
             ),
             Lack::Paused(span) => format!("recording was paused ({})", during(span)),
+            Lack::Costly(_) => "the job has not evaluated all its tuples, as the question is costly; simplify it, narrow its range, or give a longer --timeout".into(),
             Lack::BeforeRestore(span) => format!(
                 "the job was restored, and what came before is not recorded ({}){}",
                 during(span),
@@ -33,13 +34,16 @@ impl Page<'_> {
                 format!("some tuples could not be recorded ({})", during(span))
             }
             Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
+            Lack::Stopped { .. } if self.answer.expectation.to.is_none() => {
+                "the job stopped while a result could still have come".into()
+            }
             Lack::Stopped { watermark: Some(at) } => {
                 format!(
                     "the job stopped with its watermark at {}, short of the range's end",
                     self.zone.format(at)
                 )
             }
-            Lack::Stopped { watermark: None } => "the job stopped before any watermark came".into(),
+            Lack::Stopped { watermark: None } => "the job stopped short of the range's end".into(),
             Lack::Withdrawn => {
                 "the question was withdrawn before the range had passed; ask again".into()
             }
@@ -135,9 +139,11 @@ impl Page<'_> {
         if let Some(run) = &answer.earlier_run {
             notes.push(format!("An earlier run may know of this time: ask with --job {run}"));
         }
-        if answer.is_active && answer.is_running() {
-            notes.push(format!("The job goes on watching: erebus show {id}, erebus cancel {id}"));
-        } else if answer.is_running() {
+        if answer.is_active && answer.is_awaited() {
+            // A page that holds the question keeps it up to date, and withdraws it too.
+            let note = format!("The job goes on watching: erebus show {id}, erebus cancel {id}");
+            notes.extend((!answer.expectation.held).then_some(note));
+        } else if answer.is_awaited() {
             notes.push(
                 "The job no longer watches for this. Ask again for what has happened since.".into(),
             );
@@ -160,6 +166,7 @@ fn combined(a: Lack, b: Lack) -> Option<Lack> {
         (Lack::Unrecorded(a), Lack::Unrecorded(b)) => Some(Lack::Unrecorded(a.hull(b))),
         (Lack::Expired(a), Lack::Expired(b)) => Some(Lack::Expired(a.hull(b))),
         (Lack::Unarchived(a), Lack::Unarchived(b)) => Some(Lack::Unarchived(a.hull(b))),
+        (Lack::Costly(a), Lack::Costly(b)) => Some(Lack::Costly(a.hull(b))),
         (Lack::Paused(a), Lack::Paused(b)) => Some(Lack::Paused(a.hull(b))),
         (Lack::Stopped { watermark: a }, Lack::Stopped { watermark: b }) => {
             Some(Lack::Stopped { watermark: a.min(b) })

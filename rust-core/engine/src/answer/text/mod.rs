@@ -5,12 +5,14 @@ mod advice;
 mod coverage;
 mod failure;
 mod fix;
+mod held;
 mod passage;
 mod rows;
 
 pub(super) use passage::Passage;
 pub(super) use rows::remarks;
 
+use super::waiting::Waiting;
 use super::{Answer, Finding, Lack, Marker, Verdict};
 use crate::batch::Reason;
 use crate::graph::Kind;
@@ -133,8 +135,21 @@ impl<'a> Page<'a> {
             let at: Vec<&str> = narrowing.at.keys().map(String::as_str).collect();
             format!("narrowed by your --where {}, at {}", narrowing.text, at.join(", "))
         }));
+        details.extend(self.none_since().filter(|_| verdict == Verdict::Unknown && possible == 0));
         details.extend(self.why_undecided(verdict, possible));
         self.passages.push(Passage::Verdict { verdict: verdict.name(), headline, details });
+    }
+
+    /// What is known of the results all the same, if only the start of their history is lacking.
+    fn none_since(&self) -> Option<String> {
+        let lacks = || self.answer.witnesses().flat_map(|witness| &witness.lacks);
+        let start = lacks().filter_map(Lack::leading).map(Span::to).max()??;
+        let is_whole_since = lacks().all(|lack| {
+            lack.leading().is_some_and(|span| span.to().is_some())
+                || matches!(lack, Lack::Stopped { .. })
+        });
+        (is_whole_since && self.answer.range().contains(start))
+            .then(|| format!("none since {}, where history starts", self.zone.format(start)))
     }
 
     fn why_undecided(&self, verdict: Verdict, possible: u64) -> Option<String> {
@@ -152,14 +167,19 @@ impl<'a> Page<'a> {
                     Some(ignored) => {
                         format!("{} cannot be checked: {}", ignored.condition, ignored.why)
                     }
-                    None => "they have no timestamp or an unknown value, or may have been dropped before the sink"
+                    None => "they have no timestamp, or a value that is unknown or was too long to keep, or may have been dropped before the sink"
                         .into(),
                 })
             }
             (Verdict::Unknown, Some(lack)) => {
                 Some(format!("at {}, {}", witness.at, self.lack(lack)))
             }
-            (Verdict::Waiting, _) => {
+            (Verdict::Missing, _) if !answer.expectation.stands() && answer.outlook.is_past => {
+                let asked_at = answer.expectation.asked_at;
+                let asked_at = self.zone.format(asked_at - asked_at % 1000);
+                answer.is_running().then(|| format!("so far: the job still ran at {asked_at}"))
+            }
+            (Verdict::Waiting, _) if answer.waiting.as_ref().is_none_or(Waiting::is_for_watermark) => {
                 let watermark = answer.witnesses().map(|witness| witness.watermark).min().flatten();
                 Some(match watermark {
                     None => format!("no watermark has reached {} yet", witness.at),

@@ -6,11 +6,14 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use pace::{Front, QUIET_MILLIS, has_had_time, lag, patience, still_for};
+use pace::{Front, has_had_time, lag, patience};
+pub(super) use pace::{QUIET_MILLIS, still_for};
 use serde::Serialize;
 
-use crate::channel::{Activity, Run, Snapshot, Split, Vitals};
-use crate::graph::{Graph, InputId, Kind, OperatorId};
+use super::open::{Open, Way};
+use crate::channel::{Activity, Snapshot, Split, Strategy, Vitals};
+use crate::graph::{Graph, InputId, OperatorId};
+use crate::time::END_OF_TIME;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,6 +25,10 @@ pub enum Cause {
     QuietInput,
     AllQuiet,
     NoWatermarks,
+    /// A source's splits ended before the periodic watermark for their last tuples went out.
+    SplitEnded,
+    /// The watermark has jumped to its maximum, although the input has not ended.
+    AtMaximum,
     /// Tuples flow, and the watermark stays where it is.
     NotAdvancing,
     /// An operator has not passed on a watermark that has reached it, or its task is blocked.
@@ -30,6 +37,8 @@ pub enum Cause {
     Idle,
     /// In BATCH mode the only watermark is the last.
     Batch,
+    /// A window, timer or call is open, and it does not wait for a watermark.
+    StillOpen,
     InProgress,
 }
 
@@ -39,6 +48,20 @@ pub struct Holder {
     pub subtask: u32,
     pub split: Option<String>,
     pub activity: Option<Activity>,
+    #[serde(skip)]
+    pub(super) making: Making,
+}
+
+/// How the holder's watermarks are made, as far as advice depends on it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Making {
+    /// `None` if it is not known, as in a channel of an earlier release. A `SourceFunction` has an
+    /// empty one.
+    pub(super) strategy: Option<Strategy>,
+    pub(super) lacks_timestamps: bool,
+    /// Whether the job has switched periodic watermarks off.
+    pub(super) lacks_interval: bool,
+    pub(super) is_idle: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,6 +76,11 @@ pub struct Waiting {
     pub still_for: i64,
     pub held_by: Holder,
     pub cause: Cause,
+    /// What on the way could still give such a result.
+    pub open: Option<Open>,
+    /// Whether all that is awaited is more input, and no watermark.
+    #[serde(skip)]
+    pub(super) is_for_input: bool,
 }
 
 struct Trail<'a> {
@@ -62,22 +90,56 @@ struct Trail<'a> {
 }
 
 impl Waiting {
-    /// `deadline` is the watermark that `witness` waits for. `None` if an operator is unheard of.
-    pub(super) fn at<F>(
-        run: &Run<F>,
-        snapshot: &Snapshot,
-        witness: InputId,
-        deadline: i64,
-    ) -> Option<Waiting> {
-        let trail = Trail { graph: &run.graph, snapshot, deadline };
-        let mut waiting = trail.explain(witness)?;
-        if run.info.batch {
+    /// Whether a watermark that has yet to come would end the wait.
+    pub(super) fn is_for_watermark(&self) -> bool {
+        !self.is_for_input && !matches!(self.cause, Cause::StillOpen | Cause::AtMaximum)
+    }
+
+    /// What keeps the watermark at `input` short of `deadline`. `None` if an operator is unheard of.
+    pub(super) fn for_watermark<F>(way: &Way<F>, input: InputId, deadline: i64) -> Option<Waiting> {
+        let trail = Trail { graph: &way.run.graph, snapshot: way.snapshot, deadline };
+        let mut waiting = trail.explain(input)?;
+        if way.run.info.batch {
             waiting.cause = Cause::Batch;
-        } else if snapshot.uses_arrival_time(&run.graph) {
-            waiting.cause = Cause::InProgress;
+        } else if way.snapshot.uses_arrival_time(trail.graph) && waiting.cause != Cause::HeldUp {
+            (waiting.cause, waiting.is_for_input) = (Cause::InProgress, true);
         }
         Some(waiting)
     }
+
+    /// For something open that no watermark will close.
+    pub(super) fn within<F>(way: &Way<F>, open: &Open) -> Option<Waiting> {
+        let trail = Trail { graph: &way.run.graph, snapshot: way.snapshot, deadline: END_OF_TIME };
+        let operator = trail.graph.inputs()[open.input].operator;
+        let holder = way.snapshot.vitals.get(&(operator, open.subtask))?;
+        Some(trail.describe(open.input, open.input, holder, None, Cause::StillOpen))
+    }
+
+    /// For a task that stands still with tuples for `input` in hand.
+    pub(super) fn behind_call<F>(way: &Way<F>, input: InputId, holder: &Vitals) -> Waiting {
+        let trail = Trail { graph: &way.run.graph, snapshot: way.snapshot, deadline: END_OF_TIME };
+        trail.describe(input, input, holder, None, Cause::HeldUp)
+    }
+}
+
+/// The operator to blame, if the task of `member` has neither waited for input nor moved a tuple.
+pub(super) fn blocked<'a>(
+    graph: &Graph,
+    snapshot: &'a Snapshot,
+    member: &'a Vitals,
+) -> Option<&'a Vitals> {
+    let task = || {
+        let all = snapshot.vitals.values();
+        all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
+    };
+    let is_still = |vitals: &Vitals| {
+        !vitals.ended
+            && vitals.unblocked_at.is_some_and(|at| vitals.sampled_at - at >= QUIET_MILLIS)
+    };
+    if !is_still(member) || !task().all(is_still) {
+        return None;
+    }
+    task().find(|vitals| vitals.owes_a_tuple(graph)).or(member.activity.map(|_| member))
 }
 
 impl Trail<'_> {
@@ -86,7 +148,28 @@ impl Trail<'_> {
     }
 
     fn explain(&self, witness: InputId) -> Option<Waiting> {
-        self.idle(witness).or_else(|| self.follow(self.graph.inputs()[witness].operator))
+        let followed = || self.follow(self.graph.inputs()[witness].operator);
+        self.at_maximum(witness).or_else(|| self.idle(witness)).or_else(followed)
+    }
+
+    /// Flink leaves idle inputs out of a merge, so once all others have ended it takes their last
+    /// watermark. A generator may also emit that one itself.
+    fn at_maximum(&self, witness: InputId) -> Option<Waiting> {
+        let operator = self.graph.inputs()[witness].operator;
+        let reached = self.slowest(operator).filter(|own| own.watermark == Some(END_OF_TIME))?;
+        let origins = self.graph.origins_of(operator);
+        let subtasks = origins.iter().flat_map(|origin| self.snapshot.vitals_of(*origin));
+        let goes_on = |vitals: &&Vitals| match vitals.watermark {
+            Some(END_OF_TIME) => {
+                vitals.last_output_at > Some(vitals.moved_at)
+                    || !vitals.ended && still_for(vitals) >= QUIET_MILLIS
+            }
+            _ => true,
+        };
+        let holder = subtasks.filter(goes_on).min_by_key(|vitals| vitals.watermark)?;
+        let waiting = self.describe(witness, witness, holder, None, Cause::AtMaximum);
+        let (since, still_for) = (reached.moved_at, still_for(reached));
+        Some(Waiting { watermark: reached.watermark, since, still_for, ..waiting })
     }
 
     /// Flink leaves an idle input out of a merge, but an idle subtask's own watermark stays behind.
@@ -111,29 +194,7 @@ impl Trail<'_> {
         Some(self.describe(input, input, holder, None, Cause::Idle))
     }
 
-    /// The operator to blame, if the task of `member` has neither waited for input nor moved a tuple.
-    fn blocked<'a>(&'a self, member: &'a Vitals) -> Option<&'a Vitals> {
-        let task = || {
-            let all = self.snapshot.vitals.values();
-            all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
-        };
-        let is_still = |vitals: &Vitals| {
-            !vitals.ended
-                && vitals.unblocked_at.is_some_and(|at| vitals.sampled_at - at >= QUIET_MILLIS)
-        };
-        if !task().all(is_still) {
-            return None;
-        }
-        // A plain map gives one tuple for each, so one that owes a tuple is still in its call.
-        let owes_a_tuple = |vitals: &&Vitals| {
-            let own = self.graph.details(vitals.operator);
-            let is_plain_map = own.kind == Kind::Map && !own.flat && own.unseen.is_none();
-            is_plain_map && vitals.tuples_in > vitals.tuples_out
-        };
-        task().find(owes_a_tuple).or(member.activity.map(|_| member))
-    }
-
-    /// The same, for `origin` or for what feeds it with tuples.
+    /// What is [`blocked`] at `origin`, or among what feeds it with tuples.
     fn blocked_up_to<'a>(&'a self, origin: &'a Vitals) -> Option<&'a Vitals> {
         let (mut seen, mut open) = (BTreeSet::new(), vec![origin.operator]);
         while let Some(next) = open.pop() {
@@ -141,9 +202,12 @@ impl Trail<'_> {
             open.extend(feeders.filter(|from| seen.insert(*from)));
         }
         let upstream = seen.into_iter().flat_map(|id| self.snapshot.vitals_of(id));
-        let blocked = [origin].into_iter().chain(upstream).filter_map(|one| self.blocked(one));
+        let stuck = [origin]
+            .into_iter()
+            .chain(upstream)
+            .filter_map(|one| blocked(self.graph, self.snapshot, one));
         // Backpressure is only the symptom of a busy task further down.
-        blocked.min_by_key(|vitals| vitals.activity == Some(Activity::Backpressured))
+        stuck.min_by_key(|vitals| vitals.activity == Some(Activity::Backpressured))
     }
 
     fn holder(&self, operator: OperatorId, vitals: &Vitals, split: Option<&Split>) -> Holder {
@@ -152,6 +216,12 @@ impl Trail<'_> {
             subtask: vitals.subtask,
             split: split.map(|split| split.id.clone()),
             activity: vitals.activity,
+            making: Making {
+                strategy: vitals.strategy,
+                lacks_timestamps: vitals.tuples_out > 0 && vitals.newest().is_none(),
+                lacks_interval: vitals.watermark_interval == 0,
+                is_idle: vitals.idle,
+            },
         }
     }
 
@@ -179,7 +249,9 @@ impl Trail<'_> {
             };
             if let Some(own) = self.slowest(operator).filter(holds_it_up) {
                 let waiting = self.describe(input, input, own, None, Cause::HeldUp);
-                return Some(self.held_up(waiting, self.blocked(own).unwrap_or(own)));
+                return Some(
+                    self.held_up(waiting, blocked(self.graph, self.snapshot, own).unwrap_or(own)),
+                );
             }
             if feeders.iter().any(|(_, other)| Front::of(other).outruns(front, self.deadline)) {
                 merges_at = Some(input);
@@ -224,7 +296,11 @@ impl Trail<'_> {
         match own.watermark {
             _ if own.is_moving || own.watermark >= Some(self.deadline) => Cause::InProgress,
             _ if a_split_outruns => Cause::SilentPartition,
+            _ if !is_emitting && has_lost_last_watermark(holder) => Cause::SplitEnded,
             None if has_had_time && !a_subtask_outruns => Cause::NoWatermarks,
+            None if self.graph.details(holder.operator).watermarks == Some(false) => {
+                Cause::NoWatermarks
+            }
             _ if is_emitting && has_had_time => Cause::NotAdvancing,
             _ if is_emitting => Cause::InProgress,
             _ if a_subtask_outruns && self.lacks_a_split(holder) => Cause::NoSplit,
@@ -252,9 +328,11 @@ impl Trail<'_> {
         cause: Cause,
     ) -> Waiting {
         let operator = match cause {
-            Cause::HeldUp | Cause::Idle | Cause::NoWatermarks | Cause::NotAdvancing => {
-                holder.operator
-            }
+            Cause::HeldUp
+            | Cause::Idle
+            | Cause::NoWatermarks
+            | Cause::NotAdvancing
+            | Cause::StillOpen => holder.operator,
             _ => self.graph.source_behind(holder.operator),
         };
         Waiting {
@@ -265,6 +343,18 @@ impl Trail<'_> {
             still_for: still_for(holder),
             held_by: self.holder(operator, holder, split),
             cause,
+            open: None,
+            is_for_input: false,
         }
     }
+}
+
+/// Whether a source has no split left, and its watermark is short of what its generator would give.
+fn has_lost_last_watermark(source: &Vitals) -> bool {
+    let Some(newest) = source.newest() else { return false };
+    let due = source.out_of_orderness.map(|bound| newest.saturating_sub(bound).saturating_sub(1));
+    source.strategy.is_some_and(|strategy| strategy.generates && strategy.has_had_splits)
+        && source.splits.is_empty()
+        && source.watermark_interval > 0
+        && (source.watermark.is_none() || source.watermark < due)
 }

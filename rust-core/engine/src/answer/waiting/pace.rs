@@ -3,7 +3,7 @@
 use crate::channel::{Split, Vitals};
 
 /// What has not changed for this long may be taken to stand still.
-pub(super) const QUIET_MILLIS: i64 = 3_000;
+pub(in crate::answer) const QUIET_MILLIS: i64 = 3_000;
 /// One long outage must not make the next look like the stream's usual pace.
 const LONGEST_USUAL_SILENCE_MILLIS: i64 = 60_000;
 /// Timestamps may rise in steps, whose length is known only once a whole one has been seen.
@@ -31,7 +31,7 @@ pub(super) fn has_had_time(vitals: &Vitals) -> bool {
     vitals.first_output_at.is_some_and(|first| until - first >= needed)
 }
 
-pub(super) fn still_for(vitals: &Vitals) -> i64 {
+pub(in crate::answer) fn still_for(vitals: &Vitals) -> i64 {
     vitals.sampled_at - vitals.moved_at
 }
 

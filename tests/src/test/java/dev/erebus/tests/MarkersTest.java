@@ -1,8 +1,5 @@
 package dev.erebus.tests;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
@@ -82,11 +79,8 @@ class MarkersTest {
   }
 
   @Test
-  void theDefaultRangeRunsFromTheStartOfHistoryToTheWatermark() {
-    Answer answer = job.cli.ask("id = 250").hasVerdict("missing");
-
-    assertThat(answer.count("F")).isEqualTo(1);
-    assertThat(answer.json.get("from").asLong()).as("just after K's last eviction").isEqualTo(181);
-    assertThat(answer.json.get("to").asLong()).isEqualTo(300);
+  void withNoRangeWhatHasLeftHistoryLeavesItUnknown() {
+    job.cli.ask("id = 250").hasVerdict("unknown").has("F", "running", 1).shows("/from", null, "/to", null);
+    job.cli.ask("id = 250", "--from", "200").hasVerdict("missing");
   }
 }

@@ -6,16 +6,19 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.Counter;
 
-/** Takes a record from each of its partitions in turn. */
+/** Takes a record from each of its partitions in turn, and counts it as connectors do. */
 final class PartitionReader<T> implements SourceReader<T, PartitionOffset> {
   private final List<? extends List<T>> partitions;
+  private final Counter recordsRead;
   private final List<PartitionOffset> splits = new ArrayList<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private boolean noMoreSplits;
 
-  PartitionReader(List<? extends List<T>> partitions) {
+  PartitionReader(List<? extends List<T>> partitions, Counter recordsRead) {
     this.partitions = partitions;
+    this.recordsRead = recordsRead;
   }
 
   @Override
@@ -24,6 +27,7 @@ final class PartitionReader<T> implements SourceReader<T, PartitionOffset> {
     for (PartitionOffset split : splits) {
       List<T> records = partitions.get(split.partition);
       if (split.offset < records.size()) {
+        recordsRead.inc();
         output.createOutputForSplit(split.splitId()).collect(records.get(split.offset++));
         hasEmitted = true;
       }

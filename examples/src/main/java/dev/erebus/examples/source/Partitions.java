@@ -48,7 +48,7 @@ public final class Partitions<T extends Serializable>
 
   @Override
   public SourceReader<T, PartitionOffset> createReader(SourceReaderContext context) {
-    return new PartitionReader<>(partitions);
+    return new PartitionReader<>(partitions, context.metricGroup().getIOMetricGroup().getNumRecordsInCounter());
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.runtime.Histogram;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.NoWatermarksGenerator;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
@@ -17,6 +19,7 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
 
   private final WatermarkStrategy<T> original;
   private transient volatile WatermarkGenerator<T> latestGenerator;
+  private transient volatile boolean hasHadSplits;
 
   CountingStrategy(WatermarkStrategy<T> original) {
     this.original = original;
@@ -36,6 +39,8 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
   public WatermarkGenerator<T> createWatermarkGenerator(
       WatermarkGeneratorSupplier.Context context) {
     WatermarkGenerator<T> generator = original.createWatermarkGenerator(context);
+    // The first is for the main output, and each later one for a split.
+    hasHadSplits = latestGenerator != null;
     latestGenerator = generator;
     return generator;
   }
@@ -47,9 +52,24 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
 
   /** Null unless its generator is Flink's, with or without idleness. */
   Object outOfOrderness() {
+    return Reflection.path(withoutIdleness(latestGenerator), "outOfOrdernessMillis");
+  }
+
+  /** Ready to be written as JSON. Null until it has made a generator. */
+  Map<String, Object> describe() {
     Object generator = latestGenerator;
+    if (generator == null) {
+      return null;
+    }
+    Object inner = withoutIdleness(generator);
+    return Map.of(
+        "generates", !(inner instanceof NoWatermarksGenerator),
+        "has_idleness", inner != generator,
+        "has_had_splits", hasHadSplits);
+  }
+
+  private static Object withoutIdleness(Object generator) {
     boolean isWrapped = Reflection.isFlinks(generator, "WatermarksWithIdleness");
-    return Reflection.path(
-        isWrapped ? Reflection.get(generator, "watermarks") : generator, "outOfOrdernessMillis");
+    return isWrapped ? Reflection.get(generator, "watermarks") : generator;
   }
 }

@@ -64,10 +64,16 @@ final class Vitals implements Supplier<Map<String, Object>> {
   public Map<String, Object> get() {
     OperatorMetricGroup metrics = operator.getMetricGroup();
     Map<String, Object> vitals = new HashMap<>();
-    vitals.put("tuples_in", metrics.getIOMetricGroup().getNumRecordsInCounter().getCount());
+    long taken = metrics.getIOMetricGroup().getNumRecordsInCounter().getCount();
     // While a sink's committable is being taken off its count, that is below zero.
-    vitals.put(
-        "tuples_out", Math.max(0, metrics.getIOMetricGroup().getNumRecordsOutCounter().getCount()));
+    long given = Math.max(0, metrics.getIOMetricGroup().getNumRecordsOutCounter().getCount());
+    vitals.put("tuples_in", taken);
+    vitals.put("tuples_out", given);
+    vitals.put("holds", Holdings.of(operator));
+    if (timestamps != null) {
+      vitals.put("records_read", recordsRead(taken, given));
+      vitals.put("strategy", strategy == null ? Map.of() : strategy.describe());
+    }
     Object watermark =
         ((Map<?, ?>) Reflection.get(metrics, "metrics")).get("currentOutputWatermark");
     if (watermark != null) {
@@ -85,6 +91,25 @@ final class Vitals implements Supplier<Map<String, Object>> {
       vitals.put("splits", splits());
     }
     return vitals;
+  }
+
+  /** How many records a source read before it decoded them. Null if it keeps no such count. */
+  private Long recordsRead(long taken, long given) {
+    Object reader = Reflection.path(operator, strategy == null ? "userFunction" : "sourceReader");
+    boolean decodesNothing =
+        Reflection.isFlinks(
+            reader,
+            "IteratorSourceReader",
+            "GeneratingIteratorSourceReader",
+            "RateLimitedSourceReader",
+            "FromElementsFunction",
+            "FromIteratorFunction");
+    if (decodesNothing) {
+      return given;
+    }
+    // A file's format may skip a record before the reader counts it.
+    boolean counts = reader != null && !Reflection.isFlinks(reader, "FileSourceReader");
+    return counts && taken > 0 ? Long.valueOf(taken) : null;
   }
 
   /** Null for a legacy source's task, whose own thread Flink does not time. */

@@ -45,7 +45,7 @@ class TimeCasesTest {
       shown
           .job
           .cli
-          .ask("id = 1", Order.NOON / 1000, Order.NOON / 1000 + 60)
+          .ask("id = 1 AND rowtime < " + Order.NOON / 1000)
           .shows("/hints/0/kind", "range_in_seconds");
       shown.job.cli.ask("customer = 'cat'", Order.NOON, Order.NOON + 60_000).shows("/hints", "[]");
     }
@@ -162,7 +162,7 @@ class TimeCasesTest {
               found ->
                   found.count("Priced") > 0
                       && found.json.get("verdict").asText().equals("missing"));
-      answer.has("Priced", "complete", 1).shows("/time", "arrival");
+      answer.has("Priced", "running", 1).shows("/time", "arrival");
       assertThat(answer.at("Priced").at("/samples/0/rowtime").asLong())
           .isBetween(before, System.currentTimeMillis());
       shown.job.cli.ask("id = 7", "--last", "10m").hasVerdict("met");
@@ -188,9 +188,9 @@ class TimeCasesTest {
       Await.value(() -> shown.job.cli.ask("id = 7"), answer -> answer.count("Out") == 1)
           .hasVerdict("met");
       shown
-          .ask()
+          .askUntil(answer -> answer.json.get("waiting").isNull())
           .hasVerdict("missing")
-          .has("Priced", "complete", 1)
+          .has("Priced", "running", 1)
           .shows("/time", "arrival", "/unwatched/0/at", "Largest");
       shown.job.cli.ask("id = 4", Order.NOON, Order.NOON + 60_000).has("Priced", "complete", 0);
     }

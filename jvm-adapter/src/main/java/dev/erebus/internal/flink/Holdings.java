@@ -1,0 +1,66 @@
+package dev.erebus.internal.flink;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.runtime.state.heap.HeapPriorityQueue;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.async.AsyncWaitOperator;
+import org.apache.flink.streaming.api.operators.async.queue.StreamElementQueue;
+
+/**
+ * What an operator still waits for: its next timers, and its asynchronous calls. It is read from
+ * another thread than the task's, so it only looks at fields, and never asks a state backend.
+ */
+final class Holdings {
+  private final Map<String, Object> found = new HashMap<>();
+  private boolean isKnown = true;
+
+  private Holdings() {}
+
+  /** Ready to be written as JSON. Null if its timers are kept in a way that cannot be read. */
+  static Map<String, Object> of(StreamOperator<?> operator) {
+    Holdings holdings = new Holdings();
+    // Only a keyed operator has one.
+    Object manager = Reflection.path(operator, "timeServiceManager");
+    if (manager != null) {
+      holdings.addTimers(manager);
+    }
+    if (operator instanceof AsyncWaitOperator) {
+      StreamElementQueue<?> calls = (StreamElementQueue<?>) Reflection.get(operator, "queue");
+      holdings.found.put("has_calls", calls != null && !calls.isEmpty());
+    }
+    return holdings.isKnown ? holdings.found : null;
+  }
+
+  private void addTimers(Object manager) {
+    for (Object service : ((Map<?, ?>) Reflection.get(manager, "timerServices")).values()) {
+      addNext("event_timer", Reflection.path(service, "eventTimeTimersQueue"));
+      addNext("processing_timer", Reflection.path(service, "processingTimeTimersQueue"));
+    }
+  }
+
+  private void addNext(String name, Object queue) {
+    InternalTimer<?, ?> next = (InternalTimer<?, ?>) head(queue);
+    if (next != null) {
+      found.merge(name, next.getTimestamp(), (a, b) -> Math.min((Long) a, (Long) b));
+    }
+  }
+
+  /** Null if the queue is empty. */
+  private Object head(Object queue) {
+    if (queue instanceof HeapPriorityQueue) {
+      return ((HeapPriorityQueue<?>) queue).peek();
+    }
+    if (Reflection.isFlinks(queue, "ChangelogKeyGroupedPriorityQueue")) {
+      return head(Reflection.get(queue, "delegatedPriorityQueue"));
+    }
+    // RocksDB has a queue for each key group, ordered by the head that each keeps in memory.
+    if (Reflection.isFlinks(queue, "KeyGroupPartitionedPriorityQueue")) {
+      Object first = head(Reflection.get(queue, "heapOfKeyGroupedHeaps"));
+      return Reflection.path(first, "peekCache");
+    }
+    isKnown = false;
+    return null;
+  }
+}
