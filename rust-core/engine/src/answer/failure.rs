@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Unwatched;
-use crate::channel::{Failure, Snapshot};
+use super::{Answer, Unwatched};
+use crate::channel::{Failure, RunState, Snapshot};
 use crate::graph::Graph;
 use crate::time::Span;
 use crate::translate::{Role, Translated};
@@ -23,6 +23,18 @@ pub struct Failed {
     pub has_restarted: bool,
     /// Whether the sources are known to have gone back to a checkpoint then.
     pub has_rewound: bool,
+}
+
+impl Answer {
+    pub(super) fn has_failed_task(&self) -> bool {
+        self.failures.iter().any(|failed| failed.latest.is_fatal)
+    }
+
+    /// Whether a task has failed and has not been started again, so that any result may be cut off.
+    pub(super) fn is_down(&self) -> bool {
+        let is_down = |failed: &Failed| failed.latest.is_fatal && !failed.has_restarted;
+        self.run_state != RunState::Finished && self.failures.iter().any(is_down)
+    }
 }
 
 impl Failed {
@@ -61,9 +73,8 @@ impl Failed {
             times: 1,
             has_rewound: snapshot.has_rewound_since(failure.thrown_at),
             restarts: now.map_or(0, |vitals| vitals.attempt).max(failure.attempt),
-            has_restarted: now.is_some_and(|vitals| {
-                vitals.attempt > failure.attempt || vitals.started_at > failure.thrown_at
-            }),
+            has_restarted: now.is_some_and(|vitals| vitals.attempt > failure.attempt)
+                || snapshot.deployments.iter().any(|later| later.started_at > failure.thrown_at),
         }
     }
 

@@ -240,7 +240,11 @@ impl<'a, F: Files> Inquiry<'a, F> {
             witnesses: answer.witnesses().collect(),
             answered: answered.collect(),
         };
-        let (outlook, waiting) = way.outlook(&self.expectation, answer.run_state);
+        let (outlook, waiting) = match answer.is_down() && answer.witnesses().any(Finding::is_short)
+        {
+            true => (Outlook { is_open: true, ..Outlook::default() }, None),
+            false => way.outlook(&self.expectation, answer.run_state),
+        };
         if outlook.is_past {
             answer.findings.iter_mut().for_each(Finding::disregard_stop);
         }

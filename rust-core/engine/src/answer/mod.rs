@@ -270,7 +270,10 @@ impl Answer {
             Verdict::Met
         } else if self.is_unsatisfiable {
             Verdict::Missing
-        } else if !any(|_| true) || any(|witness| witness.count > 0 || !witness.lacks.is_empty()) {
+        } else if !any(|_| true)
+            || any(|witness| witness.count > 0 || !witness.lacks.is_empty())
+            || self.is_down() && any(Finding::is_short)
+        {
             Verdict::Unknown
         } else if self.outlook.is_open {
             Verdict::Waiting

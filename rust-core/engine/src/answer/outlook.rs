@@ -20,7 +20,7 @@ pub(crate) struct Outlook {
 
 impl Finding {
     /// Whether one of its subtasks is not known to have passed the range.
-    fn is_short(&self) -> bool {
+    pub(super) fn is_short(&self) -> bool {
         let is_cut_off = |lack: &Lack| {
             matches!(lack, Lack::Stopped { .. } | Lack::Withdrawn | Lack::Silent { .. })
         };

@@ -144,7 +144,9 @@ impl Page<'_> {
             !answer.is_running() || answer.outlook.is_past && !answer.outlook.is_in_flight;
         let is_certain = answer.verdict() == Verdict::Missing && is_all_in;
         let has_gaps = answer.findings.iter().any(|finding| !finding.lacks.is_empty());
-        let next = if !answer.unwatched.is_empty() {
+        let next = if answer.has_failed_task() {
+            Some("A task has failed, so look there first.".into())
+        } else if !answer.unwatched.is_empty() {
             Some("The unwatched operators below lie on the way, so look there first.".into())
         } else {
             (is_certain && !has_gaps && answer.hint.is_none()).then(|| beyond(&answer.intakes))

@@ -171,6 +171,7 @@ impl<'a> Page<'a> {
                         .into(),
                 })
             }
+            (Verdict::Unknown, _) if answer.is_down() => Some("the job has failed".into()),
             (Verdict::Unknown, Some(lack)) => {
                 Some(format!("at {}, {}", witness.at, self.lack(lack)))
             }
