@@ -77,11 +77,12 @@ class FailoverTest {
     Events backfill = new Events().dropped(1);
     backfill.end();
     String savepoint;
-    try (Job job = new Job(folder, RESTARTS)) {
+    try (Job job = new Job(folder, "execution.checkpointing.interval=200ms")) {
       union(job, backfill);
       events.watermark(9);
       job.start();
       job.cli.awaitWatermark(9);
+      job.awaitFinishedTask();
       savepoint = job.stopWithSavepoint();
     }
     try (Job job = new Job(folder, savepoint)) {

@@ -3,6 +3,7 @@ package dev.erebus.tests.harness;
 import dev.erebus.Erebus;
 import java.nio.file.Path;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -123,12 +124,18 @@ public final class Job implements AutoCloseable {
   }
 
   private void awaitTasks() {
-    Await.until(
-        "every task runs",
-        () ->
-            Await.result(Cluster.get().getExecutionGraph(id)).getAllVertices().values().stream()
-                .flatMap(vertex -> Stream.of(vertex.getTaskVertices()))
-                .allMatch(task -> task.getExecutionState() == ExecutionState.RUNNING));
+    Set<ExecutionState> started = Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED);
+    Await.until("every task has started", () -> taskStates().allMatch(started::contains));
+  }
+
+  public void awaitFinishedTask() {
+    Await.until("a task has finished", () -> taskStates().anyMatch(ExecutionState.FINISHED::equals));
+  }
+
+  private Stream<ExecutionState> taskStates() {
+    return Await.result(Cluster.get().getExecutionGraph(id)).getAllVertices().values().stream()
+        .flatMap(vertex -> Stream.of(vertex.getTaskVertices()))
+        .map(task -> task.getExecutionState());
   }
 
   private JobResult result() {
