@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -58,6 +60,7 @@ final class Worker {
   private Worker(Run run) {
     this.run = run;
     NativeLibrary.load(run.nativeDirectory);
+    NativePlanning.requireLocale(run.plan, Locale.getDefault().getLanguage().getBytes(UTF_8));
     String name = UUID.randomUUID().toString().substring(0, 13);
     handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
     channel = run.channel.open(run.nativeDirectory);
