@@ -2,7 +2,6 @@ package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
-import dev.erebus.internal.record.TupleShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -121,12 +120,6 @@ public final class Recorder implements Member {
   /** True for the first tuples, and then for one after each tick. */
   public boolean takesSample() {
     return samplesDue > 0 && samplesDue-- > 0 && !isPaused;
-  }
-
-  /** Hands the tuple to the engine at once. */
-  public void sample(Tap tap, Object tuple, long timestamp) {
-    tap.record(tuple, timestamp);
-    guarded(() -> seal(tap));
   }
 
   /** Called for every tuple that arrives, recorded or not. */
@@ -272,14 +265,6 @@ public final class Recorder implements Member {
           toldSettled = settled;
           metrics.forEach(ProbeMetrics::refresh);
         });
-  }
-
-  boolean equip(Tap tap) {
-    if (isOn && !isPaused) {
-      TupleShape tuple = watch.shapeOf(tap);
-      tap.writer = new BatchWriter(tap.reason.recorded(tuple, watch.key), tap.details, unreadables);
-    }
-    return tap.writer != null;
   }
 
   void sealFull(Tap tap) {
