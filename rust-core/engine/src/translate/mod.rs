@@ -237,7 +237,7 @@ fn carry(
                 graph.inputs()[*input].late_tag.as_ref() == Some(&operator.tags[side])
             };
             if operator.inputs.iter().any(is_late_of) {
-                return is_late_of(&id).then(|| step::recorded_only(demand));
+                return is_late_of(&id).then(|| step::sent_aside(graph, id, demand));
             }
             Some(&input.side_mappings[side])
         }

@@ -164,8 +164,8 @@ impl Step<'_> {
         let details = self.graph.details(self.graph.inputs()[self.input].operator);
         substituted(expr, &|expr: &Expr| {
             Some(match (expr.op(), self.mappings) {
-                (Op::Attribute(_), None) if details.changes_input => {
-                    Err(format!("{input} changes its input"))
+                (Op::Attribute(path), None) if details.changes(&path[0]) => {
+                    Err(may_be_changed(&path[0], input))
                 }
                 (Op::Attribute(_), None) => Ok(expr.clone()),
                 (Op::Attribute(path), Some(mappings)) => {
@@ -194,10 +194,33 @@ fn stamp_as_time(test: &Expr, mappings: &Mappings) -> Option<Expr> {
     Some(Expr::new(Op::Compare(how), args, Type::Boolean))
 }
 
+fn may_be_changed(attribute: &str, input: &str) -> Unknowable {
+    format!("{attribute} may be changed at {input}, or on its way from there")
+}
+
 /// For a stream that is passed on as it is.
 pub(super) fn recorded_only(demand: &Demand) -> Demand {
+    keeping(demand, require_recorded)
+}
+
+/// For the late tuples of an input, which are sent aside with the timestamps that they came with.
+pub(super) fn sent_aside(graph: &Graph, input: InputId, demand: &Demand) -> Demand {
+    let input = &graph.inputs()[input];
+    let is_changed = |path: &Path| graph.details(input.operator).changes(&path[0]);
+    keeping(demand, |expr| {
+        let changed =
+            expr.find(&mut |part| matches!(part.op(), Op::Attribute(own) if is_changed(own)));
+        match changed.and_then(Expr::path) {
+            Some(path) => Err(may_be_changed(&path[0], &input.name)),
+            None => require_recorded(expr),
+        }
+    })
+}
+
+/// Leaves out the conditions that fail the test.
+fn keeping(demand: &Demand, test: impl Fn(&Expr) -> Result<(), Unknowable>) -> Demand {
     let formula = |formula: &Formula, lost: &mut Losses| {
-        formula.map_leaves(&mut |leaf| match require_recorded(&leaf.expr) {
+        formula.map_leaves(&mut |leaf| match test(&leaf.expr) {
             Ok(()) => Formula::Leaf(leaf.clone()),
             Err(why) => {
                 lose(lost, leaf, &why);

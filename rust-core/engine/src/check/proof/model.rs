@@ -151,6 +151,9 @@ impl<'a> Model<'a> {
     ) -> Knowledge {
         let name = format!("{id}.{output}");
         let mut given = match passage {
+            Passage::Late if self.graph.details(id).changes_input => {
+                return Knowledge::nothing(&name);
+            }
             Passage::Late => return taken.clone(),
             Passage::Unchanged => taken.clone(),
             Passage::Mapped(_) => {
