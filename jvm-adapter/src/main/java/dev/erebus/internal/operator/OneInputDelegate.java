@@ -1,18 +1,19 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.flink.OneInputOfFlink2;
 import dev.erebus.internal.runtime.Idling;
 import dev.erebus.internal.runtime.Watch;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** A stand-in for an operator with one input. */
 abstract class OneInputDelegate<I, O> extends Delegate<O>
-    implements OneInputStreamOperator<I, O>, BoundedOneInput, Idling {
+    implements OneInputOfFlink2<I, O>, Idling {
   private static final long serialVersionUID = 1L;
 
   final transient OneInputStreamOperator<I, O> input;
@@ -25,17 +26,20 @@ abstract class OneInputDelegate<I, O> extends Delegate<O>
   }
 
   @Override
+  public final OneInputStreamOperator<I, O> original() {
+    return input;
+  }
+
+  @Override
+  public void setKeyContextElement(StreamRecord<I> element) throws Exception {
+    input.setKeyContextElement(element);
+  }
+
+  @Override
   public void processWatermark(Watermark mark) throws Exception {
     input.processWatermark(mark);
     if (outputs == null) {
       passedOn(mark.getTimestamp());
-    }
-  }
-
-  @Override
-  public void endInput() throws Exception {
-    if (input instanceof BoundedOneInput) {
-      ((BoundedOneInput) input).endInput();
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
+import dev.erebus.internal.flink.TwoInputsOfFlink2;
 import dev.erebus.internal.runtime.Watch;
-import org.apache.flink.streaming.api.operators.BoundedMultiInput;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
@@ -11,8 +11,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** A stand-in for an operator with two inputs. By itself it records only what provenance needs. */
-public class TwoInputDelegate<L, R, O> extends Delegate<O>
-    implements TwoInputStreamOperator<L, R, O>, BoundedMultiInput {
+public class TwoInputDelegate<L, R, O> extends Delegate<O> implements TwoInputsOfFlink2<L, R, O> {
   private static final long serialVersionUID = 1L;
 
   final transient TwoInputStreamOperator<L, R, O> inputs;
@@ -21,6 +20,11 @@ public class TwoInputDelegate<L, R, O> extends Delegate<O>
   public TwoInputDelegate(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
     inputs = (TwoInputStreamOperator<L, R, O>) operator;
+  }
+
+  @Override
+  public final TwoInputStreamOperator<L, R, O> original() {
+    return inputs;
   }
 
   @Override
@@ -33,13 +37,6 @@ public class TwoInputDelegate<L, R, O> extends Delegate<O>
   public void processElement2(StreamRecord<R> element) throws Exception {
     arrived(1, element);
     inputs.processElement2(element);
-  }
-
-  @Override
-  public void endInput(int input) throws Exception {
-    if (inputs instanceof BoundedMultiInput) {
-      ((BoundedMultiInput) inputs).endInput(input);
-    }
   }
 
   @Override
