@@ -18,7 +18,7 @@ public final class Run implements Serializable {
   final Address channel;
   final String nativeDirectory;
   final Timekeeping timekeeping;
-  byte[] plan;
+  transient byte[] plan;
 
   /** {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
   public Run(String id, Address channel, String nativeDirectory, byte[] plan) {
