@@ -2,6 +2,7 @@ package dev.erebus;
 
 import dev.erebus.internal.flink.ContextHook;
 import dev.erebus.internal.flink.DryRun;
+import dev.erebus.internal.flink.Environments;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -22,7 +23,8 @@ public final class Launcher {
   private Launcher() {}
 
   /**
-   * Attaches to every environment that the job gets from {@code getExecutionEnvironment}.
+   * Attaches to every environment that the job gets from {@code getExecutionEnvironment}, and under
+   * plain {@code java} also to those that it creates itself.
    *
    * @param args the job's main class, and then its own arguments
    * @throws IllegalArgumentException if there is no such main class
@@ -34,8 +36,9 @@ public final class Launcher {
           "Erebus: name the job's main class first, as in dev.erebus.Launcher com.example.Job --its"
               + " --arguments");
     }
+    Environments environments = new Environments();
     MethodHandle main = mainOf(args[0].strip());
-    ContextHook.install();
+    environments.attachToEach();
     try {
       DryRun.launch(
           () -> {
@@ -45,6 +48,7 @@ public final class Launcher {
       ContextHook.explain(e);
       throw e;
     }
+    environments.reportIfNone(args[0].strip());
   }
 
   private static MethodHandle mainOf(String name) throws IllegalAccessException {

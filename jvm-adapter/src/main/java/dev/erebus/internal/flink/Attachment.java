@@ -3,9 +3,8 @@ package dev.erebus.internal.flink;
 import dev.erebus.internal.plan.Declarations;
 import dev.erebus.internal.plan.Submission;
 import java.lang.reflect.InvocationHandler;
-import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
@@ -13,40 +12,78 @@ import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/** Sits between an environment and its executor, where a job's finished graph passes. */
-public final class Attachment implements PipelineExecutorServiceLoader {
+/**
+ * Catches an environment's finished stream graphs. Most pass on their way to the executor. That of
+ * a packaged program, which {@code PackagedProgramUtils} compiles, is left in the environment.
+ */
+public final class Attachment implements PipelineExecutorServiceLoader, GraphEvents.Listener {
   private static final String LOADER = "executorServiceLoader";
-  private static final String TRANSFORMATIONS = "transformations";
 
   private final Declarations declarations = new Declarations();
+  private final StreamExecutionEnvironment env;
   private final PipelineExecutorServiceLoader original;
   private final Transformations transformations;
   private StreamGraph lastGraph;
   private Runnable undoLast;
 
-  private Attachment(PipelineExecutorServiceLoader original, Transformations transformations) {
+  /** Whether a stream graph has been made since the last one was caught. */
+  private boolean isGraphAtLarge;
+
+  private Attachment(StreamExecutionEnvironment env, PipelineExecutorServiceLoader original) {
+    this.env = env;
     this.original = original;
-    this.transformations = transformations;
+    transformations = new Transformations(env);
   }
 
   /** Attaches once, however often it is called. */
-  @SuppressWarnings("unchecked")
   public static Declarations to(StreamExecutionEnvironment env) {
+    Environments.MET.incrementAndGet();
     try {
       Object loader = Reflection.get(env, LOADER);
       if (loader instanceof Attachment) {
         return ((Attachment) loader).declarations;
       }
-      Transformations kept =
-          new Transformations((List<Transformation<?>>) Reflection.get(env, TRANSFORMATIONS));
-      Attachment attachment = new Attachment((PipelineExecutorServiceLoader) loader, kept);
-      Reflection.set(env, TRANSFORMATIONS, kept);
+      Attachment attachment = new Attachment(env, (PipelineExecutorServiceLoader) loader);
+      GraphEvents.listen((ExecutionConfig) Reflection.get(env, "config"), attachment);
       Reflection.set(env, LOADER, attachment);
       return attachment.declarations;
     } catch (RuntimeException | LinkageError e) {
       Submission.reportUnattached(e, env.getConfiguration());
       return new Declarations();
     }
+  }
+
+  @Override
+  public void translating() {
+    transformations.rememberNew();
+    isGraphAtLarge = true;
+  }
+
+  @Override
+  public void mayCompile() {
+    boolean isPackaged = Reflection.extendsFlinks(env, "StreamPlanEnvironment");
+    StreamGraph graph = isPackaged ? (StreamGraph) Reflection.get(env, "pipeline") : null;
+    if (graph != null && graph != lastGraph) {
+      lastGraph = graph;
+      isGraphAtLarge = false;
+      Submission.instrumentPackaged(
+          graph, () -> transformations.types(graph), configuration(), declarations);
+    }
+  }
+
+  @Override
+  public void compiling() {
+    if (isGraphAtLarge) {
+      isGraphAtLarge = false;
+      Submission.reportUnwatchable(
+          "its job graph was made with getJobGraph, which leaves Erebus out. To have it watched,"
+              + " give the stream graph to env.execute or env.executeAsync",
+          configuration());
+    }
+  }
+
+  private Configuration configuration() {
+    return (Configuration) Reflection.get(env, "configuration");
   }
 
   @Override
@@ -72,6 +109,7 @@ public final class Attachment implements PipelineExecutorServiceLoader {
           if (method.getName().equals("execute") && arguments[0] instanceof StreamGraph) {
             StreamGraph graph = (StreamGraph) arguments[0];
             Configuration configuration = (Configuration) arguments[1];
+            isGraphAtLarge = false;
             if (Submission.dryRun(
                 graph, () -> transformations.types(graph), configuration, declarations)) {
               return DryRun.end();

@@ -8,14 +8,14 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironmentFact
 
 /** Stands before whatever makes a job's environments, and attaches to each. */
 public final class ContextHook implements StreamExecutionEnvironmentFactory {
-  /** Null under plain {@code java}. */
+  /** Null if other code that uses Flink has called the launcher. */
   private final StreamExecutionEnvironmentFactory original;
 
   private ContextHook(StreamExecutionEnvironmentFactory original) {
     this.original = original;
   }
 
-  public static void install() {
+  static void install() {
     try {
       Object own =
           ((ThreadLocal<?>)
@@ -37,8 +37,8 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
     if (failure instanceof InvalidProgramException
         && String.valueOf(failure.getMessage()).contains("Environment cannot be used")) {
       System.err.println(
-          "Erebus: a job that creates its own environment cannot be launched; call"
-              + " Erebus.attach(env) in it instead");
+          "Erebus: a job that creates a local environment can be launched only by java, with"
+              + " dev.erebus.Launcher as the main class");
     }
   }
 

@@ -53,6 +53,14 @@ final class Reflection {
     }
   }
 
+  static void setStatic(Class<?> owner, String name, Object value) {
+    try {
+      accessible(owner, name).set(null, value);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /** Whether it is exactly one of Flink's classes of that simple name, in whichever package. */
   static boolean isFlinks(Object object, String... simpleNames) {
     return object != null && isFlinksClass(object.getClass(), simpleNames);

@@ -1,26 +1,37 @@
 package dev.erebus.internal.flink;
 
-import java.util.AbstractList;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /**
- * An environment's list of transformations that also remembers those removed from it. Only they
- * know each stream's type, and Flink clears the list before it submits a job.
+ * Remembers an environment's transformations. Only they know each stream's type, and Flink clears
+ * its list of them before it submits a job. That list is only read, since other plugins replace it
+ * with one of their own class, and cast it back later.
  */
-final class Transformations extends AbstractList<Transformation<?>> {
-  private final List<Transformation<?>> current;
-  private final List<Transformation<?>> ever;
+final class Transformations {
+  private final StreamExecutionEnvironment env;
+  private final Set<Transformation<?>> ever = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  Transformations(List<Transformation<?>> current) {
-    this.current = current;
-    ever = new ArrayList<>(current);
+  Transformations(StreamExecutionEnvironment env) {
+    this.env = env;
+    rememberNew();
+  }
+
+  /** New ones are at the end, also those that a sink adds for the time of its translation. */
+  void rememberNew() {
+    List<?> current = (List<?>) Reflection.get(env, "transformations");
+    int at = current.size() - 1;
+    while (at >= 0 && ever.add((Transformation<?>) current.get(at))) {
+      at--;
+    }
   }
 
   /** By the id that a transformation shares with its node in the stream graph. */
@@ -38,26 +49,5 @@ final class Transformations extends AbstractList<Transformation<?>> {
       }
     }
     return types;
-  }
-
-  @Override
-  public void add(int index, Transformation<?> transformation) {
-    current.add(index, transformation);
-    ever.add(transformation);
-  }
-
-  @Override
-  public Transformation<?> remove(int index) {
-    return current.remove(index);
-  }
-
-  @Override
-  public Transformation<?> get(int index) {
-    return current.get(index);
-  }
-
-  @Override
-  public int size() {
-    return current.size();
   }
 }

@@ -8,6 +8,7 @@ import dev.erebus.internal.bridge.NativeLog;
 import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.channel.Address;
+import dev.erebus.internal.channel.LooseFile;
 import dev.erebus.internal.flink.JobGraph;
 import dev.erebus.internal.flink.OffSign;
 import dev.erebus.internal.flink.StreamTypes;
@@ -25,7 +26,6 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.core.fs.FileSystem.WriteMode;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -75,6 +75,28 @@ public final class Submission {
   }
 
   /**
+   * For a job that a platform compiles, perhaps only to show its plan. A wrong or missing setting
+   * therefore does not stop that, but switches Erebus off.
+   *
+   * @throws IllegalArgumentException after a dry run, since the job must not run
+   */
+  public static void instrumentPackaged(
+      StreamGraph graph,
+      Supplier<StreamTypes> types,
+      Configuration configuration,
+      Declarations declarations) {
+    if (dryRun(graph, types, configuration, declarations)) {
+      throw new Refusal("erebus.dry-run is set, so no job graph was made");
+    }
+    try {
+      instrument(graph, types, configuration, declarations);
+    } catch (Refusal e) {
+      reportOff(e.getMessage());
+      OffSign.raise(graph);
+    }
+  }
+
+  /**
    * Writes the graph and returns true, if {@code erebus.dry-run} is set. Any fault is thrown, since
    * the job must not run.
    */
@@ -96,7 +118,7 @@ public final class Submission {
       if (file.getFileSystem().exists(file) && file.getFileSystem().getFileStatus(file).isDir()) {
         throw new IOException("it is a folder");
       }
-      try (OutputStream out = file.getFileSystem().create(file, WriteMode.OVERWRITE)) {
+      try (OutputStream out = LooseFile.create(file)) {
         out.write(NativePlanning.graph(plan));
       }
     } catch (IOException e) {
@@ -118,6 +140,23 @@ public final class Submission {
       throw new IllegalStateException("Erebus cannot attach, and erebus.dry-run is set", cause);
     }
     reportOff(cause);
+  }
+
+  /** As {@link #reportUnattached}, for a kind of job that Erebus has no way into. */
+  public static void reportUnwatchable(String why, Configuration configuration) {
+    Settings settings = new Settings(configuration, false);
+    if (settings.dryRun() != null) {
+      throw new Refusal("erebus.dry-run cannot read this job: " + why);
+    }
+    if (settings.isEnabled()) {
+      reportOff(why);
+    }
+  }
+
+  /** It goes to the log and to standard error, since a user may be reading only one of them. */
+  public static void reportOff(String why) {
+    LOG.error("Erebus is off for this job: {}", why);
+    System.err.println("Erebus is off for this job: " + why);
   }
 
   private static void reportOff(Throwable cause) {

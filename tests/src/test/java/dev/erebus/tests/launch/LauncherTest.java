@@ -81,11 +81,50 @@ class LauncherTest {
         .hasMessageContaining("has no class Job");
     assertThatThrownBy(() -> Launcher.main(new String[] {"java.lang.String"}))
         .hasMessageContaining("no public static main");
-    assertThat(plainJava(JOB, "own").err()).contains("call Erebus.attach(env)");
+  }
+
+  @Test
+  void environmentsThatTheJobCreatesAreWatched() {
+    Command.Result result =
+        plainJava(OwnEnvironmentsJob.class.getName(), cli().location, Cluster.address());
+
+    assertThat(result.succeeded().err()).doesNotContain("Erebus is off");
+    for (String job : List.of("local", "web", "remote", "constructed")) {
+      cli().ask("value = 3", "--job", job).hasVerdict("missing").has("Even", "complete", 1);
+    }
+  }
+
+  @Test
+  void aLocalEnvironmentThatFlinkRefusesIsExplained() throws Exception {
+    assertThat(flinkRun(OwnEnvironmentsJob.class.getName()).err())
+        .contains("a job that creates a local environment can be launched only by java");
+  }
+
+  /** It must come before the job runs, since that may never end. */
+  @Test
+  void aV2JobIsSaidToBeUnwatched() throws Exception {
+    String job = V2Job.class.getName();
+    for (Command.Result result : List.of(plainJava(job), flinkRun(job))) {
+      assertThat(result.succeeded().err())
+          .containsSubsequence(
+              "Erebus is off for this job: it uses the DataStream V2 API", "it has its environment")
+          .doesNotContain("saw no StreamExecutionEnvironment");
+    }
+  }
+
+  @Test
+  void aMainMethodWithNoEnvironmentIsSaidToBeUnwatched() {
+    assertThat(plainJava(JOB, "return").succeeded().err())
+        .contains("Erebus is off for this job", "saw no StreamExecutionEnvironment");
   }
 
   @Test
   void flinkRun() throws Exception {
+    assertThat(flinkRun(JOB).succeeded().out()).contains("arguments [run]");
+    assertAttached();
+  }
+
+  private Command.Result flinkRun(String job) throws Exception {
     ProcessBuilder client =
         Command.java(
             Command.JDK,
@@ -100,12 +139,10 @@ class LauncherTest {
                 "-c",
                 LAUNCHER,
                 jobJar().toString(),
-                JOB,
+                job,
                 "run"));
     client.environment().put("FLINK_CONF_DIR", Cluster.configuration(folder).toString());
-
-    assertThat(Command.run(client).succeeded().out()).contains("arguments [run]");
-    assertAttached();
+    return Command.run(client);
   }
 
   @Test

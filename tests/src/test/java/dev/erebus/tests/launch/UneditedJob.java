@@ -16,15 +16,16 @@ public final class UneditedJob {
     if (args[0].equals("throw")) {
       throw new IOException("its own");
     }
+    if (args[0].equals("return")) {
+      return;
+    }
     Configuration configuration = new Configuration();
     Stream.of(args)
         .filter(word -> word.startsWith("-D"))
         .map(word -> word.substring(2).split("=", 2))
         .forEach(pair -> configuration.setString(pair[0], pair[1]));
     StreamExecutionEnvironment env =
-        args[0].equals("own")
-            ? StreamExecutionEnvironment.createLocalEnvironment()
-            : StreamExecutionEnvironment.getExecutionEnvironment(configuration);
+        StreamExecutionEnvironment.getExecutionEnvironment(configuration);
     env.setParallelism(1);
     env.fromSequence(1, 10)
         .filter(number -> number % 2 == 0)
