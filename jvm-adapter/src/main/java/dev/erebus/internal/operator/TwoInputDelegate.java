@@ -11,13 +11,13 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** A stand-in for an operator with two inputs. By itself it records only what provenance needs. */
-public class TwoInputDelegate<L, R, O> extends Delegate<O> implements TwoInputsOfFlink2<L, R, O> {
+abstract class TwoInputDelegate<L, R, O> extends Delegate<O> implements TwoInputsOfFlink2<L, R, O> {
   private static final long serialVersionUID = 1L;
 
   final transient TwoInputStreamOperator<L, R, O> inputs;
 
   @SuppressWarnings("unchecked")
-  public TwoInputDelegate(Maker<O> maker, Watch watch) {
+  TwoInputDelegate(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
     inputs = (TwoInputStreamOperator<L, R, O>) operator;
   }

@@ -195,7 +195,7 @@ public final class Submission {
     draft.put("checkpointing", graph.getCheckpointConfig().isCheckpointingEnabled());
     draft.put("final_checkpoint", graph.isEnableCheckpointsAfterTasksFinish());
 
-    JobGraph job = new JobGraph(graph, types, Redaction.NONE, false);
+    JobGraph job = new JobGraph(graph, types, Redaction.NONE);
     List<String> names = settings.redacted();
     if (!names.isEmpty()) {
       // The first reading follows the secrets. The plan comes from a second that cannot see them,
@@ -207,7 +207,7 @@ public final class Submission {
               job,
               (own, mappings, functions, captures) ->
                   NativePlanning.redaction(own, mappings, functions, captures, listed));
-      job = new JobGraph(graph, types, new Redaction(decided), false);
+      job = new JobGraph(graph, types, new Redaction(decided));
     }
     if (settings.recordsProvenance()) {
       job.link();
