@@ -177,7 +177,11 @@ class ChangedTuplesTest {
       FlatJoinFunction<Event, Event, Event> spoiling =
           (one, other, out) -> List.of(one, other).forEach(ChangedTuplesTest::spoil);
       DataStream<Event> windowed =
-          left.join(right).where(e -> e.key).equalTo(e -> e.key).window(TENS).apply(spoiling, EVENT);
+          left.join(right)
+              .where(e -> e.key)
+              .equalTo(e -> e.key)
+              .window(TENS)
+              .apply(spoiling, EVENT);
       windowed.getTransformation().setName("J");
       job.sink(windowed, "Windowed");
       job.sink(

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Batches that are still open count under the memory cap. */
 class HeapCapTest {
-  private static final int FILTERS = 8;
+  private static final int FILTERS = 12;
   private static final int DROPS = 40;
 
   @TempDir Path folder;

@@ -9,7 +9,7 @@ final class Layout {
   static final int INITIAL_SLOTS = 16;
 
   /** What a column's objects and method handles take, for each of its buffers. */
-  private static final int OVERHEAD_BYTES = 400;
+  private static final int OVERHEAD_BYTES = 256;
 
   private final List<Region> regions = new ArrayList<>();
   private final List<Dictionary> dictionaries = new ArrayList<>();

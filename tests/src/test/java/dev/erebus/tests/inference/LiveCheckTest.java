@@ -88,7 +88,10 @@ class LiveCheckTest {
       DataStream<Event> events = kept(job);
       KeyedStream<Event, String> keyed = events.keyBy(event -> event.key);
       declare(
-          job, events.flatMap((Event e, Collector<Event> out) -> out.collect(loud(e)), EVENT), "Flat", "");
+          job,
+          events.flatMap((Event e, Collector<Event> out) -> out.collect(loud(e)), EVENT),
+          "Flat",
+          "");
       SingleOutputStreamOperator<Event> split = events.process(new LoudAside());
       declare(job, split, "Split", "");
       outputs.add(split.getSideOutput(ASIDE));
@@ -104,7 +107,12 @@ class LiveCheckTest {
 
       assertThat(refuted(job))
           .containsExactlyInAnyOrder(
-              "Flat key", "Split.aside key", "Sorter key", "Rolling key", "Async key", "Co.left key");
+              "Flat key",
+              "Split.aside key",
+              "Sorter key",
+              "Rolling key",
+              "Async key",
+              "Co.left key");
     }
   }
 
@@ -123,7 +131,10 @@ class LiveCheckTest {
           "Session",
           "");
       declare(
-          job, keyed.window(TENS).evictor(CountEvictor.of(2)).process(new LoudEach()), "Evicted", "");
+          job,
+          keyed.window(TENS).evictor(CountEvictor.of(2)).process(new LoudEach()),
+          "Evicted",
+          "");
       DataStream<Event> left = Joins.side(events, true);
       DataStream<Event> right = Joins.side(events, false);
       JoinFunction<Event, Event, Event> join = (one, other) -> loud(other);
@@ -170,7 +181,9 @@ class LiveCheckTest {
                       ids.f0.forEach(id -> out.collect(new Event(id, "a", -id))),
                   EVENT)
               .name("Each"));
-      job.erebus.mapping("Each", "id", "element_of(f0)").mapping("Each", "amount", "element_of(f0)");
+      job.erebus
+          .mapping("Each", "id", "element_of(f0)")
+          .mapping("Each", "amount", "element_of(f0)");
 
       assertThat(refuted(job)).containsExactlyInAnyOrder("Max id", "Each amount");
     }
