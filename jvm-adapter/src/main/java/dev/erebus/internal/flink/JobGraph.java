@@ -38,11 +38,6 @@ public final class JobGraph {
   private final Map<Integer, String> names = new HashMap<>();
   private final Map<Integer, TupleShape> outputs = new HashMap<>();
 
-  public JobGraph(
-      StreamGraph graph, StreamTypes types, Redaction redaction, boolean usesChangelog) {
-    this(graph, types, redaction);
-  }
-
   public JobGraph(StreamGraph graph, StreamTypes types, Redaction redaction) {
     this.redaction = redaction;
     this.graph = graph;

@@ -77,10 +77,6 @@ public final class BatchWriter {
     this(shape, new Details(), (attribute, thrown) -> {}, Heap.UNLIMITED);
   }
 
-  public BatchWriter(TupleShape shape, Details details, Unreadables unreadables) {
-    this(shape, details, unreadables, Heap.UNLIMITED);
-  }
-
   /** Throws {@link NoRoom} if even its first buffers are refused. */
   public BatchWriter(TupleShape shape, Details details, Unreadables unreadables, Heap heap) {
     this(shape, details, unreadables, heap, false);
