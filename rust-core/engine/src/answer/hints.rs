@@ -46,7 +46,7 @@ pub(super) fn hint(graph: &Graph, target: Target, answer: &Answer) -> Option<Hin
     let is_outside = intakes()
         .filter_map(|intake| Some((intake.range, intake.seen?)))
         .all(|(range, seen)| range.unwrap_or(asked).intersect(seen).is_none());
-    let is_time_known = intakes().all(|intake| intake.in_range.is_some());
+    let is_time_known = intakes().all(|intake| intake.in_range.is_some() && !intake.is_partial);
     let is_yet_to_come = answer.waiting.as_ref().is_some_and(|waiting| match waiting.cause {
         Cause::InProgress | Cause::StillOpen => asked.first > seen.last,
         cause => cause == Cause::Batch,

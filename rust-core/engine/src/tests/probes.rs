@@ -180,11 +180,11 @@ fn failed_over(told_of_checkpoint: bool) -> Rig {
 
 #[test]
 fn replayed_tuples_count_once() {
-    for (told_of_checkpoint, marker) in [(true, Marker::Complete), (false, Marker::Incomplete)] {
+    for told_of_checkpoint in [true, false] {
         let (answer, times) = answer(&failed_over(told_of_checkpoint), &[], at(0), "TRUE");
         assert_eq!(
             (answer.findings[0].count, answer.findings[0].marker, times),
-            (20, marker, (0..20).collect())
+            (20, Marker::Complete, (0..20).collect())
         );
     }
 }

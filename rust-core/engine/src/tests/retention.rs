@@ -147,6 +147,7 @@ fn old_questions_and_the_records_of_old_attempts_go() {
     job.emit_bundle(10);
     job.stop();
     job.kill();
+    let restarted_at = job.rig.now.get();
     job.start(1);
     job.emit(1);
     let [old, recent, active, _litter] =
@@ -179,7 +180,7 @@ fn old_questions_and_the_records_of_old_attempts_go() {
     );
     assert_eq!(
         filter(&job.answer().0).lacks,
-        [Lack::BeforeRestore(Span { first: i64::MIN, last: 10 })]
+        [Lack::BeforeRestore(Span { first: i64::MIN, last: restarted_at })]
     );
 
     wait(&job, 7 * DAY);

@@ -54,6 +54,7 @@ class FailoverTest {
       job.cli.ask("id = 11").hasVerdict("missing").has("F", "complete", 1);
       Answer all = job.cli.ask("TRUE").has("F", "complete", 3).has("K", "complete", 3);
       assertThat(job.cli.ids(all.id(), "F")).containsExactly(1, 11, 21);
+      job.cli.ask("id = 3", 0, 5).shows("/hints", "[]");
       // With too few kept to compare, there is no telling whether they came again.
       job.cli.ask("TRUE", "--limit", "0").hasGap("F", "failover");
     }

@@ -31,7 +31,7 @@ class ArchiveTest {
       job.start();
       job.cli.awaitWatermark(99_999);
 
-      job.cli.ask("id % 10 = 0").hasVerdict("missing").has("F", "complete", 10_000);
+      job.cli.ask("id % 10 = 0").hasVerdict("missing").has("F", "running", 10_000);
       assertThat(job.cli.newestJob().required("history_start").isNull()).isTrue();
       assertThat(job.cli.run("text", "jobs").out()).contains("HISTORY FROM", "the start");
       job.cancel();
@@ -83,7 +83,7 @@ class ArchiveTest {
 
       Answer answer = job.cli.ask("TRUE", 0, 30).has("F", "complete", 4).has("K", "complete", 2);
       assertThat(job.cli.ids(answer.id(), "F")).containsExactly(1, 2, 11, 21);
-      job.cli.ask("id = 2").hasVerdict("missing").has("F", "complete", 1);
+      job.cli.ask("id = 2").hasVerdict("missing").has("F", "running", 1);
     }
   }
 
