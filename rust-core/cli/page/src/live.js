@@ -177,7 +177,8 @@ export class LivePage {
 
   /** @param {Answer | null} answer */
   #standingOf(answer) {
-    if (!answer || answer.settled) return null;
+    if (!answer) return null;
+    if (answer.settled) return answer.snapshot ? "snapshot" : null;
     if (this.#overdue.answer || this.#trouble()) return "outdated";
     return answer.live ? "live" : null;
   }

@@ -56,14 +56,16 @@ interface Answer {
   timeline: Timeline | null;
   live: boolean;
   edition?: number;
-  /** Whether nothing can change it any more. */
+  /** Whether there is nothing left to wait for. */
   settled?: boolean;
+  /** Whether it is settled only for what had come in when it was asked. */
+  snapshot?: boolean;
   /** Why it cannot be brought up to date, if the job no longer evaluates it. */
   lapse?: Fault | null;
 }
 
-/** Whether a verdict is kept up to date, or should be and is not. Null if it needs no word. */
-type Standing = "live" | "outdated" | null;
+/** Whether a verdict is kept up to date, is as of its asking, or is overdue. Null if it is final. */
+type Standing = "live" | "snapshot" | "outdated" | null;
 
 type Passage =
   | { kind: "verdict"; verdict: string; headline: string; details: string[] }

@@ -47,6 +47,7 @@ export function verdict(answer, standing) {
         isOutdated && `When last heard, ${passage.verdict}: `, passage.headline),
       passage.details.map((detail) => html("p.quiet", {}, detail))),
     standing === "live" && html("span.live", {}, "Live"),
+    standing === "snapshot" && html("span.snapshot.quiet", {}, "As of asking; not followed"),
   ));
 }
 

@@ -103,13 +103,20 @@ test("questions that were left reach MET when they are opened again", async () =
     await follow(page, step);
     ids.push(idOn(page));
   }
+  await page.fill("[name=from]", "");
+  await page.fill("[name=to]", "");
+  await ask(page, "value > 4");
+  await page.locator(".verdict.missing .snapshot").waitFor();
+  ids.push(idOn(page));
   await ask(page, "value < 0");
   await Promise.all(ids.map(withdrawal));
 
   // One result comes before its question is opened, one after, and one before the job ends.
   await takeStep(5);
-  await reopen(page, "value = 5");
-  assert.equal(await page.locator(".verdict .word").textContent(), "MET");
+  for (const predicate of ["value > 4", "value = 5"]) {
+    await reopen(page, predicate);
+    assert.equal(await page.locator(".verdict .word").textContent(), "MET");
+  }
 
   await reopen(page, "value = 6");
   await page.locator(".verdict.waiting .live").waitFor();

@@ -63,6 +63,7 @@ test("names are completed, and an error is shown at its place", async () => {
 
 test("the keyboard alone asks, and the words are the command's", async () => {
   const held = new Promise((resolve) => page.route("**/ask", resolve, { times: 1 }));
+  await page.fill("[name=to]", "2013-08-31 21:10");
   await page.locator("#zoom-fit").focus();
   await page.keyboard.press("/");
   await page.keyboard.press("ControlOrMeta+a");
@@ -78,7 +79,8 @@ test("the keyboard alone asks, and the words are the command's", async () => {
     const copy = document.querySelector("#findings").cloneNode(true);
     copy.querySelectorAll("article").forEach((each) =>
       each.querySelector(".what").after(each.querySelector(".marker")));
-    return document.querySelector("#verdict").textContent + copy.textContent;
+    const verdict = document.querySelectorAll("#verdict :is(.word, .wording)");
+    return Array.from(verdict, (each) => each.textContent).join("") + copy.textContent;
   });
   assert.equal(squeezed(words), squeezed(await erebus(GRID, "show", idOn(page))));
   await photograph(page, "light");

@@ -32,8 +32,8 @@ fn any_lack(answer: &Answer, test: fn(&Lack) -> bool) -> bool {
     answer.findings.iter().flat_map(|finding| &finding.lacks).any(test)
 }
 
-/// Whether nothing can change it. A job that is silent or has stopped may yet come back.
-pub fn is_settled(answer: &Answer) -> bool {
+/// Whether there is nothing left to wait for. A job that is silent or has stopped may yet come back.
+pub fn is_settled(inquiry: &Inquiry<Folder>, answer: &Answer) -> bool {
     if any_lack(answer, |lack| *lack == Lack::Withdrawn) {
         return false;
     }
@@ -41,15 +41,25 @@ pub fn is_settled(answer: &Answer) -> bool {
     if_evaluated.is_active = true;
     let may_change = if_evaluated.has_more_to_come()
         || answer.verdict() == Verdict::Waiting
+        || inquiry.backlog() > 0
         || any_lack(answer, |lack| matches!(lack, Lack::Silent { .. }));
     answer.run_state == RunState::Finished || !may_change
 }
 
-/// Whether it has lapsed, and asking again would tell more.
-pub fn needs_repeating(inquiry: &Inquiry<Folder>, answer: &Answer) -> bool {
+/// Whether a result may yet come in its range. A plain question is settled all the same, since it is
+/// about what has come in so far.
+pub fn may_be_overtaken(answer: &Answer) -> bool {
+    answer.is_running() && answer.verdict() != Verdict::Met
+}
+
+/// Whether it has lapsed, and asking again would tell more. `is_recent` says whether the page has
+/// itself seen it settle.
+pub fn needs_repeating(inquiry: &Inquiry<Folder>, answer: &Answer, is_recent: bool) -> bool {
     !inquiry.is_active()
         && match answer.run_state {
-            RunState::Running => !is_settled(answer),
+            RunState::Running => {
+                !is_settled(inquiry, answer) || !is_recent && may_be_overtaken(answer)
+            }
             // Nobody would answer, and what was counted would be lost.
             RunState::Silent => false,
             // History has what came after the lapse.

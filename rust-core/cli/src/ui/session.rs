@@ -109,6 +109,8 @@ struct Keeper<'a> {
     earlier: Option<Answer>,
     /// Whether we asked it, and have yet to withdraw it.
     is_held: bool,
+    /// Whether the answer was settled when it was last given.
+    was_settled: bool,
     /// Whether it had found a result that has since left history, so that a repeat would tell less.
     is_irreplaceable: bool,
     zone: Zone,
@@ -143,6 +145,7 @@ impl<'a> Keeper<'a> {
             edition: now(),
             earlier: None,
             is_held: matches!(opening, Opening::New(_)),
+            was_settled: false,
             is_irreplaceable: false,
             zone,
             timeout,
@@ -188,7 +191,9 @@ impl<'a> Keeper<'a> {
 
     fn repeat_if_lapsed(&mut self) -> Result<()> {
         let answer = self.inquiry.answer(now());
-        if self.is_irreplaceable || !lapse::needs_repeating(&self.inquiry, &answer) {
+        if self.is_irreplaceable
+            || !lapse::needs_repeating(&self.inquiry, &answer, self.was_settled)
+        {
             return Ok(());
         }
         self.release();
@@ -209,7 +214,10 @@ impl<'a> Keeper<'a> {
         }
         let lapse = self.repeat_if_lapsed().err();
         self.read()?;
-        let is_settled = self.is_irreplaceable || lapse::is_settled(&self.inquiry.answer(now()));
+        let so_far = self.inquiry.answer(now());
+        let is_settled =
+            self.is_irreplaceable || lapse.is_none() && lapse::is_settled(&self.inquiry, &so_far);
+        self.was_settled = is_settled;
         if is_settled {
             self.release();
         }
@@ -222,6 +230,7 @@ impl<'a> Keeper<'a> {
         view["question"] = view::question(graph, &self.question, &self.zone);
         view["edition"] = self.edition.into();
         view["settled"] = is_settled.into();
+        view["snapshot"] = (is_settled && lapse::may_be_overtaken(&answer)).into();
         view["live"] = (answer.is_active && !is_settled).into();
         view["lapse"] = lapse.map(|error| view::error(&error.within("cannot ask again"))).into();
         self.earlier = Some(answer);
