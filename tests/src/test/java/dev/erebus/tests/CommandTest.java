@@ -47,10 +47,10 @@ class CommandTest {
 
   @Test
   void ofChoosesWhoseOutputIsMeant() {
-    cli.ask("id = 40", "--of", "K").hasVerdict("missing").has("G", "complete", 1);
+    cli.ask("id = 40", "--of", "K").hasVerdict("missing").has("G", "running", 1);
     cli.ask("id = 40", "--of", "Positive").hasVerdict("met").has("G", "empty/unsatisfiable", 0);
     cli.ask("id = 40", "--of", "F").hasVerdict("met");
-    cli.ask("id = 10", "--of", "F").hasVerdict("missing").has("F", "complete", 1);
+    cli.ask("id = 10", "--of", "F").hasVerdict("missing").has("F", "running", 1);
 
     Command.Result ambiguous = cli.run("json", "ask", "id = 40");
     assertThat(ambiguous.exit()).isEqualTo(2);
@@ -59,15 +59,15 @@ class CommandTest {
 
   @Test
   void lastWhereAndLimitNarrowTheTuples() {
-    Answer last = cli.ask("amount = 0", "--of", "K", "--last", "45ms").has("F", "complete", 2);
+    Answer last = cli.ask("amount = 0", "--of", "K", "--last", "45ms").has("F", "running", 2);
     assertThat(last.json.get("from").asLong()).isEqualTo(45);
     assertThat(cli.ids(last.id(), "F")).containsExactly(50, 80);
 
     Answer narrowed = cli.ask("amount = 0", "--of", "K", "--where", "key = 'a'");
-    assertThat(narrowed.has("F", "complete", 3).at("F").get("where").asText()).contains("key");
+    assertThat(narrowed.has("F", "running", 3).at("F").get("where").asText()).contains("key");
     assertThat(cli.ids(narrowed.id(), "F")).containsExactly(10, 20, 30);
 
-    Answer limited = cli.ask("amount = 0", "--of", "K", "--limit", "2").has("F", "complete", 5);
+    Answer limited = cli.ask("amount = 0", "--of", "K", "--limit", "2").has("F", "running", 5);
     assertThat(cli.ids(limited.id(), "F")).hasSize(2).isSubsetOf(10, 20, 30, 50, 80);
   }
 
