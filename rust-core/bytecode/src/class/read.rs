@@ -79,7 +79,7 @@ fn constant_text(field: &FieldInfo) -> Option<Secret> {
     })
 }
 
-/// The literals that a method stores straight into a field, or into a variable whose name is known.
+/// The literals that a method returns, or stores straight into a field or a named variable.
 fn assigned_texts(info: &MethodInfo, method: &Method) -> Vec<Secret> {
     let code = info.attributes.iter().find_map(|attribute| match &attribute.data {
         AttributeData::Code(code) => Some(code),
@@ -96,6 +96,7 @@ fn assigned_texts(info: &MethodInfo, method: &Method) -> Vec<Secret> {
         let text = value.as_literal_text()?.into();
         let name = match &pair[1] {
             Instruction::PutField(field) | Instruction::PutStatic(field) => field.name.clone(),
+            Instruction::Return => method.name.clone(),
             Instruction::Store(slot) => variable(*slot, at + 1)?,
             _ => return None,
         };

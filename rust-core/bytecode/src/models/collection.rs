@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use erebus_engine::graph::names_a_secret;
+
 use super::text::{SEPARATOR, SPLIT};
 use crate::class::{Call, Dispatch, FieldId, is_jdk};
 use crate::effects::changes_collection;
@@ -215,6 +217,11 @@ impl Machine<'_> {
             }
             (_, [Value::Entries(entries), rest @ ..]) => match (&*call.name, rest) {
                 ("containsKey", [sought]) => is_among(entries.iter().map(|(key, _)| key), sought),
+                ("get" | "getOrDefault", [sought, ..])
+                    if sought.as_literal_text().is_some_and(names_a_secret) =>
+                {
+                    Some(Value::unknown("a setting that may be a secret", ""))
+                }
                 ("get", [sought]) => look_up(
                     entries.iter().map(|(key, value)| (key, value.clone())),
                     sought,

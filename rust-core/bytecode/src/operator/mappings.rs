@@ -8,7 +8,7 @@ use erebus_engine::identifier;
 use super::depends_on;
 use crate::class::FieldId;
 use crate::fold::bound_within;
-use crate::machine::Machine;
+use crate::machine::{Emission, Machine};
 use crate::models::{ITEMS, ROW};
 use crate::shape::{Attribute, Shape};
 use crate::term::{Draw, Op, Relation, Term, Ty};
@@ -46,7 +46,7 @@ struct Attributes {
 impl Outputs<'_, '_> {
     pub(super) fn infer(&self, request: &Request) -> Inferred {
         let mut inferred =
-            Inferred { gives_many: self.machine.emits_in_a_loop, ..Inferred::default() };
+            Inferred { gives_many: self.may_withhold_a_part(), ..Inferred::default() };
         if let Some(shape) = &request.output {
             let tuples = self.tuples(None, shape);
             inferred.gives_json = !tuples.is_empty() && tuples.iter().all(|tuple| tuple.is_json);
@@ -66,6 +66,18 @@ impl Outputs<'_, '_> {
             Some(why) => Inferred::failed(depends_on(why)),
             None => inferred,
         }
+    }
+
+    /// Whether a tuple may give one result while another, to the same output, is held back.
+    fn may_withhold_a_part(&self) -> bool {
+        let emissions = &self.machine.emissions;
+        let may_part = |a: &Emission, b: &Emission| {
+            let are_exclusive = || Term::and([a.guard.clone(), b.guard.clone()]).is(false);
+            a.tag == b.tag && a.guard != b.guard && !are_exclusive()
+        };
+        self.machine.emits_in_a_loop
+            || (emissions.iter().enumerate())
+                .any(|(at, one)| emissions[..at].iter().any(|earlier| may_part(earlier, one)))
     }
 
     fn tuples(&self, tag: Option<&Name>, shape: &Shape) -> Vec<Attributes> {

@@ -37,6 +37,8 @@ class GraphSecretsTest {
         .filter(event -> !event.key.equalsIgnoreCase(Vault.API_TOKEN))
         .filter(event -> !event.key.equals("Basic " + Vault.API_TOKEN))
         .filter(event -> !event.key.equals(Vault.DATABASE) && !event.key.equals("in plain sight"))
+        .filter(event -> !event.key.equals(Vault.SETTINGS.get("db.password")))
+        .filter(event -> !event.key.equals(Vault.signingKey()))
         .filter(GraphSecretsTest::isKnown)
         .name("amqp://ann:" + given + "@queue/orders")
         .uid("amqp://ann:" + given + "@queue/orders")

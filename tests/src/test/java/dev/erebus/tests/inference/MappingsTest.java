@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +55,37 @@ class MappingsTest {
               "partial",
               "/ignored_because/0",
               "M has no mapping for key: it depends on a call to String.format");
+    }
+  }
+
+  @Test
+  void aFlatMapThatMayWithholdOneOfItsResultsIsNotRuledOut() {
+    try (Job job = new Job(folder)) {
+      DataStream<Event> events = job.source(new Events().kept(1).end());
+      FlatMapFunction<Event, Event> oneOrTwo =
+          (event, out) -> {
+            out.collect(event);
+            if (event.amount > 1) {
+              out.collect(new Event(event.id, "large", event.amount));
+            }
+          };
+      FlatMapFunction<Event, Event> either =
+          (event, out) -> {
+            if (event.amount > 1) {
+              out.collect(new Event(event.id, "large", event.amount));
+            } else {
+              out.collect(event);
+            }
+          };
+      job.sink(
+          events
+              .flatMap(oneOrTwo, events.getType())
+              .name("OneOrTwo")
+              .flatMap(either, events.getType())
+              .name("Either"));
+      job.run();
+
+      assertThat(job.cli.ask("key = 'large'").unwatched()).containsExactly("OneOrTwo");
     }
   }
 
