@@ -75,9 +75,9 @@ impl Shape {
         match &**recorded {
             "boolean" => Ty::Boolean,
             "int" => Ty::Int,
-            "long" => Ty::Long,
+            "long" | "biginteger" | "instant" | "duration" | "datetime" => Ty::Long,
             "float" => Ty::Float,
-            "double" => Ty::Double,
+            "double" | "decimal" => Ty::Double,
             _ => Ty::Text,
         }
     }

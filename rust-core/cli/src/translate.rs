@@ -7,7 +7,7 @@ use erebus_engine::question::Question;
 use erebus_engine::time::{Scale, Zone};
 use erebus_engine::translate::{Role, Translated};
 use erebus_engine::types::Schema;
-use erebus_engine::value::Tuple;
+use erebus_engine::value::{Tuple, read_json};
 use erebus_engine::{Error, Outcome, Predicate, Result};
 use serde_json::json;
 
@@ -94,7 +94,7 @@ fn print_matching(
     let mut has_warned = false;
     for (line, number) in erebus_engine::text::lines(&text) {
         let place = || format!("{}, line {number}", file.display());
-        let json: serde_json::Value = serde_json::from_str(line).map_err(|error| {
+        let json = read_json(line).map_err(|error| {
             Error::input(format!("{}: not JSON", place()))
                 .at_json(line, &error)
                 .help(r#"each line is one object, such as {"rowtime": 1000, "house": 14}"#)

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
 use crate::expr::{Comparison, Expr, Op, Path};
 use crate::graph::{Graph, KEY, OperatorId};
 use crate::predicate::{Formula, Leaf};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Value, read_json};
 
 /// `None` if the operator has no recorded key that `text` could be.
 pub(crate) fn condition(graph: &Graph, operator: OperatorId, text: &str) -> Option<Formula> {
@@ -18,13 +16,14 @@ pub(crate) fn condition(graph: &Graph, operator: OperatorId, text: &str) -> Opti
 
 /// JSON, or as Java prints it: bare text, or a tuple's fields with commas between them.
 fn parse(text: &str, ty: &Type) -> Option<Value> {
-    let json = serde_json::from_str::<Json>(text).ok().filter(|json| !json.is_null());
+    let json = read_json(text).ok().filter(|json| !json.is_null());
     if let Some(value) = json.and_then(|json| Value::from_json(&json, ty).ok()) {
         return Some(value);
     }
     let inside = |open, close| text.trim().strip_prefix(open)?.strip_suffix(close);
     match ty {
         Type::String => Some(Value::text(inside('\'', '\'').unwrap_or(text))),
+        Type::Exact(_) => Value::from_json(&inside('\'', '\'').unwrap_or(text).into(), ty).ok(),
         Type::Struct(schema) => {
             let parts: Vec<&str> =
                 inside('(', ')').unwrap_or(text).split(',').map(str::trim).collect();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
+use crate::expr::Arithmetic;
 
 const MAX_NESTING: usize = 32;
 
@@ -17,6 +18,7 @@ pub enum Type {
     Float,
     Double,
     String,
+    Exact(ExactType),
     List(Arc<Type>),
     Map(Arc<Type>, Arc<Type>),
     Struct(Schema),
@@ -28,6 +30,89 @@ pub enum Type {
     Unknown,
     /// Never recorded, on the user's request.
     Redacted,
+}
+
+/// The types whose values are numbers of any size and precision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ExactType {
+    BigInteger,
+    Decimal,
+    /// Milliseconds.
+    Duration,
+    /// Milliseconds since 1970 began in UTC.
+    Instant,
+    /// What a calendar and a clock show, in no zone, as milliseconds since they showed 1970.
+    DateTime,
+    /// The same, of a day's start.
+    Date,
+    /// Milliseconds since midnight.
+    Time,
+}
+
+impl ExactType {
+    pub fn name(self) -> &'static str {
+        match self {
+            ExactType::BigInteger => "biginteger",
+            ExactType::Decimal => "decimal",
+            ExactType::Duration => "duration",
+            ExactType::Instant => "instant",
+            ExactType::DateTime => "datetime",
+            ExactType::Date => "date",
+            ExactType::Time => "time",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<ExactType> {
+        use ExactType::*;
+        let all = [BigInteger, Decimal, Duration, Instant, DateTime, Date, Time];
+        all.into_iter().find(|ty| ty.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether it counts milliseconds, and is recorded to the nanosecond.
+    pub(crate) fn is_time(self) -> bool {
+        !matches!(self, ExactType::BigInteger | ExactType::Decimal)
+    }
+
+    pub(crate) fn is_zoneless(self) -> bool {
+        matches!(self, ExactType::DateTime | ExactType::Date | ExactType::Time)
+    }
+
+    /// Whether it is a place on the calendar.
+    pub(crate) fn is_point(self) -> bool {
+        matches!(self, ExactType::Instant | ExactType::DateTime | ExactType::Date)
+    }
+
+    /// Whether it takes part in arithmetic. The others pass for text.
+    pub(crate) fn is_number(self) -> bool {
+        !matches!(self, ExactType::Date | ExactType::Time)
+    }
+
+    fn common(self, other: ExactType) -> Option<ExactType> {
+        use ExactType::*;
+        match (self, other) {
+            _ if self == other => Some(self),
+            (DateTime, Date) | (Date, DateTime) => Some(DateTime),
+            _ if self.is_zoneless() || other.is_zoneless() => None,
+            _ => [Instant, Duration, Decimal].into_iter().find(|ty| [self, other].contains(ty)),
+        }
+    }
+
+    /// The type of `a how b`. Times divide as the longs that Java has for their milliseconds.
+    pub(crate) fn of_arithmetic(how: Arithmetic, a: ExactType, b: ExactType) -> Option<ExactType> {
+        use ExactType::*;
+        let has_decimal = a == Decimal || b == Decimal;
+        Some(match (how, a.is_point(), b.is_point()) {
+            _ if !a.is_number() || !b.is_number() => return None,
+            (_, true, true) if a != b => return None,
+            (Arithmetic::Add | Arithmetic::Subtract, true, false) => a,
+            (Arithmetic::Add, false, true) => b,
+            (Arithmetic::Divide, ..) if has_decimal => Decimal,
+            (Arithmetic::Divide, ..) => BigInteger,
+            _ if a.is_time() || b.is_time() => Duration,
+            _ if has_decimal => Decimal,
+            _ => BigInteger,
+        })
+    }
 }
 
 impl Type {
@@ -45,8 +130,47 @@ impl Type {
         matches!(self, Type::Int | Type::Long)
     }
 
-    pub(crate) fn is_number(&self) -> bool {
+    /// Whether it is one of Java's four types of primitive number.
+    pub(crate) fn is_primitive_number(&self) -> bool {
         self.is_integer() || matches!(self, Type::Float | Type::Double)
+    }
+
+    pub(crate) fn is_number(&self) -> bool {
+        self.is_primitive_number() || matches!(self, Type::Exact(ty) if ty.is_number())
+    }
+
+    /// Whether functions on strings take it. A date or a time of day is its text in ISO 8601.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Type::String | Type::Exact(ExactType::Date | ExactType::Time))
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self, Type::Exact(_))
+    }
+
+    /// Whether Flink's timestamp can be kept in it as it is.
+    pub(crate) fn can_hold_timestamp(&self) -> bool {
+        use ExactType::{DateTime, Instant};
+        matches!(self, Type::Long | Type::Dynamic | Type::Exact(Instant | DateTime))
+    }
+
+    /// The type that it has beside an exact value.
+    pub(crate) fn as_exact(&self) -> Option<ExactType> {
+        match self {
+            Type::Int | Type::Long => Some(ExactType::BigInteger),
+            Type::Float | Type::Double => Some(ExactType::Decimal),
+            Type::Exact(ty) => Some(*ty),
+            _ => None,
+        }
+    }
+
+    /// Whether a mapping may give it for an attribute of another type. A fraction becomes a whole
+    /// number only by saying how.
+    pub(crate) fn converts_to(&self, other: &Type) -> bool {
+        let drops_fraction = self.as_exact() == Some(ExactType::Decimal)
+            && other.as_exact() == Some(ExactType::BigInteger);
+        self.is_number() && other.is_number() && !drops_fraction
+            || self.is_text() && other.is_text()
     }
 
     pub(crate) fn is_scalar(&self) -> bool {
@@ -59,6 +183,12 @@ impl Type {
             (Type::Null, ty) | (ty, Type::Null) if !ty.is_unrecorded() => Some(ty.clone()),
             (a, b) if a.is_open() || b.is_open() => Some(Type::Dynamic),
             (a, b) if a == b => Some(a.clone()),
+            (Type::Exact(ty), Type::String) | (Type::String, Type::Exact(ty)) => {
+                ty.is_zoneless().then_some(Type::Exact(*ty))
+            }
+            (a, b) if a.is_exact() || b.is_exact() => {
+                a.as_exact()?.common(b.as_exact()?).map(Type::Exact)
+            }
             (a, b) if a.is_number() && b.is_number() => {
                 [Type::Double, Type::Float, Type::Long].into_iter().find(|ty| ty == a || ty == b)
             }
@@ -83,8 +213,9 @@ impl Type {
         };
         found.ok_or_else(|| {
             Error::input(format!("{json} is not a type")).help(
-                "types are boolean, int, long, float, double, string, json, an object of fields, \
-                 [element] for a list and [key, value] for a map",
+                "types are boolean, int, long, float, double, string, decimal, biginteger, instant, \
+                 duration, datetime, date, time, json, an object of fields, [element] for a list \
+                 and [key, value] for a map",
             )
         })
     }
@@ -100,7 +231,7 @@ impl Type {
             "json" => Type::Dynamic,
             "unknown" => Type::Unknown,
             "redacted" => Type::Redacted,
-            _ => return None,
+            other => Type::Exact(ExactType::named(other)?),
         })
     }
 }
@@ -114,6 +245,7 @@ impl fmt::Display for Type {
             Type::Float => "float",
             Type::Double => "double",
             Type::String => "string",
+            Type::Exact(ty) => ty.name(),
             Type::List(element) => return write!(f, "list of {element}"),
             Type::Map(key, value) => return write!(f, "map of {key} to {value}"),
             Type::Struct(fields) => return write!(f, "{{{fields}}}"),

@@ -36,6 +36,7 @@ pub(crate) fn in_full(value: &Value) -> String {
         Value::Null => "NULL".into(),
         Value::Unknown => "?".into(),
         Value::String(text) => format!("'{text}'"),
+        Value::Exact(exact) => exact.date().map_or_else(|| exact.digits(), |at| format!("'{at}'")),
         other => other.to_json().to_string(),
     }
 }

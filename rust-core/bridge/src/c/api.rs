@@ -11,7 +11,7 @@ use erebus_engine::Error;
 use erebus_engine::graph::{Graph, InputId};
 use erebus_engine::time::Zone;
 use erebus_engine::translate::Precision;
-use erebus_engine::value::Tuple;
+use erebus_engine::value::{Tuple, read_json};
 
 use super::boundary::{c_string, free, guard, read, required, text};
 use crate::translation::{AtInput, Translation, read_graph};
@@ -212,7 +212,7 @@ pub unsafe extern "C" fn erebus_predicate_test(
     guard(error, -1, || {
         let at = required(predicate, "predicate")?.at();
         // SAFETY: the header asks for NUL-terminated strings that last for the call.
-        let json = serde_json::from_str(unsafe { text(tuple_json, "tuple_json") }?)
+        let json = read_json(unsafe { text(tuple_json, "tuple_json") }?)
             .map_err(|error| Error::input(format!("the tuple is not JSON: {error}")))?;
         Ok(at.may_match(&Tuple::from_json(&json, &at.input.schema, &Zone::default())?).into())
     })

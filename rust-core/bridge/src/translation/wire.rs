@@ -75,6 +75,7 @@ impl Writer {
             Type::Float => self.text("FLOAT"),
             Type::Double => self.text("DOUBLE"),
             Type::String => self.text("STRING"),
+            Type::Exact(ty) => self.text(&ty.name().to_uppercase()),
             Type::List(element) => {
                 self.text("LIST");
                 self.ty(element);
@@ -110,6 +111,11 @@ impl Reader<'_> {
         Ok(u32::from_be_bytes(self.take()?) as usize)
     }
 
+    fn text(&mut self) -> Result<String> {
+        let length = self.length()?;
+        Ok(String::from_utf8_lossy(self.0.split_off(..length).ok_or_else(cut_short)?).into())
+    }
+
     fn fields(&mut self, schema: &Schema) -> Result<Value> {
         let fields = schema.fields().iter().map(|(name, ty)| Ok((name.clone(), self.value(ty)?)));
         fields.collect::<Result<_>>().map(Value::Struct)
@@ -124,11 +130,8 @@ impl Reader<'_> {
             (_, Type::Long) => Value::Long(i64::from_be_bytes(self.take()?)),
             (_, Type::Float) => Value::Float(f32::from_be_bytes(self.take()?)),
             (_, Type::Double) => Value::Double(f64::from_be_bytes(self.take()?)),
-            (_, Type::String) => {
-                let length = self.length()?;
-                let text = self.0.split_off(..length).ok_or_else(cut_short)?;
-                Value::String(String::from_utf8_lossy(text).into())
-            }
+            (_, Type::String) => Value::String(self.text()?.into()),
+            (_, Type::Exact(_)) => Value::from_json(&self.text()?.into(), ty)?,
             (_, Type::List(element)) => Value::List(
                 (0..self.length()?).map(|_| self.value(element)).collect::<Result<_>>()?,
             ),

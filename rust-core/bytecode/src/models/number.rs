@@ -110,7 +110,9 @@ fn time(call: &Call, arguments: &[Value]) -> Option<Value> {
         }
         ("java/time/Instant", "toEpochMilli", [Value::Plain(_, millis)])
         | ("java/time/Duration", "toMillis", [Value::Plain(_, millis)]) => {
-            Some(Value::Primitive(millis.clone()))
+            // What is recorded has the nanoseconds too.
+            let whole = millis.wrapped(Op::Cast, Ty::Long);
+            Some(Value::Primitive(if millis.is_literal() { millis.clone() } else { whole }))
         }
         (
             "java/util/concurrent/TimeUnit",

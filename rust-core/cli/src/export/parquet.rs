@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use erebus_engine::answer::Row;
 use erebus_engine::answer::table::{Column, Kind, Table};
-use erebus_engine::value::Value;
+use erebus_engine::value::{Exact, Value};
 use erebus_engine::{Error, Result};
 use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{DataType, FixedLenByteArray};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
@@ -20,6 +20,8 @@ use crate::output::Output;
 
 /// Bounds what is held in memory.
 const GROUP_BYTES: usize = 32 << 20;
+const I128_DIGITS: i32 = 38;
+const NANO_DIGITS: i32 = Exact::NANO_DIGITS as i32;
 
 pub struct Parquet {
     table: Table,
@@ -82,8 +84,15 @@ fn field(column: &Column) -> Result<Arc<Type>> {
         Kind::Double => (Physical::DOUBLE, None),
         Kind::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
         Kind::Instant => (Physical::INT64, Some(LogicalType::timestamp(true, TimeUnit::MILLIS))),
+        Kind::Millis => {
+            (Physical::FIXED_LEN_BYTE_ARRAY, Some(LogicalType::decimal(NANO_DIGITS, I128_DIGITS)))
+        }
     };
-    let builder = Type::primitive_type_builder(&column.name, physical);
+    let mut builder = Type::primitive_type_builder(&column.name, physical);
+    if column.kind == Kind::Millis {
+        builder = builder.with_length(size_of::<i128>() as i32);
+        builder = builder.with_precision(I128_DIGITS).with_scale(NANO_DIGITS);
+    }
     let builder = builder.with_repetition(Repetition::OPTIONAL).with_logical_type(logical);
     builder.build().map(Arc::new).map_err(failed)
 }
@@ -106,6 +115,9 @@ fn write_column(writer: &mut ColumnWriter, cells: &[Value]) -> Result<(), Parque
         ColumnWriter::DoubleColumnWriter(to) => write_as!(to, Value::Double(v) => *v),
         ColumnWriter::ByteArrayColumnWriter(to) => {
             write_as!(to, Value::String(v) => (**v).as_bytes().into())
+        }
+        ColumnWriter::FixedLenByteArrayColumnWriter(to) => {
+            write_as!(to, Value::Exact(v) => FixedLenByteArray::from(v.as_nanos()?.to_be_bytes().to_vec()))
         }
         _ => Err(ParquetError::General("a column has a type that no attribute has".into())),
     }

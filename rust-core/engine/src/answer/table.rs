@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Inquiry, Row};
 use crate::channel::Files;
-use crate::types::{Schema, Type};
+use crate::types::{ExactType, Schema, Type};
 use crate::value::Value;
 
 const BEFORE: [(&str, Kind); 4] =
@@ -34,6 +34,8 @@ pub enum Kind {
     Text,
     /// Epoch milliseconds, in a [`Value::Long`].
     Instant,
+    /// Milliseconds to the nanosecond, in a [`Value::Exact`].
+    Millis,
 }
 
 impl Kind {
@@ -46,6 +48,7 @@ impl Kind {
             Type::Long => Kind::Long,
             Type::Float => Kind::Float,
             Type::Double => Kind::Double,
+            Type::Exact(ExactType::Instant | ExactType::Duration) => Kind::Millis,
             _ => Kind::Text,
         })
     }

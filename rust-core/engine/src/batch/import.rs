@@ -6,17 +6,21 @@ use std::sync::Arc;
 
 use arrow_array::types::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, Int32Array, Int32DictionaryArray, ListArray, NullArray,
-    PrimitiveArray, StringArray, StructArray,
+    Array, ArrayRef, BooleanArray, Decimal128Array, Int32Array, Int32DictionaryArray, ListArray,
+    NullArray, PrimitiveArray, StringArray, StructArray,
 };
 use arrow_buffer::{
     ArrowNativeType, BooleanBuffer, Buffer, MutableBuffer, NullBuffer, OffsetBuffer, ScalarBuffer,
 };
-use arrow_schema::{DataType, Field, FieldRef, Fields};
+use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field, FieldRef, Fields};
 
 use super::{Batch, Column, Label, utf8};
 use crate::error::{Error, Result};
 use crate::types::{Schema, Type};
+use crate::value::Exact;
+
+/// Milliseconds, to the nanosecond.
+const TIME: DataType = DataType::Decimal128(DECIMAL128_MAX_PRECISION, Exact::NANO_DIGITS);
 
 /// The adapter's arrays for one batch. Each call takes the next of its kind, and fails if that is
 /// too short.
@@ -87,7 +91,8 @@ pub(super) fn arrow_type(ty: &Type) -> DataType {
         Type::Long => DataType::Int64,
         Type::Float => DataType::Float32,
         Type::Double => DataType::Float64,
-        Type::String | Type::Dynamic => {
+        Type::Exact(ty) if ty.is_time() => TIME,
+        Type::String | Type::Dynamic | Type::Exact(_) => {
             DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
         }
         Type::List(element) => DataType::List(item(arrow_type(element))),
@@ -173,7 +178,17 @@ impl Buffers<'_> {
             Type::Long => self.primitive::<Int64Type>(count, nulls)?,
             Type::Float => self.primitive::<Float32Type>(count, nulls)?,
             Type::Double => self.primitive::<Float64Type>(count, nulls)?,
-            Type::String | Type::Dynamic => {
+            Type::Exact(ty) if ty.is_time() => {
+                let seconds = self.values::<i64>(count)?;
+                // The nanoseconds are a node of their own, and are NULL where the seconds are.
+                self.bits_unless_all(true, count)?;
+                let nanos = self.values::<i32>(count)?;
+                let times = seconds.iter().zip(&nanos).map(|(seconds, nanos)| {
+                    i128::from(*seconds) * 1_000_000_000 + i128::from(*nanos)
+                });
+                Arc::new(Decimal128Array::try_new(times.collect(), nulls)?.with_data_type(TIME))
+            }
+            Type::String | Type::Dynamic | Type::Exact(_) => {
                 let codes = self.values::<i32>(count)?;
                 let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
                 let (offsets, length) = self.offsets(highest as usize + 1)?;

@@ -2,13 +2,13 @@
 
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
+use arrow_array::types::{Decimal128Type, Float32Type, Float64Type, Int32Type, Int64Type};
 
 use super::Batch;
 use crate::eval::Row;
 use crate::time::NO_TIME;
 use crate::types::Type;
-use crate::value::{Tuple, Value};
+use crate::value::{Exact, Tuple, Value};
 
 struct BatchRow<'a> {
     batch: &'a Batch,
@@ -56,6 +56,10 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
         let list = array.as_list::<i32>();
         (list.values(), list.offsets()[row] as usize..list.offsets()[row + 1] as usize)
     };
+    let text = || {
+        let strings = array.as_dictionary::<Int32Type>();
+        strings.values().as_string::<i32>().value(strings.keys().value(row) as usize)
+    };
     match ty {
         Type::Null | Type::Unknown | Type::Redacted => Value::Unknown,
         _ if array.is_null(row) => Value::Null,
@@ -64,12 +68,11 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
         Type::Long => Value::Long(array.as_primitive::<Int64Type>().value(row)),
         Type::Float => Value::Float(array.as_primitive::<Float32Type>().value(row)),
         Type::Double => Value::Double(array.as_primitive::<Float64Type>().value(row)),
-        Type::String => {
-            let strings = array.as_dictionary::<Int32Type>();
-            Value::text(
-                strings.values().as_string::<i32>().value(strings.keys().value(row) as usize),
-            )
+        Type::String => Value::text(text()),
+        Type::Exact(ty) if ty.is_time() => {
+            Exact::from_nanos(*ty, array.as_primitive::<Decimal128Type>().value(row)).into()
         }
+        Type::Exact(ty) => Exact::from_digits(*ty, text()).map_or(Value::Unknown, Value::Exact),
         Type::Dynamic => crate::eval::opened(read(array, &Type::String, row)),
         Type::List(element) => {
             let (values, range) = items();

@@ -138,6 +138,7 @@ fn best_first(parts: &[Part]) -> impl Iterator<Item = &Part> {
 fn cost(expr: &Expr) -> u64 {
     let own = match expr.op() {
         Op::Attribute(_) if *expr.ty() == Type::String => 15,
+        Op::Attribute(_) if expr.ty().is_exact() => 100,
         Op::Literal(_) | Op::Attribute(_) | Op::Rowtime => 0,
         Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) | Op::In(_) => 8,
         Op::Compare(_) | Op::IsNull | Op::Arithmetic(_) | Op::Negate | Op::Cast => 1,

@@ -1,5 +1,6 @@
 //! What the scalar functions compute.
 
+use super::exact;
 use super::number::{Number, round_half_up, with_number};
 use super::scalar::{absent, cast, compare, connect, opened, promoted};
 use crate::expr::{Comparison, Function};
@@ -29,6 +30,8 @@ fn strict(function: Function, args: &[Value]) -> Option<Value> {
     let real = |compute: fn(f64) -> f64| Some(Value::Double(compute(args.first()?.as_double()?)));
     let count = |count: usize| count.try_into().ok().map(Value::Int);
     match (function, args) {
+        (Abs | Sign | Floor | Ceil | Round, [Value::Exact(v)]) => exact::unary(function, v, 0),
+        (Round, [Value::Exact(v), digits]) => exact::unary(function, v, digits.as_integer()?),
         (Abs | Sign | Floor | Ceil, [v]) => {
             with_number!(v.scalar_type(), T => T::from_value(v).map(|v| v.unary(function).into_value()), else None)
         }
@@ -59,13 +62,13 @@ fn strict(function: Function, args: &[Value]) -> Option<Value> {
             let keys = entries.iter().filter(|(own, _)| *own != Value::Null);
             Some(connect(true, keys.map(|(own, _)| compare(Comparison::Equal, own, key))))
         }
-        (SplitPart, [Value::String(text), Value::String(separator), at])
-            if !separator.is_empty() =>
-        {
+        (SplitPart, [text, Value::String(separator), at]) if !separator.is_empty() => {
+            let text = text.as_text()?;
             let at = usize::try_from(at.as_integer()?).ok()?.checked_sub(1)?;
             Some(Value::text(text.split(&**separator).nth(at).unwrap_or_default()))
         }
-        (Substring, [Value::String(text), from, length @ ..]) => {
+        (Substring, [text, from, length @ ..]) => {
+            let text = text.as_text()?;
             let from = from.as_integer()?;
             let length = length.first().map_or(Some(i64::MAX), Value::as_integer)?;
             let end = from.saturating_add(length);
@@ -75,11 +78,8 @@ fn strict(function: Function, args: &[Value]) -> Option<Value> {
                 .map(Value::text)
         }
         _ => {
-            let texts: Option<Vec<&str>> = args
-                .iter()
-                .map(|arg| if let Value::String(text) = arg { Some(&**text) } else { None })
-                .collect();
-            on_text(function, &texts?)
+            let texts: Vec<_> = args.iter().map(Value::as_text).collect::<Option<_>>()?;
+            on_text(function, &texts.iter().map(|text| &**text).collect::<Vec<_>>())
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Evaluation. `row` is the plain definition; `vector` is what runs, and is tested against it.
 
 mod evaluator;
+mod exact;
 mod fuel;
 mod function;
 mod kernels;

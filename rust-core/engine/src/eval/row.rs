@@ -1,7 +1,7 @@
 //! The definition of what a predicate means, one tuple at a time.
 
 use super::fuel::{Fuel, STEP, breadth, bulk};
-use super::{function, scalar};
+use super::{exact, function, scalar};
 use crate::expr::{Comparison, Expr, Op};
 use crate::predicate::{Formula, Leaf, Predicate};
 use crate::value::{Tuple, Value};
@@ -104,7 +104,9 @@ impl Evaluation<'_> {
             return Value::Unknown;
         }
         let value = self.computed(expr);
-        if self.fuel.burn(breadth(&value)) { value } else { Value::Unknown }
+        let work =
+            if let Value::Exact(exact) = &value { exact::work(exact) } else { breadth(&value) };
+        if self.fuel.burn(work) { value } else { Value::Unknown }
     }
 
     fn computed(&mut self, expr: &Expr) -> Value {
@@ -135,22 +137,30 @@ impl Evaluation<'_> {
             Op::Compare(how) => scalar::compare(*how, &self.value(&args[0]), &self.value(&args[1])),
             Op::In(items) => {
                 let value = self.value(&args[0]);
-                self.fuel.burn(items.len() * STEP / 4);
+                let each =
+                    if let Value::Exact(exact) = &value { exact::work(exact) } else { STEP / 4 };
+                if !self.fuel.burn(items.len() * each) {
+                    return Value::Unknown;
+                }
                 scalar::connect(
                     true,
                     items.iter().map(|i| scalar::compare(Comparison::Equal, &value, i)),
                 )
             }
-            Op::Like { escape } => match (self.value(&args[0]), self.value(&args[1])) {
-                (Value::String(text), Value::String(pattern)) => {
-                    let pattern = scalar::LikePattern::new(&pattern, *escape);
-                    pattern.matches(&text, self.fuel).map_or(Value::Unknown, Value::Boolean)
-                }
-                (text, pattern) => scalar::absent([&text, &pattern]).unwrap_or(Value::Unknown),
-            },
+            Op::Like { escape } => {
+                let (text, pattern) = (self.value(&args[0]), self.value(&args[1]));
+                let Some((text, pattern)) = text.as_text().zip(pattern.as_text()) else {
+                    return scalar::absent([&text, &pattern]).unwrap_or(Value::Unknown);
+                };
+                let pattern = scalar::LikePattern::new(&pattern, *escape);
+                pattern.matches(&text, self.fuel).map_or(Value::Unknown, Value::Boolean)
+            }
             Op::Negate => scalar::negate(&self.value(&args[0])),
             Op::Arithmetic(how) => {
                 scalar::arithmetic(*how, &self.value(&args[0]), &self.value(&args[1]))
+            }
+            Op::JsonArithmetic(how) => {
+                scalar::json_arithmetic(*how, &self.value(&args[0]), &self.value(&args[1]))
             }
             Op::Cast => scalar::cast(self.value(&args[0]), expr.ty()),
             Op::Case => scalar::cast(self.case(args), expr.ty()),

@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
+use super::exact;
 use super::fuel::Fuel;
 use super::number::{Number, with_number};
 use crate::expr::{Arithmetic, Comparison};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Value, read_json};
 
 /// What a strict operation yields without being run: NULL if any operand is, else unknown if any is.
 pub(super) fn absent<'a>(operands: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
@@ -44,6 +45,7 @@ pub(crate) fn compare(comparison: Comparison, a: &Value, b: &Value) -> Value {
     let holds = match (a, b) {
         (Value::Boolean(a), Value::Boolean(b)) => Some(comparison.holds(a, b)),
         (Value::String(a), Value::String(b)) => Some(compare_text(comparison, a, b)),
+        (Value::Exact(_), _) | (_, Value::Exact(_)) => exact::compare(comparison, a, b),
         _ => {
             with_number!(promoted(a, b), T => both::<T>(a, b).map(|(a, b)| comparison.holds(a, b)), else None)
         }
@@ -59,11 +61,21 @@ pub(super) fn arithmetic(arithmetic: Arithmetic, a: &Value, b: &Value) -> Value 
             .then(|| a.apply(arithmetic, b).into_value())
     }
     absent([a, b])
-        .or_else(|| with_number!(promoted(a, b), T => compute::<T>(arithmetic, a, b), else None))
+        .or_else(|| with_number!(promoted(a, b), T => compute::<T>(arithmetic, a, b), else exact::arithmetic(arithmetic, a, b)))
         .unwrap_or(Value::Unknown)
 }
 
+/// On numbers as JSON writes them: one with a fraction is a decimal, and is not rounded.
+pub(super) fn json_arithmetic(how: Arithmetic, a: &Value, b: &Value) -> Value {
+    let has_fraction = matches!(promoted(a, b), Type::Float | Type::Double);
+    let exactly = has_fraction.then(|| exact::arithmetic(how, a, b)).flatten();
+    exactly.unwrap_or_else(|| arithmetic(how, a, b))
+}
+
 pub(super) fn negate(value: &Value) -> Value {
+    if let Value::Exact(exact) = value {
+        return exact::negate(exact).unwrap_or(Value::Unknown);
+    }
     let negated = with_number!(value.scalar_type(), T => T::from_value(value).map(|v| v.negated().into_value()), else None);
     absent([value]).or(negated).unwrap_or(Value::Unknown)
 }
@@ -72,6 +84,11 @@ pub(super) fn cast(value: Value, to: &Type) -> Value {
     let converted = match (&value, to) {
         (Value::Null | Value::Unknown, _) => return value,
         _ if to.is_open() || value.scalar_type() == *to => return value,
+        (_, Type::Exact(to)) => exact::cast_to(&value, *to),
+        (Value::Exact(exact), _) if exact.may_be_rounded => {
+            return cast(Value::Double(exact.as_double()), to);
+        }
+        (Value::Exact(exact), _) => exact::cast_from(exact, to),
         (Value::String(text), Type::Boolean) => {
             text.trim().to_lowercase().parse().ok().map(Value::Boolean)
         }
@@ -118,8 +135,9 @@ pub(super) fn connect(deciding: bool, operands: impl IntoIterator<Item = Value>)
 /// A string is read as JSON when a path leads into it.
 pub(crate) fn opened(value: Value) -> Value {
     match value {
-        Value::String(text) => serde_json::from_str(&text)
-            .map_or(Value::Unknown, |json| Value::from_untyped_json(&json)),
+        Value::String(text) => {
+            read_json(&text).map_or(Value::Unknown, |json| Value::from_untyped_json(&json))
+        }
         other => other,
     }
 }

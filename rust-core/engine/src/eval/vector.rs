@@ -5,7 +5,7 @@
 
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::Int32Type;
+use arrow_array::types::{Decimal128Type, Int32Type};
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
 
 use super::fuel::Fuel;
@@ -18,7 +18,7 @@ use crate::expr::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::predicate::Leaf;
 use crate::time::{NO_TIME, TimeSet};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Exact, Value};
 
 /// Past this many spans in one batch's time, a search per row beats a pass per span.
 const MAX_SPAN_PASSES: usize = 8;
@@ -178,6 +178,7 @@ impl<'a> Columns<'a> {
         let rows = self.batch.rows();
         match b.as_literal() {
             Some(Value::String(b)) => self.test_strings(a, |a| compare_text(how, a, b)),
+            _ if a.ty().is_exact() => self.compare_times(how, a, b),
             Some(&Value::Boolean(b)) => {
                 let a = self.column(a)?.as_boolean_opt()?.values();
                 Some(BooleanBuffer::collect_bool(rows, |row| how.holds(a.value(row), b)))
@@ -188,17 +189,27 @@ impl<'a> Columns<'a> {
         }
     }
 
+    /// A column of times with a constant. Decimals are kept as text, and are left to the rows.
+    fn compare_times(&mut self, how: Comparison, a: &Expr, b: &Expr) -> Option<BooleanBuffer> {
+        let bound = constant(b).filter(|bound| a.ty().common(&bound.scalar_type()).is_some())?;
+        let bound = Exact::of(&bound).filter(|bound| !bound.may_be_rounded)?.as_nanos()?;
+        let times = self.column(a)?.as_primitive_opt::<Decimal128Type>()?.values();
+        Some(BooleanBuffer::collect_bool(times.len(), |row| how.holds(times[row], bound)))
+    }
+
     fn in_list(&mut self, operand: &Expr, items: &[Value]) -> Option<BooleanBuffer> {
         if operand.ty().is_integer() {
-            let mut wanted: Vec<i64> =
-                items.iter().map(Value::as_integer).collect::<Option<_>>()?;
+            let mut wanted: Vec<i64> = items
+                .iter()
+                .map(|item| item.as_integer().filter(|_| item.scalar_type().is_integer()))
+                .collect::<Option<_>>()?;
             wanted.sort_unstable();
             let values = self.numbers::<i64>(operand)?;
             return Some(
                 values.test(self.batch.rows(), |value| wanted.binary_search(&value).is_ok()),
             );
         }
-        if operand.ty().is_number() {
+        if operand.ty().is_primitive_number() {
             // An item of a wider type would have the operand promoted, which is left to the rows.
             let same = |item: &Value| {
                 item.scalar_type().common(operand.ty()).as_ref() == Some(operand.ty())
@@ -223,6 +234,9 @@ impl<'a> Columns<'a> {
     }
 
     fn test_strings(&mut self, expr: &Expr, holds: impl Fn(&str) -> bool) -> Option<BooleanBuffer> {
+        if *expr.ty() != Type::String {
+            return None;
+        }
         let strings = self.column(expr)?.as_dictionary_opt::<Int32Type>()?;
         let (codes, entries) = (strings.keys().values(), strings.values().as_string_opt::<i32>()?);
         if entries.len() > self.open.count_set_bits() {

@@ -81,12 +81,18 @@ impl Function {
         NAMES.iter().find(|(_, function)| *function == self).map_or("", |(name, _)| name)
     }
 
+    /// Whether a quoted argument stays a string, whatever the others are.
+    pub(super) fn takes_text(self) -> bool {
+        use Function::*;
+        matches!(self, Concat | Replace | Locate | StartsWith | EndsWith | SplitPart | HasKey)
+    }
+
     /// The result's type, or else a description of the arguments that it takes.
     pub(super) fn result(self, args: &[&Type]) -> Result<Type, &'static str> {
         use Function::*;
         let number = |ty: &&Type| ty.is_number() || ty.is_open();
         let integer = |ty: &&Type| ty.is_integer() || ty.is_open();
-        let string = |ty: &&Type| **ty == Type::String || ty.is_open();
+        let string = |ty: &&Type| ty.is_text() || ty.is_open();
         let strings = |count: usize| args.len() == count && args.iter().all(string);
         let numbers = |count: usize| args.len() == count && args.iter().all(number);
         let common = || args.iter().try_fold(Type::Null, |so_far, ty| so_far.common(ty));
@@ -98,6 +104,12 @@ impl Function {
                     [Type::Float] => Some(Type::Int),
                     [Type::Double] => Some(Type::Long),
                     [value] if number(value) => common(),
+                    [value, digits] if value.is_exact() && number(value) && integer(digits) => {
+                        Some(Type::clone(value))
+                    }
+                    [value, digits] if **value == Type::Dynamic && integer(digits) => {
+                        Some(Type::Dynamic)
+                    }
                     [value, digits] if number(value) && integer(digits) => Some(Type::Double),
                     _ => None,
                 },

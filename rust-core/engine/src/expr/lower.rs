@@ -9,8 +9,8 @@ use super::{Arithmetic, Comparison, Expr, Function, Op, Relation};
 use crate::error::{Error, Result};
 use crate::eval::constant;
 use crate::time::Zone;
-use crate::types::{Schema, Type};
-use crate::value::Value;
+use crate::types::{ExactType, Schema, Type};
+use crate::value::{Exact, Value};
 
 const MAX_SIZE: usize = 50_000;
 /// BETWEEN, IN and CASE repeat their operand, so a short text can stand for a huge one.
@@ -50,6 +50,15 @@ pub(crate) fn parse_mapping(text: &str, schema: &Schema) -> Result<(Relation, Ex
 pub(super) struct Lowered {
     pub(super) expr: Expr,
     pub(super) span: Span,
+    /// The text of a `TIMESTAMP` or `DATE` literal, which is an instant unless what it stands beside
+    /// has no zone.
+    pub(super) date: Option<String>,
+}
+
+impl Lowered {
+    pub(super) fn new(expr: Expr, span: Span) -> Lowered {
+        Lowered { expr, span, date: None }
+    }
 }
 
 pub(super) struct Lowering<'a> {
@@ -97,7 +106,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn placed(&self, expr: Result<Expr>, span: Span) -> Result<Lowered> {
-        expr.map(|expr| Lowered { expr, span }).map_err(|error| self.source.point(error, span))
+        expr.map(|expr| Lowered::new(expr, span)).map_err(|error| self.source.point(error, span))
     }
 
     pub(super) fn condition(&mut self, tree: &ast::Expr) -> Result<Lowered> {
@@ -117,7 +126,7 @@ impl<'a> Lowering<'a> {
         use ast::Expr as Sql;
         match tree {
             Sql::Nested(inner) => self.lower(inner),
-            Sql::Value(value) => self.placed(literal(&value.value, ""), value.span),
+            Sql::Value(value) => self.placed(literal(&value.value, "", self.purpose), value.span),
             Sql::Identifier(name) => self.name(name),
             Sql::CompoundIdentifier(names) if !names.is_empty() => {
                 let root = self.name(&names[0])?;
@@ -212,7 +221,11 @@ impl<'a> Lowering<'a> {
             ast::AccessExpr::Subscript(ast::Subscript::Index { index })
                 if base.expr.depth() < Expr::MAX_DEPTH =>
             {
-                let key = self.lower(index)?;
+                let mut key = self.lower(index)?;
+                if let Type::Map(keys, _) = base.expr.ty() {
+                    let any_key = Expr::new(Op::Variable(0), vec![], Type::clone(keys));
+                    key.expr = self.beside(&key, &any_key)?;
+                }
                 self.placed(base.expr.index(key.expr), base.span.union(&key.span))
             }
             _ => Err(self.unsupported("this kind of path")),
@@ -224,7 +237,7 @@ impl<'a> Lowering<'a> {
             (UnaryOperator::Minus, ast::Expr::Value(v))
                 if matches!(v.value, ast::Value::Number(..)) =>
             {
-                self.placed(literal(&v.value, "-"), v.span)
+                self.placed(literal(&v.value, "-", self.purpose), v.span)
             }
             (UnaryOperator::Minus, _) => self.unary(operand, Expr::negate),
             (UnaryOperator::Plus, _) => self.unary(operand, |e| e.clone().negate().map(|_| e)),
@@ -277,7 +290,18 @@ impl<'a> Lowering<'a> {
             _ => return Err(self.unsupported(&format!("the operator {op}"))),
         };
         let (left, right) = (self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?);
-        self.placed(Expr::arithmetic(arithmetic, left, right), a.span.union(&b.span))
+        self.placed(self.arithmetic(arithmetic, left, right), a.span.union(&b.span))
+    }
+
+    fn arithmetic(&self, how: Arithmetic, mut a: Expr, mut b: Expr) -> Result<Expr> {
+        if [&a, &b].iter().any(|side| *side.ty() == Type::Exact(ExactType::Instant)) {
+            (a, b) = (self.as_instant(&a)?, self.as_instant(&b)?);
+        }
+        let expr = Expr::arithmetic(how, a, b)?;
+        Ok(match *expr.ty() == Type::Dynamic && self.purpose != Purpose::Mapping {
+            true => Expr::new(Op::JsonArithmetic(how), expr.args().to_vec(), Type::Dynamic),
+            false => expr,
+        })
     }
 
     fn compare(&self, comparison: Comparison, a: Lowered, b: Lowered) -> Result<Lowered> {
@@ -285,36 +309,10 @@ impl<'a> Lowering<'a> {
             Err(Error::input("a comparison with NULL is never true")
                 .help("write IS NULL or IS NOT NULL"))
         } else {
-            Expr::compare(comparison, self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?)
+            let (left, right) = self.compared(&a, &b)?;
+            Expr::compare(comparison, left, right)
         };
         self.placed(expr, a.span.union(&b.span))
-    }
-
-    /// A literal as it is meant next to `other`: a date beside a long, a float beside a float.
-    pub(super) fn beside(&self, operand: &Lowered, other: &Expr) -> Result<Expr> {
-        if *other.op() == Op::Rowtime && is_unquoted_date(&operand.expr) {
-            let error = Error::input("this is a subtraction, not a date")
-                .help("put a date in quotes, as in '2013-08-31'");
-            return Err(self.source.point(error, operand.span));
-        }
-        match operand.expr.as_literal() {
-            Some(Value::String(text))
-                if *other.ty() == Type::Long
-                    && (other.any(|e| *e.op() == Op::Rowtime) || text.get(4..5) == Some("-")) =>
-            {
-                let millis =
-                    self.zone.parse(text).map_err(|e| self.source.point(e, operand.span))?;
-                Ok(Expr::literal(Value::Long(millis)))
-            }
-            Some(Value::Double(v))
-                if *other.ty() == Type::Float
-                    && self.purpose != Purpose::Mapping
-                    && (*v as f32).is_finite() =>
-            {
-                Ok(Expr::literal(Value::Float(*v as f32)))
-            }
-            _ => Ok(operand.expr.clone()),
-        }
     }
 
     fn truth_test(&mut self, tree: &ast::Expr, wanted: bool, negated: bool) -> Result<Lowered> {
@@ -329,7 +327,7 @@ impl<'a> Lowering<'a> {
 
     fn distinct(&mut self, a: &ast::Expr, b: &ast::Expr, negated: bool) -> Result<Lowered> {
         let (a, b) = (self.lower(a)?, self.lower(b)?);
-        let (left, right) = (self.beside(&a, &b.expr)?, self.beside(&b, &a.expr)?);
+        let (left, right) = self.compared(&a, &b)?;
         let build = || {
             let one_is_null =
                 Expr::compare(Comparison::NotEqual, is_null(left.clone()), is_null(right.clone()))?;
@@ -362,15 +360,14 @@ impl<'a> Lowering<'a> {
         let mut tests = vec![];
         for item in items {
             let item = self.lower(item)?;
-            let test = Expr::compare(
-                Comparison::Equal,
-                value.expr.clone(),
-                self.beside(&item, &value.expr)?,
-            );
+            let (left, right) = self.compared(&value, &item)?;
+            let test = Expr::compare(Comparison::Equal, left, right);
             tests.push(self.placed(test, value.span.union(&item.span))?);
         }
         self.combined(tests, |tests| {
-            let fixed: Option<_> = tests.iter().map(|test| constant(&test.args()[1])).collect();
+            let item =
+                |test: &Expr| constant(&test.args()[1]).filter(|_| test.args()[0] == value.expr);
+            let fixed: Option<_> = tests.iter().map(item).collect();
             let test = match fixed {
                 Some(values) => Expr::logical(Op::In(values), vec![value.expr]),
                 None => Expr::logical(Op::Or, tests),
@@ -399,29 +396,27 @@ impl<'a> Lowering<'a> {
         }
         parts.push(match otherwise {
             Some(otherwise) => self.lower(otherwise)?,
-            None => Lowered { expr: Expr::literal(Value::Null), span: Span::empty() },
+            None => Lowered::new(Expr::literal(Value::Null), Span::empty()),
         });
+        let last = parts.len() - 1;
+        let results = parts.iter_mut().enumerate().filter(|(at, _)| at % 2 == 1 || *at == last);
+        self.alike(results.map(|(_, result)| result))?;
         self.combined(parts, Expr::case)
     }
-}
-
-fn is_unquoted_date(expr: &Expr) -> bool {
-    let is_difference = |expr: &Expr| *expr.op() == Op::Arithmetic(Arithmetic::Subtract);
-    let within = |expr: &Expr, low, high| matches!(expr.as_literal(), Some(Value::Int(v)) if (low..=high).contains(v));
-    matches!(expr.args(), [year_month, day] if is_difference(expr) && is_difference(year_month)
-        && within(&year_month.args()[0], 1900, 2999) && within(&year_month.args()[1], 1, 12) && within(day, 1, 31))
 }
 
 fn is_null(expr: Expr) -> Expr {
     Expr::logical(Op::IsNull, vec![expr])
 }
 
-fn literal(value: &ast::Value, sign: &str) -> Result<Expr> {
+fn literal(value: &ast::Value, sign: &str, purpose: Purpose) -> Result<Expr> {
     Ok(Expr::literal(match value {
         ast::Value::Null => Value::Null,
         ast::Value::Boolean(v) => Value::Boolean(*v),
         ast::Value::SingleQuotedString(text) => Value::text(text),
-        ast::Value::Number(digits, is_long) => number(&format!("{sign}{digits}"), *is_long)?,
+        ast::Value::Number(digits, is_long) => {
+            number(&format!("{sign}{digits}"), *is_long, purpose)?
+        }
         other => {
             return Err(Error::input(format!("{other} is not supported"))
                 .help("literals are numbers, 'text', TRUE, FALSE and NULL"));
@@ -429,18 +424,23 @@ fn literal(value: &ast::Value, sign: &str) -> Result<Expr> {
     }))
 }
 
-fn number(text: &str, is_long: bool) -> Result<Value> {
+/// Of the first type that holds all its digits.
+fn number(text: &str, is_long: bool, purpose: Purpose) -> Result<Value> {
     let value = if text.contains(['.', 'e', 'E']) {
-        text.parse().ok().filter(|v: &f64| v.is_finite()).map(Value::Double)
+        let exact = Exact::from_digits(ExactType::Decimal, text);
+        let suffices =
+            purpose == Purpose::Mapping || exact.as_ref().is_some_and(Exact::fits_a_double);
+        let double = text.parse().ok().filter(|v: &f64| v.is_finite() && suffices);
+        double.map(Value::Double).or(exact.map(Value::Exact))
     } else {
-        text.parse()
-            .ok()
-            .filter(|_| !is_long)
-            .map(Value::Int)
+        (text.parse().ok().filter(|_| !is_long).map(Value::Int))
             .or(text.parse().ok().map(Value::Long))
+            .or_else(|| Exact::from_digits(ExactType::BigInteger, text).map(Value::Exact))
     };
     value.ok_or_else(|| {
-        Error::input(format!("the number {text} is out of range"))
-            .help("integers have 64 bits; write a larger number with an exponent, as in 1e20")
+        Error::input("this number is out of range").help(format!(
+            "a number may have {} digits, and an exponent that is an int",
+            Exact::MAX_DIGITS
+        ))
     })
 }

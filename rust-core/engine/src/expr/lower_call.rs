@@ -2,13 +2,14 @@
 
 use sqlparser::ast::{self, BinaryOperator};
 
+use super::beside::instant;
 use super::function::NAMES;
 use super::lower::{Lowered, Lowering, Purpose};
 use super::{Expr, Function, Op, Relation};
 use crate::error::{Error, Result};
 use crate::time::parse_duration;
-use crate::types::Type;
-use crate::value::Value;
+use crate::types::{ExactType, Type};
+use crate::value::{Value, calendar};
 
 impl Lowering<'_> {
     pub(super) fn call_like(&mut self, tree: &ast::Expr) -> Result<Lowered> {
@@ -43,7 +44,14 @@ impl Lowering<'_> {
                 data_type: ast::DataType::Timestamp(..) | ast::DataType::Date,
                 value: ast::ValueWithSpan { value: ast::Value::SingleQuotedString(text), span },
                 ..
-            }) => self.placed(self.zone.parse(text).map(long), *span),
+            }) => {
+                // A date-time that is no instant in this zone may still be one with no zone.
+                let zoneless = |error| {
+                    calendar::date_time(text).map(|at| Expr::literal(at.into())).ok_or(error)
+                };
+                let literal = self.placed(instant(text, self.zone).or_else(zoneless), *span)?;
+                Ok(Lowered { date: Some(text.clone()), ..literal })
+            }
             Sql::Interval(interval) => self.interval(interval),
             Sql::Tuple(_) => Err(self.unsupported("a list outside IN")),
             _ => Err(self.unsupported("some of this SQL")),
@@ -115,12 +123,8 @@ impl Lowering<'_> {
     fn call(&mut self, function: Function, args: &[&ast::Expr]) -> Result<Lowered> {
         let mut args: Vec<Lowered> =
             args.iter().map(|arg| self.lower(arg)).collect::<Result<_>>()?;
-        let float =
-            args.iter().find(|arg| *arg.expr.ty() == Type::Float).map(|arg| arg.expr.clone());
-        if let Some(float) = float {
-            for arg in &mut args {
-                arg.expr = self.beside(arg, &float)?;
-            }
+        if !function.takes_text() {
+            self.alike(args.iter_mut())?;
         }
         self.combined(args, |args| Expr::call(function, args))
     }
@@ -153,8 +157,7 @@ impl Lowering<'_> {
         self.variables.push((String::new(), element.clone()));
         let item = self.lower(item)?;
         self.variables.pop();
-        let element =
-            Lowered { expr: Expr::new(Op::Variable(0), vec![], element), span: list.span };
+        let element = Lowered::new(Expr::new(Op::Variable(0), vec![], element), list.span);
         let test = self.binary(&BinaryOperator::Eq, element, item)?;
         self.combined(vec![list, test], |args| Ok(Expr::logical(Op::AnyMatch, args)))
     }
@@ -237,9 +240,11 @@ fn cast_target(sql: &ast::DataType) -> Result<Type> {
         "FLOAT" | "REAL" => Type::Float,
         "DOUBLE" | "DOUBLE PRECISION" => Type::Double,
         "STRING" | "VARCHAR" | "TEXT" => Type::String,
-        _ => {
-            return Err(Error::input(format!("cannot cast to {sql}"))
-                .help("the types are BOOLEAN, INT, LONG, FLOAT, DOUBLE and STRING"));
-        }
+        other => Type::Exact(ExactType::named(other).ok_or_else(|| {
+            Error::input(format!("cannot cast to {sql}")).help(
+                "the types are BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING, DECIMAL, BIGINTEGER, \
+                 INSTANT, DURATION, DATETIME, DATE and TIME",
+            )
+        })?),
     })
 }

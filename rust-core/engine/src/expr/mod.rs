@@ -1,5 +1,6 @@
 //! The typed tree that predicates and mappings are lowered to.
 
+mod beside;
 mod comparison;
 mod function;
 mod lower;
@@ -77,6 +78,8 @@ pub(crate) enum Op {
     },
     Negate,
     Arithmetic(Arithmetic),
+    /// In a question, on a value of JSON, whose fractions are decimals rather than doubles.
+    JsonArithmetic(Arithmetic),
     /// To the node's own type.
     Cast,
     /// Conditions and results alternate; the last argument is the ELSE.
@@ -93,7 +96,11 @@ pub(crate) enum Op {
 impl Op {
     fn bytes(&self) -> usize {
         const PLAIN: usize = 8;
-        let of_value = |value: &Value| if let Value::String(text) = value { text.len() } else { 0 };
+        let of_value = |value: &Value| match value {
+            Value::String(text) => text.len(),
+            Value::Exact(exact) => exact.significant_digits() as usize,
+            _ => 0,
+        };
         PLAIN
             + match self {
                 Op::Literal(value) => of_value(value),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::syntax::RESERVED;
 use super::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::time::Zone;
-use crate::value::Value;
+use crate::types::{ExactType, Type};
+use crate::value::{Exact, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Precedence {
@@ -62,7 +63,19 @@ fn literal(value: &Value) -> String {
             format!("CAST('{}' AS DOUBLE)", v.to_string().replace("inf", "Infinity"))
         }
         Value::String(text) => format!("'{}'", text.replace('\'', "''")),
+        Value::Exact(exact) => exact_literal(exact),
         _ => "NULL".into(),
+    }
+}
+
+fn exact_literal(exact: &Exact) -> String {
+    let digits = exact.digits();
+    match (exact.ty, exact.date()) {
+        (ExactType::Instant, Some(date)) => format!("TIMESTAMP '{date}'"),
+        (_, Some(date)) => format!("'{date}'"),
+        (ExactType::Decimal, _) if !digits.contains(['.', 'e']) => format!("{digits}.0"),
+        (ExactType::Decimal | ExactType::BigInteger | ExactType::Duration, _) => digits,
+        (ty, None) => format!("CAST(CAST('{digits}' AS DECIMAL) AS {})", ty.name().to_uppercase()),
     }
 }
 
@@ -98,7 +111,9 @@ impl Printer<'_> {
             Op::IsNull | Op::In(_) | Op::Like { .. } => return (self.test(expr, ""), Comparison),
             Op::Compare(comparison) => return (self.comparison(*comparison, args), Comparison),
             Op::Negate => return (format!("-{}", self.operand(&args[0], Atom)), Sign),
-            Op::Arithmetic(arithmetic) => return self.arithmetic(*arithmetic, args),
+            Op::Arithmetic(arithmetic) | Op::JsonArithmetic(arithmetic) => {
+                return self.arithmetic(*arithmetic, args);
+            }
             Op::Rowtime => "rowtime".into(),
             Op::Attribute(path) => path_text(path),
             Op::Variable(at) => self.variables.iter().rev().nth(*at).map_or("v", |v| v).into(),
@@ -116,7 +131,7 @@ impl Printer<'_> {
             Op::Case => self.case(args),
             Op::Call(Function::HasKey)
                 if *args[0].op() == Op::Call(Function::ParseJson)
-                    && *args[0].args()[0].ty() == crate::types::Type::String =>
+                    && *args[0].args()[0].ty() == Type::String =>
             {
                 format!(
                     "has_key({}, {})",
@@ -180,7 +195,11 @@ impl Printer<'_> {
     fn comparison(&mut self, comparison: Comparison, args: &[Expr]) -> String {
         let symbol = comparison.symbol();
         let mut side = |own: &Expr, other: &Expr| match (own.as_literal(), other.op()) {
-            (Some(Value::Long(millis)), Op::Rowtime) => Zone::literal(*millis),
+            (Some(Value::Long(millis)), op)
+                if *op == Op::Rowtime || *other.ty() == Type::Exact(ExactType::Instant) =>
+            {
+                Zone::literal(*millis)
+            }
             _ => self.operand(own, Precedence::Sum),
         };
         format!("{} {symbol} {}", side(&args[0], &args[1]), side(&args[1], &args[0]))

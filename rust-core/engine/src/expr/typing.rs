@@ -2,7 +2,7 @@
 
 use super::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::error::{Error, Result};
-use crate::types::Type;
+use crate::types::{ExactType, Type};
 
 fn described(expr: &Expr) -> String {
     let mut text = expr.to_string();
@@ -44,6 +44,9 @@ impl Expr {
             (Type::Map(..), _) | (_, Type::Map(..)) => "pick an entry, as in tags['k'] = 1",
             (Type::Struct(_), _) | (_, Type::Struct(_)) => "compare its fields, as in pos.lane = 1",
             (Type::Boolean, _) | (_, Type::Boolean) => "a boolean compares with TRUE or FALSE",
+            (Type::Exact(ty), _) | (_, Type::Exact(ty)) if ty.is_zoneless() => {
+                "it has no time zone, and compares with its like or with text, as in '2013-08-31' or '22:00'"
+            }
             _ => {
                 "numbers compare with numbers, as in x = 14, and strings with strings, as in s = '14'"
             }
@@ -58,8 +61,13 @@ impl Expr {
                 error.help("arithmetic takes numbers; strings are joined by ||")
             })?;
         }
-        let ty = a.ty().common(b.ty()).unwrap_or(Type::Dynamic);
-        Ok(Expr::new(Op::Arithmetic(arithmetic), vec![a, b], ty))
+        let ty = match a.ty().as_exact().zip(b.ty().as_exact()) {
+            Some((left, right)) if a.ty().is_exact() || b.ty().is_exact() => {
+                ExactType::of_arithmetic(arithmetic, left, right).map(Type::Exact)
+            }
+            _ => a.ty().common(b.ty()),
+        };
+        Ok(Expr::new(Op::Arithmetic(arithmetic), vec![a, b], ty.unwrap_or(Type::Dynamic)))
     }
 
     pub(super) fn negate(self) -> Result<Expr> {
@@ -70,7 +78,7 @@ impl Expr {
 
     pub(super) fn like(text: Expr, pattern: Expr, escape: Option<char>) -> Result<Expr> {
         for operand in [&text, &pattern] {
-            require(operand, "a string", |ty| *ty == Type::String)
+            require(operand, "a string", Type::is_text)
                 .map_err(|error| error.help("LIKE matches strings, as in name LIKE 'A%'"))?;
         }
         Ok(Expr::logical(Op::Like { escape }, vec![text, pattern]))
@@ -84,10 +92,15 @@ impl Expr {
         let possible = from.is_open()
             || *from == Type::String
             || (from.is_number() && to.is_number())
-            || (*to == Type::String && (from.is_integer() || *from == Type::Boolean));
+            || (*from == Type::Exact(ExactType::DateTime) && to.is_text())
+            || (from.is_number() && *to == Type::Exact(ExactType::Date))
+            || (*from == Type::Exact(ExactType::Date) && *to == Type::Exact(ExactType::DateTime))
+            || (*to == Type::String
+                && from.is_scalar()
+                && from.as_exact() != Some(ExactType::Decimal));
         if !possible || !to.is_scalar() {
             return Err(Error::input(format!("cannot cast {} to {to}", described(&self))).help(
-                "casts go between numbers, from strings, and from integers or booleans to strings",
+                "casts go between numbers, from strings, and from integers, times or booleans to strings",
             ));
         }
         Ok(Expr::new(Op::Cast, vec![self], to.clone()))

@@ -173,7 +173,7 @@ pub(super) fn mapping(
         (Relation::Contains | Relation::Collects, Type::List(element)) => Type::clone(&element),
         (Relation::Equals, ty) => ty,
         (_, ty) if ty.is_unrecorded() => ty,
-        (Relation::AtMost | Relation::AtLeast, ty) if ty.is_number() || ty == Type::String => ty,
+        (Relation::AtMost | Relation::AtLeast, ty) if ty.is_number() || ty.is_text() => ty,
         (_, ty) => {
             return Err(Error::input(format!(
                 "{attribute} is of type {ty}, so it cannot be {text}"
@@ -184,7 +184,7 @@ pub(super) fn mapping(
         }
     };
     if (kind, relation) == (Kind::Aggregate, Relation::Equals)
-        && matches!(ty, Type::Long | Type::Dynamic)
+        && ty.can_hold_timestamp()
         && offset(&expr).is_some()
     {
         return Ok(Mapping {
@@ -207,8 +207,7 @@ pub(super) fn mapping(
         ))
         .help("if every value fits, say so with CAST(... AS INT)"));
     }
-    let converts = given.is_open()
-        || (given.is_number() && ty.is_number() && (given.is_integer() || !ty.is_integer()));
+    let converts = given.is_open() || given.converts_to(&ty);
     if ty.is_open() || *given == ty || (!ty.is_scalar() && (given.is_open() || !given.is_scalar()))
     {
         Ok(Mapping { name: attribute.into(), attribute: path, relation, source: expr })

@@ -10,7 +10,7 @@ use super::support::{batch, predicate, schema, seeded};
 use crate::batch::{Batch, decode, encode};
 use crate::expr::{self, Purpose};
 use crate::time::Zone;
-use crate::types::{Schema, Type};
+use crate::types::{ExactType, Schema, Type};
 use crate::value::{Tuple, Value};
 use crate::{Evaluator, Outcome};
 
@@ -19,6 +19,7 @@ fn attributes() -> Schema {
         "i": "int", "l": "long", "f": "float", "d": "double", "b": "boolean", "s": "string",
         "pos": {"lane": "int", "end": "string", "secret": "redacted"},
         "vids": ["long"], "tags": ["string", "double"], "hidden": "redacted",
+        "m": "decimal", "big": "biginteger", "t": "instant", "day": "date",
     }))
 }
 
@@ -41,6 +42,16 @@ fn value(ty: &Type) -> BoxedStrategy<Value> {
             select(&["", "a", "ab", "it's", "\0", "\u{ffff}", "😀", "2", r#"{"k": 1}"#][..])
                 .prop_map(Value::text)
                 .boxed()
+        }
+        Type::Exact(exact) => {
+            let texts: &[&str] = match exact {
+                ExactType::Decimal => &["0", "0.10", "-2.5", "3", "1e-400", "9007199254740993.5"],
+                ExactType::BigInteger => &["0", "-2", "3", "18446744073709551616"],
+                ExactType::Date => &["1969-12-31", "2024-05-06"],
+                _ => &["0", "-0.5", "0.1", "3", "5000000000.000001"],
+            };
+            let ty = ty.clone();
+            select(texts).prop_map(move |text| Value::from_json(&json!(text), &ty).unwrap()).boxed()
         }
         Type::List(element) => {
             prop::collection::vec(value(element), 0..3).prop_map(|v| Value::List(v.into())).boxed()
@@ -104,6 +115,10 @@ fn conditions() -> BoxedStrategy<String> {
         "length(s)",
         "hidden",
         "s.k",
+        "m",
+        "big",
+        "t",
+        "0.10000000000000000001",
     ]);
     let number = number.prop_recursive(2, 6, 2, |inner| {
         let forms = &[
@@ -145,7 +160,7 @@ fn conditions() -> BoxedStrategy<String> {
               "{} BETWEEN {} AND 3", "{} IS NULL", "any_match(vids, v -> v > {})", "{} IS DISTINCT FROM {}"],
             [number.clone(), number]),
         2 => filled(&["{} < {}", "{} = {}", "{} >= {}", "{} IN ('a', '')", "{} LIKE 'a%'", "{} NOT LIKE '_'", "{} IS NOT NULL"], [text.clone(), text]),
-        2 => words(&["b", "b = FALSE", "b IS NOT TRUE", "pos IS NULL", "rowtime >= 3", "rowtime < 9", "rowtime <> 5", "rowtime IN (1, 7)"]),
+        2 => words(&["b", "b = FALSE", "b IS NOT TRUE", "pos IS NULL", "rowtime >= 3", "rowtime < 9", "rowtime <> 5", "rowtime IN (1, 7)", "day < '2024-5-6'", "t >= 0.1"]),
     ];
     let combined = |inner: BoxedStrategy<String>| {
         filled(&["({} AND {})", "({} OR {})", "NOT ({})"], [inner.clone(), inner])

@@ -67,9 +67,9 @@ fn a_faulty_graph_is_refused_with_its_cause() {
     A: its window is missing
       help: add "window": {"size": 60000, "slide": 60000}, or use the kind opaque
     "#);
-    assert_snapshot!(refusal(json!([{"name": "S", "kind": "source", "output": {"a": "decimal"}}])), @r#"
-    S: a: "decimal" is not a type
-      help: types are boolean, int, long, float, double, string, json, an object of fields, [element] for a list and [key, value] for a map
+    assert_snapshot!(refusal(json!([{"name": "S", "kind": "source", "output": {"a": "money"}}])), @r#"
+    S: a: "money" is not a type
+      help: types are boolean, int, long, float, double, string, decimal, biginteger, instant, duration, datetime, date, time, json, an object of fields, [element] for a list and [key, value] for a map
     "#);
     assert_snapshot!(Graph::from_json(r#"{"version": 2, "operators": 7}"#).unwrap_err(), @"
     it has format version 2, and this Erebus reads 1

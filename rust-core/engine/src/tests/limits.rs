@@ -188,7 +188,7 @@ fn a_file_of_the_wrong_shape_is_refused_and_extreme_numbers_are_taken() {
             (json!({"of": "../x".repeat(100_000)}), "no operator is named"),
             (json!({"key": "k".repeat(64 * 1024 + 1)}), "64 KB"),
             (json!({"where": {"text": "", "at": {"F1": "(".repeat(999)}}}), "levels"),
-            (json!({"predicate": "id = 9223372036854775808"}), "out of range"),
+            (json!({"predicate": "id = 1e9223372036854775808"}), "out of range"),
         ] {
             assert_refused(offered(changes), words);
         }

@@ -21,3 +21,4 @@ pub(crate) mod rig;
 pub(crate) mod staged;
 pub(crate) mod support;
 mod times;
+mod values;

@@ -14,11 +14,11 @@ use crate::time::Zone;
 use crate::types::Schema;
 use crate::value::{Tuple, Value};
 
-const NAMES: [&str; 7] = ["i", "j", "l", "f", "d", "s", "v"];
+const NAMES: [&str; 8] = ["i", "j", "l", "f", "d", "s", "v", "m"];
 const TUPLES_PER_STREAM: usize = 40;
 
 fn types() -> Json {
-    json!({"i": "int", "j": "int", "l": "long", "f": "float", "d": "double", "s": "string", "v": "json"})
+    json!({"i": "int", "j": "int", "l": "long", "f": "float", "d": "double", "s": "string", "v": "json", "m": "decimal"})
 }
 
 struct Dice(TestRng);
@@ -41,6 +41,7 @@ impl Dice {
             "f" | "d" => {
                 r#"null|-0.0|0.0|0.1|0.5|2.0|-2.5|16777216.0|3e38|"NaN"|"Infinity"|"-Infinity""#
             }
+            "m" => r#"null|0|0.1|0.5|2|"2.0000000000000000001"|-2.5|9007199254740993"#,
             "s" => r#"null|""|"a"|"ab"|"b"|"2"|"zz""#,
             _ => r#"null|2|0.5|9007199254740993|"a"|"2"|true"#,
         });
@@ -54,6 +55,7 @@ impl Dice {
             ("l", 0) => "l|l|l|9007199254740993|9007199254740992",
             ("f", 0) => "f",
             ("d", 0) => "d|d|d|0.5|0.0|2.0|0.1|16777216.0",
+            ("m", 0) => "m",
             ("s", 0) => "s|s|s|'a'|'b'|'2'",
             ("i" | "j", _) => {
                 "(#I + #I)|(#I - #I)|(#I * #I)|(#I / #I)|(#I % #I)|abs(#I)|-(#I)|sign(#I)|round(#F)\
@@ -66,6 +68,7 @@ impl Dice {
                 "(#D + #D)|(#D - #F)|(#D * #I)|(#D * #D)|(#D / #D)|(#L / #D)|abs(#D)|floor(#D)|-(#D)\
                  |sqrt(#D)|sign(#D)|greatest(#D, #D)|least(#D, #L)|CASE WHEN #C THEN #D ELSE #I END"
             }
+            ("m", _) => "(#M + #I)|(#M * #D)|(#M / #M)|-(#M)|round(#M)|CAST(#L AS DECIMAL)|coalesce(#M, #I)",
             ("s", _) => "upper(#S)|concat(#S, #S)|coalesce(#S, #S)|CAST(#I AS VARCHAR)",
             _ => "v",
         });
@@ -81,7 +84,7 @@ impl Dice {
                 "C" => self.condition(depth),
                 "O" => self.one_of("<|<=|=|<>|>=|>").into(),
                 "N" => {
-                    let name = self.one_of("i|i|l|f|d|d|v");
+                    let name = self.one_of("i|i|l|f|d|d|v|m");
                     self.term(name, depth)
                 }
                 name => self.term(&name.to_lowercase(), depth),

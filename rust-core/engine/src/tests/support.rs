@@ -1,5 +1,5 @@
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::Result;
 use crate::batch::{Batch, Label, Reason};
@@ -23,7 +23,7 @@ pub fn schema(json: Json) -> Schema {
 }
 
 pub fn graph(operators: Json) -> Result<Graph> {
-    Graph::from_json(&serde_json::json!({"version": 1, "operators": operators}).to_string())
+    Graph::from_json(&json!({"version": 1, "operators": operators}).to_string())
 }
 
 pub fn predicate(text: &str, schema: &Schema) -> Result<Predicate> {
@@ -91,6 +91,23 @@ fn flattened<T>(
     all
 }
 
+/// The text that the adapter writes for a value of a type that is kept as text.
+fn as_recorded(value: &Value, ty: &Type) -> Value {
+    fn tagged(value: &Value) -> Json {
+        match value {
+            Value::Exact(exact) => json!({format!("$erebus.{}", exact.ty.name()): exact.digits()}),
+            Value::Struct(fields) => fields.iter().map(|(k, v)| (&**k, tagged(v))).collect(),
+            other => other.to_json(),
+        }
+    }
+    match value {
+        Value::Null | Value::Unknown => value.clone(),
+        _ if *ty == Type::Dynamic => Value::text(tagged(value).to_string()),
+        Value::Exact(exact) => Value::text(exact.digits()),
+        _ => value.clone(),
+    }
+}
+
 fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>, texts: &mut Vec<Vec<u16>>) {
     if ty.is_unrecorded() {
         return;
@@ -107,7 +124,25 @@ fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>, texts: &mut Vec<Ve
         Type::Long => out.push(integers.flat_map(i64::to_ne_bytes).collect()),
         Type::Float => out.push(reals.flat_map(|v| (v as f32).to_ne_bytes()).collect()),
         Type::Double => out.push(reals.flat_map(f64::to_ne_bytes).collect()),
-        Type::String => {
+        Type::Exact(ty) if ty.is_time() => {
+            let nanos = |value: &Value| {
+                if let Value::Exact(time) = value { time.as_nanos().unwrap() } else { 3 }
+            };
+            let nanos = values.iter().map(nanos);
+            let validity = out[out.len() - 1].clone();
+            out.push(
+                nanos
+                    .clone()
+                    .flat_map(|v| (v.div_euclid(1_000_000_000) as i64).to_ne_bytes())
+                    .collect(),
+            );
+            out.push(validity);
+            out.push(
+                nanos.flat_map(|v| (v.rem_euclid(1_000_000_000) as i32).to_ne_bytes()).collect(),
+            );
+        }
+        Type::String | Type::Exact(_) | Type::Dynamic => {
+            let values: Vec<Value> = values.iter().map(|value| as_recorded(value, ty)).collect();
             let mut entries = vec![Value::text("")];
             let codes = values.iter().map(|value| match value {
                 Value::String(_) => {

@@ -21,7 +21,9 @@ pub(super) fn implied(leaf: &Leaf, mappings: &Mappings, exactly: Exactly) -> Opt
     match (leaf.expr.op(), leaf.expr.args(), leaf.wanted) {
         (Op::Compare(how), [a, b], true) => inference.comparison(*how, a, b),
         // A NaN among the other inputs would make the negation hold, whatever this input is.
-        (Op::Compare(how), [a, b], false) if a.ty().is_integer() && b.ty().is_integer() => {
+        (Op::Compare(how), [a, b], false)
+            if [a, b].iter().all(|side| side.ty().is_integer() || side.ty().is_exact()) =>
+        {
             inference.comparison(how.opposite(), a, b)
         }
         (Op::In(items), [value], true) => {
@@ -112,6 +114,7 @@ impl Inference<'_> {
             return Some(exact);
         }
         let is_real = matches!(expr.ty(), Type::Float | Type::Double);
+        let keeps_order = is_real || expr.ty().is_exact();
         let scaled = |factor: &Expr| match constant(factor)?.as_double()? {
             factor if factor > 0.0 => Some(relation),
             factor if factor < 0.0 => Some(relation.reversed()),
@@ -129,18 +132,22 @@ impl Inference<'_> {
             (Op::Call(Function::Floor | Function::Ceil), [_]) => vec![relation],
             (Op::Cast, [from])
                 if from.ty().is_number()
-                    && (is_real || *expr.ty() == Type::Long)
+                    && (keeps_order || *expr.ty() == Type::Long)
                     && from.ty().common(expr.ty()).as_ref() == Some(expr.ty()) =>
             {
                 vec![relation]
             }
-            (Op::Negate, _) if is_real => vec![relation.reversed()],
-            (Op::Arithmetic(how), [a, b]) if is_real => match how {
+            (Op::Cast, [from]) if from.ty().is_exact() && *expr.ty() == Type::Long => {
+                vec![relation]
+            }
+            (Op::Negate, _) if keeps_order => vec![relation.reversed()],
+            (Op::Arithmetic(how), [a, b]) if keeps_order => match how {
                 Arithmetic::Add => vec![relation, relation],
                 Arithmetic::Subtract => vec![relation, relation.reversed()],
                 Arithmetic::Multiply => vec![scaled(a).or(scaled(b))?; 2],
-                Arithmetic::Divide => vec![scaled(b)?; 2],
-                Arithmetic::Remainder => return None,
+                Arithmetic::Divide if is_real => vec![scaled(b)?; 2],
+                // A quotient that does not end is cut off where its operands' digits say.
+                Arithmetic::Divide | Arithmetic::Remainder => return None,
             },
             _ => return None,
         };

@@ -6,8 +6,8 @@ use super::grid::Grid;
 use crate::expr::{Comparison, Expr, Op};
 use crate::predicate::Formula;
 use crate::time::Delay;
-use crate::types::Type;
-use crate::value::Value;
+use crate::types::{ExactType, Type};
+use crate::value::{Exact, Value};
 
 /// Its variables are attributes with names of our own. As it has no NOT, any part may be left out.
 #[derive(Debug)]
@@ -37,7 +37,9 @@ impl Claim {
             Formula::Constant(true) => Claim::TRUE,
             Formula::Constant(false) => Claim::FALSE,
             Formula::Leaf(leaf) if leaf.expr.any(|part| part.ty().is_unrecorded()) => Claim::TRUE,
-            Formula::Leaf(leaf) => Claim::Holds(with_json_typed(&leaf.expr), leaf.wanted),
+            Formula::Leaf(leaf) => {
+                Claim::Holds(with_json_typed(&with_literals_exact(&leaf.expr)), leaf.wanted)
+            }
             Formula::And(parts) => Claim::All(each(parts)),
             Formula::Or(parts) => Claim::Any(each(parts)),
         }
@@ -70,6 +72,31 @@ impl Claim {
     }
 }
 
+/// Gives the literals that an exact value is compared with its type, so that one scale has them all.
+fn with_literals_exact(test: &Expr) -> Expr {
+    let subject = test.args().iter().find(|arg| arg.as_literal().is_none());
+    let Some(own @ &Type::Exact(ty)) = subject.map(Expr::ty) else { return test.clone() };
+    let exact = |value: &Value| {
+        let number = Exact::of(value).filter(|_| own.common(&value.scalar_type()).is_some());
+        number.map_or_else(|| value.clone(), |number| Exact { ty, ..number }.into())
+    };
+    let op = match test.op() {
+        Op::In(items) => Op::In(items.iter().map(exact).collect()),
+        op @ Op::Compare(_) => op.clone(),
+        _ => return test.clone(),
+    };
+    let arg =
+        |arg: &Expr| arg.as_literal().map_or_else(|| arg.clone(), |v| Expr::literal(exact(v)));
+    Expr::new(op, test.args().iter().map(arg).collect(), Type::Boolean)
+}
+
+/// Whether a value of JSON that is a time could equal it, as it could other spellings of the same.
+fn may_be_time(text: &str) -> bool {
+    let times = [ExactType::Instant, ExactType::DateTime, ExactType::Time];
+    text.contains(['-', '/', ':'])
+        && times.into_iter().any(|ty| Exact::from_text(ty, text).is_some())
+}
+
 /// A JSON value compares with a literal only if it is of the literal's sort, so it may be cast.
 fn with_json_typed(test: &Expr) -> Expr {
     let literals: Vec<&Value> = match (test.op(), test.args()) {
@@ -78,6 +105,8 @@ fn with_json_typed(test: &Expr) -> Expr {
         _ => return test.clone(),
     };
     let sort = |value: &&Value| match value {
+        Value::String(text) if may_be_time(text) => None,
+        Value::Exact(_) => None,
         Value::Boolean(_) | Value::String(_) | Value::Double(_) => Some(value.scalar_type()),
         // Beyond that, two longs may differ where their doubles do not.
         _ => value.as_integer().filter(|v| v.unsigned_abs() < 1 << 53).map(|_| Type::Double),

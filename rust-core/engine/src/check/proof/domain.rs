@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use bigdecimal::BigDecimal;
+
 use crate::eval::compare;
 use crate::expr::Comparison;
 use crate::time::{Span, TimeSet};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Exact, Value};
 
 /// Of more spans, a comparison looks only at the first and the last value.
 const MAX_SPANS_COMPARED: usize = 16;
@@ -75,9 +77,21 @@ fn extent(ty: &Type) -> Span {
 }
 
 /// The numbering. Both zeros are 0. The strings that a claim names have the odd numbers, and each
-/// even number stands for all the strings between two of them.
+/// even number stands for all the strings between two of them. So it is with exact numbers too.
 pub(super) struct Scale {
     texts: Vec<Arc<str>>,
+    numbers: Vec<Arc<BigDecimal>>,
+}
+
+/// Whether the keys of the two types tell how their values compare.
+pub(super) fn are_ordered(a: &Type, b: &Type) -> bool {
+    matches!(a, Type::Boolean | Type::String | Type::Exact(_)) && a == b
+        || a.is_primitive_number() && b.is_primitive_number()
+}
+
+/// The key for the outcome of a binary search among the named values.
+fn key_among(found: Result<usize, usize>) -> i64 {
+    found.map_or_else(|before| 2 * before, |at| 2 * at + 1) as i64
 }
 
 fn in_java_order(a: &str, b: &str) -> Ordering {
@@ -85,10 +99,20 @@ fn in_java_order(a: &str, b: &str) -> Ordering {
 }
 
 impl Scale {
-    pub(super) fn new(mut texts: Vec<Arc<str>>) -> Scale {
+    pub(super) fn new(named: Vec<Value>) -> Scale {
+        let (mut texts, mut numbers) = (vec![], vec![]);
+        for value in named {
+            match value {
+                Value::String(text) => texts.push(text),
+                Value::Exact(exact) => numbers.push(exact.number),
+                _ => {}
+            }
+        }
+        numbers.sort();
+        numbers.dedup();
         texts.sort_by(|a, b| in_java_order(a, b));
         texts.dedup();
-        Scale { texts }
+        Scale { texts, numbers }
     }
 
     pub(super) fn key(&self, value: &Value) -> Option<i64> {
@@ -98,9 +122,9 @@ impl Scale {
             Value::Float(v) if !v.is_nan() => Some(signed(v.abs().to_bits().into(), *v < 0.0)),
             Value::Double(v) if !v.is_nan() => Some(signed(v.abs().to_bits() as i64, *v < 0.0)),
             Value::String(text) => {
-                let found = self.texts.binary_search_by(|known| in_java_order(known, text));
-                Some(found.map_or_else(|before| 2 * before, |at| 2 * at + 1) as i64)
+                Some(key_among(self.texts.binary_search_by(|known| in_java_order(known, text))))
             }
+            Value::Exact(exact) => Some(key_among(self.numbers.binary_search(&exact.number))),
             _ => value.as_integer(),
         }
     }
@@ -116,6 +140,9 @@ impl Scale {
             Type::Double => Value::Double(f64::from_bits(bits).copysign(sign)),
             Type::String if key % 2 == 1 => {
                 Value::String(self.texts.get(key as usize / 2)?.clone())
+            }
+            Type::Exact(ty) if key % 2 == 1 => {
+                Exact::new(*ty, BigDecimal::clone(self.numbers.get(key as usize / 2)?)).into()
             }
             _ => return None,
         })
@@ -158,11 +185,9 @@ impl Scale {
     ) -> Domain {
         let all = Domain { null: false, ..Domain::any(ty) };
         let holds_for_nan = (how == Comparison::NotEqual) == wanted;
-        let is_ordered = matches!(ty, Type::Boolean | Type::String) && ty == other_ty
-            || ty.is_number() && other_ty.is_number();
         if !others.has_values() {
             return Domain::of([]);
-        } else if !is_ordered || others.nan && holds_for_nan {
+        } else if !are_ordered(ty, other_ty) || others.nan && holds_for_nan {
             return all;
         }
         let how = if wanted { how } else { how.opposite() };

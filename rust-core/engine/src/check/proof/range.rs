@@ -2,7 +2,7 @@
 //!
 //! What cannot be computed, such as a division by zero, counts as any value.
 
-use super::domain::{Domain, Scale};
+use super::domain::{Domain, Scale, are_ordered};
 use crate::eval::constant;
 use crate::expr::{Arithmetic, Comparison, Expr, Function, Op};
 use crate::time::Span;
@@ -63,8 +63,7 @@ impl Scale {
         });
         let equal = Domain::union(&each.collect::<Vec<_>>());
         let all = Domain { null: false, ..Domain::any(ty) };
-        let is_comparable =
-            |item: &Value| ty.common(&item.scalar_type()).is_some_and(|common| !common.is_open());
+        let is_comparable = |item: &Value| are_ordered(ty, &item.scalar_type());
         match wanted {
             true => equal,
             false if items.contains(&Value::Null) => Domain::of([]),
@@ -106,7 +105,9 @@ impl Scale {
         let (ty, args) = (expr.ty(), expr.args());
         if matches!(expr.op(), Op::CountMatch | Op::Call(Length | Cardinality | Locate)) {
             return Some(Domain { null: true, ..Domain::of(Span::new(0, i32::MAX.into())) });
-        } else if !ty.is_number() || !args.iter().all(|arg| arg.ty().is_number()) {
+        } else if !ty.is_primitive_number()
+            || !args.iter().all(|arg| arg.ty().is_primitive_number())
+        {
             return None;
         } else if *expr.op() == Op::Call(Coalesce) && args.iter().all(|arg| arg.ty() == ty) {
             let null = operands.iter().all(|operand| operand.null);
@@ -192,7 +193,13 @@ pub(super) fn is_strict(op: &Op) -> bool {
         Op::Call(function) => !matches!(function, Function::Coalesce | Function::NullIf),
         _ => matches!(
             op,
-            Op::Not | Op::Negate | Op::Cast | Op::Arithmetic(_) | Op::Compare(_) | Op::Like { .. }
+            Op::Not
+                | Op::Negate
+                | Op::Cast
+                | Op::Arithmetic(_)
+                | Op::JsonArithmetic(_)
+                | Op::Compare(_)
+                | Op::Like { .. }
         ),
     }
 }

@@ -11,7 +11,6 @@ use super::range::is_strict;
 use crate::expr::{Comparison, Expr, Op};
 use crate::time::Span;
 use crate::types::Type;
-use crate::value::Value;
 
 /// `a < b AND b < a` narrows by one value a round, so rounds have to be cut short.
 const MAX_ROUNDS: usize = 8;
@@ -19,22 +18,19 @@ const MAX_CASE_DEPTH: usize = 24;
 
 /// Takes what it does from `steps`, and refutes nothing more once they have run out.
 pub(super) fn refutes(claims: &[Rc<Claim>], steps: &mut usize) -> bool {
-    let mut texts = vec![];
+    let mut named = vec![];
     let mut note = |part: &Expr| {
         let values = match part.op() {
             Op::Literal(value) => std::slice::from_ref(value),
             Op::In(items) => items,
             _ => &[],
         };
-        texts.extend(values.iter().filter_map(|value| match value {
-            Value::String(text) => Some(text.clone()),
-            _ => None,
-        }));
+        named.extend_from_slice(values);
         false
     };
     claims.iter().for_each(|claim| claim.each_expr(&mut |expr| _ = expr.any(&mut note)));
     let mut solver =
-        Solver { scale: Scale::new(texts), known: HashMap::new(), trail: vec![], steps };
+        Solver { scale: Scale::new(named), known: HashMap::new(), trail: vec![], steps };
     solver.search(claims.iter().map(|claim| &**claim).collect(), 0).is_none()
 }
 

@@ -89,7 +89,7 @@ impl Content {
     fn of(ty: &Type) -> Content {
         match ty {
             Type::Boolean => Content::Flag,
-            Type::String => Content::Text,
+            _ if ty.is_text() => Content::Text,
             Type::Dynamic => Content::Json,
             Type::Map(..) => Content::Map,
             Type::List(element) => Content::of(element),

@@ -3,11 +3,15 @@ package dev.erebus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -82,10 +86,31 @@ class TranslatedPredicateTest {
     assertThat(on(Located.class, "pos.lane = 4").test(new Broken())).isTrue();
     assertThat(on(Located.class, "NOT pos.lane = 4").test(new Broken())).isTrue();
 
-    record Stamped(int id, Instant at) {}
-    TranslatedPredicate stamped = on(Stamped.class, "id = 1 AND at IS NULL");
-    assertThat(stamped.test(new Stamped(1, Instant.EPOCH))).isTrue();
-    assertThat(stamped.test(new Stamped(2, Instant.EPOCH))).isFalse();
+    record Signed(int id, byte[] signature) {}
+    TranslatedPredicate signed = on(Signed.class, "id = 1 AND signature IS NULL");
+    assertThat(signed.test(new Signed(1, new byte[1]))).isTrue();
+    assertThat(signed.test(new Signed(2, new byte[1]))).isFalse();
+  }
+
+  @Test
+  void theJdksValuesAreReadAsAJobRecordsThem() {
+    record Sale(BigDecimal price, Optional<Instant> at, LocalTime opens, UUID id) {}
+    TranslatedPredicate sale =
+        on(
+            Sale.class,
+            "price * 3 = 0.3 AND at > '1970-01-01' AND opens < '0:00:01' AND id LIKE '%-%2'");
+    BigDecimal dime = new BigDecimal("0.10");
+    Optional<Instant> at = Optional.of(Instant.ofEpochSecond(0, 1));
+    LocalTime opens = LocalTime.ofNanoOfDay(12_000_000);
+    UUID id = new UUID(1, 2);
+
+    assertThat(sale.test(new Sale(dime, at, opens, id))).isTrue();
+    assertThat(sale.test(new Sale(new BigDecimal("0.100000000000000000001"), at, opens, id)))
+        .isFalse();
+    assertThat(sale.test(new Sale(dime, Optional.of(Instant.EPOCH), opens, id))).isFalse();
+    assertThat(sale.test(new Sale(dime, Optional.empty(), opens, id))).isFalse();
+    assertThat(sale.test(new Sale(dime, at, LocalTime.NOON, id))).isFalse();
+    assertThat(sale.test(new Sale(dime, at, opens, new UUID(1, 3)))).isFalse();
   }
 
   @Test

@@ -87,8 +87,7 @@ class LibraryTypesTest {
             + " AND zoned = at AND local = at AND stamp = at AND day = '2024-05-06' AND date = day"
             + " AND took = 2000 AND note = 'rent' AND cause.id IS NULL AND tries = 3 AND never IS"
             + " NULL AND grid[1][1] = 'a' AND grid[2] IS NULL");
-    assertUnknown(cli, "precise = 5", "precise=?");
-    assertUnknown(cli, "huge = 5", "huge=?");
+    assertFound(cli, "precise = 0.1234567890123456789 AND huge = 1180591620717411303424");
   }
 
   @Test

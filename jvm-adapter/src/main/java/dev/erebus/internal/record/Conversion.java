@@ -2,17 +2,7 @@ package dev.erebus.internal.record;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
-import java.util.Date;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -26,19 +16,8 @@ enum Conversion {
   ENUM(Enum.class, LeafShape.STRING, value -> value.name()),
   TEXT(CharSequence.class, LeafShape.STRING, CharSequence::toString),
   UUID_TEXT(UUID.class, LeafShape.STRING, UUID::toString),
-  DECIMAL(BigDecimal.class, LeafShape.DOUBLE, Conversion::exactDouble),
-  WHOLE(BigInteger.class, LeafShape.LONG, BigInteger::longValueExact),
-  SQL_DATE(java.sql.Date.class, LeafShape.STRING, Object::toString),
-  SQL_TIME(java.sql.Time.class, LeafShape.STRING, Object::toString),
-  DATE(Date.class, LeafShape.LONG, Date::getTime),
-  INSTANT(Instant.class, LeafShape.LONG, Instant::toEpochMilli),
-  OFFSET_TIME(OffsetDateTime.class, LeafShape.LONG, time -> time.toInstant().toEpochMilli()),
-  ZONED_TIME(ZonedDateTime.class, LeafShape.LONG, time -> time.toInstant().toEpochMilli()),
-  LOCAL_TIME(
-      LocalDateTime.class, LeafShape.LONG, time -> time.toInstant(ZoneOffset.UTC).toEpochMilli()),
-  DAY(LocalDate.class, LeafShape.STRING, Object::toString),
-  TIME_OF_DAY(LocalTime.class, LeafShape.STRING, DateTimeFormatter.ISO_LOCAL_TIME::format),
-  DURATION(Duration.class, LeafShape.LONG, Duration::toMillis),
+  DECIMAL(BigDecimal.class, LeafShape.STRING, Conversion::digits),
+  WHOLE(BigInteger.class, LeafShape.STRING, whole -> digits(new BigDecimal(whole))),
   OPTIONAL_INT(
       OptionalInt.class, LeafShape.INT, value -> value.isPresent() ? value.getAsInt() : null),
   OPTIONAL_LONG(
@@ -48,8 +27,8 @@ enum Conversion {
       LeafShape.DOUBLE,
       value -> value.isPresent() ? value.getAsDouble() : null);
 
-  /** Any two decimals of this many digits are different doubles. */
-  private static final int DOUBLE_DIGITS = 15;
+  /** A decimal with more digits after its point is written with an exponent. */
+  private static final int MAX_PLAIN_SCALE = 100;
 
   final LeafShape recorded;
   final UnaryOperator<Object> convert;
@@ -65,15 +44,30 @@ enum Conversion {
     return Arrays.stream(values()).filter(one -> one.type.isAssignableFrom(type)).findFirst();
   }
 
-  boolean isMutable() {
-    return type == CharSequence.class || Date.class.isAssignableFrom(type);
+  /** Its type in the graph file. */
+  Object schema() {
+    if (isNumber()) {
+      return this == DECIMAL ? "decimal" : "biginteger";
+    }
+    return recorded.schema();
   }
 
-  private static Object exactDouble(BigDecimal value) {
-    if (value.precision() > DOUBLE_DIGITS
-        && value.stripTrailingZeros().precision() > DOUBLE_DIGITS) {
+  /** Whether the string that is recorded holds the digits of a number. */
+  boolean isNumber() {
+    return Number.class.isAssignableFrom(type);
+  }
+
+  boolean isMutable() {
+    return type == CharSequence.class;
+  }
+
+  private static String digits(BigDecimal value) {
+    if (value.precision() > Limits.STRING_CHARS) {
       throw UnreadableValue.INSTANCE;
     }
-    return value.doubleValue();
+    // Unlike toString, these leave no copy of the text in the job's own object.
+    return value.scale() >= 0 && value.scale() <= MAX_PLAIN_SCALE
+        ? value.toPlainString()
+        : value.unscaledValue() + "E" + -(long) value.scale();
   }
 }

@@ -17,7 +17,7 @@ final class ConvertedShape implements Shape {
 
   @Override
   public Object schema() {
-    return conversion.recorded.schema();
+    return conversion.schema();
   }
 
   @Override
@@ -25,8 +25,10 @@ final class ConvertedShape implements Shape {
     boolean isOptional = type.getSimpleName().startsWith("Optional");
     return isOptional
         ? UnreadShape.UNKNOWN.inJava()
-        : conversion.recorded.inJava(
-            conversion == Conversion.TEXT ? CharSequence.class : type, conversion.isMutable());
+        : LeafShape.inJava(
+            conversion == Conversion.TEXT ? CharSequence.class : type,
+            schema(),
+            conversion.isMutable());
   }
 
   @Override

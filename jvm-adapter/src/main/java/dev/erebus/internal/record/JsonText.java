@@ -43,7 +43,7 @@ final class JsonText {
       write(((Views.Text) value).opened());
     } else if (value instanceof String || value instanceof Character) {
       Json.quote(value.toString(), text);
-    } else if (value instanceof Views.Text) {
+    } else if (value instanceof Views.Text || value instanceof Views.Exact) {
       text.append(value);
     } else if (value == Views.UNKNOWN
         || enclosing.size() >= 2 * Limits.DEPTH

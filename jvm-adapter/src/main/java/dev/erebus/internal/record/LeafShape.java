@@ -60,18 +60,18 @@ enum LeafShape implements Shape {
 
   @Override
   public Map<String, Object> inJava() {
-    return inJava(Handles.boxed(javaType), false);
+    return inJava(Handles.boxed(javaType), schema(), false);
   }
 
-  /** For a class that is recorded as this is. */
-  Map<String, Object> inJava(Class<?> type, boolean isMutable) {
+  /** For any class that is recorded as a single value, of that type in the graph file. */
+  static Map<String, Object> inJava(Class<?> type, Object schema, boolean isMutable) {
     return Map.of(
         "is",
         "leaf",
         "class",
         JavaType.binaryName(type),
         "recorded",
-        schema(),
+        schema,
         "is_mutable",
         isMutable);
   }

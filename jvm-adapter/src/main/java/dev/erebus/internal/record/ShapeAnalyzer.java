@@ -23,14 +23,18 @@ final class ShapeAnalyzer {
     return new ShapeAnalyzer().shapeOf(tuple, isContainer(tuple.raw()) ? 1 : 0);
   }
 
+  /** Of a class that is recorded as a single value. */
+  static Optional<Shape> plainShapeOf(Class<?> type) {
+    return LeafShape.of(type)
+        .map(Shape.class::cast)
+        .or(() -> TimeClass.of(type).map(time -> new TimeShape(type, time)))
+        .or(() -> Conversion.of(type).map(conversion -> new ConvertedShape(type, conversion)));
+  }
+
   private Shape shapeOf(JavaType type, int depth) {
-    Optional<LeafShape> leaf = LeafShape.of(type.raw());
-    if (leaf.isPresent()) {
-      return leaf.get();
-    }
-    Optional<Conversion> conversion = Conversion.of(type.raw());
-    if (conversion.isPresent()) {
-      return new ConvertedShape(type.raw(), conversion.get());
+    Optional<Shape> plain = plainShapeOf(type.raw());
+    if (plain.isPresent()) {
+      return plain.get();
     }
     if (depth >= Limits.DEPTH || type.raw() == byte[].class) {
       return UnreadShape.UNKNOWN;

@@ -54,11 +54,30 @@ final class Views {
     }
   }
 
+  /** A value that JSON has no form for, in the engine's spelling of it. */
+  static final class Exact {
+    private final String json;
+
+    Exact(Object type, Object digits) {
+      this.json = "{\"$erebus." + type + "\":\"" + digits + "\"}";
+    }
+
+    @Override
+    public String toString() {
+      return json;
+    }
+  }
+
   private Views() {}
 
   static UnaryOperator<Object> of(Class<?> type) {
     Optional<Conversion> conversion = Conversion.of(type);
-    if (conversion.isPresent()) {
+    Optional<TimeClass> time = TimeClass.of(type);
+    if (time.isPresent()) {
+      return value -> new Exact(time.get().schema, time.get().digits(value));
+    } else if (conversion.filter(Conversion::isNumber).isPresent()) {
+      return value -> new Exact(conversion.get().schema(), conversion.get().convert.apply(value));
+    } else if (conversion.isPresent()) {
       return conversion.get().convert;
     } else if (type == Optional.class) {
       return value -> ((Optional<?>) value).orElse(null);

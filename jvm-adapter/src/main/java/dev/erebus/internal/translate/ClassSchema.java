@@ -2,7 +2,7 @@ package dev.erebus.internal.translate;
 
 import static dev.erebus.internal.record.ReadableFields.isFromJdk;
 
-import java.lang.invoke.MethodType;
+import dev.erebus.internal.record.PlainValues;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
@@ -12,23 +12,13 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Spells a Java type as the graph file does. What it has no word for is {@code "unknown"}. */
 public final class ClassSchema {
   private static final String UNKNOWN = "unknown";
   private static final int MAX_DEPTH = 8;
-  private static final Map<Class<?>, String> SCALARS =
-      Map.of(
-          Boolean.class, "boolean",
-          Byte.class, "int",
-          Short.class, "int",
-          Integer.class, "int",
-          Long.class, "long",
-          Float.class, "float",
-          Double.class, "double",
-          Character.class, "string",
-          String.class, "string");
 
   private final Set<Class<?>> enclosing = new HashSet<>();
 
@@ -51,22 +41,24 @@ public final class ClassSchema {
     if (!(type instanceof Class)) {
       return UNKNOWN;
     }
-    Class<?> boxed = MethodType.methodType((Class<?>) type).wrap().returnType();
-    if (SCALARS.containsKey(boxed) || Enum.class.isAssignableFrom(boxed)) {
-      return SCALARS.getOrDefault(boxed, "string");
+    Class<?> raw = (Class<?>) type;
+    Optional<Object> plain = PlainValues.typeOf(raw);
+    if (plain.isPresent()) {
+      return plain.get();
     }
-    if (depth >= MAX_DEPTH || boxed == byte[].class) {
+    if (depth >= MAX_DEPTH || raw == byte[].class) {
       return UNKNOWN;
     }
-    return boxed.isArray()
-        ? List.of(spell(boxed.getComponentType(), depth + 1))
-        : object(boxed, depth);
+    return raw.isArray() ? List.of(spell(raw.getComponentType(), depth + 1)) : object(raw, depth);
   }
 
   /** Only the JDK's collections are sure to have their content as their type arguments. */
   private Object generic(ParameterizedType type, int depth) {
     Class<?> raw = (Class<?>) type.getRawType();
     Type[] arguments = type.getActualTypeArguments();
+    if (raw == Optional.class) {
+      return spell(arguments[0], depth + 1);
+    }
     if (isFromJdk(raw) && Collection.class.isAssignableFrom(raw)) {
       return List.of(spell(arguments[0], depth + 1));
     }

@@ -3,6 +3,7 @@ package dev.erebus.internal.translate;
 import static dev.erebus.internal.record.ReadableFields.isFromJdk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.erebus.internal.record.PlainValues;
 import dev.erebus.internal.translate.ValueType.Kind;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
@@ -66,7 +67,8 @@ public final class TupleEncoder {
     }
   }
 
-  private void value(ValueType type, Object value) {
+  private void value(ValueType type, Object given) {
+    Object value = orUnknown(() -> PlainValues.converted(given));
     if (type.kind == Kind.UNREAD || value == Getter.UNKNOWN) {
       room(1).put(UNKNOWN);
     } else if (value == null) {
@@ -109,11 +111,16 @@ public final class TupleEncoder {
       present(Float.BYTES).putFloat(((Number) value).floatValue());
     } else if (type.kind == Kind.DOUBLE && value instanceof Number) {
       present(Double.BYTES).putDouble(((Number) value).doubleValue());
-    } else if (type.kind == Kind.STRING && value instanceof Enum) {
-      text(type, ((Enum<?>) value).name());
     } else if (type.kind == Kind.STRING
-        && (value instanceof CharSequence || value instanceof Character)) {
+        && (value instanceof String || value instanceof Character)) {
       text(type, value.toString());
+    } else if (type.kind.isExact() && (value instanceof String || value instanceof Number)) {
+      text(type, value.toString());
+    } else if (type.kind.isExact()) {
+      text(
+          type,
+          PlainValues.millisOf(value, type.kind.spelling())
+              .orElseThrow(() -> type.mismatch(value)));
     } else {
       throw type.mismatch(value);
     }

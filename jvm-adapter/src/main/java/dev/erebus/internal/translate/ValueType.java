@@ -15,10 +15,27 @@ public final class ValueType {
     FLOAT,
     DOUBLE,
     STRING,
+    BIGINTEGER,
+    DECIMAL,
+    DURATION,
+    INSTANT,
+    DATETIME,
+    DATE,
+    TIME,
     LIST,
     MAP,
     OBJECT,
-    UNREAD
+    UNREAD;
+
+    /** Whether a value travels as its digits, or as the text of a date. */
+    boolean isExact() {
+      return compareTo(BIGINTEGER) >= 0 && compareTo(TIME) <= 0;
+    }
+
+    /** Its name in the graph file. */
+    String spelling() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /** Its name in the enclosing object. */
@@ -68,7 +85,7 @@ public final class ValueType {
     return new IllegalArgumentException(
         String.format(
             "%s has the type %s in the graph, which this %s does not fit",
-            path, kind.name().toLowerCase(Locale.ROOT), value.getClass().getTypeName()));
+            path, kind.spelling(), value.getClass().getTypeName()));
   }
 
   private Getter getterIn(Class<?> owner) {

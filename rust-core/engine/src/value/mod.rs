@@ -1,14 +1,20 @@
 //! One value of one tuple, and its JSON form.
 
+pub(crate) mod calendar;
+mod document;
+mod exact;
+
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use document::read_json;
+pub use exact::Exact;
 use serde_json::{Map, Value as Json, json};
 
 use crate::error::{Error, Result};
 use crate::time::Zone;
-use crate::types::{Schema, Type};
+use crate::types::{ExactType, Schema, Type};
 
 const UNKNOWN_KEY: &str = "$unknown";
 
@@ -24,6 +30,7 @@ pub enum Value {
     Float(f32),
     Double(f64),
     String(Arc<str>),
+    Exact(Exact),
     List(Arc<[Value]>),
     Map(Arc<[(Value, Value)]>),
     Struct(Arc<[(Arc<str>, Value)]>),
@@ -38,6 +45,7 @@ impl Value {
         match *self {
             Value::Int(v) => Some(v.into()),
             Value::Long(v) => Some(v),
+            Value::Exact(ref exact) if !exact.ty.is_zoneless() => exact.as_integer(),
             _ => None,
         }
     }
@@ -46,7 +54,17 @@ impl Value {
         match *self {
             Value::Float(v) => Some(v.into()),
             Value::Double(v) => Some(v),
+            Value::Exact(ref exact) => exact.ty.is_number().then(|| exact.as_double()),
             _ => self.as_integer().map(|v| v as f64),
+        }
+    }
+
+    /// A string, or a date or time of day as one.
+    pub(crate) fn as_text(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Value::String(text) => Some(Cow::Borrowed(text)),
+            Value::Exact(exact) if !exact.ty.is_number() => exact.date().map(Cow::Owned),
+            _ => None,
         }
     }
 
@@ -60,11 +78,15 @@ impl Value {
             Value::Float(_) => Type::Float,
             Value::Double(_) => Type::Double,
             Value::String(_) => Type::String,
+            Value::Exact(exact) => Type::Exact(exact.ty),
             _ => Type::Dynamic,
         }
     }
 
     pub(crate) fn from_untyped_json(json: &Json) -> Value {
+        if let Some(exact) = document::tagged(json) {
+            return exact.into();
+        }
         match json {
             Json::Null => Value::Null,
             Json::Bool(v) => Value::Boolean(*v),
@@ -86,12 +108,15 @@ impl Value {
     }
 
     /// Reads JSON as a value of `ty`. A field that is left out is NULL.
-    pub(crate) fn from_json(json: &Json, ty: &Type) -> Result<Value> {
+    pub fn from_json(json: &Json, ty: &Type) -> Result<Value> {
         let integer = || {
             let whole = |v: &f64| v.fract() == 0.0 && v.abs() < 9e15;
             json.as_i64().or(json.as_f64().filter(whole).map(|v| v as i64))
         };
-        let real = || json.as_f64().or(json.as_str().and_then(parse_non_finite));
+        let real = || {
+            let long_number = || document::tagged(json).map(|exact| exact.as_double());
+            json.as_f64().or(json.as_str().and_then(parse_non_finite)).or_else(long_number)
+        };
         let value = match (json, ty) {
             _ if ty.is_unrecorded() || json[UNKNOWN_KEY] == true => Some(Value::Unknown),
             (Json::Null, _) => Some(Value::Null),
@@ -119,6 +144,7 @@ impl Value {
                 Some(Value::Struct(schema.fields().iter().map(field).collect::<Result<_>>()?))
             }
 
+            (_, Type::Exact(ty)) => exact_from_json(json, *ty).map(Value::Exact),
             (_, Type::Int) => integer().and_then(|v| v.try_into().ok()).map(Value::Int),
             (_, Type::Long) => integer().map(Value::Long),
             (_, Type::Float) => real().map(|v| Value::Float(v as f32)),
@@ -139,11 +165,12 @@ impl Value {
             Value::Float(v) => real_json(v.to_string().parse().unwrap_or(f64::NAN)),
             Value::Double(v) => real_json(*v),
             Value::String(text) => json!(**text),
+            Value::Exact(exact) => exact.to_json(),
             Value::List(items) => items.iter().map(Value::to_json).collect(),
             Value::Map(entries) => {
-                let key = |key: &Value| match key {
-                    Value::String(text) => text.to_string(),
-                    other => other.to_json().to_string(),
+                let key = |key: &Value| match key.to_json() {
+                    Json::String(text) => text,
+                    other => other.to_string(),
                 };
                 entries.iter().map(|(k, v)| (key(k), v.to_json())).collect()
             }
@@ -171,6 +198,23 @@ fn entry<'a>(given: &'a Map<String, Json>, name: &str, schema: &Schema) -> Cow<'
     Cow::Owned(if parts.is_empty() { Json::Null } else { Json::Object(parts) })
 }
 
+/// A number, its digits in a string, or a date.
+fn exact_from_json(json: &Json, ty: ExactType) -> Option<Exact> {
+    let text = match json {
+        Json::String(text) => text.clone(),
+        Json::Number(number) => number.to_string(),
+        _ => document::tagged(json)?.digits(),
+    };
+    let date = json.is_string().then(|| Exact::from_text(ty, &text)).flatten();
+    let exact = date.or_else(|| Exact::from_digits(ty, &text))?;
+    let fits = match ty {
+        ExactType::BigInteger => exact.is_whole(),
+        ExactType::Date => exact.ty == ty,
+        _ => true,
+    };
+    fits.then_some(Exact { ty, ..exact })
+}
+
 fn real_json(value: f64) -> Json {
     match value {
         f64::INFINITY => json!("Infinity"),
@@ -196,6 +240,7 @@ impl PartialEq for Value {
             (Float(a), Float(b)) => a.to_bits() == b.to_bits(),
             (Double(a), Double(b)) => a.to_bits() == b.to_bits(),
             (String(a), String(b)) => a == b,
+            (Exact(a), Exact(b)) => a == b,
             (List(a), List(b)) => a == b,
             (Map(a), Map(b)) => a == b,
             (Struct(a), Struct(b)) => a == b,
@@ -210,6 +255,7 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Value::String(text) => text.hash(state),
+            Value::Exact(exact) => exact.as_double().to_bits().hash(state),
             other => other.as_double().map(f64::to_bits).hash(state),
         }
     }
