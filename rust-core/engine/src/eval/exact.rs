@@ -41,25 +41,39 @@ pub(super) fn compare(how: Comparison, a: &Value, b: &Value) -> Option<bool> {
         return Some(how.holds(real(a)?, real(b)?));
     };
     let holds = how.holds(&left.number, &right.number);
-    let is_in_doubt = (left.may_be_rounded || right.may_be_rounded)
-        && how.holds(left.as_double(), right.as_double()) != holds;
+    let is_in_doubt = (left.if_rounded.is_some() || right.if_rounded.is_some())
+        && how.holds(left.rounded().as_double(), right.rounded().as_double()) != holds;
     (!is_in_doubt).then_some(holds)
 }
 
+/// Computes with each reading of the operands.
+fn in_each_reading<const N: usize>(
+    ty: ExactType,
+    operands: [Exact; N],
+    compute: impl Fn(&[Exact; N]) -> Option<BigDecimal>,
+) -> Option<Value> {
+    let mut result = Exact::new(ty, compute(&operands)?);
+    if operands.iter().any(|operand| operand.if_rounded.is_some()) {
+        result.if_rounded = Some(compute(&operands.map(|operand| operand.rounded()))?.into());
+    }
+    Some(result.into())
+}
+
 pub(super) fn arithmetic(how: Arithmetic, a: &Value, b: &Value) -> Option<Value> {
-    let operand = |value| Exact::of(value).filter(is_workable);
-    let (a, b) = (operand(a)?, operand(b)?);
+    let (a, b) = (Exact::of(a)?, Exact::of(b)?);
     let ty = ExactType::of_arithmetic(how, a.ty, b.ty)?;
-    let number = match how {
-        Arithmetic::Add => &*a.number + &*b.number,
-        Arithmetic::Subtract => &*a.number - &*b.number,
-        Arithmetic::Multiply => &*a.number * &*b.number,
-        _ if b.number.is_zero() => return None,
-        Arithmetic::Divide if ty == ExactType::Decimal => quotient(&a, &b),
-        Arithmetic::Divide => whole_quotient(&a.number, &b.number).into(),
-        Arithmetic::Remainder => &*a.number % &*b.number,
-    };
-    Some(Exact::new(ty, number).into())
+    in_each_reading(ty, [a, b], |[a, b]| {
+        Some(match how {
+            _ if !is_workable(a) || !is_workable(b) => return None,
+            Arithmetic::Add => &*a.number + &*b.number,
+            Arithmetic::Subtract => &*a.number - &*b.number,
+            Arithmetic::Multiply => &*a.number * &*b.number,
+            _ if b.number.is_zero() => return None,
+            Arithmetic::Divide if ty == ExactType::Decimal => quotient(a, b),
+            Arithmetic::Divide => whole_quotient(&a.number, &b.number).into(),
+            Arithmetic::Remainder => &*a.number % &*b.number,
+        })
+    })
 }
 
 /// Exact if it ends. Each digit of the divisor puts that off by less than four places.
@@ -77,21 +91,22 @@ fn whole_quotient(a: &BigDecimal, b: &BigDecimal) -> BigInt {
 }
 
 pub(super) fn negate(exact: &Exact) -> Option<Value> {
-    exact.ty.is_number().then(|| Exact::new(exact.ty, -&*exact.number).into())
+    in_each_reading(exact.ty, [exact.clone()], |[exact]| {
+        exact.ty.is_number().then(|| -&*exact.number)
+    })
 }
 
 /// `abs`, `sign`, `floor`, `ceil` or `round`, the last to so many `digits`.
 pub(super) fn unary(function: Function, exact: &Exact, digits: i64) -> Option<Value> {
-    let number = match function {
-        _ if !exact.ty.is_number() => return None,
-        Function::Abs => exact.number.abs(),
-        Function::Sign => exact.number.signum(),
-        Function::Floor => rounded(exact, 0, RoundingMode::Floor)?,
-        Function::Ceil => rounded(exact, 0, RoundingMode::Ceiling)?,
-        Function::Round => rounded(exact, digits, RoundingMode::HalfUp)?,
-        _ => return None,
-    };
-    Some(Exact::new(exact.ty, number).into())
+    in_each_reading(exact.ty, [exact.clone()], |[exact]| match function {
+        _ if !exact.ty.is_number() => None,
+        Function::Abs => Some(exact.number.abs()),
+        Function::Sign => Some(exact.number.signum()),
+        Function::Floor => rounded(exact, 0, RoundingMode::Floor),
+        Function::Ceil => rounded(exact, 0, RoundingMode::Ceiling),
+        Function::Round => rounded(exact, digits, RoundingMode::HalfUp),
+        _ => None,
+    })
 }
 
 fn rounded(exact: &Exact, digits: i64, mode: RoundingMode) -> Option<BigDecimal> {
@@ -130,7 +145,9 @@ pub(super) fn cast_to(value: &Value, to: ExactType) -> Option<Value> {
     let within_day = |nanos: i128| nanos.rem_euclid(NANOS_PER_DAY);
     Some(Value::Exact(match to {
         _ if exact.ty == ExactType::Time && to != ExactType::Time => return None,
-        ExactType::BigInteger => Exact::new(to, rounded(&exact, 0, RoundingMode::Down)?),
+        ExactType::BigInteger => {
+            return in_each_reading(to, [exact], |[exact]| rounded(exact, 0, RoundingMode::Down));
+        }
         ExactType::Date => {
             let nanos = exact.as_nanos()?;
             Exact::from_nanos(to, nanos.checked_sub(within_day(nanos))?)

@@ -85,8 +85,8 @@ pub(super) fn cast(value: Value, to: &Type) -> Value {
         (Value::Null | Value::Unknown, _) => return value,
         _ if to.is_open() || value.scalar_type() == *to => return value,
         (_, Type::Exact(to)) => exact::cast_to(&value, *to),
-        (Value::Exact(exact), _) if exact.may_be_rounded => {
-            return cast(Value::Double(exact.as_double()), to);
+        (Value::Exact(exact), _) if exact.if_rounded.is_some() => {
+            return cast(Value::Double(exact.rounded().as_double()), to);
         }
         (Value::Exact(exact), _) => exact::cast_from(exact, to),
         (Value::String(text), Type::Boolean) => {

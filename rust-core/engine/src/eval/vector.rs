@@ -192,7 +192,7 @@ impl<'a> Columns<'a> {
     /// A column of times with a constant. Decimals are kept as text, and are left to the rows.
     fn compare_times(&mut self, how: Comparison, a: &Expr, b: &Expr) -> Option<BooleanBuffer> {
         let bound = constant(b).filter(|bound| a.ty().common(&bound.scalar_type()).is_some())?;
-        let bound = Exact::of(&bound).filter(|bound| !bound.may_be_rounded)?.as_nanos()?;
+        let bound = Exact::of(&bound).filter(|bound| bound.if_rounded.is_none())?.as_nanos()?;
         let times = self.column(a)?.as_primitive_opt::<Decimal128Type>()?.values();
         Some(BooleanBuffer::collect_bool(times.len(), |row| how.holds(times[row], bound)))
     }

@@ -5,7 +5,7 @@ use super::lower::{Lowered, Lowering, Purpose};
 use super::{Arithmetic, Expr, Function, Op};
 use crate::error::{Error, Result};
 use crate::time::Zone;
-use crate::types::{ExactType, Type};
+use crate::types::{ExactType, TextClass, Type};
 use crate::value::{Exact, Value, calendar};
 
 const DECIMAL: Type = Type::Exact(ExactType::Decimal);
@@ -67,6 +67,12 @@ impl Lowering<'_> {
                 let (nearest, float) = (exact.as_double(), exact.as_double() as f32);
                 let is_float = *ty == Type::Float && float.is_finite();
                 literal(if is_float { Value::Float(float) } else { Value::Double(nearest) })
+            }
+            (Some(Value::Exact(exact)), Type::Dynamic) if exact.ty == ExactType::Decimal => {
+                literal(exact.clone().perhaps_rounded().into())
+            }
+            (Some(Value::String(text)), _) if self.class_of(other) == Some(&TextClass::Uuid) => {
+                literal(Value::text(text.to_ascii_lowercase()))
             }
             (None, Type::Exact(_) | Type::Dynamic) if is_question => {
                 Ok(made_exact(&operand.expr).unwrap_or_else(|| operand.expr.clone()))

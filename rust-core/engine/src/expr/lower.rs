@@ -63,7 +63,7 @@ impl Lowered {
 
 pub(super) struct Lowering<'a> {
     pub(super) source: Source<'a>,
-    schema: &'a Schema,
+    pub(super) schema: &'a Schema,
     pub(super) zone: &'a Zone,
     pub(super) purpose: Purpose,
     pub(super) variables: Vec<(String, Type)>,
@@ -310,7 +310,7 @@ impl<'a> Lowering<'a> {
                 .help("write IS NULL or IS NOT NULL"))
         } else {
             let (left, right) = self.compared(&a, &b)?;
-            Expr::compare(comparison, left, right)
+            self.comparison(comparison, left, right)
         };
         self.placed(expr, a.span.union(&b.span))
     }

@@ -1,6 +1,7 @@
 //! The typed tree that predicates and mappings are lowered to.
 
 mod beside;
+mod classes;
 mod comparison;
 mod function;
 mod lower;

@@ -168,14 +168,14 @@ fn feed(value: &Value, hasher: &mut XxHash64) {
         Value::List(items) => (6, items.len() as u64),
         Value::Map(entries) => (7, entries.iter().map(entry).fold(0, u64::wrapping_add)),
         Value::Struct(fields) => (8, fields.len() as u64),
-        Value::Exact(exact) if exact.may_be_rounded => (4, real(exact.as_double())),
+        Value::Exact(exact) if exact.if_rounded.is_some() => (4, real(exact.as_double())),
         Value::Exact(exact) => (9, exact.number.normalized().fractional_digit_count() as u64),
     };
     hasher.write(&[tag]);
     hasher.write(&word.to_le_bytes());
     match value {
         Value::String(text) => hasher.write(text.as_bytes()),
-        Value::Exact(exact) if !exact.may_be_rounded => {
+        Value::Exact(exact) if exact.if_rounded.is_none() => {
             hasher.write(exact.number.normalized().into_bigint_and_scale().0.to_string().as_bytes())
         }
         Value::List(items) => items.iter().for_each(|item| feed(item, hasher)),

@@ -18,6 +18,7 @@ fn types() -> Json {
         "count": "biginteger", "n": "int", "f": "float", "d": "double", "nan": "double",
         "seen": "instant", "early": "instant", "took": "duration", "noon": "datetime", "gap": "datetime",
         "due": "date", "never": "date", "opens": "time", "doc": "string", "boxed": "json",
+        "level": "enum(INFO,WARN,ERROR)", "before": {"level": "enum(INFO,WARN,ERROR)"}, "id": "uuid",
     })
 }
 
@@ -33,6 +34,7 @@ fn row() -> Tuple {
         "seen": "2024-05-06T12:00:00.0005Z", "early": -0.5, "took": 1500.000001,
         "noon": "2024-05-06T12:00:00.000000001", "gap": "2024-03-31 02:30",
         "due": "2024-05-06", "never": "9999-12-31", "opens": "09:05:00.5",
+        "level": "ERROR", "before": {"level": "WARN"}, "id": "0000000a-0000-0000-0000-00000000000b",
         "doc": r#"{"s": "a \"1e999", "p": 19.99, "u": 18446744073709551615, "x": 0.10000000000000001, "e": 1e400}"#,
         "boxed": {"m": {"$erebus.decimal": "0.10000000000000001"}, "at": {"$erebus.datetime": "1714996800000"},
                   "on": {"$erebus.date": "1714953600000"}, "i": {"$erebus.instant": "1714996800000.5"}},
@@ -167,7 +169,7 @@ fn numbers_in_json_keep_their_digits() {
         Outcome::Certainly,
         "UTC",
         &[
-            "doc.p * 100 = 1999",
+            "doc.p * 100 = 1999 AND doc.x * 3 > 0.2",
             "doc.u = 18446744073709551615 AND doc.u <> 18446744073709551614",
             "doc.s = 'a \"1e999' AND doc.e > 1e308",
             "doc.x = 0.10000000000000001 AND CAST(doc.x AS DOUBLE) = 0.1",
@@ -178,8 +180,32 @@ fn numbers_in_json_keep_their_digits() {
     check(
         Outcome::Possibly,
         "UTC",
-        &["doc.x = 0.1", "boxed.i > '2024-05-06 12:00'", "boxed.at = rowtime"],
+        &[
+            "doc.x = 0.1",
+            "doc.x * 3 = 0.3",
+            "-doc.x = -0.1",
+            "doc.p = 19.990000000000000001",
+            "boxed.i > '2024-05-06 12:00'",
+            "boxed.at = rowtime",
+        ],
     );
+}
+
+#[test]
+fn enums_and_uuids_compare_as_their_classes_do() {
+    check(
+        Outcome::Certainly,
+        "UTC",
+        &[
+            "level >= 'WARN' AND 'WARN' < level AND NOT level > 'ERROR'",
+            "before.level BETWEEN 'INFO' AND 'ERROR' AND before.level < level",
+            "level <> 'error' AND level LIKE 'E%'",
+            "id = '0000000A-0000-0000-0000-00000000000B'",
+            "id IN ('0000000A-0000-0000-0000-00000000000B')",
+        ],
+    );
+    let error = parse("level > 'WARM'", "UTC").unwrap_err().to_string();
+    assert!(error.contains("no constant WARM") && error.contains("did you mean WARN"), "{error}");
 }
 
 #[test]

@@ -26,8 +26,7 @@ pub(super) fn tagged(json: &Json) -> Option<Exact> {
     let (tag, digits) = json.as_object().filter(|fields| fields.len() == 1)?.iter().next()?;
     let (name, digits) = (tag.strip_prefix(TAG_PREFIX)?, digits.as_str()?);
     match name {
-        NUMERAL => Exact::from_digits(ExactType::Decimal, digits)
-            .map(|exact| Exact { may_be_rounded: true, ..exact }),
+        NUMERAL => Exact::from_digits(ExactType::Decimal, digits).map(Exact::perhaps_rounded),
         _ => Exact::from_digits(ExactType::named(name)?, digits),
     }
 }

@@ -14,8 +14,8 @@ use crate::types::ExactType;
 pub struct Exact {
     pub(crate) ty: ExactType,
     pub(crate) number: Arc<BigDecimal>,
-    /// Whether it was read from JSON text, which the job may have read as the nearest double.
-    pub(crate) may_be_rounded: bool,
+    /// What it is instead if the job has a double where JSON text has more digits than one holds.
+    pub(crate) if_rounded: Option<Arc<BigDecimal>>,
 }
 
 impl Exact {
@@ -25,7 +25,7 @@ impl Exact {
     pub const NANO_DIGITS: i8 = 6;
 
     pub(crate) fn new(ty: ExactType, number: impl Into<BigDecimal>) -> Exact {
-        Exact { ty, number: Arc::new(number.into()), may_be_rounded: false }
+        Exact { ty, number: Arc::new(number.into()), if_rounded: None }
     }
 
     pub(crate) fn from_nanos(ty: ExactType, nanos: i128) -> Exact {
@@ -69,6 +69,18 @@ impl Exact {
             Value::Double(v) => Exact::from_digits(ExactType::Decimal, &format!("{v:?}")),
             _ => value.as_integer().map(|whole| Exact::new(ExactType::BigInteger, whole)),
         }
+    }
+
+    /// As a number of JSON text, which the job may have read as the nearest double.
+    pub(crate) fn perhaps_rounded(self) -> Exact {
+        let nearest = Exact::of(&Value::Double(self.as_double()));
+        Exact { if_rounded: nearest.map(|nearest| nearest.number), ..self }
+    }
+
+    /// Its other reading, or its only one.
+    pub(crate) fn rounded(&self) -> Exact {
+        let number = self.if_rounded.as_ref().unwrap_or(&self.number).clone();
+        Exact { ty: self.ty, number, if_rounded: None }
     }
 
     /// About how many digits it has when written with no exponent.
@@ -118,7 +130,7 @@ impl Exact {
         self.ty.is_time().then(|| calendar::format(self.ty, self.as_nanos()?))?
     }
 
-    /// A number if any reader of JSON would get it right, and otherwise a string. What has no zone
+    /// A number if a long or a double holds it, and otherwise a string. What has no zone
     /// is written as a date.
     pub(super) fn to_json(&self) -> Json {
         let date = self.ty.is_zoneless().then(|| self.date()).flatten();

@@ -21,6 +21,7 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,8 +35,16 @@ class ExactValuesTest {
   @TempDir static Path folder;
   private static Cli cli;
 
+  public enum Stage {
+    SENT,
+    PAID,
+    CLOSED
+  }
+
   public static final class Invoice {
     public int id;
+    public Stage stage = Stage.PAID;
+    public UUID payer = new UUID(0xa, 0xb);
     public BigDecimal rate = new BigDecimal("0.070");
     public BigDecimal balance = new BigDecimal("98765432109876543210.0123456789");
     public BigDecimal dust = new BigDecimal("3E-500");
@@ -119,6 +128,12 @@ class ExactValuesTest {
         "printed = '2025-03-09 02:30:00.000001' AND boxedTime > '2025-03-09 02:30'"
             + " AND due > '2025-07-01' AND opens = '9:00' AND closes = '17:00'"
             + " AND day = DATE '2025-07-01' AND contains(reminders, '2025-8-1')");
+  }
+
+  @Test
+  void enumsAreInTheOrderOfTheirConstantsAndUuidsHaveNoCase() {
+    assertHolds(
+        "stage > 'SENT' AND stage < 'CLOSED' AND payer = '00000000-0000-000A-0000-00000000000B'");
   }
 
   @Test

@@ -49,7 +49,7 @@ enum Conversion {
     if (isNumber()) {
       return this == DECIMAL ? "decimal" : "biginteger";
     }
-    return recorded.schema();
+    return this == UUID_TEXT ? "uuid" : recorded.schema();
   }
 
   /** Whether the string that is recorded holds the digits of a number. */

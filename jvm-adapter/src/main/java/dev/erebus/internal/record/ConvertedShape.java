@@ -1,7 +1,10 @@
 package dev.erebus.internal.record;
 
+import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A class that has a {@link Conversion}. */
 final class ConvertedShape implements Shape {
@@ -17,7 +20,15 @@ final class ConvertedShape implements Shape {
 
   @Override
   public Object schema() {
-    return conversion.schema();
+    return conversion == Conversion.ENUM && type.isEnum() ? enumSchema() : conversion.schema();
+  }
+
+  /** From the fields, since asking for the constants would run the class's initialiser. */
+  private String enumSchema() {
+    return Arrays.stream(type.getDeclaredFields())
+        .filter(Field::isEnumConstant)
+        .map(Field::getName)
+        .collect(Collectors.joining(",", "enum(", ")"));
   }
 
   @Override
@@ -27,7 +38,7 @@ final class ConvertedShape implements Shape {
         ? UnreadShape.UNKNOWN.inJava()
         : LeafShape.inJava(
             conversion == Conversion.TEXT ? CharSequence.class : type,
-            schema(),
+            conversion.schema(),
             conversion.isMutable());
   }
 

@@ -39,8 +39,8 @@ final class MapShape implements Shape {
   @Override
   public Shape redact(String path, Set<String> paths, SecretKeys keys) {
     Shape own = key.redact(path, paths, keys);
+    boolean isName = own.schema().toString().matches("string|json|uuid|enum\\(.*");
     return new MapShape(
-        Set.of("string", "json").contains(own.schema()) ? new ScreenedShape(own, keys, true) : own,
-        value.redact(path, paths, keys));
+        isName ? new ScreenedShape(own, keys, true) : own, value.redact(path, paths, keys));
   }
 }

@@ -41,15 +41,15 @@ final class TimeColumn implements Column {
       Column column, Class<?> number, Class<F> kind, F function) {
     MethodHandle part =
         Handles.findStatic(
-            TimeColumn.class, "part", MethodType.methodType(number, kind, Object.class));
+            TimeColumn.class, number + "Part", MethodType.methodType(number, kind, Object.class));
     return MethodHandles.filterArguments(column.writer(number), 0, part.bindTo(function));
   }
 
-  static long part(ToLongFunction<Object> function, Object value) {
+  static long longPart(ToLongFunction<Object> function, Object value) {
     return function.applyAsLong(value);
   }
 
-  static int part(ToIntFunction<Object> function, Object value) {
+  static int intPart(ToIntFunction<Object> function, Object value) {
     return function.applyAsInt(value);
   }
 

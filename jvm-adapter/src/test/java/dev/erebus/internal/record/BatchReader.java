@@ -138,7 +138,7 @@ final class BatchReader {
   }
 
   private IntFunction<Object> leaf(String type, ByteBuffer validity, int count) {
-    return switch (type) {
+    return switch (type.startsWith("enum(") ? "string" : type) {
       case "boolean" -> {
         ByteBuffer values = next((count + 7) / 8);
         yield i -> bit(values, i);

@@ -223,7 +223,7 @@ class TupleShapeTest {
                 "instant",
                 "instant",
                 "id",
-                "string",
+                "uuid",
                 "bytes",
                 "unknown",
                 "row",
@@ -262,7 +262,8 @@ class TupleShapeTest {
   void aBareValueIsTheOneAttribute() {
     assertThat(Shapes.of(String.class).type()).isEqualTo("string");
     assertThat(Shapes.of(byte[].class).schema()).isEqualTo(map("value", "unknown"));
-    assertThat(Shapes.of(DayOfWeek.class).schema()).isEqualTo(map("value", "string"));
+    assertThat(Shapes.of(DayOfWeek.class).schema())
+        .isEqualTo(map("value", "enum(MONDAY,TUESDAY,WEDNESDAY,THURSDAY,FRIDAY,SATURDAY,SUNDAY)"));
     assertThat(TupleShape.of(Types.TUPLE(Types.STRING)).type()).isEqualTo(map("f0", "string"));
   }
 

@@ -1,12 +1,15 @@
 //! Attribute types, and how the graph file spells them.
 
+mod exact;
+
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use exact::ExactType;
 use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
-use crate::expr::Arithmetic;
 
 const MAX_NESTING: usize = 32;
 
@@ -30,89 +33,6 @@ pub enum Type {
     Unknown,
     /// Never recorded, on the user's request.
     Redacted,
-}
-
-/// The types whose values are numbers of any size and precision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum ExactType {
-    BigInteger,
-    Decimal,
-    /// Milliseconds.
-    Duration,
-    /// Milliseconds since 1970 began in UTC.
-    Instant,
-    /// What a calendar and a clock show, in no zone, as milliseconds since they showed 1970.
-    DateTime,
-    /// The same, of a day's start.
-    Date,
-    /// Milliseconds since midnight.
-    Time,
-}
-
-impl ExactType {
-    pub fn name(self) -> &'static str {
-        match self {
-            ExactType::BigInteger => "biginteger",
-            ExactType::Decimal => "decimal",
-            ExactType::Duration => "duration",
-            ExactType::Instant => "instant",
-            ExactType::DateTime => "datetime",
-            ExactType::Date => "date",
-            ExactType::Time => "time",
-        }
-    }
-
-    pub(crate) fn named(name: &str) -> Option<ExactType> {
-        use ExactType::*;
-        let all = [BigInteger, Decimal, Duration, Instant, DateTime, Date, Time];
-        all.into_iter().find(|ty| ty.name().eq_ignore_ascii_case(name))
-    }
-
-    /// Whether it counts milliseconds, and is recorded to the nanosecond.
-    pub(crate) fn is_time(self) -> bool {
-        !matches!(self, ExactType::BigInteger | ExactType::Decimal)
-    }
-
-    pub(crate) fn is_zoneless(self) -> bool {
-        matches!(self, ExactType::DateTime | ExactType::Date | ExactType::Time)
-    }
-
-    /// Whether it is a place on the calendar.
-    pub(crate) fn is_point(self) -> bool {
-        matches!(self, ExactType::Instant | ExactType::DateTime | ExactType::Date)
-    }
-
-    /// Whether it takes part in arithmetic. The others pass for text.
-    pub(crate) fn is_number(self) -> bool {
-        !matches!(self, ExactType::Date | ExactType::Time)
-    }
-
-    fn common(self, other: ExactType) -> Option<ExactType> {
-        use ExactType::*;
-        match (self, other) {
-            _ if self == other => Some(self),
-            (DateTime, Date) | (Date, DateTime) => Some(DateTime),
-            _ if self.is_zoneless() || other.is_zoneless() => None,
-            _ => [Instant, Duration, Decimal].into_iter().find(|ty| [self, other].contains(ty)),
-        }
-    }
-
-    /// The type of `a how b`. Times divide as the longs that Java has for their milliseconds.
-    pub(crate) fn of_arithmetic(how: Arithmetic, a: ExactType, b: ExactType) -> Option<ExactType> {
-        use ExactType::*;
-        let has_decimal = a == Decimal || b == Decimal;
-        Some(match (how, a.is_point(), b.is_point()) {
-            _ if !a.is_number() || !b.is_number() => return None,
-            (_, true, true) if a != b => return None,
-            (Arithmetic::Add | Arithmetic::Subtract, true, false) => a,
-            (Arithmetic::Add, false, true) => b,
-            (Arithmetic::Divide, ..) if has_decimal => Decimal,
-            (Arithmetic::Divide, ..) => BigInteger,
-            _ if a.is_time() || b.is_time() => Duration,
-            _ if has_decimal => Decimal,
-            _ => BigInteger,
-        })
-    }
 }
 
 impl Type {
@@ -202,7 +122,9 @@ impl Type {
         }
         let inner = |json| Type::from_json(json, depth + 1).map(Arc::new);
         let found = match json {
-            Json::String(name) => Type::named(name),
+            Json::String(name) => {
+                TextClass::named(name).map(|_| Type::String).or(Type::named(name))
+            }
             Json::Object(_) => Some(Type::Struct(Schema::nested(json, depth + 1)?)),
             Json::Array(parts) => match parts.as_slice() {
                 [element] => Some(Type::List(inner(element)?)),
@@ -257,9 +179,45 @@ impl fmt::Display for Type {
     }
 }
 
+/// A Java class whose values are recorded as strings.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum TextClass {
+    /// With its constants in order, as in `enum(LOW,HIGH)`.
+    Enum(Vec<Arc<str>>),
+    Uuid,
+}
+
+impl TextClass {
+    fn named(name: &str) -> Option<TextClass> {
+        if name == "uuid" {
+            return Some(TextClass::Uuid);
+        }
+        let constants = name.strip_prefix("enum(")?.strip_suffix(')')?;
+        Some(TextClass::Enum(constants.split(',').map(|name| name.trim().into()).collect()))
+    }
+}
+
 /// Named, typed fields in order: a stream's attributes, or those of a nested object.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Schema(Arc<[(Arc<str>, Type)]>);
+#[derive(Debug, Clone, Default)]
+pub struct Schema {
+    fields: Arc<[(Arc<str>, Type)]>,
+    /// Of the strings that have one, by their position. It makes no difference to the type.
+    classes: Arc<[(usize, TextClass)]>,
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Schema) -> bool {
+        self.fields == other.fields
+    }
+}
+
+impl Eq for Schema {}
+
+impl Hash for Schema {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.fields.hash(state);
+    }
+}
 
 impl Schema {
     pub fn from_json(json: &Json) -> Result<Schema> {
@@ -275,28 +233,41 @@ impl Schema {
             let ty = Type::from_json(ty, depth).map_err(|error| error.within(name))?;
             Ok((Arc::from(name.as_str()), ty))
         };
-        fields.iter().map(field).collect::<Result<_>>().map(Schema)
+        let class = |(at, ty): (usize, &Json)| Some((at, TextClass::named(ty.as_str()?)?));
+        Ok(Schema {
+            fields: fields.iter().map(field).collect::<Result<_>>()?,
+            classes: fields.values().enumerate().filter_map(class).collect(),
+        })
+    }
+
+    pub(crate) fn class_at(&self, path: &[Arc<str>]) -> Option<&TextClass> {
+        let (name, rest) = path.split_first()?;
+        let at = self.position(name)?;
+        match &self.fields[at].1 {
+            Type::Struct(nested) => nested.class_at(rest),
+            _ => self.classes.iter().find(|(own, _)| *own == at).map(|(_, class)| class),
+        }
     }
 
     pub fn fields(&self) -> &[(Arc<str>, Type)] {
-        &self.0
+        &self.fields
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.0.iter().position(|(field, _)| **field == *name)
+        self.fields.iter().position(|(field, _)| **field == *name)
     }
 
     /// Finds a field as a person spelt it: exactly, or in another case if that is unambiguous.
     pub fn resolve(&self, name: &str) -> Result<&(Arc<str>, Type)> {
         if let Some(at) = self.position(name) {
-            return Ok(&self.0[at]);
+            return Ok(&self.fields[at]);
         }
         let lower = name.to_lowercase();
-        let alike: Vec<_> = self.0.iter().filter(|(n, _)| n.to_lowercase() == lower).collect();
+        let alike: Vec<_> = self.fields.iter().filter(|(n, _)| n.to_lowercase() == lower).collect();
         match alike.as_slice() {
             [only] => Ok(only),
             [] => {
-                let names: Vec<&str> = self.0.iter().map(|(n, _)| &**n).collect();
+                let names: Vec<&str> = self.fields.iter().map(|(n, _)| &**n).collect();
                 Err(Error::input(format!("no attribute is named {name}")).among(
                     name,
                     "attributes",
@@ -310,7 +281,7 @@ impl Schema {
 
     /// Whether a tuple is one JSON value or one map, whose keys are known only as tuples come.
     pub(crate) fn is_document(&self) -> bool {
-        match &*self.0 {
+        match &*self.fields {
             [(name, Type::Map(key, _))] => &**name == "value" && **key == Type::String,
             [(name, ty)] => &**name == "value" && *ty == Type::Dynamic,
             _ => false,
@@ -319,19 +290,19 @@ impl Schema {
 
     /// Whether a tuple is nothing but text or bytes, as it is once serialised.
     pub(crate) fn is_serialised(&self) -> bool {
-        matches!(&*self.0, [(name, Type::String | Type::Unknown | Type::Redacted)] if &**name == "value")
+        matches!(&*self.fields, [(name, Type::String | Type::Unknown | Type::Redacted)] if &**name == "value")
     }
 }
 
 impl FromIterator<(Arc<str>, Type)> for Schema {
     fn from_iter<I: IntoIterator<Item = (Arc<str>, Type)>>(fields: I) -> Schema {
-        Schema(fields.into_iter().collect())
+        Schema { fields: fields.into_iter().collect(), classes: Arc::default() }
     }
 }
 
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields: Vec<_> = self.0.iter().map(|(name, ty)| format!("{name} {ty}")).collect();
+        let fields: Vec<_> = self.fields.iter().map(|(name, ty)| format!("{name} {ty}")).collect();
         f.write_str(&fields.join(", "))
     }
 }
