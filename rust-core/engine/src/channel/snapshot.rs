@@ -191,7 +191,10 @@ impl Snapshot {
             Timekeeping::Event => false,
             Timekeeping::Arrival => true,
             Timekeeping::Either => {
-                stamps().any(|stamps| stamps.untimed > 0)
+                // Vitals count from the latest restart, so the probes speak for earlier attempts.
+                let has_stamped =
+                    |probe: &ProbeState| probe.progress.clock.is_some() && probe.recorded > 0;
+                (stamps().any(|stamps| stamps.untimed > 0) || self.probes.values().any(has_stamped))
                     && stamps().all(|stamps| stamps.span.is_none())
                     && self
                         .vitals
