@@ -25,6 +25,7 @@ public final class Counters implements MetricReporterFactory, MetricReporter {
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
     String operator = group.getAllVariables().get("<operator_name>");
+    Subtasks.add(metric, name, group);
     if (operator != null && metric instanceof Counter) {
       COUNTERS.put(operator + " " + name, (Counter) metric);
     } else if (operator != null && metric instanceof Gauge) {
