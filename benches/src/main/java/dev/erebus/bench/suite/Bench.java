@@ -39,6 +39,7 @@ public final class Bench implements Callable<Integer> {
           Map.entry("parallelism", List.of(new ParallelismSection())),
           Map.entry("scaling", List.of(new ScalingSection())),
           Map.entry("submission", List.of(new SubmissionSection())),
+          Map.entry("idle", List.of(new IdleSection())),
           Map.entry("micro", List.of(new JmhSection(), new CriterionSection())),
           Map.entry("jmh", List.of(new JmhSection())),
           Map.entry("criterion", List.of(new CriterionSection())),
@@ -61,6 +62,7 @@ public final class Bench implements Callable<Integer> {
           "parallelism",
           "scaling",
           "submission",
+          "idle",
           "micro");
 
   @Option(
