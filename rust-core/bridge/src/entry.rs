@@ -75,13 +75,12 @@ natives! {
 
     fn advance<'l>(
         env, worker: jlong, probe: jlong,
-        watermark: jlong, began_at: jlong, newest: jlong, lead: jlong, epoch: jlong, settled: jlong, now: jlong,
+        watermark: jlong, began_at: jlong, newest: jlong, epoch: jlong, settled: jlong, now: jlong,
     ) {
         let progress = Progress {
             watermark: time(watermark),
             began_at: time(began_at),
             newest: time(newest),
-            lead,
             epoch: epoch as u64,
             settled: settled as u64,
             clock: None,

@@ -105,12 +105,24 @@ impl<'a> Asker<'a> {
     /// Asks, and waits until the past is answered for. The question is left with the job.
     pub fn inquire(&self) -> Result<(Inquiry<'a, Folder>, Answer)> {
         let expectation = self.publish()?;
+        // It must be there to cancel, even if we are interrupted before it is answered.
+        let outlives_us = expectation.stands() && !self.is_held;
+        if outlives_us {
+            self.record(&expectation);
+        }
         let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
         let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout);
-        answered.inspect_err(|_| drop(self.run.files.discard(&expectation.id)))?;
+        answered.inspect_err(|_| drop(self.forget(&expectation.id)))?;
+        if !outlives_us {
+            self.record(&expectation);
+        }
         let answer = inquiry.answer(now());
-        self.record(&expectation);
         Ok((inquiry, answer))
+    }
+
+    fn forget(&self, id: &str) -> Result<()> {
+        self.run.files.discard(id)?;
+        self.run.files.delete(&layout::expectation(layout::ASKED, id))
     }
 
     fn publish(&self) -> Result<Expectation> {

@@ -8,7 +8,7 @@ use super::part::Part;
 use crate::archive::Shelves;
 use crate::batch::Batch;
 use crate::channel::{Archived, Damage, EndRecord, Files, ProbeId, Run, layout, records};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::search::Search;
 use crate::time::Span;
 use crate::translate::{Role, Translated};
@@ -48,15 +48,32 @@ impl<F: Files> Reader<'_, F> {
     }
 
     /// What probes wrote when they ended, in a run with no archive.
-    pub(super) fn read_history(&mut self, readings: Vec<Reading<EndRecord>>) -> Result<()> {
+    pub(super) fn read_history(&mut self, mut readings: Vec<Reading<EndRecord>>) -> Result<()> {
         if readings.is_empty() {
             return Ok(());
         }
         let listed = records::series(&self.run.files, layout::HISTORY)?;
+        // So that a bundle is fetched once for all its probes.
+        readings.sort_by(|a, b| a.source.history_bundle.cmp(&b.source.history_bundle));
+        let mut fetched = None;
         for mut reading in readings {
             let (id, search) = (reading.id(), self.search(reading.id()));
             if self.translated[id.input].predicate.is_unsatisfiable() {
                 continue;
+            }
+            if let Some(name) = reading.source.history_bundle.clone() {
+                fetched.take_if(|(known, _)| *known != name);
+                let (_, bundle) =
+                    fetched.get_or_insert_with(|| (name.clone(), self.run.history_bundle(&name)));
+                let bundle = bundle.as_ref().map_err(Error::clone);
+                match bundle.and_then(|bundle| bundle.batches(&self.run.graph, id, |_| true)) {
+                    Ok(batches) => reading.count(&search, &batches)?,
+                    Err(error) => {
+                        reading.part.is_damaged = true;
+                        let file = format!("{}/{name}", layout::HISTORY);
+                        self.damage.insert(Damage { file, problem: error.message().into() });
+                    }
+                }
             }
             let (mut number, count) = (0, reading.source.history_files);
             while number < count {

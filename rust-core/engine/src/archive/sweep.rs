@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::BundleName;
 use crate::channel::{
-    ArchiveLimits, EndRecord, Files, ProbeState, RunInfo, Status, Within, is_startup, layout,
-    parse, records,
+    ArchiveLimits, EndFile, Files, ProbeState, RunInfo, Status, Within, is_startup, layout, parse,
+    records,
 };
 use crate::error::Result;
 
@@ -101,10 +101,10 @@ fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String
 /// The last word of attempts that others have long since followed.
 fn superseded_records(run: &impl Files, death: i64) -> Result<Vec<String>> {
     let statuses = records::latest::<Status>(run, layout::STATUS, &mut vec![])?;
-    let ends = records::latest::<EndRecord>(run, layout::ENDS, &mut vec![])?;
+    let ends = records::latest::<EndFile>(run, layout::ENDS, &mut vec![])?;
     let known = || {
         let running = statuses.values().flat_map(|status| &status.probes);
-        running.chain(ends.values().map(|end| &end.state))
+        running.chain(ends.values().flat_map(EndFile::records).map(|end| &end.state))
     };
     let is_followed = |probe: &ProbeState| known().any(|later| later.follows(probe));
     let is_old_status = |series: &String| {
@@ -113,7 +113,9 @@ fn superseded_records(run: &impl Files, death: i64) -> Result<Vec<String>> {
         })
     };
     let is_old_end = |series: &String| {
-        ends.get(series).is_some_and(|end| end.written_at < death && is_followed(&end.state))
+        ends.get(series).is_some_and(|file| {
+            file.records().iter().all(|end| end.written_at < death && is_followed(&end.state))
+        })
     };
     let files_of = |folder: &str, is_old: &dyn Fn(&String) -> bool| -> Result<Vec<String>> {
         let old = records::series(run, folder)?.into_iter().filter(|(series, _)| is_old(series));

@@ -71,6 +71,7 @@ impl Snapshot {
             written_at: vitals.sampled_at,
             state,
             history_files: 0,
+            history_bundle: None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{EndRecord, ProbeState, Report, Status};
+use super::{EndFile, ProbeState, Report, Status};
 
 /// All the counts of one record together. No job gets near it, and many of them still fit 64 bits.
 const MAX_TOTAL: u64 = 1 << 52;
@@ -45,13 +45,13 @@ impl Record for Status {
     }
 }
 
-impl Record for EndRecord {
+impl Record for EndFile {
     fn probes(&self) -> impl Iterator<Item = &ProbeState> {
-        [&self.state].into_iter()
+        self.records().iter().map(|end| &end.state)
     }
 
     fn counts(&self) -> impl Iterator<Item = u64> {
-        [self.history_files].into_iter()
+        self.records().iter().map(|end| end.history_files)
     }
 }
 

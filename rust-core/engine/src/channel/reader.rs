@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::plausible::Record;
 use super::records::{self, Listing};
 use super::{
-    Damage, Expectation, Files, ProbeId, Report, RunInfo, Snapshot, is_startup, layout, parse,
+    Damage, EndFile, Expectation, Files, ProbeId, Report, RunInfo, Snapshot, is_startup, layout,
+    parse,
 };
 use crate::answer::Lineage;
+use crate::archive::{Bundle, BundleName};
 use crate::batch::{self, Batch};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
@@ -41,7 +43,8 @@ impl<F: Files> Run<F> {
     pub fn snapshot(&self) -> Result<Snapshot> {
         let mut damage = vec![];
         let statuses = self.latest(layout::STATUS, &mut damage)?;
-        let ends = self.latest(layout::ENDS, &mut damage)?;
+        let ends: Vec<EndFile> = self.latest(layout::ENDS, &mut damage)?;
+        let ends = ends.iter().flat_map(EndFile::records).cloned().collect();
         let mut snapshot = Snapshot::new(self.info.submitted_at, statuses, ends);
         snapshot.damage = damage;
         snapshot.settle(&self.graph, self.info.batch);
@@ -86,6 +89,14 @@ impl<F: Files> Run<F> {
             problem: "it does not fit the job's graph".into(),
         }));
         Ok(fitting.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// The history of probes that ended together.
+    pub(crate) fn history_bundle(&self, name: &str) -> Result<Bundle> {
+        let missing = || Error::input("it is missing");
+        let name = BundleName::parse(name).ok_or_else(missing)?;
+        let content = self.files.read(&format!("{}/{name}", layout::HISTORY))?;
+        Bundle::decode(&name, content.ok_or_else(missing)?)
     }
 
     /// One of a probe's Arrow files. `listed` is that of `folder`.

@@ -29,8 +29,6 @@ pub struct Progress {
     pub began_at: Option<i64>,
     /// The largest timestamp that arrived, whether or not its tuple was recorded.
     pub newest: Option<i64>,
-    /// The furthest that a timestamp has been ahead of a new watermark.
-    pub lead: i64,
     /// The last checkpoint begun.
     pub epoch: u64,
     /// The last checkpoint completed. No failover goes back beyond it.
@@ -65,9 +63,6 @@ pub struct ProbeState {
     pub skipped: Vec<Span>,
     #[serde(default)]
     pub paused: bool,
-    /// The furthest behind the watermark that a tuple has been when it was recorded.
-    #[serde(default)]
-    pub lag: i64,
     /// `None` with no archive. In a report, it is what the probe had archived before the expectation came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archived: Option<Archived>,
@@ -169,6 +164,26 @@ pub struct EndRecord {
     pub written_at: i64,
     pub state: ProbeState,
     pub history_files: u64,
+    /// The name of a bundle that holds its history, along with that of other probes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_bundle: Option<String>,
+}
+
+/// The end record of one probe, or those of many that ended together.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it holds no end record")]
+pub(crate) enum EndFile {
+    One(Box<EndRecord>),
+    Many { version: u32, ends: Vec<EndRecord> },
+}
+
+impl EndFile {
+    pub(crate) fn records(&self) -> &[EndRecord] {
+        match self {
+            EndFile::One(end) => std::slice::from_ref(end),
+            EndFile::Many { ends, .. } => ends,
+        }
+    }
 }
 
 /// A worker's answer so far to one expectation.

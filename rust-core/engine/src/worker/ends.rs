@@ -1,16 +1,21 @@
 //! Writes what probes leave behind: their history, and then their end records.
 
-use std::sync::Mutex;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use super::outbox::{Series, by_file};
+use super::outbox::{Outbox, Series, by_file};
 use super::probe::Probe;
 use super::publish::{FILE_BYTES, OpenProbes, Publisher};
 use super::{Handle, Worker, lock};
-use crate::channel::{EndRecord, FORMAT_VERSION, ProbeState, layout};
+use crate::archive::{Bundle, Entry};
+use crate::batch::Batch;
+use crate::channel::{EndFile, EndRecord, FORMAT_VERSION, ProbeState, layout};
 use crate::error::Result;
 
-/// More would keep a slow channel from its statuses for too long.
-const FILES_PER_STEP: usize = 96;
+/// If more probes than this end at once they share files, since each file takes its time.
+const MOST_WITH_OWN_FILES: usize = 8;
+/// A probe with more history than this has files of its own even then.
+const MOST_BUNDLED_BYTES: usize = 256 << 10;
 
 impl Worker {
     /// Goes on with probes that have ended and have no backlog. Returns whether all are done.
@@ -20,41 +25,46 @@ impl Worker {
         finished: &OpenProbes,
         now: i64,
     ) -> Result<bool> {
-        let most_files = publisher.outbox.queue.len() + FILES_PER_STEP;
-        let (mut room, mut done) = (FILE_BYTES, 0);
+        let shares_files = finished.len() > MOST_WITH_OWN_FILES;
+        let (mut room, mut ends, mut bundled) = (FILE_BYTES, vec![], vec![]);
         for (handle, probe) in finished {
-            if room == 0 || publisher.outbox.queue.len() >= most_files {
+            if room == 0 {
                 break;
             }
-            room = room.saturating_sub(self.write_history(publisher, *handle, probe, room)?);
+            let held = lock(&self.history).bytes(*handle);
+            let (id, has_archive) = {
+                let state = &lock(probe).state;
+                (state.id, state.archived.is_some())
+            };
+            // The reader takes a probe's bundle before its own files, so it must have none yet.
+            let is_bundled =
+                shares_files && held <= MOST_BUNDLED_BYTES && lock(probe).history_files == 0;
+            if held > 0 && !has_archive {
+                let batches =
+                    lock(&self.history).take(*handle, if is_bundled { held } else { room });
+                room = room.saturating_sub(batches.iter().map(|batch| batch.bytes()).sum());
+                let sections = by_file(batches);
+                if is_bundled {
+                    bundled.push(Entry { probe: id, earlier: [None; 2], sections });
+                } else {
+                    write_history(&mut publisher.outbox, &mut lock(probe), &sections)?;
+                }
+            }
             if lock(&self.history).bytes(*handle) == 0 {
-                let end = self.retire(publisher, *handle, probe, now);
-                let series = layout::probe_series(end.state.id);
-                publisher.outbox.replace(layout::ENDS, &series, &mut Series::default(), &end)?;
-                done += 1;
+                ends.push(self.retire(publisher, *handle, probe, now));
             }
         }
-        Ok(done == finished.len())
-    }
-
-    /// Writes about `bytes` of a probe's history, unless the archive takes it. Returns how many.
-    fn write_history(
-        &self,
-        publisher: &mut Publisher,
-        handle: Handle,
-        probe: &Mutex<Probe>,
-        bytes: usize,
-    ) -> Result<usize> {
-        let mut probe = lock(probe);
-        if probe.state.archived.is_some() {
-            return Ok(0);
+        let is_done = ends.len() == finished.len();
+        if !bundled.is_empty() {
+            let (name, content) = Bundle::encode(&self.name, 0, now, &bundled)?;
+            publisher.outbox.write(&format!("{}/{name}", layout::HISTORY), vec![content.into()], 0);
+            let probes: BTreeSet<_> = bundled.iter().map(|entry| entry.probe).collect();
+            for end in ends.iter_mut().filter(|end| probes.contains(&end.state.id)) {
+                end.history_bundle = Some(name.to_string());
+            }
         }
-        let batches = lock(&self.history).take(handle, bytes);
-        let taken = batches.iter().map(|batch| batch.bytes()).sum();
-        let (files, first) = (by_file(batches), probe.history_files);
-        publisher.outbox.write_tuples(layout::HISTORY, probe.state.id, first, &files, 0)?;
-        probe.history_files += files.len() as u64;
-        Ok(taken)
+        write_records(&mut publisher.outbox, ends, shares_files)?;
+        Ok(is_done)
     }
 
     /// Forgets a probe whose history has all been written, but for its last reports.
@@ -79,6 +89,29 @@ impl Worker {
             written_at: now,
             state: ProbeState { evicted: history.remove(handle), ..probe.state.clone() },
             history_files: probe.history_files,
+            history_bundle: None,
         }
     }
+}
+
+fn write_history(outbox: &mut Outbox, probe: &mut Probe, files: &[Vec<Arc<Batch>>]) -> Result<()> {
+    outbox.write_tuples(layout::HISTORY, probe.state.id, probe.history_files, files, 0)?;
+    probe.history_files += files.len() as u64;
+    Ok(())
+}
+
+/// A file is named after its first probe.
+fn write_records(outbox: &mut Outbox, ends: Vec<EndRecord>, in_one_file: bool) -> Result<()> {
+    let files = if in_one_file {
+        vec![EndFile::Many { version: FORMAT_VERSION, ends }]
+    } else {
+        ends.into_iter().map(|end| EndFile::One(end.into())).collect()
+    };
+    for file in &files {
+        if let Some(first) = file.records().first() {
+            let series = layout::probe_series(first.state.id);
+            outbox.replace(layout::ENDS, &series, &mut Series::default(), file)?;
+        }
+    }
+    Ok(())
 }

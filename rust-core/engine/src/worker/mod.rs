@@ -15,6 +15,8 @@ mod probe;
 mod publish;
 mod requests;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -138,7 +140,6 @@ impl Worker {
             lost: vec![],
             skipped: vec![],
             paused: false,
-            lag: 0,
             archived: (self.retention.archive)
                 .map(|_| Archived { worker: self.name.clone(), ..Archived::default() }),
             ended: false,
@@ -205,7 +206,7 @@ impl Worker {
                 return Ok(());
             }
             probe.batches_sealed += 1;
-            probe.note_recorded(&batch);
+            probe.state.recorded += batch.rows() as u64;
             for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
                 let is_costly = watch.is_costly();
                 let Watch { search, count, account, .. } = &mut *watch;
@@ -267,7 +268,7 @@ impl Worker {
         self.is_asked.load(Ordering::Relaxed)
     }
 
-    /// Whether every probe should now [advance](Self::advance), as a new expectation waits for that,
+    /// Whether every probe should now [advance](Self::advance), as an expectation has come or gone,
     /// or recording has been paused or resumed. It says so once.
     pub fn take_roll_call(&self) -> bool {
         self.wants_roll_call.swap(false, Ordering::SeqCst)
@@ -320,7 +321,7 @@ impl Worker {
         };
         if !has_event_time {
             progress.watermark.take_if(|_| !has_ended);
-            (progress.newest, progress.lead, progress.clock) = (None, 0, Some(now));
+            (progress.newest, progress.clock) = (None, Some(now));
         }
         self.with_probe(handle, |probe| {
             if progress.watermark != probe.state.progress.watermark {

@@ -36,15 +36,6 @@ pub(super) fn cover(spans: &mut Vec<Span>, more: Span) {
 }
 
 impl Probe {
-    pub(super) fn note_recorded(&mut self, batch: &Batch) {
-        self.state.recorded += batch.rows() as u64;
-        if let Some(watermark) = self.state.progress.watermark
-            && !batch.label.reason.is_link()
-        {
-            self.state.lag = self.state.lag.max(watermark.saturating_sub(batch.span().first));
-        }
-    }
-
     /// Takes a sample of the input, or an output that came of the latest one.
     pub(super) fn check_mappings(&mut self, graph: &Graph, batch: &Batch) {
         if batch.label.reason == Reason::Taken {

@@ -160,6 +160,8 @@ impl Worker {
             }
         }
         self.note_news();
+        // Gauges are brought up to date by their tasks.
+        self.wants_roll_call.store(true, Ordering::SeqCst);
     }
 
     /// Takes an expectation's file. Returns whether it is a new one.

@@ -44,7 +44,6 @@ public final class Native {
       long watermark,
       long beganAt,
       long newest,
-      long lead,
       long epoch,
       long settled,
       long now);

@@ -2,13 +2,10 @@ package dev.erebus.internal.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.function.SupplierWithException;
 import org.slf4j.Logger;
@@ -18,7 +15,10 @@ import org.slf4j.LoggerFactory;
 final class Courier {
   private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
   private static final int CHUNK_BYTES = 256 * 1024;
-  private static final long SAMPLE_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** While nothing is asked, looking for a question is most of what an idle job pays for. */
+  private static final long UNASKED_POLL_MILLIS = 100;
+
   private static final long STUCK_MILLIS = 5_000;
   private static final long FIRST_CALL_MILLIS = 20_000;
   private static final int TRIES_AT_DELETING = 3;
@@ -29,7 +29,6 @@ final class Courier {
   private final byte[] chunk = new byte[CHUNK_BYTES];
   private volatile long succeededAt = System.nanoTime();
   private volatile boolean hasReturned;
-  private long sampledAt = succeededAt - SAMPLE_PERIOD_NANOS;
   private int failedDeletions;
   private boolean hasWarnedOfQuestion;
 
@@ -39,44 +38,25 @@ final class Courier {
     active = run + "/active";
   }
 
-  /**
-   * One round of reading and writing. Returns the milliseconds to wait before the next. A monitor is
-   * taken off the list with its last sample.
-   */
-  long exchange(List<Monitor> monitors) throws IOException {
+  /** One round of reading and writing. Returns the milliseconds to wait before the next. */
+  long exchange(Monitors monitors) throws IOException {
     deliver();
-    boolean isUrgent = false;
-    for (Monitor monitor : monitors) {
-      isUrgent |= monitor.owesLastSample();
-    }
+    boolean hasNewQuestion = false;
     for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
       byte[] content = name.isEmpty() ? null : readQuestion(name);
       if (content != null) {
-        isUrgent |= Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
+        hasNewQuestion |= Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
       }
     }
-    if (isUrgent || System.nanoTime() - sampledAt > SAMPLE_PERIOD_NANOS) {
-      sample(monitors, isUrgent);
-    }
+    monitors.sampleIfDue(hasNewQuestion);
     long pollMillis = io(channel::pollMillis);
     boolean hasMoreWork = Native.step(worker, pollMillis, System.currentTimeMillis());
     deliver();
     succeededAt = System.nanoTime();
-    return hasMoreWork ? 0 : pollMillis;
-  }
-
-  private void sample(List<Monitor> monitors, boolean isUrgent) {
-    sampledAt = System.nanoTime();
-    List<Object> changed = new ArrayList<>();
-    for (Monitor monitor : monitors) {
-      Object vitals = monitor.sample();
-      if (vitals != null) {
-        changed.add(vitals);
-      }
+    if (hasMoreWork) {
+      return 0;
     }
-    boolean hasEnds = monitors.removeIf(Monitor::hasLastSample);
-    byte[] json = Json.of(changed).getBytes(UTF_8);
-    Native.noteVitals(worker, json, isUrgent || hasEnds, System.currentTimeMillis());
+    return Native.isAsked(worker) ? pollMillis : Math.max(pollMillis, UNASKED_POLL_MILLIS);
   }
 
   /** One file that we may not read must not hold up all else. It is tried again in each round. */

@@ -7,8 +7,6 @@ final class EventTime {
   long watermark = Long.MIN_VALUE;
   long beganAt = Long.MIN_VALUE;
   long newest = Long.MIN_VALUE;
-  long lead;
-  private long watermarksSeen;
 
   EventTime(Timekeeping timekeeping) {
     this.timekeeping = timekeeping;
@@ -42,14 +40,6 @@ final class EventTime {
     // A generator that has seen no tuple yet may emit any watermark, so the first proves nothing.
     if (beganAt == Long.MIN_VALUE && newest != Long.MIN_VALUE) {
       beganAt = Math.max(newest, timestamp);
-    }
-    if (++watermarksSeen == 2) {
-      lead = 0;
-    }
-    if (newest > timestamp) {
-      long ahead = newest - timestamp;
-      boolean hasOverflowed = ahead < 0;
-      lead = Math.max(lead, hasOverflowed ? Long.MAX_VALUE : ahead);
     }
   }
 

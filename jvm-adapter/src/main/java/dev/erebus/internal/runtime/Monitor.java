@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Monitor implements Member, Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final int SAMPLES_UNTIL_QUIET = 3;
 
   private final Map<String, Object> vitals = new HashMap<>();
   private final Supplier<Map<String, Object>> readings;
@@ -25,6 +26,7 @@ public final class Monitor implements Member, Closeable {
   private volatile Worker worker;
   private volatile boolean isClosed;
   private boolean hasLastSample;
+  private long unchangedSamples;
 
   private Monitor(int operator, Environment environment, Supplier<Map<String, Object>> readings) {
     this.readings = readings;
@@ -54,7 +56,7 @@ public final class Monitor implements Member, Closeable {
 
   @Override
   public void close() {
-    end();
+    worker.monitors.end(this);
     worker.leave(environment, this);
   }
 
@@ -62,8 +64,9 @@ public final class Monitor implements Member, Closeable {
     isClosed = true;
   }
 
-  boolean owesLastSample() {
-    return isClosed && !hasLastSample;
+  /** Whether it runs, and nothing has changed in its last few samples. */
+  boolean isQuiet() {
+    return !isClosed && unchangedSamples >= SAMPLES_UNTIL_QUIET;
   }
 
   boolean hasLastSample() {
@@ -81,8 +84,10 @@ public final class Monitor implements Member, Closeable {
       LOG.debug("Erebus could not read an operator's vitals", e);
     }
     if (read.equals(lastReadings) && !hasLastSample) {
+      unchangedSamples++;
       return null;
     }
+    unchangedSamples = 0;
     lastReadings = read;
     vitals.putAll(read);
     vitals.put("ended", hasLastSample);

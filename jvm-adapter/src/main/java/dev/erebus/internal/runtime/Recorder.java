@@ -239,7 +239,6 @@ public final class Recorder implements Member {
       Native.endProbe(worker.handle, probe);
     }
     Native.release(worker.handle, reservedBytes);
-    worker.wake();
   }
 
   /** Seals every batch, and only then says how far the subtask has come. */
@@ -255,7 +254,6 @@ public final class Recorder implements Member {
                 time.watermark,
                 time.beganAt,
                 time.newest,
-                time.lead,
                 epoch,
                 settled,
                 now);

@@ -18,10 +18,11 @@ final class Ticker {
   private static final int ROUNDS_PER_SECOND = 10;
 
   /** Even an idle recorder's clock and gauges are brought up to date so often. */
-  private static final int ROUNDS_PER_ROLL_CALL = 50;
+  private static final int ROUNDS_PER_ROLL_CALL = 300;
 
   private final long worker;
   private final Collection<Recorder> recorders;
+  private long lastRoundWithTick;
 
   Ticker(long worker, Collection<Recorder> recorders) {
     this.worker = worker;
@@ -31,8 +32,8 @@ final class Ticker {
   void runUntil(BooleanSupplier isStopped) {
     for (long round = 1; !isStopped.getAsBoolean(); round++) {
       try {
-        CpuAllowance.settle(worker);
         tick(round);
+        CpuAllowance.settle(worker);
       } catch (RuntimeException | Error e) {
         LOG.debug("Erebus missed a tick", e);
       }
@@ -49,9 +50,14 @@ final class Ticker {
             || round % (isAsked ? ROUNDS_PER_SECOND : ROUNDS_PER_ROLL_CALL) == 0;
     // With no question, only the status shows how far a subtask has come, and only once a second.
     boolean wantsProgress = isAsked || round % ROUNDS_PER_SECOND == 0;
+    boolean isIdle = round - lastRoundWithTick > ROUNDS_PER_SECOND;
+    if (isIdle && !wantsProgress && !isRollCall) {
+      return;
+    }
     for (Recorder recorder : recorders) {
       if (isRollCall || recorder.hasNewTuples() || wantsProgress && recorder.hasOtherNews()) {
         recorder.requestTick();
+        lastRoundWithTick = round;
       }
     }
   }

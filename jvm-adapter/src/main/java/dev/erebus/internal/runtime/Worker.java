@@ -41,6 +41,7 @@ final class Worker {
   private static final Map<String, Worker> RUNNING = new HashMap<>();
 
   final long handle;
+  final Monitors monitors;
   private final Run run;
   private final Channel channel;
   private final Courier courier;
@@ -50,10 +51,6 @@ final class Worker {
   private final Thread ticks = new Thread(this::tick, "erebus-ticks");
   private final Map<Object, Crew> crews = new ConcurrentHashMap<>();
   private final List<Recorder> recorders = new CopyOnWriteArrayList<>();
-
-  /** Each stays until its last sample has been taken. */
-  private final List<Monitor> monitors = new CopyOnWriteArrayList<>();
-
   private final Set<Crew> awaitingFlush = ConcurrentHashMap.newKeySet();
   private volatile boolean isStopped;
 
@@ -63,6 +60,7 @@ final class Worker {
     NativePlanning.requireLocale(run.plan, Locale.getDefault().getLanguage().getBytes(UTF_8));
     String name = UUID.randomUUID().toString().substring(0, 13);
     handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
+    monitors = new Monitors(handle);
     channel = run.channel.open(run.nativeDirectory);
     courier = new Courier(handle, channel, run.id);
     janitor = new Janitor(handle, channel, courier::noteProgress);
@@ -165,7 +163,7 @@ final class Worker {
         stuck.abandon(this, stuck.hasUnsealedTuples());
       }
     }
-    monitors.forEach(Monitor::end);
+    monitors.endAll();
     Crew everyone = new Crew();
     crews.values().forEach(crew -> crew.unflushed().forEach(everyone::add));
     awaitFlush(everyone);
