@@ -169,15 +169,12 @@ public final class Submission {
     Address channel = settings.channel();
     Plan plan = plan(graph, types, declarations);
     Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes);
-    Runnable removeProbes = plan.job.instrument(run, NativePlanning.watchedOperators(plan.bytes));
-    Runnable removePlan = run.sendPlan(graph.getJobConfiguration());
+    Runnable undo = plan.job.instrument(run, NativePlanning.watchedOperators(plan.bytes));
+    run.sendPlan(graph.getJobConfiguration());
     declarations.noteWatched(new RunReader(channel, plan.run, settings.nativeDirectory()));
     // A new JobManager runs main again, but recovers the first run and drops this one.
     announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : plan.run);
-    return () -> {
-      removeProbes.run();
-      removePlan.run();
-    };
+    return undo;
   }
 
   private Plan plan(StreamGraph graph, StreamTypes types, Declarations declarations) {

@@ -8,8 +8,8 @@ public final class Findings {
   private final byte[] haveMappings;
 
   public Findings(Run run) {
-    mayChangeInputs = NativePlanning.mayChangeInputs(run.plan);
-    haveMappings = NativePlanning.haveMappings(run.plan);
+    mayChangeInputs = NativePlanning.mayChangeInputs(run.plan());
+    haveMappings = NativePlanning.haveMappings(run.plan());
   }
 
   /** True unless its own code is proven to leave its input as it is. */

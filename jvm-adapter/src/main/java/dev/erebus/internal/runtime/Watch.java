@@ -22,12 +22,16 @@ public final class Watch implements Serializable {
   final int operator;
 
   /** One for each probe. */
-  final TupleShape[] inputs;
+  transient TupleShape[] inputs;
 
   /** The main output and then the side outputs, as far as they are recorded. */
-  private final TupleShape[] outputs;
+  private transient TupleShape[] outputs;
 
-  final TupleShape key;
+  transient TupleShape key;
+
+  /** The key of the parcel in which those three travel. */
+  private final String shapes;
+
   private final String[] tags;
   private final int traits;
 
@@ -50,6 +54,14 @@ public final class Watch implements Serializable {
     this.traits = traits;
     this.key = key;
     this.tags = tags.toArray(new String[0]);
+    shapes = run.parcels.pack(new TupleShape[][] {this.inputs, this.outputs, {key}});
+  }
+
+  void unpackShapes() {
+    TupleShape[][] unpacked = run.parcels.unpack(shapes);
+    inputs = unpacked[0];
+    outputs = unpacked[1];
+    key = unpacked[2][0];
   }
 
   public boolean hasLinks() {

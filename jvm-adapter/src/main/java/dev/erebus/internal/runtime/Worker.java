@@ -57,9 +57,9 @@ final class Worker {
   private Worker(Run run) {
     this.run = run;
     NativeLibrary.load(run.nativeDirectory);
-    NativePlanning.requireLocale(run.plan, Locale.getDefault().getLanguage().getBytes(UTF_8));
+    NativePlanning.requireLocale(run.plan(), Locale.getDefault().getLanguage().getBytes(UTF_8));
     String name = UUID.randomUUID().toString().substring(0, 13);
-    handle = Native.openWorker(run.plan, name.getBytes(UTF_8));
+    handle = Native.openWorker(run.plan(), name.getBytes(UTF_8));
     monitors = new Monitors(handle);
     channel = run.channel.open(run.nativeDirectory);
     courier = new Courier(handle, channel, run.id);

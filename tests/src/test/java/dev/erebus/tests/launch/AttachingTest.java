@@ -20,6 +20,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.PackagedProgram;
 import org.apache.flink.client.program.PackagedProgramUtils;
+import org.apache.flink.client.program.ProgramAbortException;
+import org.apache.flink.client.program.StreamPlanEnvironment;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -27,6 +29,7 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +118,41 @@ class AttachingTest {
     int with = sizeOf(compile(150, Map.of("erebus.channel", cli().location)));
 
     assertThat(with).isGreaterThan(without).isLessThanOrEqualTo(2 * without);
+  }
+
+  /** Flink says little about a class that Kryo writes, while Erebus knows each of its fields. */
+  @Test
+  void soIsThatOfAJobWithWideTuplesThatKryoWrites() throws Exception {
+    int without = sizeOfWideJob(false);
+
+    assertThat(sizeOfWideJob(true)).isGreaterThan(without).isLessThanOrEqualTo(2 * without);
+  }
+
+  private int sizeOfWideJob(boolean isEnabled) throws Exception {
+    Map<String, String> settings =
+        Map.of("erebus.channel", cli().location, "erebus.enabled", "" + isEnabled);
+    StreamPlanEnvironment env =
+        new StreamPlanEnvironment(Configuration.fromMap(settings), getClass().getClassLoader(), 1);
+    Erebus.attach(env);
+    DataStream<Wide> tuples = env.fromSequence(0, 0).map(Wide::new);
+    for (int pair = 0; pair < 150; pair++) {
+      tuples = tuples.filter(tuple -> tuple.a != null).map(tuple -> tuple);
+    }
+    tuples.sinkTo(new DiscardingSink<>());
+    assertThatThrownBy(env::execute).isInstanceOf(ProgramAbortException.class);
+    return sizeOf(((StreamGraph) env.getPipeline()).getJobGraph());
+  }
+
+  /** It has 144 numbers. */
+  static final class Wide {
+    Dozen a, b, c, d, e, f, g, h, i, j, k, l;
+
+    Wide(long unused) {}
+  }
+
+  static final class Dozen {
+    long january, february, march, april, may, june;
+    long july, august, september, october, november, december;
   }
 
   private static int sizeOf(JobGraph graph) throws Exception {
