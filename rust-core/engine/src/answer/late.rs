@@ -6,6 +6,7 @@ use super::outliers::{FAR, usual_newest};
 use crate::batch::Reason;
 use crate::channel::{Lateness, Snapshot, Tally, Timestamps};
 use crate::graph::{Graph, InputId};
+use crate::time::END_OF_TIME;
 
 /// Nobody waits longer than this for stragglers, unless the windows are of that order too.
 const LONGEST_BOUND_MILLIS: i64 = 7 * 86_400_000;
@@ -23,6 +24,9 @@ pub struct Late {
     /// Whether a job could reasonably wait that much longer.
     #[serde(skip)]
     pub is_bound_plausible: bool,
+    /// Whether one came after the last watermark that there can be.
+    #[serde(skip)]
+    pub is_after_maximum: bool,
     pub side_output: Option<String>,
     pub side_output_is_read: bool,
     pub outlier: Option<Outlier>,
@@ -74,6 +78,7 @@ impl Late {
             bound_needed: bound.map(|bound| bound.saturating_add(worst.shortfall)),
             is_bound_plausible: worst.shortfall
                 <= LONGEST_BOUND_MILLIS.max(window.saturating_mul(FAR)),
+            is_after_maximum: worst.watermark == END_OF_TIME,
             side_output_is_read: side_output
                 .as_ref()
                 .is_some_and(|tag| operator.tags.contains(tag)),

@@ -120,6 +120,12 @@ impl Page<'_> {
             let unread = if late.side_output_is_read { "" } else { ", which nothing reads" };
             format!("{} went to the side output {tag}{unread}", grouped(late.wholly))
         }));
+        if late.is_after_maximum {
+            lines.push(
+                "the watermark had gone to its maximum, so no bound would have kept them".into(),
+            );
+            return lines;
+        }
         let behind = format!("up to {} behind the watermark", format_duration(late.most_behind));
         lines.extend(late.outlier.as_ref().map(|outlier| format!(
             "the timestamp {}, from subtask {} of {}, took the watermark far past the rest; correct or drop such timestamps before watermarks are made",
@@ -146,6 +152,8 @@ impl Page<'_> {
         let has_gaps = answer.findings.iter().any(|finding| !finding.lacks.is_empty());
         let next = if answer.has_failed_task() {
             Some("A task has failed, so look there first.".into())
+        } else if answer.waiting.is_some() {
+            None
         } else if !answer.unwatched.is_empty() {
             Some("The unwatched operators below lie on the way, so look there first.".into())
         } else {

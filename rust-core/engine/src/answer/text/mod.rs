@@ -148,7 +148,9 @@ impl<'a> Page<'a> {
             lack.leading().is_some_and(|span| span.to().is_some())
                 || matches!(lack, Lack::Stopped { .. })
         });
-        (is_whole_since && self.answer.range().contains(start))
+        // An outlier that has left history takes the end of the gap with it, far into the future.
+        let is_past = start <= self.answer.expectation.asked_at;
+        (is_whole_since && is_past && self.answer.range().contains(start))
             .then(|| format!("none since {}, where history starts", self.zone.format(start)))
     }
 
@@ -178,7 +180,7 @@ impl<'a> Page<'a> {
             (Verdict::Missing, _) if !answer.expectation.stands() && answer.outlook.is_past => {
                 let asked_at = answer.expectation.asked_at;
                 let asked_at = self.zone.format(asked_at - asked_at % 1000);
-                answer.is_running().then(|| format!("so far: the job still ran at {asked_at}"))
+                (answer.is_running() && answer.waiting.is_none()).then(|| format!("so far: the job still ran at {asked_at}"))
             }
             (Verdict::Waiting, _) if answer.waiting.as_ref().is_none_or(Waiting::is_for_watermark) => {
                 let watermark = answer.witnesses().map(|witness| witness.watermark).min().flatten();

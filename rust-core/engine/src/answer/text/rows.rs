@@ -4,7 +4,7 @@ use super::Page;
 use crate::answer::Row;
 use crate::answer::partner::{Miss, MissKind};
 use crate::batch::Reason;
-use crate::time::format_duration;
+use crate::time::{END_OF_TIME, format_duration};
 use crate::value::{Tuple, Value};
 use crate::wording::{attributes, brief, timed};
 
@@ -74,6 +74,9 @@ pub(in crate::answer) fn remarks(row: &Row) -> Vec<String> {
     );
     remarks.extend(row.late_by.map(|late_by| {
         let partly = if row.is_partly_late { ", which some of its windows allowed" } else { "" };
+        if row.tuple.rowtime.is_some_and(|time| time.saturating_add(late_by) == END_OF_TIME) {
+            return "came after the watermark had gone to its maximum".into();
+        }
         format!("{} behind the watermark{partly}", format_duration(late_by))
     }));
     remarks.extend(row.went_to.iter().map(|output| match output {
