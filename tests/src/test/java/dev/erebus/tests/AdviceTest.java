@@ -140,7 +140,8 @@ class AdviceTest {
 
   private static Answer awaitCause(Job job, String cause) {
     return Await.value(
-        () -> job.cli.ask(QUESTION), answer -> answer.json.at("/waiting/cause").asText().equals(cause));
+        () -> job.cli.ask(QUESTION),
+        answer -> answer.json.at("/waiting/cause").asText().equals(cause));
   }
 
   private static String text(Job job) {
@@ -148,7 +149,9 @@ class AdviceTest {
   }
 
   private static String text(Job job, String sink) {
-    return job.cli.run("text", "ask", sink.equals("B") ? "id = 99" : "value = 99", "--of", sink).out();
+    return job.cli
+        .run("text", "ask", sink.equals("B") ? "id = 99" : "value = 99", "--of", sink)
+        .out();
   }
 
   private static final class SwallowWatermarks extends AbstractStreamOperator<Integer>
@@ -178,7 +181,11 @@ class AdviceTest {
       return new IteratorSourceReader<>(context) {
         @Override
         protected Long convert(Long value) {
-          context.metricGroup().getIOMetricGroup().getNumRecordsInCounter().inc(value % 4 == 0 ? 2 : 1);
+          context
+              .metricGroup()
+              .getIOMetricGroup()
+              .getNumRecordsInCounter()
+              .inc(value % 4 == 0 ? 2 : 1);
           return value;
         }
       };

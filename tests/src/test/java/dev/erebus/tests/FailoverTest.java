@@ -145,7 +145,9 @@ class FailoverTest {
     }
   }
 
-  /** Subtask 0 stops halfway until its second attempt has come as far. The loser goes no further. */
+  /**
+   * Subtask 0 stops halfway until its second attempt has come as far. The loser goes no further.
+   */
   private static final class Race extends RichFilterFunction<Long> {
     private static final long serialVersionUID = 1L;
 

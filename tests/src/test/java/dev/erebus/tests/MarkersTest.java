@@ -80,7 +80,11 @@ class MarkersTest {
 
   @Test
   void withNoRangeWhatHasLeftHistoryLeavesItUnknown() {
-    job.cli.ask("id = 250").hasVerdict("unknown").has("F", "running", 1).shows("/from", null, "/to", null);
+    job.cli
+        .ask("id = 250")
+        .hasVerdict("unknown")
+        .has("F", "running", 1)
+        .shows("/from", null, "/to", null);
     job.cli.ask("id = 250", "--from", "200").hasVerdict("missing");
   }
 }

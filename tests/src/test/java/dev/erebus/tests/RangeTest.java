@@ -61,6 +61,9 @@ class RangeTest {
         .ask("id = 30", NOON / 1000, NOON / 1000 + 60)
         .hasVerdict("met")
         .shows("/from", NOON, "/to", NOON + 60_000);
-    job.cli.ask("id = 30", 2024, 2100).hasVerdict("met").shows("/from", YEAR_2024, "/to", YEAR_2100);
+    job.cli
+        .ask("id = 30", 2024, 2100)
+        .hasVerdict("met")
+        .shows("/from", YEAR_2024, "/to", YEAR_2100);
   }
 }

@@ -48,7 +48,8 @@ public final class Partitions<T extends Serializable>
 
   @Override
   public SourceReader<T, PartitionOffset> createReader(SourceReaderContext context) {
-    return new PartitionReader<>(partitions, context.metricGroup().getIOMetricGroup().getNumRecordsInCounter());
+    return new PartitionReader<>(
+        partitions, context.metricGroup().getIOMetricGroup().getNumRecordsInCounter());
   }
 
   @Override

@@ -28,7 +28,9 @@ public final class NativePlanning {
   /** For each operator of the draft, 1 if it needs probes, and 2 if they also record results. */
   public static native byte[] watchedOperators(byte[] plan);
 
-  /** For each operator of the draft, 1 if its code may change an input tuple, and 0 if it cannot. */
+  /**
+   * For each operator of the draft, 1 if its code may change an input tuple, and 0 if it cannot.
+   */
   public static native byte[] mayChangeInputs(byte[] plan);
 
   /** For each operator of the draft, 1 if it has a mapping to check, and 0 if it has none. */

@@ -30,7 +30,10 @@ public final class Holdings extends ObjectOutputStream {
     try (Holdings found = new Holdings()) {
       found.writeObject(holder);
       return Map.of(
-          "classes", found.classes.stream().map(name -> name.replace('.', '/')).collect(Collectors.toList()),
+          "classes",
+              found.classes.stream()
+                  .map(name -> name.replace('.', '/'))
+                  .collect(Collectors.toList()),
           "lambdas", List.copyOf(found.lambdas));
     } catch (IOException e) {
       return null;

@@ -22,7 +22,8 @@ final class ChainedOperator {
 
   private final StreamOperator<?> own;
 
-  ChainedOperator(Watch watch, Object factory, StreamOperator<?> own, StreamOperator<?> given, Object output) {
+  ChainedOperator(
+      Watch watch, Object factory, StreamOperator<?> own, StreamOperator<?> given, Object output) {
     this.watch = watch;
     this.own = own;
     this.given = given;

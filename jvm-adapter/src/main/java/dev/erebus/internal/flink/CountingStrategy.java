@@ -63,9 +63,12 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
     }
     Object inner = withoutIdleness(generator);
     return Map.of(
-        "generates", !(inner instanceof NoWatermarksGenerator),
-        "has_idleness", inner != generator,
-        "has_had_splits", hasHadSplits);
+        "generates",
+        !(inner instanceof NoWatermarksGenerator),
+        "has_idleness",
+        inner != generator,
+        "has_had_splits",
+        hasHadSplits);
   }
 
   private static Object withoutIdleness(Object generator) {

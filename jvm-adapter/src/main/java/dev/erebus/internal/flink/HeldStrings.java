@@ -14,8 +14,8 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
 
 /**
- * The strings that an operator's functions hold, and the job's parameters. Any may be a credential, and
- * an exception's message may quote it.
+ * The strings that an operator's functions hold, and the job's parameters. Any may be a credential,
+ * and an exception's message may quote it.
  */
 final class HeldStrings {
   private static final String HIDDEN = "***";

@@ -207,8 +207,8 @@ final class Settings {
 
   /**
    * Throws if a key of ours is given that does not exist. It may be a misspelt {@code
-   * erebus.redact}, so nothing may be recorded. A real job then runs without Erebus; a test or a dry
-   * run would be pointless, and is refused.
+   * erebus.redact}, so nothing may be recorded. A real job then runs without Erebus; a test or a
+   * dry run would be pointless, and is refused.
    */
   void requireKnownKeys() {
     String complaints =

@@ -45,7 +45,8 @@ final class Courier {
     for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
       byte[] content = name.isEmpty() ? null : readQuestion(name);
       if (content != null) {
-        hasNewQuestion |= Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
+        hasNewQuestion |=
+            Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
       }
     }
     monitors.sampleIfDue(hasNewQuestion);

@@ -3,8 +3,8 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.bridge.Native;
 
 /**
- * Adds up what the questions of all the jobs in this JVM have cost. Each job may have a class loader
- * and a copy of the library of its own, so the sum is kept where all can see it: in a system
+ * Adds up what the questions of all the jobs in this JVM have cost. Each job may have a class
+ * loader and a copy of the library of its own, so the sum is kept where all can see it: in a system
  * property, which is there only while something is owed.
  */
 final class CpuAllowance {

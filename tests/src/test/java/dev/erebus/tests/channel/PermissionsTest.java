@@ -73,7 +73,8 @@ class PermissionsTest {
   @Test
   void twoUsersShareAChannelByItsGroup() throws IOException {
     assumeTrue(
-        System.getProperty("user.name").equals("root") && System.getProperty("os.name").equals("Linux"),
+        System.getProperty("user.name").equals("root")
+            && System.getProperty("os.name").equals("Linux"),
         "only root can act as other users");
     Path channel = createFolder("channel", "rwxrwx---");
     Files.setAttribute(channel, "unix:gid", TEAM);
@@ -126,6 +127,7 @@ class PermissionsTest {
 
   private static String describe(Path entry) {
     return (Files.isDirectory(entry) ? "folder " : "file ")
-        + PosixFilePermissions.toString(Await.unchecked(() -> Files.getPosixFilePermissions(entry)));
+        + PosixFilePermissions.toString(
+            Await.unchecked(() -> Files.getPosixFilePermissions(entry)));
   }
 }

@@ -129,7 +129,8 @@ public final class Job implements AutoCloseable {
   }
 
   public void awaitFinishedTask() {
-    Await.until("a task has finished", () -> taskStates().anyMatch(ExecutionState.FINISHED::equals));
+    Await.until(
+        "a task has finished", () -> taskStates().anyMatch(ExecutionState.FINISHED::equals));
   }
 
   private Stream<ExecutionState> taskStates() {

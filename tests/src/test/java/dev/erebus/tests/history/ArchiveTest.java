@@ -45,7 +45,8 @@ class ArchiveTest {
       job.filter(events.dropped(IntStream.range(0, 100_000).toArray()).end());
       job.run();
 
-      assertThat(job.cli.run("text", "ask", "id = 1").out()).contains("erebus.history.archive.enabled");
+      assertThat(job.cli.run("text", "ask", "id = 1").out())
+          .contains("erebus.history.archive.enabled");
       long start = job.cli.newestJob().required("history_start").asLong();
       assertThat(start).isBetween(1L, 99_999L);
       job.cli.ask("TRUE", start, 100_000).has("F", "complete", 100_000 - start);

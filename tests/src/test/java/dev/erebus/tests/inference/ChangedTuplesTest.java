@@ -48,7 +48,9 @@ class ChangedTuplesTest {
     parcels = job.source(new Events().kept(1, 2).end()).map(event -> new Parcel(event.id));
   }
 
-  /** A branch in which "Before NAME" drops the parcel 1, and {@code rest} leads to the sink NAME. */
+  /**
+   * A branch in which "Before NAME" drops the parcel 1, and {@code rest} leads to the sink NAME.
+   */
   private void branch(
       Job job, String name, String condition, Function<DataStream<Parcel>, DataStream<?>> rest) {
     DataStream<Parcel> own = parcels.map(parcel -> new Parcel(parcel.id));
@@ -105,7 +107,8 @@ class ChangedTuplesTest {
   @Test
   void inASelectorAPartitionerOrAWatermarkStrategy() {
     WatermarkStrategy<Parcel> stamping =
-        WatermarkStrategy.<Parcel>noWatermarks().withTimestampAssigner((p, t) -> p.shout().length());
+        WatermarkStrategy.<Parcel>noWatermarks()
+            .withTimestampAssigner((p, t) -> p.shout().length());
     TumblingEventTimeWindows windows = TumblingEventTimeWindows.of(Duration.ofSeconds(1));
     try (Job job = new Job(folder)) {
       start(job);

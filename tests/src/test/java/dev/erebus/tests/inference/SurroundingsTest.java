@@ -24,7 +24,9 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What a function does depends on more than its own code: on subclasses, threads and the locale. */
+/**
+ * What a function does depends on more than its own code: on subclasses, threads and the locale.
+ */
 class SurroundingsTest {
   @TempDir Path folder;
 

@@ -99,7 +99,8 @@ class HistoryTest {
 
     events.add("a", 1, 50).end();
     try (Job job =
-        Lineage.job(folder, "erebus.history.archive.enabled=true", "parallelism.default=2", savepoint)) {
+        Lineage.job(
+            folder, "erebus.history.archive.enabled=true", "parallelism.default=2", savepoint)) {
       join(job);
       job.run();
 
