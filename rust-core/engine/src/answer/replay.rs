@@ -13,16 +13,24 @@ use crate::batch::Batch;
 use crate::channel::{Files, ProbeId, ProbeState, layout, records};
 use crate::error::Result;
 use crate::graph::is_detail;
+use crate::time::{Span, TimeSet};
 use crate::translate::Role;
 use crate::value::Value;
 
 /// No more of a probe's matches than this are compared.
 const MAX_COMPARED: usize = 10_000;
 
-/// A hash of each of a probe's matches, with its epoch.
+/// What a match is known again by.
+struct Print {
+    epoch: u64,
+    rowtime: Option<i64>,
+    hash: u64,
+}
+
+/// One for each of a probe's matches.
 #[derive(Default)]
 pub(super) struct Prints {
-    all: Vec<(u64, u64)>,
+    all: Vec<Print>,
     /// Found in history, and not hashed until they have to be compared.
     unhashed: Vec<Arc<Batch>>,
     unhashed_rows: usize,
@@ -43,13 +51,12 @@ impl Prints {
         for batch in self.unhashed.drain(..) {
             self.all.extend(batch.tuples().map(|tuple| {
                 let mut hasher = DefaultHasher::new();
-                let Value::Struct(fields) = &tuple.attributes else {
-                    return (batch.label.epoch, 0);
-                };
-                let own = fields.iter().filter(|(name, _)| !is_detail(name));
-                own.for_each(|(_, value)| value.hash(&mut hasher));
+                if let Value::Struct(fields) = &tuple.attributes {
+                    let own = fields.iter().filter(|(name, _)| !is_detail(name));
+                    own.for_each(|(_, value)| value.hash(&mut hasher));
+                }
                 tuple.rowtime.filter(|_| with_time).hash(&mut hasher);
-                (batch.label.epoch, hasher.finish())
+                Print { epoch: batch.label.epoch, rowtime: tuple.rowtime, hash: hasher.finish() }
             }));
         }
     }
@@ -128,20 +135,25 @@ impl<F: Files> Inquiry<'_, F> {
     ) -> Result<Fate> {
         self.read_prints(later.iter().copied().chain([id]))?;
         let mut unclaimed: HashMap<u64, u64> = HashMap::new();
-        for (_, print) in later.iter().flat_map(|id| &self.parts[id].prints.all) {
-            *unclaimed.entry(*print).or_default() += 1;
+        for print in later.iter().flat_map(|id| &self.parts[id].prints.all) {
+            *unclaimed.entry(print.hash).or_default() += 1;
         }
         let has_all_later = unclaimed.values().sum::<u64>() >= redone;
-        let (mut compared, mut repeated) = (0, 0);
-        for (_, print) in self.parts[&id].prints.all.iter().filter(|(own, _)| *own >= epoch) {
+        // A later attempt owns up to these times, as a join does for the windows that it restored.
+        let lost =
+            TimeSet::of(later.iter().flat_map(|id| self.parts[id].report.state.lost.clone()));
+        let (mut compared, mut repeated, mut in_gaps) = (0, 0, 0);
+        for print in self.parts[&id].prints.all.iter().filter(|print| print.epoch >= epoch) {
             compared += 1;
-            if let Some(left) = unclaimed.get_mut(print).filter(|left| **left > 0) {
+            if let Some(left) = unclaimed.get_mut(&print.hash).filter(|left| **left > 0) {
                 (*left, repeated) = (*left - 1, repeated + 1);
+            } else if print.rowtime.is_some_and(|at| lost.overlaps(Span { first: at, last: at })) {
+                in_gaps += 1;
             }
         }
         Ok(match repeated {
-            _ if repeated >= undone => Fate::Undone,
             0 if compared >= undone && has_all_later => Fate::Stand,
+            _ if repeated + in_gaps >= undone => Fate::Undone,
             _ => Fate::Unsure,
         })
     }

@@ -50,8 +50,8 @@ class SessionTest {
 
       job.awaitRestore();
       List<Answer> answers = trial.finish();
-      Trial.assertLacksOnlyOpenWindows(answers.get(0));
-      answers.subList(1, 3).forEach(answer -> assertEarlierHistory(answer, isArchived));
+      answers.subList(0, isArchived ? 3 : 1).forEach(trial::assertHasAllButDoubtsIt);
+      answers.forEach(answer -> answer.hasGap("F", "restored"));
     }
   }
 

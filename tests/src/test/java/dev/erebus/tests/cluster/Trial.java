@@ -130,6 +130,17 @@ final class Trial {
     }
   }
 
+  /**
+   * What a kill may cost where history has lasted. The job's source is its own, so nobody can know
+   * that it gave again all that was lost: the answer has every tuple, and yet owns up to a gap.
+   */
+  void assertHasAllButDoubtsIt(Answer answer) {
+    for (String input : List.of("F", "L", "R", "I.left", "I.right", "G", "K")) {
+      assertThat(answer.count(input)).as("%s", answer.at(input)).isEqualTo(undisturbed.count(input));
+      answer.hasGap(input, "restored");
+    }
+  }
+
   private static void assertComplete(Answer answer, List<String> inputs) {
     for (String input : inputs) {
       assertThat(answer.marker(input)).as("%s", answer.at(input)).isEqualTo("complete");

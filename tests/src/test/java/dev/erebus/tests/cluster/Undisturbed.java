@@ -48,6 +48,10 @@ final class Undisturbed {
     }
   }
 
+  int count(String input) {
+    return tuples.get(input).size();
+  }
+
   private void add(String input, long id, long rowtime) {
     tuples.get(input).add(new Tuple(id, rowtime));
   }
