@@ -28,6 +28,8 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A plain question is `waiting` only while something is open; one that stands, until it ends. */
 class VerdictsTest {
@@ -78,9 +80,10 @@ class VerdictsTest {
     }
   }
 
-  @Test
-  void timersAreAwaitedOnlyWhileTheyAreSet() {
-    try (Job job = new Job(folder)) {
+  @ParameterizedTest
+  @ValueSource(strings = {"hashmap", "rocksdb"})
+  void timersAreAwaitedOnlyWhileTheyAreSet(String backend) {
+    try (Job job = new Job(folder, "state.backend.type=" + backend)) {
       Events events = new Events().dropped(1).watermark(1);
       job.sink(job.source(events).keyBy(event -> event.key).process(new Snooze()).name("P"));
       job.start();

@@ -2,6 +2,7 @@ package dev.erebus.internal.flink;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.runtime.state.heap.HeapPriorityQueue;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.StreamOperator;
@@ -58,9 +59,17 @@ final class Holdings {
     // RocksDB has a queue for each key group, ordered by the head that each keeps in memory.
     if (Reflection.isFlinks(queue, "KeyGroupPartitionedPriorityQueue")) {
       Object first = head(Reflection.get(queue, "heapOfKeyGroupedHeaps"));
-      return Reflection.path(first, "peekCache");
+      Object next = Reflection.get(first, "peekCache");
+      // A lone key group is compared with no other, so nothing need have looked at its head.
+      isKnown &= next != null || isEmptyKeyGroup(first);
+      return next;
     }
     isKnown = false;
     return null;
+  }
+
+  private static boolean isEmptyKeyGroup(Object queue) {
+    return (Boolean) Reflection.get(queue, "allElementsInCache")
+        && ((Set<?>) Reflection.path(queue, "orderedCache", "treeSet")).isEmpty();
   }
 }
