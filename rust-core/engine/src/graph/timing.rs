@@ -71,10 +71,12 @@ impl Graph {
     /// The watermark at which the operator has done with the tuples up to `time` at `input`.
     pub(crate) fn done_with(&self, input: InputId, time: i64) -> i64 {
         let operator = self.operator_at(input);
-        let delay = self.inputs[input].delay.and_then(|delay| delay.max.or(delay.min));
+        // Not `max.or(min)`: rustc 1.95 can turn that into a read past the end, if there is no delay.
+        let longest = |delay: Delay| delay.max.unwrap_or(0).max(delay.min.unwrap_or(0));
+        let delay = self.inputs[input].delay.map_or(0, longest);
         let last_result = match operator.window {
             Some(window) => window.last_stamp_holding(time),
-            None => time.saturating_add(delay.unwrap_or(0).max(0)),
+            None => time.saturating_add(delay.max(0)),
         };
         last_result.saturating_add(operator.lateness)
     }

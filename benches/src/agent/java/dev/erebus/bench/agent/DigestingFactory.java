@@ -10,6 +10,7 @@ import java.lang.reflect.Proxy;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
@@ -69,7 +70,10 @@ final class DigestingFactory implements InvocationHandler, Serializable {
     Set<Class<?>> interfaces = new LinkedHashSet<>();
     for (Class<?> type = original.getClass(); type != null; type = type.getSuperclass()) {
       for (Class<?> implemented : type.getInterfaces()) {
-        if (Modifier.isPublic(implemented.getModifiers())) {
+        if (implemented.getName().startsWith("dev.erebus.internal.")) {
+          // Its methods may name classes that only Flink 2 has, and a proxy would load them.
+          interfaces.addAll(List.of(implemented.getInterfaces()));
+        } else if (Modifier.isPublic(implemented.getModifiers())) {
           interfaces.add(implemented);
         }
       }
