@@ -131,8 +131,9 @@ impl<F> Way<'_, F> {
             return has_passed && !has_watermarks && source.newest_earlier > Some(last);
         }
         // A source that has caught up, and makes no watermarks, goes by the wall clock.
-        let is_quiet =
-            source.last_output_at.is_none_or(|at| source.sampled_at - at >= QUIET_MILLIS);
+        let is_quiet = source
+            .last_output_at
+            .is_none_or(|at| source.sampled_at.saturating_sub(at) >= QUIET_MILLIS);
         let is_dated = Scale::of(counts.into_iter()) != Scale::Counters;
         has_passed || !has_watermarks && is_dated && is_quiet && source.sampled_at > last
     }

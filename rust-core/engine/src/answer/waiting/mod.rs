@@ -134,7 +134,9 @@ pub(super) fn blocked<'a>(
     };
     let is_still = |vitals: &Vitals| {
         !vitals.ended
-            && vitals.unblocked_at.is_some_and(|at| vitals.sampled_at - at >= QUIET_MILLIS)
+            && vitals
+                .unblocked_at
+                .is_some_and(|at| vitals.sampled_at.saturating_sub(at) >= QUIET_MILLIS)
     };
     if !is_still(member) || !task().all(is_still) {
         return None;
