@@ -30,6 +30,11 @@ pub(crate) struct Changes {
     /// Whether some of the code cannot be read, or uses reflection.
     is_unbounded: bool,
     pub(crate) sets_locale: bool,
+    /// Whether it assigns to a field of a function, or to a static one, while it has a tuple.
+    assigns_own_field: bool,
+    /// Whether it has a collection, an array or state that outlasts a call.
+    has_a_store: bool,
+    pub(crate) sets_timestamps: bool,
 }
 
 /// What the code of one operator may change.
@@ -73,6 +78,11 @@ impl Changes {
     /// part of that input on.
     pub(crate) fn disprove(&mut self) {
         *self = Changes { read: std::mem::take(&mut self.read), ..Changes::default() };
+    }
+
+    /// Whether it may keep something of one tuple, and give it with another.
+    pub(crate) fn may_keep_tuples(&self) -> bool {
+        self.assigns_own_field || self.has_a_store && (self.alters_contents || self.is_unbounded)
     }
 
     fn include(&mut self, other: &Changes) {

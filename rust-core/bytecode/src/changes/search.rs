@@ -47,6 +47,8 @@ struct Search<'a> {
     with_tuple: Vec<Rc<Method>>,
     in_setup: Vec<Rc<Method>>,
     objects: HashSet<Name>,
+    /// Those of the functions, and of what they were built with.
+    held: &'a [Name],
     has_shown_tuples: bool,
     /// Whether it may get hold of a lambda, or of an object, that was made by code elsewhere.
     meets_strangers: bool,
@@ -62,6 +64,7 @@ pub(super) fn changes(classes: &Classes, held: &Holdings, tuples: &[Rc<Shape>]) 
         with_tuple: vec![],
         in_setup: vec![],
         objects: HashSet::new(),
+        held: &held.classes,
         has_shown_tuples: false,
         meets_strangers: false,
         calls_interfaces: false,
@@ -69,7 +72,19 @@ pub(super) fn changes(classes: &Classes, held: &Holdings, tuples: &[Rc<Shape>]) 
     };
     held.classes.iter().for_each(|class| search.add_object(class));
     held.lambdas.iter().for_each(|lambda| search.add_call(&lambda.call(), Phase::WithTuple));
+    search.changes.has_a_store = held.classes.iter().any(|class| is_a_store(&format!("L{class};")));
     search.finish()
+}
+
+/// Whether a field with that descriptor can be filled without being assigned to.
+fn is_a_store(descriptor: &str) -> bool {
+    let is_a_collection =
+        ["List;", "Set;", "Map;", "Queue;", "Deque;", "Collection;", "Reference;"]
+            .iter()
+            .any(|end| descriptor.starts_with("Ljava/util/") && descriptor.ends_with(end));
+    is_a_collection
+        || descriptor.starts_with('[')
+        || descriptor.starts_with("Lorg/apache/flink/api/common/state/")
 }
 
 impl Search<'_> {
@@ -139,6 +154,7 @@ impl Search<'_> {
             method.uses_of_this().filter(|_| method.is_constructor()).collect();
         let identify = |field: &FieldRef| self.classes.field(&field.class, &field.name);
         for (at, instruction) in method.code.iter().enumerate() {
+            self.note_memory(method, instruction);
             match instruction {
                 Instruction::GetField(field) => {
                     self.changes.read.extend(identify(field).map(|field| field.id))
@@ -154,6 +170,28 @@ impl Search<'_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Notes what may carry something over from one tuple to the next.
+    fn note_memory(&mut self, method: &Method, instruction: &Instruction) {
+        let is_own = |field: &FieldRef| {
+            !method.is_constructor()
+                && self.held.iter().any(|class| self.classes.extends(class, &field.class))
+        };
+        match instruction {
+            Instruction::PutField(field) if is_own(field) => self.changes.assigns_own_field = true,
+            Instruction::PutStatic(_) => self.changes.assigns_own_field = true,
+            Instruction::GetField(field) if is_own(field) && is_a_store(&field.descriptor) => {
+                self.changes.has_a_store = true
+            }
+            Instruction::GetStatic(field) if field.descriptor.starts_with("Ljava/util/") => {
+                self.changes.has_a_store |= is_a_store(&field.descriptor)
+            }
+            Instruction::Invoke(call) if &*call.name == "setAbsoluteTimestamp" => {
+                self.changes.sets_timestamps = true
+            }
+            _ => {}
         }
     }
 

@@ -63,6 +63,8 @@ impl<'a> Analyser<'a> {
     ) -> Inferred {
         let location =
             request.functions.iter().find_map(|function| role::location(self.classes(), function));
+        let (may_keep_tuples, sets_timestamps) =
+            (reach.in_operator.may_keep_tuples(), reach.in_operator.sets_timestamps);
         let mut settings = Settings::of(request.functions.iter().chain(&request.keys));
         let mut inferred = Err("a field that changes".into());
         for _ in 0..MAX_ATTEMPTS {
@@ -77,6 +79,8 @@ impl<'a> Analyser<'a> {
         }
         Inferred {
             location,
+            may_keep_tuples,
+            sets_timestamps,
             relies_on_locale: self.0.relies_on_case.take(),
             ..inferred.unwrap_or_else(|why| Inferred::failed(depends_on(&why)))
         }

@@ -26,10 +26,6 @@ pub struct Failed {
 }
 
 impl Answer {
-    pub(super) fn has_failed_task(&self) -> bool {
-        self.failures.iter().any(|failed| failed.latest.is_fatal)
-    }
-
     /// Whether a task has failed and has not been started again, so that any result may be cut off.
     pub(super) fn is_down(&self) -> bool {
         let is_down = |failed: &Failed| failed.latest.is_fatal && !failed.has_restarted;
@@ -95,6 +91,7 @@ impl Failed {
             "at": self.at,
             "subtask": subtask,
             "fatal": is_fatal,
+            "in_routing": self.latest.is_in_routing,
             "exceptions": exceptions,
             "location": location,
             "rowtime": in_hand.as_ref().and_then(|in_hand| in_hand.rowtime),

@@ -15,7 +15,7 @@ use super::{Answer, Finding, Lack, Unwatched, Verdict};
 use crate::channel::{Damage, Expectation, Files, ProbeId, ProbeReport, Run, RunState, Snapshot};
 use crate::check::Possibility;
 use crate::error::Result;
-use crate::graph::{InputId, OperatorId};
+use crate::graph::{InputId, Kind, OperatorId};
 use crate::question::Question;
 use crate::time::Span;
 use crate::translate::{Role, Target, Translated};
@@ -186,6 +186,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
             unwatched: [self.unwatched(), throwers(graph, &self.snapshot, &self.translated)]
                 .concat(),
+            computing: self.computing(),
             failures: Failed::all(graph, &self.snapshot, &self.translated),
             damage: (self.generations())
                 .flat_map(|each| each.damage.iter().chain(&each.snapshot.damage))
@@ -305,6 +306,18 @@ impl<'a, F: Files> Inquiry<'a, F> {
                 .max()
         };
         self.question.open_paths().filter(|path| is_found(path) == Some(&false)).collect()
+    }
+
+    fn computing(&self) -> Vec<String> {
+        let inputs = self.run.graph.true_inputs();
+        let computing = inputs.filter(|input| {
+            let kind = self.run.graph.operator_at(*input).kind;
+            matches!(
+                (self.translated[*input].role, kind),
+                (Role::Upstream, Kind::Aggregate) | (Role::Witness, Kind::Map)
+            )
+        });
+        computing.map(|input| self.run.graph.operator_at(input).name.clone()).collect()
     }
 
     fn unwatched(&self) -> Vec<Unwatched> {

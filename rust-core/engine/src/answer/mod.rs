@@ -203,6 +203,8 @@ pub struct Answer {
     /// One per watched input, upstream first.
     pub findings: Vec<Finding>,
     pub unwatched: Vec<Unwatched>,
+    /// The operators on the way that fold tuples into others, or turn the results into text.
+    pub(crate) computing: Vec<String>,
     pub failures: Vec<Failed>,
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.

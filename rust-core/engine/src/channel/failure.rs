@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::graph::OperatorId;
+use crate::graph::{OperatorId, without_credentials};
+
+const MAX_MESSAGE_CHARS: usize = 500;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,7 +23,12 @@ pub struct Failure {
     pub exceptions: Vec<Exception>,
     /// The file and line of the user's code that it came through first.
     pub location: Option<String>,
+    /// Whether it came from the `keyBy` or the partitioner that the operator's output goes through.
+    pub is_in_routing: bool,
     pub in_hand: Option<InHand>,
+    /// The strings in its messages that the job holds from outside its code. They are never written.
+    #[serde(skip_serializing)]
+    pub held: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,9 +50,33 @@ pub struct InHand {
 }
 
 impl Failure {
+    /// Takes out of its messages what may be a credential, unless the tuple in hand shows it anyway,
+    /// and cuts them short.
+    pub(crate) fn hide_credentials(&mut self) {
+        let shown = self.in_hand.as_ref().map(|own| own.tuple.to_string()).unwrap_or_default();
+        let mut held = std::mem::take(&mut self.held);
+        held.sort_by_key(|text| std::cmp::Reverse(text.len()));
+        for message in self.exceptions.iter_mut().filter_map(|own| own.message.as_mut()) {
+            let words = message.split(|c: char| !c.is_ascii_alphanumeric() && !"+_-".contains(c));
+            let keys: Vec<String> = words.filter(|it| is_like_a_key(it)).map(Into::into).collect();
+            for secret in held.iter().chain(&keys).filter(|text| !shown.contains(*text)) {
+                *message = message.replace(secret, "***");
+            }
+            *message = without_credentials(message);
+            if let Some((cut, _)) = message.char_indices().nth(MAX_MESSAGE_CHARS) {
+                message.replace_range(cut.., "...");
+            }
+        }
+    }
+
     /// Whether both tell of one throw: first as it left the operator, and then as it ended the task.
     pub(crate) fn is_same_throw(&self, other: &Failure) -> bool {
         let throw = |of: &Failure| (of.subtask, of.attempt, of.started_at, of.thrown_at);
         self.operators == other.operators && throw(self) == throw(other)
     }
+}
+
+/// Whether a word mixes letters and digits at the length of a password or a key.
+fn is_like_a_key(word: &str) -> bool {
+    word.len() >= 8 && word.contains(char::is_alphabetic) && word.contains(char::is_numeric)
 }

@@ -8,7 +8,7 @@ use super::mapping::{attribute_path, mapping};
 use super::{Graph, Kind, OperatorFile, OperatorId};
 use crate::error::Result;
 use crate::expr::{self, Expr, Purpose, Relation};
-use crate::time::Zone;
+use crate::time::{Delay, Zone};
 use crate::types::Schema;
 
 #[derive(Debug, Clone, Default)]
@@ -21,6 +21,9 @@ pub struct Inferred {
     pub gives_many: bool,
     /// Whether its code is proven to leave every input tuple as it came.
     pub leaves_input: bool,
+    /// Whether it may keep something of one tuple, and give it with another.
+    pub may_keep_tuples: bool,
+    pub sets_timestamps: bool,
     pub kept: Kept,
     pub relies_on_locale: bool,
     /// By side.
@@ -82,6 +85,15 @@ impl Inferred {
         written.gives_many = operator.kind == Kind::Map
             && written.flat
             && (self.gives_many || self.failure.is_some());
+        // What comes out may then be of a tuple with another timestamp.
+        let mut derivations = self.inputs.iter().chain(self.side_outputs.values()).flatten();
+        let has_other_source =
+            self.failure.is_some() || derivations.any(|own| own.expression.is_err());
+        if operator.kind == Kind::Map
+            && (self.sets_timestamps || self.may_keep_tuples && has_other_source)
+        {
+            written.inputs.iter_mut().for_each(|input| input.delay = Some(Delay::default()));
+        }
         match operator.kind {
             Kind::Filter if self.failure.is_some() => written.condition_lacks = self.failure,
             _ => written.not_inferred = self.failure,

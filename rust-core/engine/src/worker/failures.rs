@@ -31,6 +31,7 @@ impl Worker {
                 tuple: tuple.attributes.to_json(),
             });
         }
+        failure.hide_credentials();
         let publisher = &mut *lock(&self.publisher);
         let failures = &mut publisher.failures;
         failures.retain(|known| !known.is_same_throw(&failure));

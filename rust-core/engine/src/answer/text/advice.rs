@@ -150,14 +150,15 @@ impl Page<'_> {
             !answer.is_running() || answer.outlook.is_past && !answer.outlook.is_in_flight;
         let is_certain = answer.verdict() == Verdict::Missing && is_all_in;
         let has_gaps = answer.findings.iter().any(|finding| !finding.lacks.is_empty());
-        let next = if answer.has_failed_task() {
-            Some("A task has failed, so look there first.".into())
+        let next = if !answer.failures.is_empty() {
+            Some("Look first at the exception above.".into())
         } else if answer.waiting.is_some() {
             None
         } else if !answer.unwatched.is_empty() {
             Some("The unwatched operators below lie on the way, so look there first.".into())
         } else {
-            (is_certain && !has_gaps && answer.hint.is_none()).then(|| beyond(&answer.intakes))
+            (is_certain && !has_gaps && answer.hint.is_none())
+                .then(|| beyond(&answer.intakes, &answer.computing))
         };
         let nothing = if is_certain {
             "Nothing compatible was dropped or produced."
@@ -170,7 +171,7 @@ impl Page<'_> {
 }
 
 /// Where to look if nothing between the sources and the results can have lost a tuple unseen.
-fn beyond(intakes: &[Intake]) -> String {
+fn beyond(intakes: &[Intake], computing: &[String]) -> String {
     let names = |test: fn(&Intake) -> bool| {
         let chosen = intakes.iter().filter(|intake| test(intake));
         chosen.map(|intake| intake.at.as_str()).collect::<Vec<_>>().join(", ")
@@ -179,6 +180,10 @@ fn beyond(intakes: &[Intake]) -> String {
         (skipping, _) if !skipping.is_empty() => {
             format!("Look first at what the decoder of {skipping} skips.")
         }
+        _ if !computing.is_empty() => format!(
+            "Nothing on the way is unwatched, but other values may come out of {} than go in. Ask with fewer conditions, and see what the job did give.",
+            computing.join(", ")
+        ),
         (_, untold) if !untold.is_empty() => format!(
             "Nothing on the way is unwatched. Either {untold} never read it, or skipped it while decoding, or the job computes other values."
         ),

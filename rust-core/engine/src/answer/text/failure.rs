@@ -23,6 +23,10 @@ impl Page<'_> {
             [only] => only.clone(),
             several => format!("the task of {}", several.join(", ")),
         };
+        let thrower = match latest.is_in_routing {
+            true => format!("the keyBy or partitioner after {thrower}"),
+            false => thrower,
+        };
         let location = latest.location.as_ref().map(|at| format!(", at {at},")).unwrap_or_default();
         let mut exceptions = latest.exceptions.iter().map(in_words);
         let threw = format!("{thrower}{location} threw {}", exceptions.next().unwrap_or_default());

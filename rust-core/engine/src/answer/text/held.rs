@@ -6,7 +6,7 @@ use crate::answer::waiting::{Cause, Holder, Making, Waiting};
 use crate::channel::{Activity, RunState};
 use crate::time::{END_OF_TIME, format_duration};
 
-const GIVE_A_STRATEGY: &str = "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner.";
+const GIVE_A_STRATEGY: &str = "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner. If it is mostly silent, add withIdleness(...) too.";
 
 impl Holder {
     fn subtask_in_words(&self) -> String {
@@ -119,7 +119,7 @@ impl Page<'_> {
                     Some(_) => "every input is quiet".into(),
                     None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
                 },
-                "Event time moves only with new tuples, and idleness does not change that. Send a later one.".into(),
+                format!("Event time moves only with new tuples, so send {source} a later one. Idleness takes it no further than another input has come."),
             ),
             Cause::NoWatermarks => (
                 format!("{source} gives no watermarks, so no event-time window or timer can fire"),

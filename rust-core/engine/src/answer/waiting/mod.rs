@@ -281,7 +281,7 @@ impl Trail<'_> {
         is_outrun_by_another_stream: bool,
     ) -> Cause {
         let own = Front::of(holder);
-        let is_recent = |at: i64| holder.sampled_at - at < lag(holder);
+        let is_recent = |at: i64| holder.sampled_at.saturating_sub(at) < lag(holder);
         let is_emitting = holder.last_output_at.is_some_and(is_recent);
         let subtasks = self.snapshot.vitals_of(holder.operator);
         let a_subtask_outruns =

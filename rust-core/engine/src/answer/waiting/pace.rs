@@ -32,7 +32,7 @@ pub(super) fn has_had_time(vitals: &Vitals) -> bool {
 }
 
 pub(in crate::answer) fn still_for(vitals: &Vitals) -> i64 {
-    vitals.sampled_at - vitals.moved_at
+    vitals.sampled_at.saturating_sub(vitals.moved_at)
 }
 
 /// How far a stream, a subtask or a split has come.
@@ -49,7 +49,11 @@ impl Front {
     }
 
     pub(super) fn of_split(split: &Split, owner: &Vitals) -> Front {
-        Front::new(split.watermark, split.idle, owner.sampled_at - split.moved_at < patience(owner))
+        Front::new(
+            split.watermark,
+            split.idle,
+            owner.sampled_at.saturating_sub(split.moved_at) < patience(owner),
+        )
     }
 
     pub(super) fn new(watermark: Option<i64>, is_idle: bool, has_moved_lately: bool) -> Front {

@@ -15,8 +15,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.co.CoMapFunction;
@@ -103,7 +106,7 @@ class FailureTest {
     try (Job job = new Job(folder)) {
       DataStream<Event> timed =
           job.source(events).keyBy(event -> event.key).process(new Alarm()).name("Alarm");
-      job.sink(Event.keepPositive(timed));
+      job.sink(timed.map(new Bell()).name("Bell"));
       events.kept(1).watermark(10);
       assertThatThrownBy(job::run).hasRootCauseMessage("the alarm rang");
 
@@ -136,7 +139,7 @@ class FailureTest {
           "/failures/0/at", "[\"Db\"]",
           "/failures/0/exceptions/0/class", "java.lang.IllegalStateException",
           "/failures/0/exceptions/0/message", "*** was refused",
-          "/failures/0/exceptions/1/message", "no route to db://***@host?token=***");
+          "/failures/0/exceptions/1/message", "no route to db://***@host?token=*** as ***");
       assertThat(channelText()).doesNotContain("hunter22", "s3cr", "t0k3n");
     }
   }
@@ -174,6 +177,50 @@ class FailureTest {
           .contains("Threw")
           .doesNotContainPattern("Ruled out.*\\bF\\b")
           .doesNotContain("upstream of Flink");
+    }
+  }
+
+  @Test
+  void aTupleThatNeverBecameTextForTheSinkIsNoResult() {
+    try (Job job = new Job(folder)) {
+      job.sink(job.source(events).map(event -> "" + 10 / event.amount).name("Text"));
+      events.kept(1).dropped(2);
+      assertThatThrownBy(job::run).hasRootCauseInstanceOf(ArithmeticException.class);
+
+      job.cli.ask("id = 2").hasVerdict("unknown").shows("/failures/0/at", "[\"Text\"]");
+      assertThat(job.cli.run("text", "ask", "id = 1").out())
+          .startsWith("MET      1 result on the way into Text, which makes the text for K,");
+    }
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // 1.20 deprecates the parameter type of Sink's one method.
+  void norIsOneThatTheSinkThrewOn() {
+    try (Job job = new Job(folder)) {
+      Sink<Event> sink = context -> new Divider();
+      job.source(events).flatMap(FailureTest::forgive).returns(Event.class).sinkTo(sink).name("K");
+      events.dropped(1).kept(2).dropped(3).end();
+      job.run();
+
+      job.cli.ask("id = 2").hasVerdict("missing").shows("/failures/0/at", "[\"K\"]");
+      assertThat(job.cli.ids(job.cli.ask("TRUE").id(), "K")).containsExactly(1, 3);
+    }
+  }
+
+  @Test
+  void aKeyThatCannotBeMadeIsNotBlamedOnTheFunctionBeforeIt() throws IOException {
+    try (Job job = new Job(folder)) {
+      String password = "open " + folder.getFileName();
+      job.sink(
+          Event.keepPositive(job.source(events))
+              .keyBy(event -> Integer.parseInt(password))
+              .reduce(Event::plus));
+      events.kept(1);
+      assertThatThrownBy(job::run).hasRootCauseInstanceOf(NumberFormatException.class);
+
+      assertThat(job.cli.run("text", "ask", "id = 1").out())
+          .contains("the keyBy or partitioner after F, at FailureTest.java:", "string: \"***\"");
+      assertThat(channelText()).doesNotContain(password);
     }
   }
 
@@ -225,6 +272,33 @@ class FailureTest {
     return event;
   }
 
+  private static final class Divider implements SinkWriter<Event> {
+    @Override
+    public void write(Event event, Context context) {
+      divided(event);
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {}
+
+    @Override
+    public void close() {}
+  }
+
+  /** Has a helper that another function calls. */
+  private static final class Bell implements MapFunction<Event, Event> {
+    private static final long serialVersionUID = 1L;
+
+    static void ring() {
+      throw new AssertionError("the alarm rang");
+    }
+
+    @Override
+    public Event map(Event event) {
+      return event;
+    }
+  }
+
   private static final class SecondThrows implements CoMapFunction<Event, Event, Event> {
     private static final long serialVersionUID = 1L;
 
@@ -249,7 +323,7 @@ class FailureTest {
 
     @Override
     public void onTimer(long time, OnTimerContext context, Collector<Event> out) {
-      throw new AssertionError("the alarm rang");
+      Bell.ring();
     }
   }
 
@@ -264,7 +338,7 @@ class FailureTest {
 
     @Override
     public void open(OpenContext context) {
-      IOException cause = new IOException("no route to db://ann:s3cr@t@host?token=t0k3n");
+      IOException cause = new IOException("no route to db://ann:s3cr@t@host?token=t0k3n as Zx81kq0a");
       throw new IllegalStateException(login + " was refused", cause);
     }
 

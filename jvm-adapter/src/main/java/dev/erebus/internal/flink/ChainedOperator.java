@@ -33,11 +33,29 @@ final class ChainedOperator {
     takesTagged = Reflection.isFlinks(Reflection.path(own, "keySelector"), "UnionKeySelector");
   }
 
-  /** Whether code of that class is this operator's, or that of one of its functions. */
-  boolean runs(String className) {
-    return Stream.concat(Stream.of(own), functions.stream())
+  boolean isOfClass(String name) {
+    return concreteClasses(own).anyMatch(type -> type.getName().equals(name));
+  }
+
+  boolean hasFunctionOfClass(String name) {
+    return functions.stream()
         .flatMap(ChainedOperator::concreteClasses)
-        .anyMatch(type -> type.getName().equals(className));
+        .anyMatch(type -> type.getName().equals(name));
+  }
+
+  /** Its functions, and the key selectors and partitioners that its output leads through. */
+  Stream<Object> code() {
+    return Stream.concat(functions.stream(), partitioners(output));
+  }
+
+  private static Stream<Object> partitioners(Object output) {
+    if (Reflection.has(output, "outputs")) {
+      return Stream.of((Object[]) Reflection.get(output, "outputs"))
+          .flatMap(ChainedOperator::partitioners);
+    }
+    return Reflection.has(output, "output")
+        ? partitioners(Reflection.get(output, "output"))
+        : Stream.ofNullable(Reflection.path(output, "recordWriter", "channelSelector"));
   }
 
   private static Stream<Class<?>> concreteClasses(Object object) {

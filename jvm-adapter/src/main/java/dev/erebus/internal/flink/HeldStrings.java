@@ -1,45 +1,51 @@
 package dev.erebus.internal.flink;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.net.URI;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
 
 /**
- * The strings that an operator's functions hold, and the job's parameters. Any may be a credential,
- * and an exception's message may quote it.
+ * The strings that came to a task's code from outside it: what its functions and the classes on a
+ * stack hold, the job's parameters, and what the JVM was started with. Any may be a credential, and
+ * an exception's message may quote it.
  */
 final class HeldStrings {
-  private static final String HIDDEN = "***";
   private static final int MAX_OBJECTS = 10_000;
 
   /** A shorter one would be found by chance. */
   private static final int LEAST_CHARS = 4;
 
+  private static final String JVM_PROPERTY = "(java|jdk|sun|os|user|file|native)\\..*";
   private static final Pattern PLACE = Pattern.compile("(?i).*(topic|table|path)s?(_?name)?");
-
-  /** A URL's user and password, and the value of a setting that is named like a secret. */
-  private static final Pattern CREDENTIAL =
-      Pattern.compile(
-          "(?i)(://)[^/\\s]+(?=@)|((?:password|passwd|pwd|secret|token|credentials?|signature"
-              + "|(?:api|access|account)[-_.]?key)\\\\?\"?\\s*[=:]\\s*|(?:bearer|basic)\\s+)"
-              + "(?:\"[^\"]*\"|'[^']*'|[^\\s&;,]+)");
 
   private final List<String> strings = new ArrayList<>();
   private final List<Object> reached = new ArrayList<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  HeldStrings(List<Object> functions, Environment task) {
+  HeldStrings(List<Object> functions, List<String> classes, Environment task) {
     reach("", task.getExecutionConfig().getGlobalJobParameters().toMap());
+    System.getenv().forEach(this::reach);
+    for (String name : System.getProperties().stringPropertyNames()) {
+      reach(name, name.matches(JVM_PROPERTY) ? null : System.getProperty(name));
+    }
     functions.forEach(function -> reach("", function));
+    ClassLoader loader = task.getUserCodeClassLoader().asClassLoader();
+    classes.stream()
+        .distinct()
+        .filter(name -> Functions.isUsersClass(name) && !name.startsWith("dev.erebus.internal."))
+        .forEach(name -> reachStatics(name, loader));
     for (int at = 0; at < reached.size(); at++) {
       try {
         lookInto(reached.get(at));
@@ -47,21 +53,32 @@ final class HeldStrings {
         // The other objects may still be read.
       }
     }
-    strings.sort(Comparator.comparing(String::length).reversed());
   }
 
-  /** The message without any of them, and without whatever else reads like a credential. */
-  String hiddenIn(String message) {
-    String text = message;
-    for (String held : strings) {
-      text = text.replace(held, HIDDEN);
+  List<String> within(String message) {
+    return strings.stream().filter(message::contains).distinct().collect(Collectors.toList());
+  }
+
+  private void reachStatics(String className, ClassLoader loader) {
+    try {
+      Class<?> type = Class.forName(className, false, loader);
+      for (Field field : type.getModule().isNamed() ? new Field[0] : type.getDeclaredFields()) {
+        if (Modifier.isStatic(field.getModifiers())) {
+          field.setAccessible(true);
+          reach(field.getName(), field.get(null));
+        }
+      }
+    } catch (ReflectiveOperationException | LinkageError generatedOrBroken) {
+      // Such a class holds nothing.
     }
-    return CREDENTIAL.matcher(text).replaceAll("$1$2" + HIDDEN);
   }
 
   private void reach(String name, Object value) {
-    if (value instanceof String || value instanceof char[]) {
-      String text = value instanceof String ? (String) value : new String((char[]) value);
+    if (value instanceof String
+        || value instanceof char[]
+        || value instanceof URI
+        || value instanceof URL) {
+      String text = value instanceof char[] ? new String((char[]) value) : value.toString();
       if (text.length() >= LEAST_CHARS && !PLACE.matcher(name).matches()) {
         strings.add(text);
       }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.execution.Environment;
@@ -16,7 +17,7 @@ import org.apache.flink.runtime.execution.Environment;
 /** An exception, with the operator that threw it and the tuple that it had in hand. */
 final class Throw {
   private static final int MAX_CAUSES = 32;
-  private static final int MAX_MESSAGE_CHARS = 500;
+  private static final String PARTITIONERS = "org.apache.flink.streaming.runtime.partitioner.";
 
   /** What Flink puts round an exception on its way up. */
   private static final String[] WRAPPERS = {
@@ -44,13 +45,25 @@ final class Throw {
 
   /** For one from a source, a timer, a checkpoint or an operator's start: its stack tells whose. */
   static Throw withNoTuple(Throwable thrown, List<ChainedOperator> chain) {
-    List<ChainedOperator> throwers =
-        frames(thrown)
-            .map(frame -> running(frame.getClassName(), chain))
-            .filter(found -> !found.isEmpty())
-            .findFirst()
-            .orElse(chain);
-    return new Throw(thrown, throwers, Failures.NO_SIDE, null, Long.MIN_VALUE);
+    return new Throw(thrown, byStack(thrown, chain), Failures.NO_SIDE, null, Long.MIN_VALUE);
+  }
+
+  /**
+   * The innermost operator's frame tells its class. Of the functions above that, the outermost is
+   * its own, as that may call a helper in another function's class.
+   */
+  private static List<ChainedOperator> byStack(Throwable thrown, List<ChainedOperator> chain) {
+    List<ChainedOperator> byFunction = List.of();
+    for (StackTraceElement frame : frames(thrown).collect(Collectors.toList())) {
+      List<ChainedOperator> byClass = those(chain, one -> one.isOfClass(frame.getClassName()));
+      if (!byClass.isEmpty()) {
+        List<ChainedOperator> byBoth = those(byClass, byFunction::contains);
+        return byBoth.isEmpty() ? byClass : byBoth;
+      }
+      List<ChainedOperator> own = those(chain, one -> one.hasFunctionOfClass(frame.getClassName()));
+      byFunction = own.isEmpty() ? byFunction : own;
+    }
+    return byFunction.isEmpty() ? chain : byFunction;
   }
 
   /** For one that came out of {@code operator} as it worked on a tuple. */
@@ -75,12 +88,13 @@ final class Throw {
         : new Throw(thrown, List.of(operator), side, tuple, timestamp);
   }
 
-  private static List<ChainedOperator> running(String className, List<ChainedOperator> chain) {
-    return chain.stream().filter(one -> one.runs(className)).collect(Collectors.toList());
+  private static List<ChainedOperator> those(
+      List<ChainedOperator> operators, Predicate<ChainedOperator> test) {
+    return operators.stream().filter(test).collect(Collectors.toList());
   }
 
   private static List<Object> functionsOf(List<ChainedOperator> operators) {
-    return operators.stream().flatMap(one -> one.functions.stream()).collect(Collectors.toList());
+    return operators.stream().flatMap(ChainedOperator::code).collect(Collectors.toList());
   }
 
   Watch watch() {
@@ -94,7 +108,6 @@ final class Throw {
 
   /** As the engine's {@code Failure} reads it. */
   Map<String, Object> describe(List<ChainedOperator> chain, Environment task) {
-    HeldStrings held = new HeldStrings(functionsOf(throwers), task);
     List<Throwable> causes = causes(thrown);
     Throwable root = causes.get(causes.size() - 1);
     Throwable outermost =
@@ -108,19 +121,23 @@ final class Throw {
         "exceptions",
         Stream.of(outermost, root)
             .distinct()
-            .map(one -> describe(one, held))
+            .map(one -> describe(one))
             .collect(Collectors.toList()));
-    json.put("location", location(functionsOf(chain)));
+    List<Object> functions = functionsOf(chain);
+    List<String> classes =
+        frames(thrown).map(StackTraceElement::getClassName).collect(Collectors.toList());
+    json.put("location", location(functions));
+    json.put("is_in_routing", classes.stream().anyMatch(name -> name.startsWith(PARTITIONERS)));
+    json.put(
+        "held",
+        new HeldStrings(functions, classes, task)
+            .within(outermost.getMessage() + "\n" + root.getMessage()));
     return json;
   }
 
-  private static Map<String, Object> describe(Throwable thrown, HeldStrings held) {
+  private static Map<String, Object> describe(Throwable thrown) {
     Map<String, Object> json = new HashMap<>(Map.of("class", thrown.getClass().getName()));
-    if (thrown.getMessage() != null) {
-      int[] kept = held.hiddenIn(thrown.getMessage()).codePoints().toArray();
-      String message = new String(kept, 0, Math.min(kept.length, MAX_MESSAGE_CHARS));
-      json.put("message", kept.length > MAX_MESSAGE_CHARS ? message + "..." : message);
-    }
+    json.put("message", thrown.getMessage());
     return json;
   }
 

@@ -6,7 +6,7 @@ import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Records every input of a sink as a result. */
+/** Records as a result every input of a sink that it does not throw on. */
 public final class RecordingOperator<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
@@ -20,7 +20,13 @@ public final class RecordingOperator<I, O> extends OneInputDelegate<I, O> {
   public void processElement(StreamRecord<I> element) throws Exception {
     long timestamp = element.getTimestamp();
     recorder.saw(timestamp);
-    results.recordArrival(element.getValue(), timestamp);
-    input.processElement(element);
+    results.offer(element.getValue(), timestamp);
+    boolean isTaken = false;
+    try {
+      input.processElement(element);
+      isTaken = true;
+    } finally {
+      results.settle(isTaken);
+    }
   }
 }

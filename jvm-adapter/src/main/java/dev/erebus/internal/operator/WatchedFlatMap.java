@@ -46,13 +46,22 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
     long timestamp = element.getTimestamp();
     arrived(0, element);
     if (results != null) {
-      results.recordArrival(tuple, timestamp);
+      results.offer(tuple, timestamp);
     }
     if (samples != null) {
       samples.beforeCall(tuple, timestamp);
     }
     before.hold(tuple);
-    int reached = call(element);
+    int reached;
+    boolean isTaken = false;
+    try {
+      reached = call(element);
+      isTaken = true;
+    } finally {
+      if (results != null) {
+        results.settle(isTaken);
+      }
+    }
     if (!watch.isEveryOutput(reached)) {
       before.recordArrival(reached == 0 ? silent : diverted.to(reached), tuple, timestamp);
     }

@@ -27,12 +27,20 @@ public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
     long timestamp = element.getTimestamp();
     arrived(0, element);
     if (results != null) {
-      results.recordArrival(element.getValue(), timestamp);
+      results.offer(element.getValue(), timestamp);
     }
     if (samples != null) {
       samples.beforeCall(element.getValue(), timestamp);
     }
-    input.processElement(element);
+    boolean isTaken = false;
+    try {
+      input.processElement(element);
+      isTaken = true;
+    } finally {
+      if (results != null) {
+        results.settle(isTaken);
+      }
+    }
   }
 
   @Override

@@ -182,6 +182,11 @@ public final class BatchWriter {
     return row;
   }
 
+  public void dropLastRow() {
+    budget.refundTuple();
+    rewind(--rows);
+  }
+
   private boolean endRow() {
     return (++rows == maxRows || budget.usedBytes() >= maxVariableBytes) && !isHolding;
   }

@@ -29,6 +29,11 @@ public final class Tap extends CappedBuffer {
 
   private long lastLost = Long.MIN_VALUE;
 
+  /** Whether the last row is on offer, and whether it has filled the batch. */
+  private boolean isOffered;
+
+  private boolean isFull;
+
   Tap(Recorder recorder, int side, Reason reason, int reached) {
     super(recorder);
     this.reached = reached;
@@ -92,6 +97,40 @@ public final class Tap extends CappedBuffer {
       }
     } catch (RuntimeException | Error e) {
       recorder.switchOff(e);
+    }
+  }
+
+  /** As {@link #recordArrival}, for a result that the call to come may yet refuse by throwing. */
+  public void offer(Object tuple, long timestamp) {
+    long stamp = recorder.stamp(timestamp);
+    try {
+      if (isEquipped()) {
+        isFull = writer.append(tuple, stamp);
+        isOffered = true;
+      } else {
+        miss(stamp);
+      }
+    } catch (NoRoom e) {
+      if (makesRoom(stamp)) {
+        offer(tuple, timestamp);
+      }
+    } catch (RuntimeException | Error e) {
+      recorder.switchOff(e);
+    }
+  }
+
+  /** Keeps the tuple on offer, or takes it back. */
+  public void settle(boolean isTaken) {
+    if (isOffered && (isFull || !isTaken)) {
+      sealOrTakeBack(isTaken);
+    }
+    isOffered = false;
+  }
+
+  /** A sink that yields to the task's mailbox may have had the batch sealed meanwhile. */
+  private void sealOrTakeBack(boolean isTaken) {
+    if (writer != null && writer.rows() > 0) {
+      recorder.guarded(isTaken ? () -> recorder.sealFull(this) : writer::dropLastRow);
     }
   }
 
