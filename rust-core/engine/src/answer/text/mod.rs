@@ -88,10 +88,10 @@ impl<'a> Page<'a> {
     fn verdict(&mut self) {
         let (answer, asked) = (self.answer, &self.answer.expectation);
         let place = match answer.witnesses().next() {
-            Some(witness) if witness.at == asked.of => format!("at {}", asked.of),
             Some(witness) if witness.kind == Kind::Map => {
-                format!("on the way into {}, which makes the text for {},", witness.at, asked.of)
+                format!("on the way into {}, which makes the sink's text,", witness.at)
             }
+            Some(witness) if witness.at == asked.of => format!("at {}", asked.of),
             _ => format!("from {}", asked.of),
         };
         let mut condition = asked.asked_as.lines().map(str::trim).collect::<Vec<_>>().join(" ");

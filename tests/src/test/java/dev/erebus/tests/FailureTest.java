@@ -189,7 +189,7 @@ class FailureTest {
 
       job.cli.ask("id = 2").hasVerdict("unknown").shows("/failures/0/at", "[\"Text\"]");
       assertThat(job.cli.run("text", "ask", "id = 1").out())
-          .startsWith("MET      1 result on the way into Text, which makes the text for K,");
+          .startsWith("MET      1 result on the way into Text, which makes the sink's text,");
     }
   }
 
@@ -338,7 +338,8 @@ class FailureTest {
 
     @Override
     public void open(OpenContext context) {
-      IOException cause = new IOException("no route to db://ann:s3cr@t@host?token=t0k3n as Zx81kq0a");
+      IOException cause =
+          new IOException("no route to db://ann:s3cr@t@host?token=t0k3n as Zx81kq0a");
       throw new IllegalStateException(login + " was refused", cause);
     }
 

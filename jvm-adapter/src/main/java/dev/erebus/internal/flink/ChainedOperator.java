@@ -3,6 +3,7 @@ package dev.erebus.internal.flink;
 import dev.erebus.internal.runtime.Watch;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
@@ -55,7 +56,9 @@ final class ChainedOperator {
     }
     return Reflection.has(output, "output")
         ? partitioners(Reflection.get(output, "output"))
-        : Stream.ofNullable(Reflection.path(output, "recordWriter", "channelSelector"));
+        : Stream.ofNullable(Reflection.path(output, "recordWriter", "channelSelector"))
+            .flatMap(own -> Stream.of(own, Reflection.path(own, "keySelector")))
+            .filter(Objects::nonNull);
   }
 
   private static Stream<Class<?>> concreteClasses(Object object) {

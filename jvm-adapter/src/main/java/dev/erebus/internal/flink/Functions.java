@@ -79,7 +79,8 @@ final class Functions {
 
   /** Flink's examples and exercises live in its packages too. */
   static boolean isUsersClass(String name) {
-    return !name.matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
+    return !name.startsWith("dev.erebus.internal.")
+        && !name.matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
   }
 
   /** Left out, it would seem that the window gives what it aggregated as it is. */

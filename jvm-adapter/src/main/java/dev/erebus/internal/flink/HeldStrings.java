@@ -44,7 +44,7 @@ final class HeldStrings {
     ClassLoader loader = task.getUserCodeClassLoader().asClassLoader();
     classes.stream()
         .distinct()
-        .filter(name -> Functions.isUsersClass(name) && !name.startsWith("dev.erebus.internal."))
+        .filter(Functions::isUsersClass)
         .forEach(name -> reachStatics(name, loader));
     for (int at = 0; at < reached.size(); at++) {
       try {

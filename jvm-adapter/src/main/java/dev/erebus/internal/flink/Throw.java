@@ -151,7 +151,6 @@ final class Throw {
     return frames(thrown)
         .filter(frame -> frame.getFileName() != null && frame.getLineNumber() > 0)
         .filter(frame -> Functions.isUsersClass(frame.getClassName()))
-        .filter(frame -> !frame.getClassName().startsWith("dev.erebus.internal."))
         .filter(frame -> owners.contains(ownerOf(frame.getClassName())))
         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
         .findFirst()

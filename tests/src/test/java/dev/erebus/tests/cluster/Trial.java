@@ -136,7 +136,9 @@ final class Trial {
    */
   void assertHasAllButDoubtsIt(Answer answer) {
     for (String input : List.of("F", "L", "R", "I.left", "I.right", "G", "K")) {
-      assertThat(answer.count(input)).as("%s", answer.at(input)).isEqualTo(undisturbed.count(input));
+      assertThat(answer.count(input))
+          .as("%s", answer.at(input))
+          .isEqualTo(undisturbed.count(input));
       answer.hasGap(input, "restored");
     }
   }
