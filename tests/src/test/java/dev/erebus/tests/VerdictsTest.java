@@ -198,8 +198,8 @@ class VerdictsTest {
     public void process(String key, Context context, Iterable<Event> events, Collector<Total> out) {
       Total total = new Total();
       total.start = context.window().getStart();
-      for (Event unused : events) {
-        total.n++;
+      for (Event event : events) {
+        total.n += event.amount;
       }
       out.collect(total);
     }

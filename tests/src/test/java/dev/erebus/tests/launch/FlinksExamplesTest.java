@@ -141,7 +141,11 @@ class FlinksExamplesTest {
       Await.until("it prints", () -> job.outSoFar().contains("key0\nkey1\nkey2\n"));
 
       cli().ask("value = 'key2'").hasVerdict("met");
-      assertThat(cli().ask("value = 'key99'").hasVerdict("missing").unwatched()).hasSize(1);
+      // Between two bursts of tuples, no call need be open.
+      Answer answer =
+          Await.value(() -> cli().ask("value = 'key99'"), any -> !any.json.get("waiting").isNull());
+      answer.hasVerdict("waiting").shows("/waiting/open/kind", "call");
+      assertThat(answer.unwatched()).hasSize(1);
     }
   }
 
