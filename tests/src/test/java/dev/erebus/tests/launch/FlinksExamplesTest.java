@@ -176,7 +176,10 @@ class FlinksExamplesTest {
         Await.until("it prints", () -> job.outSoFar().equals("hello : 1\n"));
 
         cli().ask("word = 'hello' AND count = 1").hasVerdict("met");
-        cli().ask("word = 'world'").hasVerdict("missing").shows("/sources/0/total", 1);
+        // A window counts as open for a second after it fires, as results may be on their way.
+        Await.value(() -> cli().ask("word = 'world'"), any -> any.json.get("waiting").isNull())
+            .hasVerdict("missing")
+            .shows("/sources/0/total", 1);
       }
     }
   }
