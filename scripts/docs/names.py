@@ -72,7 +72,7 @@ def settings(pages: list[Page]) -> Iterator[str]:
     for key in keys - set(re.findall(r"(?m)^\| `erebus\.(\S+)` \|", table)):
         yield f"docs/settings.md lacks erebus.{key}"
     for page in pages:
-        named = re.findall(r"(?:(?<![\w./])|(?<=-D))erebus\.([a-z][a-z.-]*[a-z])", page.text)
+        named = re.findall(r"(?:(?<![\w./$])|(?<=-D))erebus\.([a-z][a-z.-]*[a-z])", page.text)
         for key in set(named) - keys:
             if not re.fullmatch(NOT_SINGLE_SETTINGS, key):
                 yield f"{page}: there is no setting erebus.{key}"
