@@ -10,7 +10,8 @@ import java.util.function.Supplier;
 
 /** Polls for conditions. The deadline only turns a hang into a failure. */
 public final class Await {
-  private static final long DEADLINE_SECONDS = 120;
+  /** The longest job, of 180 functions to check, takes over a minute of one core. */
+  private static final long DEADLINE_SECONDS = 240;
 
   private Await() {}
 
