@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Unwatched};
-use crate::channel::{Failure, RunState, Snapshot};
-use crate::graph::Graph;
+use super::{Answer, Finding, Unwatched};
+use crate::channel::{Failure, ProbeState, RunState, Snapshot};
+use crate::graph::{Graph, InputId, Kind, OperatorId};
 use crate::time::Span;
 use crate::translate::{Role, Translated};
 
@@ -23,12 +23,18 @@ pub struct Failed {
     pub has_restarted: bool,
     /// Whether the sources are known to have gone back to a checkpoint then.
     pub has_rewound: bool,
+    /// Whether the tuple in hand had a time at which it could lead to such a result.
+    fits_the_range: bool,
 }
 
 impl Answer {
-    /// Whether a task has failed and has not been started again, so that any result may be cut off.
+    /// Whether a task has failed and has not been started again, and that may have cut off a result:
+    /// one that was yet to come, or one of the tuple in hand, however late that was.
     pub(super) fn is_down(&self) -> bool {
-        let is_down = |failed: &Failed| failed.latest.is_fatal && !failed.has_restarted;
+        let is_short = self.witnesses().any(Finding::is_short);
+        let is_down = |failed: &Failed| {
+            failed.latest.is_fatal && !failed.has_restarted && (is_short || failed.fits_the_range)
+        };
         self.run_state != RunState::Finished && self.failures.iter().any(is_down)
     }
 }
@@ -53,13 +59,15 @@ impl Failed {
                 Some(known) => {
                     (known.times, known.first_thrown_at) = (known.times + 1, failure.thrown_at)
                 }
-                None => all.push(Failed::new(graph, snapshot, failure)),
+                None => all.push(Failed::new(graph, snapshot, failure, asked)),
             }
         }
         all
     }
 
-    fn new(graph: &Graph, snapshot: &Snapshot, failure: &Failure) -> Failed {
+    fn new(graph: &Graph, snapshot: &Snapshot, failure: &Failure, asked: &[Translated]) -> Failed {
+        let inputs = failure.operators.iter().flat_map(|id| &graph.operators()[*id].inputs);
+        let mut on_the_way = inputs.map(|id| &asked[*id]).filter(|at| at.role != Role::Elsewhere);
         let subtask = failure.operators.first().map(|operator| (*operator, failure.subtask));
         let now = subtask.and_then(|subtask| snapshot.vitals.get(&subtask));
         Failed {
@@ -67,6 +75,7 @@ impl Failed {
             latest: failure.clone(),
             first_thrown_at: failure.thrown_at,
             times: 1,
+            fits_the_range: on_the_way.any(|at| failure.may_have_lost(at)),
             has_rewound: snapshot.has_rewound_since(failure.thrown_at),
             restarts: now.map_or(0, |vitals| vitals.attempt).max(failure.attempt),
             has_restarted: now.is_some_and(|vitals| vitals.attempt > failure.attempt)
@@ -104,27 +113,47 @@ impl Failed {
     }
 }
 
-/// The operators upstream that may have lost a compatible tuple by throwing, which no probe counts.
-/// Of the exceptions that are caught, only a subtask's first is known.
-pub(super) fn throwers(graph: &Graph, snapshot: &Snapshot, asked: &[Translated]) -> Vec<Unwatched> {
-    let may_have_lost = |failure: &Failure, at: &Translated| {
-        let time = failure.in_hand.as_ref().and_then(|in_hand| in_hand.rowtime);
-        let span = time.filter(|_| failure.is_fatal).map(|time| Span { first: time, last: time });
-        at.role == Role::Upstream
-            && failure.in_hand.is_some()
-            && !(failure.is_fatal && snapshot.has_rewound_since(failure.thrown_at))
-            && at.predicate.overlaps(span.unwrap_or(Span::ALL))
-    };
-    let operators = graph.operators().iter().enumerate().filter(|(id, operator)| {
-        let mut own = snapshot.failures.iter().filter(|failure| failure.operators == [*id]);
-        own.any(|failure| operator.inputs.iter().any(|at| may_have_lost(failure, &asked[*at])))
-    });
-    operators
-        .map(|(_, operator)| Unwatched {
-            name: operator.name.clone(),
-            kind: operator.kind,
-            may_drop: "a tuple by throwing".into(),
-            counts: None,
+impl Failure {
+    /// Whether it came with a tuple of a time that matters at that input. Of the exceptions that
+    /// are caught, only a subtask's first is known, so those may have come at any time.
+    fn may_have_lost(&self, at: &Translated) -> bool {
+        self.in_hand.as_ref().is_some_and(|in_hand| {
+            let time = in_hand.rowtime.filter(|_| self.is_fatal);
+            at.predicate.overlaps(time.map_or(Span::ALL, |time| Span { first: time, last: time }))
         })
-        .collect()
+    }
+}
+
+/// The operators upstream that may have lost a compatible tuple which no probe counts: by throwing,
+/// or with the state that a failover discarded.
+pub(super) fn losers(graph: &Graph, snapshot: &Snapshot, asked: &[Translated]) -> Vec<Unwatched> {
+    let has_thrown = |id: OperatorId, input: InputId| {
+        snapshot.failures.iter().filter(|failure| failure.operators == [id]).any(|failure| {
+            failure.may_have_lost(&asked[input])
+                && !(failure.is_fatal && snapshot.has_rewound_since(failure.thrown_at))
+        })
+    };
+    let has_lost_state = |id: OperatorId, input: InputId| {
+        let attempts = || snapshot.probes.values().filter(|probe| probe.id.input == input);
+        let is_cut_short = |probe: &ProbeState| {
+            probe.progress.newest.or(probe.progress.clock).is_some()
+                && attempts().any(|later| later.follows(probe))
+        };
+        matches!(graph.operators()[id].kind, Kind::Aggregate | Kind::Join)
+            && !snapshot.sources_rewind()
+            && attempts().any(is_cut_short)
+    };
+    let operators = graph.operators().iter().enumerate().filter_map(|(id, operator)| {
+        let upstream = || operator.inputs.iter().filter(|at| asked[**at].role == Role::Upstream);
+        let may_drop = if upstream().any(|input| has_thrown(id, *input)) {
+            "a tuple by throwing"
+        } else if upstream().any(|input| has_lost_state(id, *input)) {
+            "what a failover took out of its state, unless the source gave it again"
+        } else {
+            return None;
+        };
+        let name = operator.name.clone();
+        Some(Unwatched { name, kind: operator.kind, may_drop: may_drop.into(), counts: None })
+    });
+    operators.collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::attempts::Attempts;
 use super::ends::{Intake, Pending};
-use super::failure::{Failed, throwers};
+use super::failure::{Failed, losers};
 use super::fix::Examiner;
 use super::hints::hint;
 use super::marker::Standing;
@@ -184,8 +184,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             expectation: self.expectation.clone(),
             is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
-            unwatched: [self.unwatched(), throwers(graph, &self.snapshot, &self.translated)]
-                .concat(),
+            unwatched: [self.unwatched(), losers(graph, &self.snapshot, &self.translated)].concat(),
             computing: self.computing(),
             failures: Failed::all(graph, &self.snapshot, &self.translated),
             damage: (self.generations())
@@ -241,8 +240,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
             witnesses: answer.witnesses().collect(),
             answered: answered.collect(),
         };
-        let (outlook, waiting) = match answer.is_down() && answer.witnesses().any(Finding::is_short)
-        {
+        let (outlook, waiting) = match answer.is_down() {
             true => (Outlook { is_open: true, ..Outlook::default() }, None),
             false => way.outlook(&self.expectation, answer.run_state),
         };

@@ -274,7 +274,7 @@ impl Answer {
             Verdict::Missing
         } else if !any(|_| true)
             || any(|witness| witness.count > 0 || !witness.lacks.is_empty())
-            || self.is_down() && any(Finding::is_short)
+            || self.is_down()
         {
             Verdict::Unknown
         } else if self.outlook.is_open {
