@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Builds the method handles that write columns. None is kept in a static field of a shared class,
@@ -39,6 +40,16 @@ final class Handles {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Has the column write a null itself, and {@code writer} an {@code Object} that is not null. */
+  static MethodHandle orNull(Column column, MethodHandle writer) {
+    MethodHandle isNull =
+        findStatic(Objects.class, "isNull", MethodType.methodType(boolean.class, Object.class));
+    MethodHandle writeNull =
+        bind(column, "writeNull", MethodType.methodType(void.class, int.class));
+    return MethodHandles.guardWithTest(
+        isNull, MethodHandles.dropArguments(writeNull, 0, Object.class), writer);
   }
 
   /** Runs writers of the type {@code (Object, int) void} in order, on the same arguments. */

@@ -1,9 +1,6 @@
 package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.util.Objects;
 
 /** A column that starts with a validity bitmap. */
 abstract class NullableColumn implements Column {
@@ -48,13 +45,7 @@ abstract class NullableColumn implements Column {
         value
             .asType(Handles.writerType(Handles.boxed(value.type().parameterType(0))))
             .asType(Handles.writerType(Object.class));
-    MethodHandle isNull =
-        Handles.findStatic(
-            Objects.class, "isNull", MethodType.methodType(boolean.class, Object.class));
-    MethodHandle writeNull =
-        Handles.bind(this, "writeNull", MethodType.methodType(void.class, int.class));
-    return MethodHandles.guardWithTest(
-        isNull, MethodHandles.dropArguments(writeNull, 0, Object.class), checked);
+    return Handles.orNull(this, checked);
   }
 
   @Override

@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 
@@ -27,14 +26,7 @@ final class TimeColumn implements Column {
             List.of(
                 writerOfPart(seconds, long.class, ToLongFunction.class, time.seconds),
                 writerOfPart(nanos, int.class, ToIntFunction.class, time.nanos)));
-    MethodHandle isNull =
-        Handles.findStatic(
-            Objects.class, "isNull", MethodType.methodType(boolean.class, Object.class));
-    MethodHandle writeNull =
-        Handles.bind(this, "writeNull", MethodType.methodType(void.class, int.class));
-    return MethodHandles.guardWithTest(
-            isNull, MethodHandles.dropArguments(writeNull, 0, Object.class), write)
-        .asType(Handles.writerType(source));
+    return Handles.orNull(this, write).asType(Handles.writerType(source));
   }
 
   private static <F> MethodHandle writerOfPart(
