@@ -1,6 +1,9 @@
 package dev.erebus.bench.idle;
 
 import dev.erebus.Erebus;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,14 +17,15 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.functions.source.legacy.ParallelSourceFunction;
 
 /**
- * A wide job in which every filter drops a few tuples, and then no more come. It writes two figures
- * to the file that it is given: the cores that it uses while idle, and the seconds it takes to end.
+ * A wide job in which every filter drops a few tuples, and then no more come. It writes its figures
+ * to the file that it is given: the percent of a core that the whole JVM, its Java threads and
+ * Erebus's threads use while it is idle, and the seconds that it takes to end.
  */
 public final class IdleJob {
   private static final int PARALLELISM = 32;
   private static final int FILTERS = 20;
   private static final int TUPLES = 100;
-  private static final Duration SETTLING = Duration.ofSeconds(3);
+  private static final Duration SETTLING = Duration.ofSeconds(20);
   private static final Duration IDLING = Duration.ofSeconds(10);
   private static final String LOOPBACK = "127.0.0.1";
 
@@ -51,19 +55,35 @@ public final class IdleJob {
 
     HAVE_EMITTED.await();
     Thread.sleep(SETTLING.toMillis());
-    Duration before = cpuTime();
+    long[] before = cpuNanos();
     Thread.sleep(IDLING.toMillis());
-    double cores = (double) cpuTime().minus(before).toMillis() / IDLING.toMillis();
+    long[] after = cpuNanos();
+    StringBuilder figures = new StringBuilder();
+    for (int at = 0; at < after.length; at++) {
+      figures.append(100.0 * (after[at] - before[at]) / IDLING.toNanos()).append(' ');
+    }
 
     long start = System.nanoTime();
     MAY_END.countDown();
     job.getJobExecutionResult().get();
-    Files.writeString(Path.of(args[0]), cores + " " + (System.nanoTime() - start) / 1e9);
+    Files.writeString(Path.of(args[0]), figures.append((System.nanoTime() - start) / 1e9));
     Runtime.getRuntime().halt(0);
   }
 
-  private static Duration cpuTime() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+  /** The Java threads leave out the JIT's, which work in bursts for minutes after a job starts. */
+  private static long[] cpuNanos() {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long java = 0;
+    long erebus = 0;
+    for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
+      if (thread != null && thread.getThreadId() != Thread.currentThread().getId()) {
+        long nanos = Math.max(0, threads.getThreadCpuTime(thread.getThreadId()));
+        java += nanos;
+        erebus += thread.getThreadName().startsWith("erebus") ? nanos : 0;
+      }
+    }
+    long whole = ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+    return new long[] {whole, java, erebus};
   }
 
   @SuppressWarnings("deprecation")

@@ -2,11 +2,9 @@ package dev.erebus.bench.suite;
 
 import dev.erebus.bench.report.Figure;
 import dev.erebus.bench.report.Table;
-import dev.erebus.bench.run.Scratch;
 import dev.erebus.bench.stats.Ratio;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.List;
 import org.apache.commons.math3.stat.StatUtils;
 
 /** What a wide job with nothing to do costs, and how long it takes to end. */
@@ -14,30 +12,37 @@ final class IdleSection implements Section {
   private static final int NI = 0;
   private static final int EB = 1;
 
+  /** In the order in which the job writes them. */
+  private static final List<String> FIGURES =
+      List.of(
+          "% of a core, whole JVM",
+          "% of a core, Java threads", "% of a core, Erebus's threads", "seconds to finish");
+
   @Override
   public double expectedSeconds(Suite suite) {
-    return 2 * 20.0 * suite.rounds();
+    return 2 * 38.0 * suite.rounds();
   }
 
   @Override
   public void run(Suite suite) throws IOException, InterruptedException {
-    double[][] percent = new double[2][suite.rounds()];
-    double[][] seconds = new double[2][suite.rounds()];
+    double[][][] measured = new double[FIGURES.size()][2][suite.rounds()];
     for (int round = 0; round < suite.rounds(); round++) {
       for (int turn = 0; turn < 2; turn++) {
         int variant = (round + turn) % 2;
-        String[] figures = idle(variant == EB).split(" ");
-        percent[variant][round] = 100 * Double.parseDouble(figures[0]);
-        seconds[variant][round] = Double.parseDouble(figures[1]);
+        String[] figures = Tools.figuresOf("idle.IdleJob", "enabled=" + (variant == EB)).split(" ");
+        for (int figure = 0; figure < FIGURES.size(); figure++) {
+          measured[figure][variant][round] = Double.parseDouble(figures[figure]);
+        }
       }
     }
     Table table = Table.headed("", "NI", "EB", "EB against NI");
-    add(table, "% of a core while idle", percent);
-    add(table, "seconds to finish", seconds);
+    for (int figure = 0; figure < FIGURES.size(); figure++) {
+      add(table, FIGURES.get(figure), measured[figure]);
+    }
     Figure figure =
         Figure.titled(
             "An idle job of 20 filters at parallelism 32",
-            "The CPU time of its whole JVM over 10 s, from 3 s after its last tuple.");
+            "CPU time over 10 s, from 20 s after its last tuple.");
     figure.tables().add(table);
     suite.results().save("8-idle", figure);
   }
@@ -47,19 +52,6 @@ final class IdleSection implements Section {
         what,
         StatUtils.mean(measured[NI]),
         StatUtils.mean(measured[EB]),
-        Ratio.paired(measured[EB], measured[NI]));
-  }
-
-  private static String idle(boolean withErebus) throws IOException, InterruptedException {
-    try (Scratch scratch = new Scratch()) {
-      Path file = scratch.resolve("figures");
-      Tools.java(
-          "-Derebus.enabled=" + withErebus,
-          "-Derebus.channel=" + scratch.resolve("channel"),
-          "-Djava.io.tmpdir=" + file.getParent(),
-          "dev.erebus.bench.idle.IdleJob",
-          file.toString());
-      return Files.readString(file);
-    }
+        StatUtils.min(measured[NI]) > 0 ? Ratio.paired(measured[EB], measured[NI]) : "");
   }
 }

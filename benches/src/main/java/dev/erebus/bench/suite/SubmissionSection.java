@@ -2,11 +2,8 @@ package dev.erebus.bench.suite;
 
 import dev.erebus.bench.report.Figure;
 import dev.erebus.bench.report.Table;
-import dev.erebus.bench.run.Scratch;
 import dev.erebus.bench.stats.Ratio;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.math3.stat.StatUtils;
 
@@ -30,7 +27,8 @@ final class SubmissionSection implements Section {
     for (int round = 0; round < rounds(suite); round++) {
       for (int turn = 0; turn < VARIANTS.size(); turn++) {
         int variant = (round + turn) % VARIANTS.size();
-        seconds[variant][round] = submit(VARIANTS.get(variant));
+        seconds[variant][round] =
+            Double.parseDouble(Tools.figuresOf("submit.HundredOperators", VARIANTS.get(variant)));
       }
     }
     Table table = Table.headed("setting", "mean s", "added s", "against NI");
@@ -47,18 +45,5 @@ final class SubmissionSection implements Section {
             "From attach until executeAsync returns, which includes starting an embedded Flink.");
     figure.tables().add(table);
     suite.results().save("8-submission", figure);
-  }
-
-  private static double submit(String setting) throws IOException, InterruptedException {
-    try (Scratch scratch = new Scratch()) {
-      Path file = scratch.resolve("seconds");
-      Tools.java(
-          "-Derebus." + setting,
-          "-Derebus.channel=" + scratch.resolve("channel"),
-          "-Djava.io.tmpdir=" + file.getParent(),
-          "dev.erebus.bench.submit.HundredOperators",
-          file.toString());
-      return Double.parseDouble(Files.readString(file));
-    }
   }
 }

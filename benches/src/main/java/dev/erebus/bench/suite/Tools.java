@@ -2,6 +2,7 @@ package dev.erebus.bench.suite;
 
 import dev.erebus.bench.run.BenchException;
 import dev.erebus.bench.run.Dist;
+import dev.erebus.bench.run.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,22 @@ final class Tools {
         Stream.of(
             Dist.JAVA.toString(), "@" + Dist.FLINK_JVM_OPTIONS, "-cp", Files.readString(classPath));
     run(Stream.concat(start, Stream.of(arguments)).toArray(String[]::new));
+  }
+
+  /**
+   * Runs one of our jobs in a JVM of its own, with a setting, and gives the file that it writes.
+   */
+  static String figuresOf(String job, String setting) throws IOException, InterruptedException {
+    try (Scratch scratch = new Scratch()) {
+      Path file = scratch.resolve("figures");
+      java(
+          "-Derebus." + setting,
+          "-Derebus.channel=" + scratch.resolve("channel"),
+          "-Djava.io.tmpdir=" + file.getParent(),
+          "dev.erebus.bench." + job,
+          file.toString());
+      return Files.readString(file);
+    }
   }
 
   static void run(String... command) throws IOException, InterruptedException {
