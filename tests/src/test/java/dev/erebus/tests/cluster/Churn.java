@@ -29,16 +29,17 @@ record Churn(Standalone cluster, Path jar, Path folder) {
     List<Daemon> daemons = new ArrayList<>(cluster.taskManagers());
     daemons.add(cluster.jobManager());
     repeat(WARM_UP);
-    List<Footprint> before = daemons.stream().map(Footprint::of).toList();
+    Path agent = Await.unchecked(() -> PoolsAgent.jarIn(folder));
+    List<Footprint> before =
+        daemons.stream().map(daemon -> Footprint.withoutPools(daemon, agent)).toList();
     repeat(submissions);
 
     for (Daemon daemon : daemons) {
-      // Flink's own pools keep the loader of whichever job made them start a thread.
       Footprint earlier = before.get(daemons.indexOf(daemon));
       Footprint now =
           Patiently.await(
               daemon.name + " has let go of the jobs, as in " + earlier,
-              () -> Footprint.of(daemon),
+              () -> Footprint.withoutPools(daemon, agent),
               held ->
                   held.loaders() <= earlier.loaders()
                       && held.libraries() <= earlier.libraries()

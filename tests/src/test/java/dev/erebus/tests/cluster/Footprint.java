@@ -20,6 +20,15 @@ import java.util.stream.Stream;
  */
 record Footprint(
     List<String> threads, long loaders, long libraries, List<String> files, long residentBytes) {
+  /**
+   * Leaves out the loaders that only a pooled thread holds. {@code agent} is {@link PoolsAgent}'s
+   * jar.
+   */
+  static Footprint withoutPools(Daemon daemon, Path agent) {
+    assertThat(jcmd(daemon, "JVMTI.agent_load " + agent)).contains("return code: 0");
+    return of(daemon);
+  }
+
   static Footprint of(Daemon daemon) {
     // A loader that the first collection finds unreachable has its library unloaded afterwards.
     String output =
