@@ -198,8 +198,8 @@ impl<F> Way<'_, F> {
         self.inputs().find_map(|input| {
             let is_awaited = self.has_yet_to_receive(graph.inputs()[input].operator);
             let stuck = self.subtasks_at(input).into_iter();
-            let mut stuck = stuck.filter_map(|vitals| blocked(graph, self.snapshot, vitals));
-            let holder = stuck.find(|holder| is_awaited || holder.owes_a_tuple(graph))?;
+            let mut stuck = stuck.filter_map(|vitals| blocked(self.snapshot, vitals));
+            let holder = stuck.find(|holder| is_awaited || holder.is_at_work())?;
             Some((input, holder))
         })
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::graph::{OperatorId, without_credentials};
+use crate::graph::{OperatorId, names_a_secret, without_credentials};
 
 const MAX_MESSAGE_CHARS: usize = 500;
 
@@ -26,9 +26,17 @@ pub struct Failure {
     /// Whether it came from the `keyBy` or the partitioner that the operator's output goes through.
     pub is_in_routing: bool,
     pub in_hand: Option<InHand>,
-    /// The strings in its messages that the job holds from outside its code. They are never written.
+    /// The strings in its messages that the job holds. They are never written.
     #[serde(skip_serializing)]
-    pub held: Vec<String>,
+    pub held: Vec<Held>,
+}
+
+/// A string that the job holds.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Held {
+    text: String,
+    /// The name of the field or the key that it is under, if it is a literal of some code.
+    constant: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +62,10 @@ impl Failure {
     /// and cuts them short.
     pub(crate) fn hide_credentials(&mut self) {
         let shown = self.in_hand.as_ref().map(|own| own.tuple.to_string()).unwrap_or_default();
-        let mut held = std::mem::take(&mut self.held);
+        let mut held: Vec<String> = (self.held.drain(..))
+            .filter(|held| held.constant.as_deref().is_none_or(names_a_secret))
+            .map(|held| held.text)
+            .collect();
         held.sort_by_key(|text| std::cmp::Reverse(text.len()));
         for message in self.exceptions.iter_mut().filter_map(|own| own.message.as_mut()) {
             let words = message.split(|c: char| !c.is_ascii_alphanumeric() && !"+_-".contains(c));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Graph, Kind, OperatorId};
+use crate::graph::OperatorId;
 use crate::time::{Span, TimeSet};
 
 /// What an operator has just let go of may not have reached the results yet.
@@ -38,6 +38,9 @@ pub struct Vitals {
     pub chain: String,
     /// Of its task. Flink does not tell it for a legacy source.
     pub activity: Option<Activity>,
+    /// Whether it has been given a tuple, and has not returned.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_call: bool,
     /// The period of the job's watermarks.
     pub watermark_interval: i64,
     pub splits: Vec<Split>,
@@ -196,13 +199,9 @@ impl Vitals {
         Some(self.timestamps.as_ref()?.span?.last)
     }
 
-    /// A plain map gives one tuple for each, so one that owes a tuple is still in its call.
-    pub(crate) fn owes_a_tuple(&self, graph: &Graph) -> bool {
-        let own = graph.details(self.operator);
-        own.kind == Kind::Map
-            && !own.flat
-            && own.unseen.is_none()
-            && self.tuples_in > self.tuples_out
+    /// Whether it works on a tuple, rather than waiting for room to pass one on.
+    pub(crate) fn is_at_work(&self) -> bool {
+        self.in_call && self.activity != Some(Activity::Backpressured)
     }
 }
 

@@ -198,6 +198,10 @@ fn held_up(holder: &Holder) -> (String, String) {
             "has not passed on a watermark that has reached it",
             "Look for a call of its own that has not been answered.",
         ),
+        Some(Activity::Busy) | None if holder.is_source => (
+            "is in a call to its reader, which has not returned",
+            "The reader may be waiting there for data. If there is data, look for what hangs in it.",
+        ),
         Some(Activity::Busy) | None => (
             "is busy, and passes nothing on",
             "Look in it, and in what is chained to it, for a call that is slow or does not return.",

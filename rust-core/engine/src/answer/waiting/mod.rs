@@ -49,6 +49,8 @@ pub struct Holder {
     pub split: Option<String>,
     pub activity: Option<Activity>,
     #[serde(skip)]
+    pub(super) is_source: bool,
+    #[serde(skip)]
     pub(super) making: Making,
 }
 
@@ -123,11 +125,7 @@ impl Waiting {
 }
 
 /// The operator to blame, if the task of `member` has neither waited for input nor moved a tuple.
-pub(super) fn blocked<'a>(
-    graph: &Graph,
-    snapshot: &'a Snapshot,
-    member: &'a Vitals,
-) -> Option<&'a Vitals> {
+pub(super) fn blocked<'a>(snapshot: &'a Snapshot, member: &'a Vitals) -> Option<&'a Vitals> {
     let task = || {
         let all = snapshot.vitals.values();
         all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
@@ -141,7 +139,10 @@ pub(super) fn blocked<'a>(
     if !is_still(member) || !task().all(is_still) {
         return None;
     }
-    task().find(|vitals| vitals.owes_a_tuple(graph)).or(member.activity.map(|_| member))
+    // The others that are at work have called this one, which is the last of them in the chain.
+    let innermost =
+        task().filter(|vitals| vitals.is_at_work()).max_by_key(|vitals| vitals.operator);
+    innermost.or(member.activity.map(|_| member))
 }
 
 impl Trail<'_> {
@@ -204,10 +205,8 @@ impl Trail<'_> {
             open.extend(feeders.filter(|from| seen.insert(*from)));
         }
         let upstream = seen.into_iter().flat_map(|id| self.snapshot.vitals_of(id));
-        let stuck = [origin]
-            .into_iter()
-            .chain(upstream)
-            .filter_map(|one| blocked(self.graph, self.snapshot, one));
+        let stuck =
+            [origin].into_iter().chain(upstream).filter_map(|one| blocked(self.snapshot, one));
         // Backpressure is only the symptom of a busy task further down.
         stuck.min_by_key(|vitals| vitals.activity == Some(Activity::Backpressured))
     }
@@ -218,6 +217,7 @@ impl Trail<'_> {
             subtask: vitals.subtask,
             split: split.map(|split| split.id.clone()),
             activity: vitals.activity,
+            is_source: self.graph.edges_into(operator).next().is_none(),
             making: Making {
                 strategy: vitals.strategy,
                 lacks_timestamps: vitals.tuples_out > 0 && vitals.newest().is_none(),
@@ -251,9 +251,7 @@ impl Trail<'_> {
             };
             if let Some(own) = self.slowest(operator).filter(holds_it_up) {
                 let waiting = self.describe(input, input, own, None, Cause::HeldUp);
-                return Some(
-                    self.held_up(waiting, blocked(self.graph, self.snapshot, own).unwrap_or(own)),
-                );
+                return Some(self.held_up(waiting, blocked(self.snapshot, own).unwrap_or(own)));
             }
             if feeders.iter().any(|(_, other)| Front::of(other).outruns(front, self.deadline)) {
                 merges_at = Some(input);

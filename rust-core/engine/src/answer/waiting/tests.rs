@@ -110,7 +110,7 @@ fn a_hung_map_is_never_taken_for_quiet() {
         let answers = watch(8, 1, |now, vitals| {
             stop(vitals, now);
             vitals.activity = activity;
-            vitals.tuples_in += u64::from(vitals.operator == MAP);
+            vitals.in_call = vitals.operator == MAP;
         });
         assert_eq!(causes(&answers), [Cause::InProgress, Cause::HeldUp]);
         assert_eq!(blamed(&answers), ("M", 0));

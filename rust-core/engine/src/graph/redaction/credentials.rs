@@ -33,9 +33,10 @@ pub fn names_a_secret(name: &str) -> bool {
     SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
-/// The text with `***` for the `user:password` of an address, and for the value in `password=value`.
+/// The text with `***` for the `user:password` of an address, and for the value in `password=value`
+/// or in JSON's `"password": value`.
 pub fn without_credentials(text: &str) -> String {
-    without_values(&without_users(text))
+    without_values(&without_values(&without_users(text), "="), "\":")
 }
 
 fn without_users(text: &str) -> String {
@@ -49,9 +50,9 @@ fn without_users(text: &str) -> String {
     parts.collect::<Vec<_>>().join("://")
 }
 
-fn without_values(text: &str) -> String {
+fn without_values(text: &str, separator: &str) -> String {
     let (mut shown, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('=') {
+    while let Some((before, after)) = rest.split_once(separator) {
         let value = after.trim_start();
         shown.push_str(&rest[..rest.len() - value.len()]);
         let is_in_a_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
@@ -87,6 +88,7 @@ mod tests {
                 "jdbc:mysql://db/shop?user=a&password=***&ssl=1",
             ),
             ("Login required password=\"a b\";", "Login required password=***;"),
+            (r#"{"user":"ann","apiKey": "k"}"#, r#"{"user":"ann","apiKey": ***}"#),
             ("Calc(where=[api_key = 'k'])", "Calc(where=[api_key = ***])"),
         ] {
             assert_eq!(without_credentials(text), shown);

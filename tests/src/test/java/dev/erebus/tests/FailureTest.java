@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An exception is a cause: the answer names who threw what, where, and on which tuple. */
 class FailureTest {
   private static final CountDownLatch ASLEEP = new CountDownLatch(1);
+  private static final AtomicBoolean WAS_INITIALISED = new AtomicBoolean();
 
   @TempDir Path folder;
 
@@ -141,6 +143,18 @@ class FailureTest {
           "/failures/0/exceptions/0/message", "*** was refused",
           "/failures/0/exceptions/1/message", "no route to db://***@host?token=*** as ***");
       assertThat(channelText()).doesNotContain("hunter22", "s3cr", "t0k3n");
+    }
+  }
+
+  @Test
+  void norIsASecretThatAClassOffTheStackHolds() throws IOException {
+    try (Job job = new Job(folder)) {
+      job.sink(job.source(events.kept(1)).map(FailureTest::logIn).name("Db"));
+      assertThatThrownBy(job::run).hasRootCauseInstanceOf(IOException.class);
+
+      job.cli.ask("id = 1").shows("/failures/0/exceptions/0/message", "no entry with *** or ***");
+      assertThat(channelText()).doesNotContain("emases", "swordfish");
+      assertThat(WAS_INITIALISED).isFalse();
     }
   }
 
@@ -266,6 +280,11 @@ class FailureTest {
     }
   }
 
+  private static Event logIn(Event event) throws IOException {
+    throw new IOException(
+        Vault.REFUSAL + Vault.PASSWORD + " or " + (event.id > 0 ? Vault.word() : Unused.WORD));
+  }
+
   private static Event sleepForGood(Event event) throws InterruptedException {
     ASLEEP.countDown();
     Thread.sleep(Long.MAX_VALUE);
@@ -283,6 +302,20 @@ class FailureTest {
 
     @Override
     public void close() {}
+  }
+
+  private static final class Vault {
+    static final String REFUSAL = "no entry with ";
+    static final String PASSWORD = "swordfish";
+    private static final String WORD = new StringBuilder("sesame").reverse().toString();
+
+    static String word() {
+      return WORD;
+    }
+  }
+
+  private static final class Unused {
+    static final String WORD = "was " + WAS_INITIALISED.getAndSet(true);
   }
 
   /** Has a helper that another function calls. */

@@ -66,6 +66,26 @@ class StallsTest {
   }
 
   @Test
+  void theOperatorThatHangsIsNamedAndNotThoseThatCalledIt() {
+    try (Job job = new Job(folder)) {
+      DataStream<Event> events = job.source(new Events().kept(1).watermark(1).kept(HANGS));
+      job.sink(
+          events
+              .map(event -> event)
+              .filter(event -> lookUp(event) != null)
+              .name("Lookup")
+              .keyBy(event -> event.key));
+      job.start();
+
+      Await.value(
+              () -> job.cli.ask("key = 'b'", "--timeout", "1s"),
+              answer -> cause(answer).equals("held_up"))
+          .hasVerdict("waiting")
+          .shows("/waiting/held_by/operator", "Lookup");
+    }
+  }
+
+  @Test
   void aHungCallIsNamedEvenIfItSilencesTheSink() {
     try (Job job = new Job(folder)) {
       Events events = new Events().kept(1).watermark(1).kept(HANGS);

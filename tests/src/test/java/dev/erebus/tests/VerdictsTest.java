@@ -14,8 +14,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.AsyncDataStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -23,8 +25,12 @@ import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.async.AsyncFunction;
 import org.apache.flink.streaming.api.functions.async.ResultFuture;
 import org.apache.flink.streaming.api.functions.windowing.ProcessWindowFunction;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,6 +112,34 @@ class VerdictsTest {
           .ask("id = 9")
           .hasVerdict("waiting")
           .shows("/waiting/cause", "still_open", "/waiting/open/kind", "processing_timer");
+    }
+  }
+
+  @Test
+  void soAreTheTimersThatCodeSetsOutsideKeyedState() {
+    try (Job job = new Job(folder)) {
+      Events events = new Events().dropped(1).watermark(1);
+      DataStream<Event> source = job.source(events);
+      job.sink(source.transform("Batch", source.getType(), new Batch()));
+      job.sink(source.flatMap(new Flush()).name("Flush"), "Flushed");
+      job.start();
+      job.cli.awaitWatermark(1);
+      job.cli.ask("id = 9", "--of", "K").hasVerdict("missing");
+      job.cli.ask("id = 9", "--of", "Flushed").hasVerdict("missing");
+
+      events.kept(10).watermark(10);
+      job.cli.awaitWatermark(10);
+      job.cli
+          .ask("id = 9", "--of", "K")
+          .hasVerdict("waiting")
+          .shows("/waiting/open/at", "Batch", "/waiting/open/kind", "processing_timer");
+      job.cli
+          .ask("id = 9", "--of", "Flushed")
+          .hasVerdict("waiting")
+          .shows("/waiting/open/at", "Flush");
+
+      events.dropped(20).watermark(20);
+      awaitVerdict(job, "id = 9", "missing");
     }
   }
 
@@ -217,6 +251,38 @@ class VerdictsTest {
         context.timerService().registerEventTimeTimer(context.timestamp() + 100);
       } else if (event.amount == IN_PROCESSING_TIME) {
         context.timerService().registerProcessingTimeTimer(System.currentTimeMillis() + 3_600_000);
+      }
+    }
+  }
+
+  /** Sets a timer for an event with an amount, and cancels it for the next with none. */
+  private static final class Batch extends AbstractStreamOperator<Event>
+      implements OneInputStreamOperator<Event, Event> {
+    private static final long serialVersionUID = 1L;
+
+    private transient ScheduledFuture<?> timer;
+
+    @Override
+    public void processElement(StreamRecord<Event> element) {
+      if (element.getValue().amount > 0) {
+        long due = System.currentTimeMillis() + 3_600_000;
+        timer = getProcessingTimeService().registerTimer(due, time -> {});
+      } else if (timer != null) {
+        timer.cancel(false);
+      }
+    }
+  }
+
+  /** Has a timer fire every moment, once an event with an amount has come. */
+  private static final class Flush extends RichFlatMapFunction<Event, Event> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void flatMap(Event event, Collector<Event> out) {
+      if (event.amount > 0) {
+        ((StreamingRuntimeContext) getRuntimeContext())
+            .getProcessingTimeService()
+            .scheduleAtFixedRate(time -> {}, 0, 200);
       }
     }
   }

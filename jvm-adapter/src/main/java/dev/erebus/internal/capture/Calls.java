@@ -5,8 +5,13 @@ import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.lang.invoke.SerializedLambda;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -61,6 +66,29 @@ public final class Calls {
     } catch (IOException e) {
       return true;
     }
+  }
+
+  /**
+   * Those of the classes that are wanted, and the wanted ones that they refer to, directly or
+   * through one another. Classes go by {@link Class#getName}.
+   */
+  public static Set<String> classesFrom(
+      List<String> classes, ClassLoader loader, Predicate<String> isWanted) {
+    Set<String> found = new LinkedHashSet<>();
+    Deque<String> next = new ArrayDeque<>(classes);
+    while (!next.isEmpty() && found.size() < MAX_CLASSES) {
+      String name = next.remove();
+      if (isWanted.test(name) && found.add(name)) {
+        try {
+          read(loader, name.replace('.', '/'))
+              .classes
+              .forEach(other -> next.add(other.replace('/', '.')));
+        } catch (IOException generated) {
+          // A class with no file is not followed.
+        }
+      }
+    }
+    return found;
   }
 
   /** Flink ships a function by serialising it, so that finds all that it holds. */

@@ -9,11 +9,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The start of a class file: its constant pool, and what the class extends and implements. */
 final class ClassFile {
   /** Every name and literal in it. */
   final Set<String> texts = new HashSet<>();
+
+  /** Every class that it refers to, also one of which it has only a constant. */
+  final List<String> classes = new ArrayList<>();
 
   /** The classes whose fields and methods it uses. */
   final List<String> owners = new ArrayList<>();
@@ -47,6 +51,10 @@ final class ClassFile {
           in.readFully(new byte[tag == 15 ? 3 : Set.of(8, 16, 19, 20).contains(tag) ? 2 : 4]);
         }
       }
+      IntStream.of(classNames)
+          .mapToObj(at -> utf8[at])
+          .filter(Objects::nonNull)
+          .forEach(classes::add);
       used.stream().map(at -> utf8[classNames[at]]).filter(Objects::nonNull).forEach(owners::add);
 
       in.readUnsignedShort(); // Its access flags.

@@ -16,12 +16,14 @@ final class ChainedOperator {
   /** What Flink holds, which may stand in for the job's own operator. */
   final StreamOperator<?> given;
 
-  final Object output;
-
   /** Whether its tuples come wrapped, from the two sides of a window join. */
   final boolean takesTagged;
 
-  private final StreamOperator<?> own;
+  /** Whether it has a tuple in hand. Another thread reads it, and may be a moment out of date. */
+  boolean isInCall;
+
+  final StreamOperator<?> own;
+  private final Object output;
 
   ChainedOperator(
       Watch watch, Object factory, StreamOperator<?> own, StreamOperator<?> given, Object output) {
@@ -46,19 +48,27 @@ final class ChainedOperator {
 
   /** Its functions, and the key selectors and partitioners that its output leads through. */
   Stream<Object> code() {
-    return Stream.concat(functions.stream(), partitioners(output));
-  }
-
-  private static Stream<Object> partitioners(Object output) {
-    if (Reflection.has(output, "outputs")) {
-      return Stream.of((Object[]) Reflection.get(output, "outputs"))
-          .flatMap(ChainedOperator::partitioners);
-    }
-    return Reflection.has(output, "output")
-        ? partitioners(Reflection.get(output, "output"))
-        : Stream.ofNullable(Reflection.path(output, "recordWriter", "channelSelector"))
+    Stream<Object> routing =
+        branches()
+            .map(branch -> Reflection.path(branch, "recordWriter", "channelSelector"))
             .flatMap(own -> Stream.of(own, Reflection.path(own, "keySelector")))
             .filter(Objects::nonNull);
+    return Stream.concat(functions.stream(), routing);
+  }
+
+  /** Flink's outputs that each lead to one operator of the chain, or out of the task. */
+  Stream<Object> branches() {
+    return branchesOf(output);
+  }
+
+  private static Stream<Object> branchesOf(Object output) {
+    if (Reflection.has(output, "outputs")) {
+      return Stream.of((Object[]) Reflection.get(output, "outputs"))
+          .flatMap(ChainedOperator::branchesOf);
+    }
+    return Reflection.has(output, "output")
+        ? branchesOf(Reflection.get(output, "output"))
+        : Stream.of(output);
   }
 
   private static Stream<Class<?>> concreteClasses(Object object) {

@@ -1,25 +1,28 @@
 package dev.erebus.internal.flink;
 
+import dev.erebus.internal.capture.Calls;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.net.URI;
 import java.net.URL;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
 
 /**
- * The strings that came to a task's code from outside it: what its functions and the classes on a
- * stack hold, the job's parameters, and what the JVM was started with. Any may be a credential, and
- * an exception's message may quote it.
+ * The strings that came to a task's code from outside it: what its functions hold, and the classes
+ * on a stack and those of the user's that they use; the job's parameters, and what the JVM was
+ * started with. Any may be a credential, and an exception's message may quote it.
  */
 final class HeldStrings {
   private static final int MAX_OBJECTS = 10_000;
@@ -30,43 +33,62 @@ final class HeldStrings {
   private static final String JVM_PROPERTY = "(java|jdk|sun|os|user|file|native)\\..*";
   private static final Pattern PLACE = Pattern.compile("(?i).*(topic|table|path)s?(_?name)?");
 
-  private final List<String> strings = new ArrayList<>();
-  private final List<Object> reached = new ArrayList<>();
+  private final String message;
+  private final Set<Map<String, String>> quoted = new HashSet<>();
+  private final Deque<Object> reached = new ArrayDeque<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  HeldStrings(List<Object> functions, List<String> classes, Environment task) {
+  private HeldStrings(String message) {
+    this.message = message;
+  }
+
+  /**
+   * Those that the message quotes, as the engine's {@code Held} reads them.
+   *
+   * @param classes those on the stack
+   * @param isOwn tells the user's own classes by name
+   */
+  static List<Map<String, String>> within(
+      String message,
+      List<Object> functions,
+      List<String> classes,
+      Predicate<String> isOwn,
+      Environment task) {
+    HeldStrings held = new HeldStrings(message);
+    held.reachSettings(task);
+    functions.forEach(function -> held.reach("", function));
+    ClassLoader loader = task.getUserCodeClassLoader().asClassLoader();
+    Stream.concat(classes.stream(), Calls.classesFrom(classes, loader, isOwn).stream())
+        .distinct()
+        .filter(Functions::isUsersClass)
+        .forEach(name -> held.reachStatics(name, loader));
+    held.lookIntoReached();
+    return List.copyOf(held.quoted);
+  }
+
+  private void reachSettings(Environment task) {
     reach("", task.getExecutionConfig().getGlobalJobParameters().toMap());
     System.getenv().forEach(this::reach);
     for (String name : System.getProperties().stringPropertyNames()) {
       reach(name, name.matches(JVM_PROPERTY) ? null : System.getProperty(name));
     }
-    functions.forEach(function -> reach("", function));
-    ClassLoader loader = task.getUserCodeClassLoader().asClassLoader();
-    classes.stream()
-        .distinct()
-        .filter(Functions::isUsersClass)
-        .forEach(name -> reachStatics(name, loader));
-    for (int at = 0; at < reached.size(); at++) {
+  }
+
+  private void lookIntoReached() {
+    while (!reached.isEmpty()) {
       try {
-        lookInto(reached.get(at));
+        lookInto(reached.remove());
       } catch (IllegalAccessException | RuntimeException | LinkageError closedOrChanging) {
         // The other objects may still be read.
       }
     }
   }
 
-  List<String> within(String message) {
-    return strings.stream().filter(message::contains).distinct().collect(Collectors.toList());
-  }
-
   private void reachStatics(String className, ClassLoader loader) {
     try {
       Class<?> type = Class.forName(className, false, loader);
-      for (Field field : type.getModule().isNamed() ? new Field[0] : type.getDeclaredFields()) {
-        if (Modifier.isStatic(field.getModifiers())) {
-          field.setAccessible(true);
-          reach(field.getName(), field.get(null));
-        }
+      if (!type.getModule().isNamed()) {
+        Statics.forEach(type, this::reach);
       }
     } catch (ReflectiveOperationException | LinkageError generatedOrBroken) {
       // Such a class holds nothing.
@@ -79,15 +101,22 @@ final class HeldStrings {
         || value instanceof URI
         || value instanceof URL) {
       String text = value instanceof char[] ? new String((char[]) value) : value.toString();
-      if (text.length() >= LEAST_CHARS && !PLACE.matcher(name).matches()) {
-        strings.add(text);
+      if (text.length() >= LEAST_CHARS
+          && message.contains(text)
+          && !PLACE.matcher(name).matches()) {
+        quoted.add(isLiteral(text) ? Map.of("text", text, "constant", name) : Map.of("text", text));
       }
     } else if (value != null
         && !(value instanceof RuntimeContext || value instanceof ClassLoader)
-        && reached.size() < MAX_OBJECTS
+        && seen.size() < MAX_OBJECTS
         && seen.add(value)) {
       reached.add(value);
     }
+  }
+
+  /** The JVM keeps one object for each literal. What was read, built or shipped is another. */
+  private static boolean isLiteral(String text) {
+    return new String(text.toCharArray()).intern() == text;
   }
 
   private void lookInto(Object holder) throws IllegalAccessException {

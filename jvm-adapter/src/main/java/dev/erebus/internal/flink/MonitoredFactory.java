@@ -3,7 +3,6 @@ package dev.erebus.internal.flink;
 import dev.erebus.internal.operator.Outputs;
 import dev.erebus.internal.runtime.Histogram;
 import dev.erebus.internal.runtime.Idling;
-import dev.erebus.internal.runtime.Monitor;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import java.io.Serializable;
@@ -68,11 +67,16 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
                     ? parameters.getOutput()
                     : counting(parameters.getOutput(), emitted));
     Idling input = operator instanceof Idling ? (Idling) operator : null;
-    Monitor.start(
+    TaskEnd.follow(
         watch,
         parameters.getContainingTask(),
-        () -> new Vitals(maker.made(), parameters, input, emitted));
-    TaskFailures.follow(watch, original, maker.made(), operator, parameters);
+        () ->
+            new Vitals(
+                new ChainedOperator(
+                    watch, original, maker.made(), operator, parameters.getOutput()),
+                parameters,
+                input,
+                emitted));
     return operator;
   }
 

@@ -1,6 +1,5 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.runtime.Monitor;
 import dev.erebus.internal.runtime.Run;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -33,9 +32,15 @@ final class MonitoredSourceFactory<O> extends SourceOperatorFactory<O> {
       StreamOperatorParameters<O> parameters) {
     Run.receivePlan(watch, parameters.getContainingTask().getJobConfiguration());
     T source = super.createStreamOperator(parameters);
-    Monitor.start(
-        watch, parameters.getContainingTask(), () -> new Vitals(source, parameters, null, null));
-    TaskFailures.follow(watch, this, source, source, parameters);
+    TaskEnd.follow(
+        watch,
+        parameters.getContainingTask(),
+        () ->
+            new Vitals(
+                new ChainedOperator(watch, this, source, source, parameters.getOutput()),
+                parameters,
+                null,
+                null));
     return source;
   }
 }

@@ -2,99 +2,61 @@ package dev.erebus.internal.flink;
 
 import dev.erebus.internal.runtime.Failures;
 import dev.erebus.internal.runtime.Watch;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.taskmanager.Task;
-import org.apache.flink.runtime.taskmanager.TaskExecutionState;
-import org.apache.flink.runtime.taskmanager.TaskManagerActions;
-import org.apache.flink.streaming.api.operators.StreamOperator;
-import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
- * Tells what one task's operators throw. It stands between the task and its TaskManager, so that
- * whatever ends the task is in the channel before the JobManager hears of it. And it guards each
- * operator's inputs, so as to know which operator of a chain threw, and on which tuple.
+ * Tells what one task's operators throw. It guards each operator's inputs, so as to know which
+ * operator of a chain threw, and on which tuple.
  */
-final class TaskFailures implements InvocationHandler {
-  private static final String ACTIONS = "taskManagerActions";
-
-  private final TaskManagerActions taskManager;
+final class TaskFailures {
   private final StreamTask<?, ?> streamTask;
   private final Task task;
+  private final Watch watch;
   private final long startedAt = System.currentTimeMillis();
   private final List<ChainedOperator> operators = new ArrayList<>();
 
   /** The last exception that came out of an operator as it worked on a tuple. */
   private volatile Throw latest;
 
-  private TaskFailures(Task task, StreamTask<?, ?> streamTask) {
+  /** {@code watch} is that of any of the task's operators. */
+  TaskFailures(Task task, StreamTask<?, ?> streamTask, Watch watch) {
     this.task = task;
     this.streamTask = streamTask;
-    taskManager = (TaskManagerActions) Reflection.get(task, ACTIONS);
-  }
-
-  /** {@code own} is the job's operator, and {@code given} is that or else what stands in for it. */
-  static void follow(
-      Watch watch,
-      Object factory,
-      StreamOperator<?> own,
-      StreamOperator<?> given,
-      StreamOperatorParameters<?> parameters) {
-    try {
-      of(parameters.getContainingTask(), watch)
-          .operators
-          .add(new ChainedOperator(watch, factory, own, given, parameters.getOutput()));
-    } catch (RuntimeException | LinkageError e) {
-      Failures.report(watch, e);
-    }
-  }
-
-  private static TaskFailures of(StreamTask<?, ?> streamTask, Watch watch) {
-    Task task = (Task) Reflection.get(streamTask.getEnvironment(), "containingTask");
-    Object actions = Reflection.get(task, ACTIONS);
-    if (Proxy.isProxyClass(actions.getClass())) {
-      return (TaskFailures) Proxy.getInvocationHandler(actions);
-    }
-    TaskFailures failures = new TaskFailures(task, streamTask);
-    Reflection.set(task, ACTIONS, Reflection.proxy(actions, failures));
+    this.watch = watch;
     // Mail is read before the first tuple, and by then the chain is whole.
     streamTask
         .getMailboxExecutorFactory()
         .createExecutor(0)
-        .execute(() -> safely(watch, failures::guardInputs), "Erebus guards the inputs");
-    return failures;
+        .execute(() -> safely(this::guardInputs), "Erebus guards the inputs");
   }
 
-  private static void safely(Watch watch, Runnable action) {
-    try {
-      action.run();
-    } catch (RuntimeException | Error e) {
-      Failures.report(watch, e);
+  void add(ChainedOperator operator) {
+    operators.add(operator);
+  }
+
+  /** Returns once the exception that has ended the task, if one has, is in the channel. */
+  void tellIfFailed() {
+    if (task.getExecutionState() == ExecutionState.FAILED) {
+      safely(() -> tellFatal(task.getFailureCause()));
     }
   }
 
-  @Override
-  public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    if (arguments != null
-        && arguments[0] instanceof TaskExecutionState
-        && ((TaskExecutionState) arguments[0]).getExecutionState() == ExecutionState.FAILED) {
-      safely(operators.get(0).watch, () -> tellFatal(task.getFailureCause()));
-    }
-    return Reflection.forward(taskManager, method, arguments);
+  /** A fault in telling must not take the place of the job's own exception. */
+  private void safely(Runnable action) {
+    watch.safely("cannot follow a task's exceptions", action);
   }
 
   private void tellFatal(Throwable cause) {
     Throw known = latest;
     boolean isKnown = known != null && known.led(cause);
-    Throw fatal = isKnown ? known : Throw.withNoTuple(cause, operators);
+    Throw fatal = isKnown ? known.unlessByTimer(operators) : Throw.withNoTuple(cause, operators);
     Failures.tell(fatal.watch(), describe(fatal, true), fatal.side, fatal.tuple, fatal.timestamp);
   }
 
@@ -115,20 +77,9 @@ final class TaskFailures implements InvocationHandler {
       Object head = Reflection.get(streamTask, "mainOperator");
       guard(Reflection.path(sides[side], "output"), head, side);
     }
-    operators.forEach(operator -> guardBehind(operator.output));
-  }
-
-  /** An output leads to one operator of the chain, to several, or out of the task. */
-  private void guardBehind(Object output) {
-    if (Reflection.has(output, "outputs")) {
-      for (Object each : (Object[]) Reflection.get(output, "outputs")) {
-        guardBehind(each);
-      }
-    } else if (Reflection.has(output, "output")) {
-      guardBehind(Reflection.get(output, "output"));
-    } else {
-      guard(output, Reflection.path(output, "input"), 0);
-    }
+    operators.stream()
+        .flatMap(ChainedOperator::branches)
+        .forEach(branch -> guard(branch, Reflection.path(branch, "input"), 0));
   }
 
   /** {@code feeder} is Flink's object that hands tuples to {@code operator}, if it is either. */
@@ -164,11 +115,14 @@ final class TaskFailures implements InvocationHandler {
       // An operator may put its output in the same element.
       Object tuple = element.getValue();
       long timestamp = element.getTimestamp();
+      operator.isInCall = true;
       try {
         next.accept(element);
       } catch (Throwable thrown) {
-        safely(operator.watch, () -> note(thrown, tuple, timestamp));
+        safely(() -> note(thrown, tuple, timestamp));
         throw thrown;
+      } finally {
+        operator.isInCall = false;
       }
     }
 
@@ -177,10 +131,10 @@ final class TaskFailures implements InvocationHandler {
       if (streamTask.isCanceled() || latest != null && latest.led(thrown)) {
         return;
       }
-      Throw own = Throw.on(thrown, operators, operator, side, tuple, timestamp);
-      latest = own;
+      latest = Throw.on(thrown, operator, side, tuple, timestamp);
       if (!hasThrown) {
         hasThrown = true;
+        Throw own = latest.unlessByTimer(operators);
         Failures.mention(own.watch(), describe(own, false), own.side, own.tuple, own.timestamp);
       }
     }

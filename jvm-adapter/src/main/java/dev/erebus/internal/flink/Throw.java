@@ -29,7 +29,7 @@ final class Throw {
   final long timestamp;
 
   private final Throwable thrown;
-  private final long thrownAt = System.currentTimeMillis();
+  private long thrownAt = System.currentTimeMillis();
 
   /** More than one if there is no telling which of them it was. */
   private final List<ChainedOperator> throwers;
@@ -68,16 +68,7 @@ final class Throw {
 
   /** For one that came out of {@code operator} as it worked on a tuple. */
   static Throw on(
-      Throwable thrown,
-      List<ChainedOperator> chain,
-      ChainedOperator operator,
-      int side,
-      Object tuple,
-      long timestamp) {
-    // The tuple moved the watermark, which fired a timer further on.
-    if (frames(thrown).anyMatch(frame -> frame.getMethodName().equals("processWatermark"))) {
-      return withNoTuple(thrown, chain);
-    }
+      Throwable thrown, ChainedOperator operator, int side, Object tuple, long timestamp) {
     return operator.takesTagged
         ? new Throw(
             thrown,
@@ -86,6 +77,19 @@ final class Throw {
             TaggedUnions.value(tuple),
             timestamp)
         : new Throw(thrown, List.of(operator), side, tuple, timestamp);
+  }
+
+  /**
+   * Itself, unless its tuple only moved the watermark, which fired a timer further on. This reads
+   * the stack, which is too slow for every exception that a job catches.
+   */
+  Throw unlessByTimer(List<ChainedOperator> chain) {
+    if (frames(thrown).noneMatch(frame -> frame.getMethodName().equals("processWatermark"))) {
+      return this;
+    }
+    Throw byTimer = withNoTuple(thrown, chain);
+    byTimer.thrownAt = thrownAt;
+    return byTimer;
   }
 
   private static List<ChainedOperator> those(
@@ -126,12 +130,11 @@ final class Throw {
     List<Object> functions = functionsOf(chain);
     List<String> classes =
         frames(thrown).map(StackTraceElement::getClassName).collect(Collectors.toList());
-    json.put("location", location(functions));
+    Predicate<String> isOwn = isNear(functions);
+    json.put("location", location(isOwn));
     json.put("is_in_routing", classes.stream().anyMatch(name -> name.startsWith(PARTITIONERS)));
-    json.put(
-        "held",
-        new HeldStrings(functions, classes, task)
-            .within(outermost.getMessage() + "\n" + root.getMessage()));
+    String messages = outermost.getMessage() + "\n" + root.getMessage();
+    json.put("held", HeldStrings.within(messages, functions, classes, isOwn, task));
     return json;
   }
 
@@ -141,17 +144,21 @@ final class Throw {
     return json;
   }
 
-  /** The innermost line in a package like those of the user's functions. Null if there is none. */
-  private String location(List<Object> functions) {
+  /** Tells by its name whether a class is in a package like those of the user's functions. */
+  private static Predicate<String> isNear(List<Object> functions) {
     Set<String> owners =
         functions.stream()
             .filter(Functions::isUsers)
             .map(function -> ownerOf(function.getClass().getName()))
             .collect(Collectors.toSet());
+    return name -> Functions.isUsersClass(name) && owners.contains(ownerOf(name));
+  }
+
+  /** The innermost line of the user's own. Null if there is none. */
+  private String location(Predicate<String> isOwn) {
     return frames(thrown)
         .filter(frame -> frame.getFileName() != null && frame.getLineNumber() > 0)
-        .filter(frame -> Functions.isUsersClass(frame.getClassName()))
-        .filter(frame -> owners.contains(ownerOf(frame.getClassName())))
+        .filter(frame -> isOwn.test(frame.getClassName()))
         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
         .findFirst()
         .orElse(null);

@@ -27,11 +27,13 @@ final class Vitals implements Supplier<Map<String, Object>> {
   /** Of more splits than this, the slowest and the one furthest ahead are told. */
   private static final int MAX_SPLITS = 32;
 
+  final ChainedOperator chained;
   private final StreamOperator<?> operator;
   private final StreamTask<?, ?> task;
   private final Idling idling;
   private final CountingStrategy<?> strategy;
   private final Histogram timestamps;
+  private final OwnTimers ownTimers;
 
   /**
    * The operator must not be open yet.
@@ -41,13 +43,15 @@ final class Vitals implements Supplier<Map<String, Object>> {
    * @param emitted null except at a legacy source
    */
   Vitals(
-      StreamOperator<?> operator,
+      ChainedOperator chained,
       StreamOperatorParameters<?> parameters,
       Idling input,
       Histogram emitted) {
-    this.operator = operator;
+    this.chained = chained;
+    operator = chained.own;
     task = parameters.getContainingTask();
     idling = input != null ? input : () -> isIdle(parameters.getOutput());
+    ownTimers = OwnTimers.of(operator, parameters.getProcessingTimeService());
     boolean assignsTimestamps =
         Reflection.isFlinks(operator, "SourceOperator", "TimestampsAndWatermarksOperator");
     strategy =
@@ -69,7 +73,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
     long given = Math.max(0, metrics.getIOMetricGroup().getNumRecordsOutCounter().getCount());
     vitals.put("tuples_in", taken);
     vitals.put("tuples_out", given);
-    vitals.put("holds", Holdings.of(operator));
+    vitals.put("holds", Holdings.of(operator, ownTimers));
     if (timestamps != null) {
       vitals.put("records_read", recordsRead(taken, given));
       vitals.put("strategy", strategy == null ? Map.of() : strategy.describe());
@@ -82,6 +86,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
     vitals.put("idle", idling.isIdle());
     vitals.put("chain", task.getEnvironment().getJobVertexId().toString());
     vitals.put("activity", activity());
+    vitals.put("in_call", chained.isInCall);
     vitals.put(
         "watermark_interval",
         task.getEnvironment().getExecutionConfig().getAutoWatermarkInterval());

@@ -35,11 +35,6 @@ public final class Failures implements Member {
     }
   }
 
-  /** For a fault in telling, which must not take the place of the job's own exception. */
-  public static void report(Watch watch, Throwable fault) {
-    Faults.report(watch.run, "cannot follow a task's exceptions", fault);
-  }
-
   private static void note(
       Worker worker,
       Watch watch,

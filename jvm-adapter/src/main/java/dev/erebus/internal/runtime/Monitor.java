@@ -1,9 +1,7 @@
 package dev.erebus.internal.runtime;
 
-import java.io.Closeable;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.execution.Environment;
@@ -15,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * Tells how one operator subtask stands. The worker's thread reads it, so it costs the task nothing
  * and works while the task is stuck.
  */
-public final class Monitor implements Member, Closeable {
+public final class Monitor implements Member {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final int SAMPLES_UNTIL_QUIET = 3;
 
@@ -42,19 +40,15 @@ public final class Monitor implements Member, Closeable {
     vitals.put("deployment", Deployments.describe(environment, now));
   }
 
-  /** It lasts as long as the task. A fault is logged, and leaves the operator unheard of. */
-  public static void start(
-      Watch watch, StreamTask<?, ?> task, Callable<Supplier<Map<String, Object>>> readings) {
-    try {
-      Monitor monitor = new Monitor(watch.operator, task.getEnvironment(), readings.call());
-      monitor.worker = Worker.join(watch.run, task.getEnvironment(), monitor);
-      task.getCancelables().registerCloseable(monitor);
-    } catch (Exception | LinkageError e) {
-      Faults.report(watch.run, "cannot follow an operator's counts and watermark", e);
-    }
+  /** It keeps the worker running until it is closed. */
+  public static Monitor start(
+      Watch watch, StreamTask<?, ?> task, Supplier<Map<String, Object>> readings) {
+    Monitor monitor = new Monitor(watch.operator, task.getEnvironment(), readings);
+    monitor.worker = Worker.join(watch.run, task.getEnvironment(), monitor);
+    return monitor;
   }
 
-  @Override
+  /** The last of a task's members to close waits, within bounds, for its last words. */
   public void close() {
     worker.monitors.end(this);
     worker.leave(environment, this);

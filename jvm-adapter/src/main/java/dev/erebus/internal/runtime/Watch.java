@@ -64,6 +64,15 @@ public final class Watch implements Serializable {
     key = unpacked[2][0];
   }
 
+  /** Runs it, and logs a fault with its {@code consequence}, such as "cannot follow a task". */
+  public void safely(String consequence, Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException | Error e) {
+      Faults.report(run, consequence, e);
+    }
+  }
+
   public boolean hasLinks() {
     return (traits & HAS_LINKS) != 0;
   }

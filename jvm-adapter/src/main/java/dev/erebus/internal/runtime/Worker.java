@@ -53,6 +53,8 @@ final class Worker {
   private final List<Recorder> recorders = new CopyOnWriteArrayList<>();
   private final Set<Crew> awaitingFlush = ConcurrentHashMap.newKeySet();
   private volatile boolean isStopped;
+  private volatile boolean hasLeftChannel;
+  private volatile Thread lastToLeave;
 
   private Worker(Run run) {
     this.run = run;
@@ -109,15 +111,23 @@ final class Worker {
     awaitFlush(crew);
     synchronized (RUNNING) {
       crews.remove(task);
-      if (crews.isEmpty()) {
-        RUNNING.remove(run.id, this);
-        stop();
-        thread.interrupt();
-        // The thread may be hung on a mount for good, and must not keep history alive.
-        Native.closeWorker(handle);
-        changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
+      if (!crews.isEmpty()) {
+        return;
       }
+      RUNNING.remove(run.id, this);
+      stop();
+      thread.interrupt();
+      // The thread may be hung on a mount for good, and must not keep history alive.
+      Native.closeWorker(handle);
+      changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
     }
+    awaitLastWrite();
+  }
+
+  /** Whoever hears that the job has ended may delete its channel, or close its class loader. */
+  private void awaitLastWrite() {
+    lastToLeave = Thread.currentThread();
+    await(() -> hasLeftChannel, deadlineIn(LAST_TICK_MILLIS));
   }
 
   private void stop() {
@@ -136,7 +146,7 @@ final class Worker {
         worker.flushAll();
         worker.stop();
         worker.wake();
-        await(() -> !worker.thread.isAlive(), deadlineIn(LAST_TICK_MILLIS));
+        worker.awaitLastWrite();
       }
     }
   }
@@ -238,6 +248,8 @@ final class Worker {
       Native.closeWorker(handle);
       IOUtils.closeQuietly(channel);
       NativeLog.drain();
+      hasLeftChannel = true;
+      LockSupport.unpark(lastToLeave);
     }
   }
 }

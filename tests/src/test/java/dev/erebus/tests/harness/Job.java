@@ -148,23 +148,6 @@ public final class Job implements AutoCloseable {
     if (id != null && !Await.result(Cluster.get().getJobStatus(id)).isGloballyTerminalState()) {
       cancel();
     }
-    awaitWorkers();
-  }
-
-  /**
-   * A cancelled task can end a moment before its worker's last write, which would race with the
-   * deletion of the test's folder. The wait is bounded, as another job's worker may be running.
-   */
-  private static void awaitWorkers() {
-    for (Thread thread : Thread.getAllStackTraces().keySet()) {
-      if (thread.getName().equals("erebus-channel")) {
-        Await.unchecked(
-            () -> {
-              thread.join(2_000);
-              return thread;
-            });
-      }
-    }
   }
 
   private record QueueWriter<T>(Queue<String> lines) implements SinkWriter<T> {
