@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use erebus_bytecode::{Analyser, Captured, Host, Outline};
-use erebus_engine::graph::Graph;
+use erebus_engine::model::graph::Graph;
 use serde_json::json;
 
 const INTERFACE: &str = "org/apache/flink/api/common/functions/MapFunction";

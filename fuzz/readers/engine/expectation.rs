@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use erebus_engine::channel::{Expectation, parse};
-use erebus_engine::plan::Plan;
+use erebus_engine::model::plan::Plan;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::version::parse;
 use serde_json::json;
 
 use super::{folder, job};

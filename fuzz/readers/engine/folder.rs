@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use erebus_engine::Result;
-use erebus_engine::answer::Inquiry;
-use erebus_engine::channel::{ArchiveLimits, Expectation, Files, Progress, Run, parse};
-use erebus_engine::plan::Plan;
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::Inquiry;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::plan::Plan;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::model::run::ArchiveLimits;
+use erebus_engine::record::channel::{Files, Progress, Run};
+use erebus_engine::version::parse;
 use serde_json::json;
 
 use super::{expectation, job};

@@ -1,8 +1,8 @@
 //! A graph file: checked, and then used to translate a question about each operator.
 
-use erebus_engine::graph::{Graph, likely_misspellings};
-use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::graph::{Graph, likely_misspellings};
+use erebus_engine::model::question::Question;
 use serde_json::json;
 
 use super::job;

@@ -1,9 +1,9 @@
 //! A small job with most kinds of operator and attribute.
 
-use erebus_engine::batch::Reason;
-use erebus_engine::channel::{Progress, layout};
-use erebus_engine::plan::{Draft, Plan};
-use erebus_engine::worker::{Attempt, Handle, Worker};
+use erebus_engine::lang::batch::Reason;
+use erebus_engine::model::plan::{Draft, Plan};
+use erebus_engine::record::channel::{Progress, layout};
+use erebus_engine::record::worker::{Attempt, Handle, Worker};
 use serde_json::{Value as Json, json};
 
 pub const NOW: i64 = 1_700_000_000_000;

@@ -1,7 +1,7 @@
 //! The file that `erebus.mappings` names: followed for redaction, and planned with a question.
 
-use erebus_engine::plan::Plan;
-use erebus_engine::worker::Worker;
+use erebus_engine::model::plan::Plan;
+use erebus_engine::record::worker::Worker;
 
 use super::job;
 

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use erebus_engine::channel::to_json;
-use erebus_engine::graph::Graph;
-use erebus_engine::plan::Plan;
-use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::graph::Graph;
+use erebus_engine::model::plan::Plan;
+use erebus_engine::model::question::Question;
+use erebus_engine::version::to_json;
 
 use super::job;
 

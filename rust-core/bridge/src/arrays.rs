@@ -1,6 +1,6 @@
 //! Copies out of and into Java's arrays. None is pinned, which would hold up the collector.
 
-use erebus_engine::batch::Arrays;
+use erebus_engine::lang::batch::Arrays;
 use erebus_engine::{Error, Result};
 use jni::Env;
 use jni::objects::{JByteArray, JCharArray, JObjectArray};

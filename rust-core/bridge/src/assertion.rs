@@ -1,7 +1,7 @@
 //! The native method of `NativeAssertion`, where it is documented.
 
-use erebus_engine::answer::Verdict;
-use erebus_engine::expect::{Assertion, Judgement};
+use erebus_engine::explain::answer::Verdict;
+use erebus_engine::render::assertion::{Assertion, Judgement};
 use jni::objects::{JByteArray, JObject};
 use jni::sys::{jboolean, jint, jlong};
 

@@ -1,7 +1,7 @@
 //! Lets the engine read the channel through the adapter's `Janitor` or `RunReader`.
 
 use erebus_engine::Result;
-use erebus_engine::channel::Files;
+use erebus_engine::record::channel::Files;
 use jni::Env;
 use jni::objects::JObject;
 

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use erebus_engine::Error;
-use erebus_engine::batch::Reason;
-use erebus_engine::channel::Progress;
-use erebus_engine::time::Span;
-use erebus_engine::worker::{Attempt, Figures, Handle, Worker};
+use erebus_engine::lang::batch::Reason;
+use erebus_engine::lang::time::Span;
+use erebus_engine::record::channel::Progress;
+use erebus_engine::record::worker::{Attempt, Figures, Handle, Worker};
 use jni::objects::{JByteArray, JCharArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 
@@ -59,10 +59,10 @@ natives! {
     }
 
     fn push<'l>(
-        env, worker: jlong, probe: jlong, reason: jint, reached: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
+        env, worker: jlong, probe: jlong, tap: jint, reached: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) -> jboolean {
         guard_worker(env, worker, |env, worker| {
-            let reason = Reason::from_code(reason).ok_or_else(|| Error::internal("an unknown reason"))?;
+            let reason = Reason::of_tap(tap).ok_or_else(|| Error::internal("an unknown tap"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
             worker.push(probe as Handle, reason, reached as u32, rows, &mut JavaArrays::new(env, &buffers, &texts))?;
             Ok(worker.has_much_to_send())

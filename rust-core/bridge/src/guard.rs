@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use erebus_engine::worker::Worker;
+use erebus_engine::record::worker::Worker;
 use erebus_engine::{Error, ErrorKind};
 use jni::errors::ErrorPolicy;
 use jni::strings::JNIString;
@@ -92,7 +92,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
 
 #[cfg(test)]
 mod tests {
-    use erebus_engine::plan::Plan;
+    use erebus_engine::model::plan::Plan;
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use erebus_bytecode::{Analyser, Captured, Host, Outline, Reach, Request, settle};
-use erebus_engine::graph::{Graph, Inferred};
+use erebus_engine::model::graph::{Graph, Inferred};
 use jni::Env;
 use jni::objects::JObject;
 

@@ -13,6 +13,7 @@ mod handles;
 mod inference;
 mod logging;
 mod natives;
+mod orders;
 mod planning;
 mod translation;
 mod workers;

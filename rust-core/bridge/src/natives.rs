@@ -2,7 +2,7 @@
 //! not quite UTF-8.
 
 use erebus_engine::Error;
-use erebus_engine::time::NO_TIME;
+use erebus_engine::lang::time::NO_TIME;
 use jni::Env;
 use jni::objects::JByteArray;
 use jni::sys::jlong;

@@ -1,25 +1,27 @@
 //! The native methods of `NativePlanning`, where each is documented.
 
-use erebus_engine::channel::to_json;
-use erebus_engine::graph::{Graph, Redacted};
-use erebus_engine::plan::{Draft, Plan};
+use erebus_engine::model::graph::Redacted;
+use erebus_engine::model::plan::{Draft, Plan};
 use erebus_engine::terminal::printable;
+use erebus_engine::version::to_json;
 use jni::Env;
 use jni::objects::{JByteArray, JObject};
-use jni::sys::jint;
 
 use crate::guard::{Outcome, guard};
 use crate::inference::infer_all;
 use crate::natives::{bytes, json, natives, text};
+use crate::orders::{Output, written};
 
 fn read_draft<'l>(
     env: &mut Env<'l>,
     draft: &JByteArray<'l>,
+    operators: &JByteArray<'l>,
     mappings: &JByteArray<'l>,
     functions: &JByteArray<'l>,
     host: &JObject<'l>,
 ) -> Outcome<Draft> {
     let mut draft: Draft = json(env, draft)?;
+    draft.add_operators(json(env, operators)?);
     draft.read_mappings(&env.convert_byte_array(mappings)?)?;
     let functions = json(env, functions)?;
     draft.inferred = infer_all(env, host, &draft.graph()?, functions);
@@ -30,59 +32,41 @@ natives! {
     class NativePlanning;
 
     fn plan<'l>(
-        env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>,
-        host: JObject<'l>,
+        env, draft: JByteArray<'l>, operators: JByteArray<'l>, mappings: JByteArray<'l>,
+        functions: JByteArray<'l>, host: JObject<'l>,
     ) -> JByteArray<'l> {
         guard(env, |env| {
-            let draft = read_draft(env, &draft, &mappings, &functions, &host)?;
+            let draft = read_draft(env, &draft, &operators, &mappings, &functions, &host)?;
             bytes(env, Some(to_json(&Plan::new(draft)?)?))
         })
     }
 
     fn redaction<'l>(
-        env, draft: JByteArray<'l>, mappings: JByteArray<'l>, functions: JByteArray<'l>,
-        host: JObject<'l>, names: JByteArray<'l>,
+        env, draft: JByteArray<'l>, operators: JByteArray<'l>, mappings: JByteArray<'l>,
+        functions: JByteArray<'l>, host: JObject<'l>, names: JByteArray<'l>,
     ) -> JByteArray<'l> {
         guard(env, |env| {
-            let draft = read_draft(env, &draft, &mappings, &functions, &host)?;
+            let draft = read_draft(env, &draft, &operators, &mappings, &functions, &host)?;
             let redaction = draft.redaction(&json::<Vec<String>>(env, &names)?)?;
             if !redaction.notes.is_empty() {
                 let notes: Vec<_> = redaction.notes.iter().map(|note| printable(note)).collect();
                 log::warn!("erebus.redact:\n  {}", notes.join("\n  "));
             }
-            let number = |number: usize| (number as u32).to_be_bytes().to_vec();
-            let sized = |text: &str| [number(text.len()), text.into()].concat();
-            let mut all = number(redaction.keys.len());
-            all.extend(redaction.keys.iter().flat_map(|key| sized(key)));
-            for Redacted { operator, output, path } in redaction.attributes {
-                all.extend([number(operator), number(output), sized(&path)].concat());
-            }
-            bytes(env, Some(all))
+            let mut out = Output::default();
+            out.list(&redaction.keys, |out, key| out.text(key));
+            out.list(&redaction.attributes, |out, Redacted { operator, output, path }| {
+                out.int(*operator as i32);
+                out.int(*output as i32);
+                out.text(path);
+            });
+            bytes(env, Some(out.0))
         })
     }
 
-    fn watchedOperators<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+    fn orders<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
         guard(env, |env| {
-            let graph = Graph::new(json::<Plan>(env, &plan)?.graph)?;
-            let flag = |id: usize| u8::from(graph.operators()[id].watched) + u8::from(graph.details(id).serialises);
-            let flags: Vec<u8> = (0..graph.operators().len()).map(flag).collect();
-            bytes(env, Some(flags))
-        })
-    }
-
-    fn mayChangeInputs<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
-        guard(env, |env| {
-            let operators = json::<Plan>(env, &plan)?.graph.operators;
-            let flags: Vec<u8> = operators.iter().map(|own| own.may_change_input().into()).collect();
-            bytes(env, Some(flags))
-        })
-    }
-
-    fn haveMappings<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
-        guard(env, |env| {
-            let operators = json::<Plan>(env, &plan)?.graph.operators;
-            let flags: Vec<u8> = operators.iter().map(|own| own.has_mappings().into()).collect();
-            bytes(env, Some(flags))
+            let orders = json::<Plan>(env, &plan)?.orders()?;
+            bytes(env, Some(written(&orders)))
         })
     }
 
@@ -95,9 +79,5 @@ natives! {
             let file = json::<Plan>(env, &plan)?.graph.to_bytes()?;
             bytes(env, Some(file))
         })
-    }
-
-    fn timekeeping<'l>(env, plan: JByteArray<'l>) -> jint {
-        guard(env, |env| Ok(Graph::new(json::<Plan>(env, &plan)?.graph)?.timekeeping() as jint))
     }
 }

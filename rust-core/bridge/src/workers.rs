@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use erebus_engine::worker::Worker;
+use erebus_engine::record::worker::Worker;
 use erebus_engine::{Error, Result};
 use once_cell::sync::Lazy;
 

@@ -3,29 +3,34 @@
 //! The promise: whenever a function gives an output, each inferred mapping evaluates to that
 //! output's attribute, or to unknown. Whatever is not understood becomes an unknown term, which
 //! carries its reason to the attributes that depend on it.
+//!
+//! Each module uses only those before it:
+//!
+//! | Module | What it is for |
+//! |---|---|
+//! | `host` | what the JVM supplies: class files and captured values |
+//! | `term` | expressions over the input tuples |
+//! | `jvm` | class files, and what a variable and the heap hold |
+//! | `request` | one operator's functions and types, as the adapter found them |
+//! | `effects` | what some code may change, by all that it can reach |
+//! | `machine` | runs methods on symbolic values, with models of the JDK, Flink and Jackson |
+//! | `operator` | calls functions as Flink would, and reads mappings off what they give |
+//!
+//! Start reading at [`Analyser`].
 
 #![forbid(unsafe_code)]
 
-mod changes;
-mod class;
 mod effects;
-mod fold;
 mod host;
-mod key;
+mod jvm;
 mod machine;
-mod models;
 mod operator;
 mod request;
-mod secrets;
-mod shape;
 mod term;
-mod tree;
-mod value;
-mod world;
 
-pub use changes::{Reach, settle};
+pub use effects::changes::Reach;
 pub use host::{Captured, Host, Outline};
-pub use operator::Analyser;
+pub use operator::{Analyser, settle};
 pub use request::Request;
 
 /// A class, member or attribute name, or a reason.

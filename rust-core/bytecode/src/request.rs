@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::class::{Call, Dispatch};
-use crate::shape::Shape;
+use crate::jvm::class::{Call, Dispatch};
+use crate::jvm::shape::Shape;
 use crate::{Captured, Name};
 
 #[derive(Debug, Deserialize)]

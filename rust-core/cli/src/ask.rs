@@ -1,19 +1,20 @@
 //! `erebus ask`: settles the time range, and puts the question to the job.
 
 use erebus_engine::Result;
-use erebus_engine::answer::{Answer, Bounds, Inquiry, Verdict};
-use erebus_engine::channel::{Expectation, Run, layout};
-use erebus_engine::graph::Graph;
-use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::{Answer, Bounds, Inquiry, Verdict};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::graph::Graph;
+use erebus_engine::model::question::Question;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::record::channel::{Run, layout};
 use serde_json::json;
 
 use crate::arguments::{Ask, Common, Format, Subject};
-use crate::channel::{Channel, Folder};
+use crate::channel::{Channel, Folder, lease};
 use crate::output::{Output, warn};
 use crate::provenance::Explainer;
 use crate::publish::{LINGER_MILLIS, ask_once, new_id, publish};
-use crate::{lease, now, watch};
+use crate::{now, patience};
 
 impl Subject {
     pub fn narrowed(&self, mut question: Question, graph: &Graph, zone: &Zone) -> Result<Question> {
@@ -60,7 +61,8 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
         run.files.withdraw(id)?;
         inquiry.note_withdrawn();
     }
-    let verdict = watch::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
+    let verdict =
+        crate::print::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
     if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
         run.files.withdraw(id)?;
     }
@@ -111,7 +113,7 @@ impl<'a> Asker<'a> {
             self.record(&expectation);
         }
         let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
-        let answered = watch::until_answered(&mut inquiry, self.ask.patience.timeout);
+        let answered = patience::until_answered(&mut inquiry, self.ask.patience.timeout);
         answered.inspect_err(|_| drop(self.forget(&expectation.id)))?;
         if !outlives_us {
             self.record(&expectation);

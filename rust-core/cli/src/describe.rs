@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use erebus_engine::Result;
-use erebus_engine::graph::{Graph, Kind, OperatorId};
-use erebus_engine::time::format_duration;
+use erebus_engine::lang::time::format_duration;
+use erebus_engine::model::graph::{Graph, Kind, OperatorId};
 use serde_json::{Value as Json, json};
 
 use crate::arguments::{Common, Format};
-use crate::input::load_graph;
+use crate::graph_file::load_graph;
 use crate::output::Output;
 
 pub fn graph(common: &Common, file: Option<&Path>, output: &mut Output) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use comfy_table::{Table, presets};
 use erebus_engine::Result;
-use erebus_engine::channel::{Run, RunState, layout};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::terminal::printable;
-use erebus_engine::time::Zone;
 use serde_json::{Value as Json, json};
 
 use crate::arguments::{Common, Format};

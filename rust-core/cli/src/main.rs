@@ -1,4 +1,9 @@
-//! The `erebus` command.
+//! The `erebus` command. It does the I/O that the engine leaves out, and decides nothing itself.
+//!
+//! `arguments` has the command line, and `run` below hands each subcommand to its module. A `store`
+//! is a folder, S3 or Kafka, and a `channel` is the runs in one. To follow a question, read `ask`: it
+//! has `publish` put the question to the job, `patience` wait for the answer, and `print` show it.
+//! `ui` does the same for the web page.
 
 #![forbid(unsafe_code)]
 
@@ -10,29 +15,30 @@ mod completions;
 mod describe;
 mod export;
 mod formats;
-mod input;
+mod graph_file;
 mod jobs;
-mod lease;
 mod output;
 mod page;
 mod partners;
+mod patience;
 mod pause;
+mod print;
 mod provenance;
 mod publish;
-mod remembered;
 mod report;
 mod show;
 mod store;
+mod text_file;
 mod translate;
 mod ui;
-mod watch;
 
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use arguments::{Arguments, Command};
+use channel::lease;
 use clap::Parser;
-use erebus_engine::answer::Verdict;
+use erebus_engine::explain::answer::Verdict;
 use erebus_engine::{ErrorKind, Result};
 use output::Output;
 

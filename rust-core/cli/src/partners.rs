@@ -1,13 +1,13 @@
 //! Looks for the nearest miss of each sample that found no partner.
 
 use erebus_engine::Result;
-use erebus_engine::answer::{Answer, Inquiry, PartnerSearch};
-use erebus_engine::channel::{Run, RunState};
+use erebus_engine::explain::answer::{Answer, Inquiry, PartnerSearch};
+use erebus_engine::record::channel::{Run, RunState};
 
 use crate::channel::Folder;
 use crate::output::warn;
 use crate::publish::{publish, transient};
-use crate::{now, watch};
+use crate::{now, patience};
 
 /// The question itself has waited for the silent already.
 const LONGEST_WAIT_MILLIS: i64 = 2_000;
@@ -39,7 +39,7 @@ fn search_all(
     let deadline = now() + timeout.min(LONGEST_WAIT_MILLIS);
     for search in searches {
         let mut inquiry = Inquiry::new(run, search.expectation.clone())?;
-        watch::until_answered(&mut inquiry, deadline - now())?;
+        patience::until_answered(&mut inquiry, deadline - now())?;
         search.conclude(&mut inquiry, answer, now())?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::thread::sleep;
 
-use erebus_engine::channel::RunState;
+use erebus_engine::record::channel::RunState;
 use erebus_engine::{Error, Result};
 use serde_json::json;
 

@@ -1,11 +1,12 @@
 //! `--why`, `--without` and `erebus trace`.
 
 use erebus_engine::Result;
-use erebus_engine::answer::{Answer, Inquiry, Row};
-use erebus_engine::batch::Reason;
-use erebus_engine::channel::{Expectation, Run};
-use erebus_engine::provenance::{self, Fetch, Removal, Without};
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::{Answer, Inquiry, Row};
+use erebus_engine::explain::provenance::{self, Fetch, Removal, Without};
+use erebus_engine::lang::batch::Reason;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::record::channel::Run;
 
 use crate::arguments::{Common, Explaining, Format, Trace};
 use crate::channel::{Channel, Folder};

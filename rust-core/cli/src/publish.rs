@@ -2,12 +2,13 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use erebus_engine::answer::Inquiry;
-use erebus_engine::channel::{Expectation, MAX_ACTIVE, Run, RunState, layout};
+use erebus_engine::explain::answer::Inquiry;
+use erebus_engine::model::request::{Expectation, MAX_ACTIVE};
+use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
-use crate::channel::Folder;
-use crate::{lease, now, watch};
+use crate::channel::{Folder, lease};
+use crate::{now, patience};
 
 /// A plain question that is left `waiting` is evaluated for this long.
 pub const LINGER_MILLIS: i64 = 3_600_000;
@@ -33,7 +34,7 @@ pub fn ask_once<'a, T>(
     let id = expectation.id.clone();
     publish(run, &expectation, patience)?;
     let outcome = Inquiry::new(run, expectation).and_then(|mut inquiry| {
-        watch::until_answered(&mut inquiry, patience)?;
+        patience::until_answered(&mut inquiry, patience)?;
         read(&mut inquiry)
     });
     // The channel of a job that has ended may be read-only, and then nothing was put there.

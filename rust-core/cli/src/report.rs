@@ -1,9 +1,9 @@
 //! `--format html`: the web page with one answer in it.
 
 use erebus_engine::Result;
-use erebus_engine::answer::view::{self, Tables};
-use erebus_engine::answer::{Answer, Inquiry, Row};
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::{Answer, Inquiry, Row};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::render::view::{self, Tables};
 use serde_json::{Value as Json, json};
 
 use crate::channel::Folder;

@@ -1,16 +1,18 @@
 //! `erebus show` and `erebus cancel`, which find an earlier question.
 
-use erebus_engine::answer::{Inquiry, Verdict};
-use erebus_engine::channel::{Expectation, Run, layout};
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::{Inquiry, Verdict};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::record::channel::{Run, layout};
 use erebus_engine::{Error, Result};
 use serde_json::json;
 
 use crate::arguments::{Common, Format, Show};
 use crate::channel::{Channel, Folder};
 use crate::output::{Output, warn};
+use crate::patience::until_answered;
+use crate::print::print;
 use crate::provenance::Explainer;
-use crate::watch::{print, until_answered};
 
 fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
     let mut damage = vec![];

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use erebus_engine::graph::{Graph, InputId};
-use erebus_engine::question::Question;
-use erebus_engine::time::{Scale, Zone};
-use erebus_engine::translate::{Role, Translated};
-use erebus_engine::types::Schema;
-use erebus_engine::value::{Tuple, read_json};
+use erebus_engine::lang::time::{Scale, Zone};
+use erebus_engine::lang::types::Schema;
+use erebus_engine::lang::value::{Tuple, read_json};
+use erebus_engine::model::graph::{Graph, InputId};
+use erebus_engine::model::question::Question;
+use erebus_engine::model::translate::{Role, Translated};
 use erebus_engine::{Error, Outcome, Predicate, Result};
 use serde_json::json;
 
 use crate::arguments::{Common, Format, Translate};
 use crate::channel::Channel;
-use crate::input::{load_graph, read_text};
+use crate::graph_file::load_graph;
 use crate::output::{Output, warn};
+use crate::text_file::read_text;
 
 pub fn translate(common: &Common, arguments: &Translate, output: &mut Output) -> Result<()> {
     let subject = &arguments.subject;

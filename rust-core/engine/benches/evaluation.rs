@@ -5,10 +5,10 @@ use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use erebus_engine::Evaluator;
-use erebus_engine::batch::{Batch, Label, Reason};
-use erebus_engine::graph::Graph;
-use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
+use erebus_engine::lang::batch::{Batch, Label, Reason};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::graph::Graph;
+use erebus_engine::model::question::Question;
 use serde_json::{Value as Json, json};
 
 const ROWS: usize = 2048;

@@ -8,10 +8,10 @@ use std::ptr::null;
 use std::sync::Arc;
 
 use erebus_engine::Error;
-use erebus_engine::graph::{Graph, InputId};
-use erebus_engine::time::Zone;
-use erebus_engine::translate::Precision;
-use erebus_engine::value::{Tuple, read_json};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::lang::value::{Tuple, read_json};
+use erebus_engine::model::graph::{Graph, InputId};
+use erebus_engine::model::translate::Precision;
 
 use super::boundary::{c_string, free, guard, read, required, text};
 use crate::translation::{AtInput, Translation, read_graph};

@@ -6,11 +6,11 @@ pub(crate) mod wire;
 
 use std::sync::Arc;
 
-use erebus_engine::graph::{Graph, Input, InputId, Kind, likely_misspellings};
-use erebus_engine::question::Question;
-use erebus_engine::time::Zone;
-use erebus_engine::translate::Translated;
-use erebus_engine::value::Tuple;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::lang::value::Tuple;
+use erebus_engine::model::graph::{Graph, Input, InputId, Kind, likely_misspellings};
+use erebus_engine::model::question::Question;
+use erebus_engine::model::translate::Translated;
 use erebus_engine::{Error, Outcome, Result};
 
 /// The command warns of a misspelt field. A library has nowhere to warn, so it refuses.

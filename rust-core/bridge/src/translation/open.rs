@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use erebus_engine::graph::Graph;
+use erebus_engine::model::graph::Graph;
 use erebus_engine::{Error, Result};
 use once_cell::sync::Lazy;
 

@@ -2,10 +2,10 @@
 //! big-endian, and text and lists follow their length. Both sides ship in one jar, so the format
 //! has no version.
 
-use erebus_engine::graph::Graph;
-use erebus_engine::translate::Precision;
-use erebus_engine::types::{Schema, Type};
-use erebus_engine::value::{Tuple, Value};
+use erebus_engine::lang::types::{Schema, Type};
+use erebus_engine::lang::value::{Tuple, Value};
+use erebus_engine::model::graph::Graph;
+use erebus_engine::model::translate::Precision;
 use erebus_engine::{Error, Result};
 
 use super::AtInput;

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use cafebabe::MethodAccessFlags as Flags;
 
 use super::Machine;
-use crate::class::{Call, Dispatch, Method, Site};
-use crate::effects::Effects;
-use crate::models::{Conduct, ITEMS, conduct};
-use crate::secrets::withheld_within;
-use crate::shape::Shape;
-use crate::value::{Lambda, Value};
-use crate::world::World;
+use crate::effects::{Conduct, Effects, conduct};
+use crate::jvm::class::{Call, Dispatch, Method, Site};
+use crate::jvm::shape::Shape;
+use crate::jvm::value::{Lambda, Value};
+use crate::jvm::world::World;
+use crate::machine::models::ITEMS;
+use crate::machine::secrets::withheld_within;
 use crate::{Name, Outcome};
 
 impl Machine<'_> {

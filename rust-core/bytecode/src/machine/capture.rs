@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags as Flags;
-use erebus_engine::graph::names_a_secret;
+use erebus_engine::model::graph::names_a_secret;
 
 use super::Machine;
-use crate::class::{Call, Dispatch, Field, FieldId};
 use crate::effects::Effects;
-use crate::secrets::withheld;
+use crate::jvm::class::{Call, Dispatch, Field, FieldId};
+use crate::jvm::value::{Lambda, STRING, Service, Value, primitive_of};
+use crate::jvm::world::World;
+use crate::machine::secrets::withheld;
 use crate::term::{Term, Ty};
-use crate::value::{Lambda, STRING, Service, Value, primitive_of};
-use crate::world::World;
 use crate::{Captured, Name, Outcome};
 
 const CUSTOM_SERIALISATION: [&str; 4] =

@@ -2,9 +2,9 @@
 
 use super::Machine;
 use crate::Name;
-use crate::class::{FieldId, FieldRef};
-use crate::value::Value;
-use crate::world::{Place, World};
+use crate::jvm::class::{FieldId, FieldRef};
+use crate::jvm::value::Value;
+use crate::jvm::world::{Place, World};
 
 impl Machine<'_> {
     fn identify(&self, field: &FieldRef) -> FieldId {

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use super::{Exit, Machine, Round, State};
 use crate::Outcome;
-use crate::class::FieldId;
-use crate::fold::{Change, general};
-use crate::models::{OVER, TAKEN, has_more};
+use crate::jvm::class::FieldId;
+use crate::jvm::value::{ObjectId, Service, Value};
+use crate::machine::fold::{Change, general};
+use crate::machine::models::{OVER, TAKEN, has_more};
 use crate::term::{Draw, Term};
-use crate::value::{ObjectId, Service, Value};
 
 const MAX_UNROLLED: usize = 40;
 const MAX_WIDENINGS: usize = 10;
@@ -82,7 +82,7 @@ impl State {
                 other.iter().for_each(|other| next.world.share(other));
             }
             let is_wide_enough =
-                wider.as_ref().is_some_and(|wider| crate::fold::is_same_kind(own, wider));
+                wider.as_ref().is_some_and(|wider| crate::machine::fold::is_same_kind(own, wider));
             if widened.insert(slot.clone()) || !is_wide_enough {
                 self.set(&slot, wider);
             }
@@ -115,7 +115,7 @@ impl State {
                 _ if assigned.iter().any(|own| {
                     own.field == place.field && matches!(own.holder, Value::Unknown(_))
                 }) => {}
-                _ => assigned.push(crate::world::Place {
+                _ => assigned.push(crate::jvm::world::Place {
                     holder: Value::unknown("", ""),
                     field: place.field.clone(),
                 }),
@@ -175,9 +175,9 @@ impl<'a> Machine<'a> {
         exits: &mut [(Exit, State)],
     ) {
         let term = |state: &State, slot: &Slot| {
-            state
-                .get(slot)
-                .map(|value| value.term().cloned().unwrap_or_else(|| crate::fold::term_of(value)))
+            state.get(slot).map(|value| {
+                value.term().cloned().unwrap_or_else(|| crate::machine::fold::term_of(value))
+            })
         };
         let changes = widened.iter().filter_map(|slot| {
             let variable = any_round.get(slot)?.term()?.clone();
@@ -215,7 +215,7 @@ impl<'a> Machine<'a> {
         });
         let [(side, has_begun, taken, more)] = &iterators.collect::<Vec<_>>()[..] else { return };
         let tuple = Term::tuple(*side, Draw::Some(self.identity_at(taken)));
-        let facts = crate::fold::conclude(&changes, &tuple, *has_begun, &self.around.key);
+        let facts = crate::machine::fold::conclude(&changes, &tuple, *has_begun, &self.around.key);
 
         let is_at_the_end = |state: &State| {
             state.world.guard.get(any_round.world.guard.len()..) == Some(&[more.not()])

@@ -6,9 +6,14 @@
 mod call;
 mod capture;
 mod field;
+pub(crate) mod fold;
+mod key;
 mod loops;
+pub(crate) mod models;
+mod secrets;
 mod statics;
 mod step;
+pub(crate) mod tree;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
@@ -17,13 +22,13 @@ use std::rc::Rc;
 pub(crate) use capture::Settings;
 pub(crate) use statics::Statics;
 
-use crate::class::{Classes, FieldId, Method};
-use crate::key::Key;
-use crate::secrets::Secrets;
+use crate::jvm::class::{Classes, FieldId, Method};
+use crate::jvm::value::{ObjectId, Value};
+use crate::jvm::world::{Object, World, join_all, join_results};
+use crate::machine::key::Key;
+use crate::machine::secrets::Secrets;
+use crate::machine::tree::Tree;
 use crate::term::{Draw, Identity, Term, Ty};
-use crate::tree::Tree;
-use crate::value::{ObjectId, Value};
-use crate::world::{Object, World, join_all, join_results};
 use crate::{Name, Outcome};
 
 /// Instructions for one operator, and for one call within its function.
@@ -51,7 +56,7 @@ pub(crate) struct Library<'a> {
 #[derive(Default)]
 pub(crate) struct Surroundings {
     pub(crate) key: Key,
-    pub(crate) inputs: Vec<Rc<crate::shape::Shape>>,
+    pub(crate) inputs: Vec<Rc<crate::jvm::shape::Shape>>,
     /// Whether one side of a window may have no tuples.
     pub(crate) may_be_empty: bool,
     /// Whether a context's timestamp is the output's `rowtime`.

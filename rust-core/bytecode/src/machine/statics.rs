@@ -10,12 +10,12 @@ use cafebabe::FieldAccessFlags as Flags;
 use super::capture::looks_secret;
 use super::{Machine, Settings};
 use crate::Name;
-use crate::class::{Field, FieldRef, Instruction, Method, simple_name};
 use crate::effects::Effects;
-use crate::models::{ITEMS, TAG_ID};
+use crate::jvm::class::{Field, FieldRef, Instruction, Method, simple_name};
+use crate::jvm::value::{Service, Value};
+use crate::jvm::world::{Place, World};
+use crate::machine::models::{ITEMS, TAG_ID};
 use crate::term::Term;
-use crate::value::{Service, Value};
-use crate::world::{Place, World};
 
 /// How javac's tables for a switch on an enum are named.
 const SWITCH_TABLE: &str = "$SwitchMap$";

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Exit, Machine, State, malformed};
-use crate::class::{Instruction, Method, Test};
-use crate::shape::Shape;
+use crate::jvm::class::{Instruction, Method, Test};
+use crate::jvm::shape::Shape;
+use crate::jvm::value::{STRING, Value, primitive_of};
+use crate::jvm::world::World;
 use crate::term::{Comparison, Op, Term, Ty};
-use crate::value::{STRING, Value, primitive_of};
-use crate::world::World;
 use crate::{Name, Outcome};
 
 /// Telling cases apart takes time with the cube of their number.
@@ -284,7 +284,7 @@ impl Machine<'_> {
                 );
             }
             Value::Object(id) => (
-                world.class_of(value).filter(|own| !crate::class::is_jdk(own)),
+                world.class_of(value).filter(|own| !crate::jvm::class::is_jdk(own)),
                 world.objects.get(id).is_some_and(|object| !object.may_be_an_input()),
             ),
             Value::Captured(_, own) => (Some(own), true),

@@ -1,12 +1,12 @@
 //! What is known of the result of folding a group: by a reduce, an aggregate, or Flink's own.
 
-use crate::fold::{Change, conclude};
+use crate::jvm::value::{STRING, Value, primitive_of};
+use crate::jvm::world::World;
 use crate::machine::Machine;
+use crate::machine::fold::{Change, conclude};
+use crate::machine::tree::Tree;
 use crate::request::{BuiltIn, Takes};
 use crate::term::{Draw, Identity, Op, Relation, Term, Ty};
-use crate::tree::Tree;
-use crate::value::{STRING, Value, primitive_of};
-use crate::world::World;
 use crate::{Name, Outcome};
 
 const MAX_WIDENINGS: usize = 5;

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use erebus_engine::graph::{Derivation, Inferred};
 use erebus_engine::identifier;
+use erebus_engine::model::graph::{Derivation, Inferred};
 
 use super::depends_on;
-use crate::class::FieldId;
-use crate::fold::bound_within;
+use crate::jvm::class::FieldId;
+use crate::jvm::shape::{Attribute, Shape};
+use crate::jvm::value::{Value, primitive_of};
+use crate::machine::fold::bound_within;
+use crate::machine::models::{ITEMS, ROW};
+use crate::machine::tree::{Branch, Tree};
 use crate::machine::{Emission, Machine};
-use crate::models::{ITEMS, ROW};
-use crate::shape::{Attribute, Shape};
 use crate::term::{Draw, Op, Relation, Term, Ty};
-use crate::tree::{Branch, Tree};
-use crate::value::{Value, primitive_of};
 use crate::{Name, Outcome, Request};
 
 /// How many input tuples an output is made from.
@@ -138,7 +138,7 @@ impl Outputs<'_, '_> {
                 return;
             }
             (Shape::Json { .. }, Tree::Object(object))
-                if *object.class == *crate::models::OBJECT_NODE =>
+                if *object.class == *crate::machine::models::OBJECT_NODE =>
             {
                 self.machine.document(tree).ok_or_else(|| tree.why())
             }
@@ -296,21 +296,22 @@ fn part_of(
 fn recorded(tree: &Tree, shape: &Shape) -> Outcome<Term> {
     let term = match (shape, tree) {
         (_, Tree::Leaf(Value::Null)) => Some(Term::null(shape.ty())),
-        (Shape::Leaf { class, .. }, Tree::Leaf(value)) => match value
-            .clone()
-            .boxed(primitive_of(class).map_or("", |(descriptor, _)| descriptor))
-        {
-            Value::Plain(own, term)
-                if own == *class
-                    || (&*own, &**class) == (crate::value::STRING, "java/lang/CharSequence") =>
+        (Shape::Leaf { class, .. }, Tree::Leaf(value)) => {
+            match value.clone().boxed(primitive_of(class).map_or("", |(descriptor, _)| descriptor))
             {
-                Some(term)
+                Value::Plain(own, term)
+                    if own == *class
+                        || (&*own, &**class)
+                            == (crate::jvm::value::STRING, "java/lang/CharSequence") =>
+                {
+                    Some(term)
+                }
+                _ => None,
             }
-            _ => None,
-        },
+        }
         (Shape::Json { .. }, Tree::Leaf(Value::Json(node))) => Some(node.value.clone()),
         (Shape::List { element }, Tree::Object(list))
-            if crate::class::is_jdk(&list.class) && element.ty() != Ty::Other =>
+            if crate::jvm::class::is_jdk(&list.class) && element.ty() != Ty::Other =>
         {
             match list.fields.get(&FieldId::part(ITEMS)) {
                 Some(Tree::Leaf(items)) => Some(items.members()),

@@ -3,22 +3,26 @@
 mod accumulate;
 mod mappings;
 mod role;
+mod settle;
+
+pub use settle::settle;
 
 use std::cell::Cell;
 
-use erebus_engine::graph::{
+use erebus_engine::model::graph::{
     Graph, Inferred, Kind, Operator, OperatorId, Timekeeping, has_plain_case,
 };
 use mappings::{Grouping, Outputs};
 use role::{Parameter, Role, Signature};
 
-use crate::class::Classes;
+use crate::effects::changes::Reach;
+use crate::jvm::class::Classes;
+use crate::jvm::value::{Service, Value};
+use crate::jvm::world::World;
+use crate::machine::tree::Tree;
 use crate::machine::{Emission, Library, Machine, Settings, Statics, Surroundings};
 use crate::term::{Draw, Op, Term};
-use crate::tree::Tree;
-use crate::value::{Service, Value};
-use crate::world::World;
-use crate::{Host, Name, Outcome, Reach, Request};
+use crate::{Host, Name, Outcome, Request};
 
 /// Instructions for a whole job.
 const JOB_STEPS: usize = 500_000;

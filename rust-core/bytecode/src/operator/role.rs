@@ -1,7 +1,7 @@
 //! Flink's function interfaces, and what it passes to their methods.
 
-use crate::class::{Classes, simple_name};
 use crate::effects::callbacks;
+use crate::jvm::class::{Classes, simple_name};
 use crate::{Captured, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use std::io::{IsTerminal, stdout};
 
 use csv::{QuoteStyle, WriterBuilder};
-use erebus_engine::answer::Row;
-use erebus_engine::answer::table::{Kind, Table, cell_text};
+use erebus_engine::explain::answer::Row;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::lang::value::Value;
+use erebus_engine::render::table::{Kind, Table, cell_text};
 use erebus_engine::terminal::printable;
-use erebus_engine::time::Zone;
-use erebus_engine::value::Value;
 use erebus_engine::{Error, Result};
 
 use super::Export;

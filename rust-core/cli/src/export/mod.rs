@@ -5,9 +5,10 @@ mod csv;
 mod parquet;
 
 use erebus_engine::Result;
-use erebus_engine::answer::table::Table;
-use erebus_engine::answer::{Row, tuple_json};
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::Row;
+use erebus_engine::lang::time::Zone;
+use erebus_engine::render::table::Table;
+use erebus_engine::render::tuple_json;
 
 use crate::arguments::Format;
 use crate::output::Output;

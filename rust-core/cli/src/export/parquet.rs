@@ -3,9 +3,9 @@
 use std::mem;
 use std::sync::Arc;
 
-use erebus_engine::answer::Row;
-use erebus_engine::answer::table::{Column, Kind, Table};
-use erebus_engine::value::{Exact, Value};
+use erebus_engine::explain::answer::Row;
+use erebus_engine::lang::value::{Exact, Value};
+use erebus_engine::render::table::{Column, Kind, Table};
 use erebus_engine::{Error, Result};
 use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};

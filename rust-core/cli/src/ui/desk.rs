@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-use erebus_engine::answer::view;
-use erebus_engine::channel::{Run, layout};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::record::channel::{Run, layout};
+use erebus_engine::render::view;
 use erebus_engine::terminal::printable;
-use erebus_engine::time::Zone;
 use erebus_engine::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};

@@ -4,13 +4,14 @@
 //! A page that shows it has it asked again. The *repeat* has an id of its own, which ends with that
 //! of the first question, so the page's address goes on naming the first.
 
-use erebus_engine::answer::{Answer, Inquiry, Lack, Verdict};
-use erebus_engine::channel::{Expectation, Run, RunState, layout};
+use erebus_engine::explain::answer::{Answer, Inquiry, Lack, Verdict};
+use erebus_engine::model::request::Expectation;
+use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
 use crate::channel::Folder;
 use crate::publish::{LINGER_MILLIS, new_id, publish};
-use crate::{now, watch};
+use crate::{now, patience};
 
 /// Between a repeat's own id and the first question's.
 const JOINT: &str = "-for-";
@@ -88,7 +89,7 @@ pub fn repeat<'a>(
     };
     let mut inquiry = Inquiry::new(run, again.clone())?;
     publish(run, &again, timeout)?;
-    let answered = watch::until_answered(&mut inquiry, timeout);
+    let answered = patience::until_answered(&mut inquiry, timeout);
     let has_lost_result =
         lapsed.verdict() == Verdict::Met && inquiry.answer(now()).verdict() != Verdict::Met;
     // The channel of a job that has ended may be read-only, and its history answers all the same.

@@ -10,7 +10,7 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
-use erebus_engine::answer::view;
+use erebus_engine::render::view;
 use erebus_engine::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -6,12 +6,13 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use erebus_engine::answer::view::{self, Tables};
-use erebus_engine::answer::{Answer, Inquiry};
-use erebus_engine::channel::{Expectation, Run};
-use erebus_engine::graph::InputId;
-use erebus_engine::question::DEFAULT_LIMIT;
-use erebus_engine::time::Zone;
+use erebus_engine::explain::answer::{Answer, Inquiry};
+use erebus_engine::lang::time::Zone;
+use erebus_engine::model::graph::InputId;
+use erebus_engine::model::question::DEFAULT_LIMIT;
+use erebus_engine::model::request::Expectation;
+use erebus_engine::record::channel::Run;
+use erebus_engine::render::view::{self, Tables};
 use erebus_engine::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -24,7 +25,7 @@ use crate::channel::Folder;
 use crate::output::warn;
 use crate::partners::add_nearest_misses;
 use crate::provenance::Explainer;
-use crate::{now, watch};
+use crate::{now, patience};
 
 const TUPLES_PER_SOURCE: usize = 1_000;
 
@@ -133,7 +134,7 @@ impl<'a> Keeper<'a> {
             Opening::Earlier(id) => {
                 let (first, latest) = lapse::first_and_latest(run, id)?;
                 let mut inquiry = Inquiry::new(run, latest.clone())?;
-                watch::until_answered(&mut inquiry, timeout)?;
+                patience::until_answered(&mut inquiry, timeout)?;
                 (first, latest.id, inquiry)
             }
         };

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::support::{graph, predicate, seeded, translated, tuple};
 use crate::Outcome;
-use crate::graph::Graph;
-use crate::translate::Precision;
+use crate::model::graph::Graph;
+use crate::model::translate::Precision;
 
 fn aggregating(maps: Json) -> crate::Result<Graph> {
     graph(json!([

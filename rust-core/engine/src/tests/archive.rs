@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::staged::{DAY, Staged, archive, filter, with};
 use super::support::seeded;
-use crate::answer::{Lack, Marker, Verdict};
-use crate::time::Span;
+use crate::explain::answer::{Lack, Marker, Verdict};
+use crate::lang::time::Span;
 
 fn roomy() -> serde_json::Value {
     archive(DAY, 1 << 30)
@@ -120,7 +120,8 @@ fn a_job_that_has_died_still_answers_for_what_it_archived() {
     let mut job = Staged::started(roomy());
     job.emit_bundle(100);
     let ask_the_dead = |text| {
-        let expectation = crate::channel::Expectation { id: "unseen".into(), ..job.ask(text) };
+        let expectation =
+            crate::model::request::Expectation { id: "unseen".into(), ..job.ask(text) };
         job.rig.now.set(job.rig.now.get() + 20_000);
         job.rig.answer(&expectation).0
     };
@@ -247,7 +248,7 @@ fn a_job_is_not_taken_for_silent_because_reading_its_archive_was_slow() {
     let mut job = Staged::started(roomy());
     job.emit_bundle(10);
     let (expectation, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
-    let mut inquiry = crate::answer::Inquiry::new(&run, expectation).unwrap();
+    let mut inquiry = crate::explain::answer::Inquiry::new(&run, expectation).unwrap();
     inquiry.refresh(job.rig.now.get()).unwrap();
     assert_eq!(inquiry.answer(job.rig.now.get() + 60_000).verdict(), Verdict::Waiting);
 }

@@ -4,10 +4,10 @@ use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
 use super::support::{graph, translated};
-use crate::check::{Impact, Origins, Possibility, Report, Severity, Subject};
-use crate::graph::{Graph, Refutation};
-use crate::question::Question;
-use crate::time::Zone;
+use crate::explain::check::{Impact, Origins, Possibility, Report, Severity, Subject};
+use crate::lang::time::Zone;
+use crate::model::graph::{Graph, Refutation};
+use crate::model::question::Question;
 
 fn types() -> Json {
     json!({"x": "int", "y": "int", "n": "long", "f": "float", "d": "double", "s": "string", "v": "json"})

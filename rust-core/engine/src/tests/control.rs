@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::staged::{DAY, Staged, filter};
-use crate::answer::Lack;
-use crate::channel::{Files, MAX_ACTIVE, Run, layout};
-use crate::time::Span;
+use crate::explain::answer::Lack;
+use crate::lang::time::Span;
+use crate::model::request::MAX_ACTIVE;
+use crate::record::channel::{Files, Run, layout};
 
 #[test]
 fn a_pause_is_a_gap_for_the_tuples_that_went_by() {

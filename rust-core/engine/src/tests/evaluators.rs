@@ -7,11 +7,11 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::support::{batch, predicate, schema, seeded};
-use crate::batch::{Batch, decode, encode};
-use crate::expr::{self, Purpose};
-use crate::time::Zone;
-use crate::types::{ExactType, Schema, Type};
-use crate::value::{Tuple, Value};
+use crate::lang::batch::{Batch, decode, encode};
+use crate::lang::expr::{self, Purpose};
+use crate::lang::time::Zone;
+use crate::lang::types::{ExactType, Schema, Type};
+use crate::lang::value::{Tuple, Value};
 use crate::{Evaluator, Outcome};
 
 fn attributes() -> Schema {

@@ -4,13 +4,14 @@ use serde_json::{Value as Json, json};
 
 use super::rig::{FILTER, Rig, SINK};
 use crate::Result;
-use crate::answer::Verdict;
-use crate::batch::Reason;
-use crate::channel::{Files, MAX_ACTIVE, Progress, Run, layout};
-use crate::expect::{Assertion, Judgement, PATIENCE_MILLIS};
-use crate::plan::Plan;
-use crate::time::END_OF_TIME;
-use crate::worker::Handle;
+use crate::explain::answer::Verdict;
+use crate::lang::batch::Reason;
+use crate::lang::time::END_OF_TIME;
+use crate::model::plan::Plan;
+use crate::model::request::MAX_ACTIVE;
+use crate::record::channel::{Files, Progress, Run, layout};
+use crate::record::worker::Handle;
+use crate::render::assertion::{Assertion, Judgement, PATIENCE_MILLIS};
 
 /// A channel whose one run is the rig's.
 struct Channel<'a>(&'a Rig);

@@ -2,10 +2,10 @@ use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
 use super::support::{graph, translated};
-use crate::graph::Graph;
-use crate::question::Question;
-use crate::time::Zone;
-use crate::translate::Precision;
+use crate::lang::time::Zone;
+use crate::model::graph::Graph;
+use crate::model::question::Question;
+use crate::model::translate::Precision;
 
 fn source() -> Json {
     json!({"name": "S", "kind": "source", "output": {"a": "long", "b": "long", "secret": "redacted"}})

@@ -3,9 +3,9 @@ use serde_json::json;
 
 use super::support::{predicate, schema, tuple};
 use crate::Outcome;
-use crate::expr::{self, Purpose};
-use crate::time::Zone;
-use crate::types::Schema;
+use crate::lang::expr::{self, Purpose};
+use crate::lang::time::Zone;
+use crate::lang::types::Schema;
 
 fn attributes() -> Schema {
     schema(json!({

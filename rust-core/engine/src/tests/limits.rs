@@ -4,12 +4,13 @@ use serde_json::{Value as Json, json};
 
 use super::rig::Rig;
 use super::support::{batch, graph, predicate, schema, translated, tuple};
-use crate::channel::{Expectation, MAX_ACTIVE, parse, to_json};
-use crate::eval::{Evaluator, Fuel};
-use crate::graph::Graph;
-use crate::question::Question;
-use crate::search::Search;
-use crate::time::Zone;
+use crate::lang::eval::{Evaluator, Fuel};
+use crate::lang::time::Zone;
+use crate::model::graph::Graph;
+use crate::model::question::Question;
+use crate::model::request::{Expectation, MAX_ACTIVE};
+use crate::record::search::Search;
+use crate::version::{parse, to_json};
 use crate::{Outcome, Result};
 
 /// A JVM's thread has 900 KB to spare, and without optimisation the parser's frames are five times
@@ -268,9 +269,9 @@ fn a_file_of_tuples_cannot_claim_more_elements_than_a_job_records() {
     let schema = schema(json!({"list": ["unknown"]}));
     let decoded = |count: usize| {
         let one = tuple(json!({"rowtime": 0, "list": vec![0; count]}), &schema);
-        let parts = crate::batch::encode(&[batch(&schema, &[one]).into()]).unwrap();
+        let parts = crate::lang::batch::encode(&[batch(&schema, &[one]).into()]).unwrap();
         let file: Vec<u8> = parts.iter().flat_map(|part| part.to_vec()).collect();
-        crate::batch::decode(&file, |_| schema.clone()).is_ok()
+        crate::lang::batch::decode(&file, |_| schema.clone()).is_ok()
     };
     assert!(decoded(100_000) && !decoded(100_001));
 }

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::support::{graph, predicate, seeded, translated, tuple};
 use crate::Outcome;
-use crate::graph::Graph;
+use crate::model::graph::Graph;
 
 fn flattening() -> Graph {
     graph(json!([

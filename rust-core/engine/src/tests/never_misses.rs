@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::support::{graph, predicate, seeded, translated, tuple};
 use crate::Outcome;
-use crate::translate::Precision;
+use crate::model::translate::Precision;
 
 const NAMES: [&str; 2] = ["a", "b"];
 /// Each is text for the graph, and the same in Rust.

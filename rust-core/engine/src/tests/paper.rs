@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::support::{graph, translated, tuple};
 use crate::Outcome;
-use crate::graph::Graph;
-use crate::time::Span;
-use crate::translate::Precision;
+use crate::lang::time::Span;
+use crate::model::graph::Graph;
+use crate::model::translate::Precision;
 
 /// `second` is a second's length: the paper's Figure 3 counts in seconds.
 fn smart_grid(second: i64) -> Graph {

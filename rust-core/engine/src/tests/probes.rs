@@ -4,11 +4,11 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::rig::{FILTER, Rig, SINK};
-use crate::answer::{Answer, Inquiry, Marker, Verdict};
-use crate::batch::Reason::{Filtered, Result as AtSink};
-use crate::channel::{Progress, layout};
-use crate::time::{END_OF_TIME, Zone};
-use crate::worker::{Attempt, Handle};
+use crate::explain::answer::{Answer, Inquiry, Marker, Verdict};
+use crate::lang::batch::Reason::{Filtered, Result as AtSink};
+use crate::lang::time::{END_OF_TIME, Zone};
+use crate::record::channel::{Progress, layout};
+use crate::record::worker::{Attempt, Handle};
 
 fn at(watermark: i64) -> Progress {
     Progress { watermark: Some(watermark), began_at: Some(watermark), ..Progress::default() }
@@ -80,7 +80,7 @@ fn a_question_asked_in_time_keeps_what_history_has_since_lost() {
     probes.iter().for_each(|probe| rig.advance(*probe, at(100)));
     finish(&rig, &probes, at(END_OF_TIME));
 
-    let startup = crate::channel::Run::open(&rig).unwrap().info.startup.unwrap();
+    let startup = crate::record::channel::Run::open(&rig).unwrap().info.startup.unwrap();
     let (answer, times) = rig.answer(&startup);
     assert_eq!((answer.findings[0].marker, times), (Marker::Complete, vec![0, 1, 2, 3, 4]));
 }
@@ -320,6 +320,6 @@ fn a_graph_that_has_changed_is_not_trusted() {
     let rig = Rig::new(json!({}));
     rig.exchange();
     rig.files.borrow_mut().get_mut(layout::GRAPH).unwrap().push(b' ');
-    let refusal = crate::channel::Run::open(&rig).err().unwrap();
+    let refusal = crate::record::channel::Run::open(&rig).err().unwrap();
     assert_eq!(refusal.message(), "cannot use graph.json: its content does not match its checksum");
 }

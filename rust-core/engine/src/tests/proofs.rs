@@ -6,13 +6,13 @@ use proptest::test_runner::TestRng;
 use serde_json::{Map, Value as Json, json};
 
 use super::support::{graph, schema, seeded, tuple};
-use crate::check::{Possibility, Report, Severity};
-use crate::expr::{self, Purpose};
-use crate::graph::Graph;
-use crate::question::Question;
-use crate::time::Zone;
-use crate::types::Schema;
-use crate::value::{Tuple, Value};
+use crate::explain::check::{Possibility, Report, Severity};
+use crate::lang::expr::{self, Purpose};
+use crate::lang::time::Zone;
+use crate::lang::types::Schema;
+use crate::lang::value::{Tuple, Value};
+use crate::model::graph::Graph;
+use crate::model::question::Question;
 
 const NAMES: [&str; 8] = ["i", "j", "l", "f", "d", "s", "v", "m"];
 const TUPLES_PER_STREAM: usize = 40;

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::support::graph;
-use crate::graph::Redaction;
+use crate::model::graph::Redaction;
 
 /// `OPERATOR:path` for each redacted attribute of a main output, or the refusal.
 fn redacted(operators: Json, names: &str) -> String {

@@ -5,9 +5,11 @@ use serde_json::json;
 use super::rig::Rig;
 use super::staged::{DAY, Staged, archive, filter, with};
 use crate::Result;
-use crate::answer::{Lack, Marker};
-use crate::channel::{Expectation, Files, layout, to_json};
-use crate::time::{Span, Zone};
+use crate::explain::answer::{Lack, Marker};
+use crate::lang::time::{Span, Zone};
+use crate::model::request::Expectation;
+use crate::record::channel::{Files, layout};
+use crate::version::to_json;
 
 struct Channel<'a>(&'a [(&'a str, &'a Rig)]);
 
@@ -191,7 +193,8 @@ fn old_questions_and_the_records_of_old_attempts_go() {
 #[test]
 fn a_job_with_no_name_may_not_have_an_archive() {
     let draft = json!({"run": "r", "job": "Flink Streaming Job", "submitted_at": 0, "block": false, "operators": []});
-    let plan =
-        crate::plan::Plan::new(serde_json::from_value(with(archive(DAY, 1), draft)).unwrap());
+    let plan = crate::model::plan::Plan::new(
+        serde_json::from_value(with(archive(DAY, 1), draft)).unwrap(),
+    );
     assert!(plan.unwrap_err().to_string().contains("pipeline.name"));
 }

@@ -7,14 +7,16 @@ use serde_json::{Value as Json, json};
 
 use super::support::{buffers, tuple};
 use crate::Result;
-use crate::answer::{Answer, Inquiry};
-use crate::batch::{Label, Reason};
-use crate::channel::{Expectation, Files, Progress, Run, layout, to_json};
-use crate::graph::Graph;
-use crate::plan::Plan;
-use crate::question::Question;
-use crate::time::Zone;
-use crate::worker::{Attempt, Delivery, Handle, Worker};
+use crate::explain::answer::{Answer, Inquiry};
+use crate::lang::batch::{Label, Reason};
+use crate::lang::time::Zone;
+use crate::model::graph::Graph;
+use crate::model::plan::Plan;
+use crate::model::question::Question;
+use crate::model::request::Expectation;
+use crate::record::channel::{Files, Progress, Run, layout};
+use crate::record::worker::{Attempt, Delivery, Handle, Worker};
+use crate::version::to_json;
 
 pub const FILTER: usize = 1;
 pub const SINK: usize = 2;

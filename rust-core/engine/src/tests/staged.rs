@@ -4,10 +4,11 @@
 use serde_json::{Value as Json, json};
 
 use super::rig::{FILTER, Rig, SINK};
-use crate::answer::{Answer, Finding};
-use crate::batch::Reason;
-use crate::channel::{Deployment, Expectation, Progress, Vitals};
-use crate::worker::{Attempt, Handle};
+use crate::explain::answer::{Answer, Finding};
+use crate::lang::batch::Reason;
+use crate::model::request::Expectation;
+use crate::record::channel::{Deployment, Progress, Vitals};
+use crate::record::worker::{Attempt, Handle};
 
 pub const DAY: i64 = 86_400_000;
 

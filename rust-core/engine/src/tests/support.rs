@@ -2,15 +2,15 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
 use crate::Result;
-use crate::batch::{Batch, Label, Reason};
-use crate::expr::{self, Purpose};
-use crate::graph::Graph;
-use crate::predicate::Predicate;
-use crate::question::Question;
-use crate::time::{NO_TIME, Zone};
-use crate::translate::Translated;
-use crate::types::{Schema, Type};
-use crate::value::{Tuple, Value};
+use crate::lang::batch::{Batch, Label, Reason};
+use crate::lang::expr::{self, Purpose};
+use crate::lang::predicate::Predicate;
+use crate::lang::time::{NO_TIME, Zone};
+use crate::lang::types::{Schema, Type};
+use crate::lang::value::{Tuple, Value};
+use crate::model::graph::Graph;
+use crate::model::question::Question;
+use crate::model::translate::Translated;
 
 /// `PROPTEST_RNG_SEED` chooses another seed.
 pub fn seeded(cases: u32) -> Config {

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::support::seeded;
-use crate::answer::Bounds;
-use crate::time::{Scale, Span, TimeSet, Window, Zone, parse_duration};
+use crate::explain::answer::Bounds;
+use crate::lang::time::{Scale, Span, TimeSet, Window, Zone, parse_duration};
 
 const TEN_PM: i64 = 1_377_986_400_000;
 

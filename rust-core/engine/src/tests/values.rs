@@ -3,14 +3,15 @@
 use serde_json::{Value as Json, json};
 
 use super::support::{batch, graph, schema, translated, tuple};
-use crate::check::Possibility;
-use crate::expr::{self, Purpose};
-use crate::predicate::Predicate;
-use crate::question::Question;
-use crate::time::Zone;
-use crate::types::Schema;
-use crate::value::Tuple;
-use crate::{Evaluator, Outcome, wording};
+use crate::explain::check::Possibility;
+use crate::lang::expr::{self, Purpose};
+use crate::lang::predicate::Predicate;
+use crate::lang::time::Zone;
+use crate::lang::types::Schema;
+use crate::lang::value::Tuple;
+use crate::lang::wording;
+use crate::model::question::Question;
+use crate::{Evaluator, Outcome};
 
 fn types() -> Json {
     json!({
@@ -216,7 +217,7 @@ fn values_are_shown_with_all_their_digits_and_read_back() {
     insta::assert_snapshot!(json!(shown), @r#"[19.99,"12345678901234567890.123456789","1e-400","18446744073709551615",1714996800000.5,"2024-05-06T12:00:00.000000001","2024-05-06","09:05:00.5"]"#);
     let again = tuple(json, &attributes());
     for (name, _) in attributes().fields().iter().filter(|(_, ty)| ty.is_exact()) {
-        let own = |tuple: &Tuple| crate::eval::field(tuple.attributes.clone(), name);
+        let own = |tuple: &Tuple| crate::lang::eval::field(tuple.attributes.clone(), name);
         assert_eq!(own(&again), own(&row()), "{name}");
     }
     let text = wording::attributes(&row().attributes);

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use erebus_engine::channel::layout;
+use erebus_engine::record::channel::layout;
 use erebus_engine::{Error, Result};
 use listing::Listing;
 use rskafka::BackoffConfig;

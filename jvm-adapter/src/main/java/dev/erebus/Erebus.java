@@ -1,7 +1,7 @@
 package dev.erebus;
 
-import dev.erebus.internal.flink.Attachment;
 import dev.erebus.internal.plan.Declarations;
+import dev.erebus.internal.plan.Submissions;
 import java.util.Objects;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -32,7 +32,7 @@ public final class Erebus {
    */
   public static Erebus attach(StreamExecutionEnvironment env) {
     Objects.requireNonNull(env, "env");
-    return new Erebus(Attachment.to(env));
+    return new Erebus(Submissions.attachTo(env));
   }
 
   /**

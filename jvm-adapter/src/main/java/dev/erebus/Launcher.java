@@ -3,6 +3,7 @@ package dev.erebus;
 import dev.erebus.internal.flink.ContextHook;
 import dev.erebus.internal.flink.DryRun;
 import dev.erebus.internal.flink.Environments;
+import dev.erebus.internal.plan.Submissions;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -36,7 +37,7 @@ public final class Launcher {
           "Erebus: name the job's main class first, as in dev.erebus.Launcher com.example.Job --its"
               + " --arguments");
     }
-    Environments environments = new Environments();
+    Environments environments = new Environments(Submissions::new);
     MethodHandle main = mainOf(args[0].strip());
     environments.attachToEach();
     try {

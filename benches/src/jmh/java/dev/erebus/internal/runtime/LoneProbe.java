@@ -9,10 +9,12 @@ public final class LoneProbe {
   private final Worker worker;
   private final BatchWriter writer;
   private final long probe;
+  private final int filtered;
 
   public LoneProbe(Watch watch) {
     recorder = new Recorder(watch);
     worker = Worker.join(watch.run, this, recorder);
+    filtered = watch.tap("filtered").id;
     writer = new BatchWriter(watch.inputs[0]);
     probe =
         Native.openProbe(
@@ -22,13 +24,7 @@ public final class LoneProbe {
   public void record(Object tuple, long timestamp) {
     if (writer.append(tuple, timestamp)) {
       Native.push(
-          worker.handle,
-          probe,
-          Reason.FILTERED.ordinal(),
-          0,
-          writer.rows(),
-          writer.buffers(),
-          writer.texts());
+          worker.handle, probe, filtered, 0, writer.rows(), writer.buffers(), writer.texts());
       writer.clear();
     }
   }

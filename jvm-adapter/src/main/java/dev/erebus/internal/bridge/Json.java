@@ -1,6 +1,9 @@
 package dev.erebus.internal.bridge;
 
+import java.lang.reflect.Field;
 import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -8,8 +11,17 @@ import java.util.stream.Collectors;
 public final class Json {
   private Json() {}
 
-  /** Takes maps, collections, strings, whole numbers, booleans and null. */
+  /** An object that is written as its class's own fields, with their names in snake case. */
+  public interface Fields {}
+
+  /** Takes maps, {@link Fields}, collections, strings, enums, whole numbers, booleans and null. */
   public static String of(Object value) {
+    if (value instanceof Fields) {
+      return of(fieldsOf(value));
+    }
+    if (value instanceof Enum) {
+      return of(((Enum<?>) value).name().toLowerCase(Locale.ROOT));
+    }
     if (value instanceof Map) {
       return ((Map<?, ?>) value)
           .entrySet().stream()
@@ -23,6 +35,22 @@ public final class Json {
     return value instanceof String
         ? quote((String) value, new StringBuilder()).toString()
         : String.valueOf(value);
+  }
+
+  private static Map<String, Object> fieldsOf(Object value) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    for (Field field : value.getClass().getDeclaredFields()) {
+      if (!field.isSynthetic()) {
+        String name = field.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+        try {
+          field.setAccessible(true);
+          fields.put(name, field.get(value));
+        } catch (IllegalAccessException e) {
+          throw new IllegalStateException(e);
+        }
+      }
+    }
+    return fields;
   }
 
   /** Appends a string in quotes. */

@@ -32,7 +32,7 @@ public final class Native {
 
   /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
   public static native boolean push(
-      long worker, long probe, int reason, int reached, int rows, byte[][] buffers, char[][] texts);
+      long worker, long probe, int tap, int reached, int rows, byte[][] buffers, char[][] texts);
 
   /** Whether tasks should wait for the channel. */
   public static native boolean isCongested(long worker);

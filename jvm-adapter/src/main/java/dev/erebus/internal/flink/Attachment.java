@@ -1,7 +1,5 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.plan.Declarations;
-import dev.erebus.internal.plan.Submission;
 import java.lang.reflect.InvocationHandler;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -19,7 +17,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 public final class Attachment implements PipelineExecutorServiceLoader, GraphEvents.Listener {
   private static final String LOADER = "executorServiceLoader";
 
-  private final Declarations declarations = new Declarations();
+  private final Submitter submitter;
   private final StreamExecutionEnvironment env;
   private final PipelineExecutorServiceLoader original;
   private final Transformations transformations;
@@ -29,28 +27,30 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
   /** Whether a stream graph has been made since the last one was caught. */
   private boolean isGraphAtLarge;
 
-  private Attachment(StreamExecutionEnvironment env, PipelineExecutorServiceLoader original) {
+  private Attachment(
+      StreamExecutionEnvironment env, PipelineExecutorServiceLoader original, Submitter submitter) {
+    this.submitter = submitter;
     this.env = env;
     this.original = original;
     transformations = new Transformations(env);
   }
 
-  /** Attaches once, however often it is called. */
-  public static Declarations to(StreamExecutionEnvironment env) {
+  /** Attaches once, however often it is called. Returns the submitter that it was given first. */
+  public static Submitter to(StreamExecutionEnvironment env, Submitter submitter) {
     Environments.MET.incrementAndGet();
     try {
       Object loader = Reflection.get(env, LOADER);
       if (loader instanceof Attachment) {
-        return ((Attachment) loader).declarations;
+        return ((Attachment) loader).submitter;
       }
-      Attachment attachment = new Attachment(env, (PipelineExecutorServiceLoader) loader);
+      Attachment attachment =
+          new Attachment(env, (PipelineExecutorServiceLoader) loader, submitter);
       GraphEvents.listen((ExecutionConfig) Reflection.get(env, "config"), attachment);
       Reflection.set(env, LOADER, attachment);
-      return attachment.declarations;
     } catch (RuntimeException | LinkageError e) {
-      Submission.reportUnattached(e, env.getConfiguration());
-      return new Declarations();
+      submitter.reportUnattached(e, env.getConfiguration());
     }
+    return submitter;
   }
 
   @Override
@@ -66,8 +66,7 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
     if (graph != null && graph != lastGraph) {
       lastGraph = graph;
       isGraphAtLarge = false;
-      Submission.instrumentPackaged(
-          graph, () -> transformations.types(graph), configuration(), declarations);
+      submitter.instrumentPackaged(graph, () -> transformations.types(graph), configuration());
     }
   }
 
@@ -75,7 +74,7 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
   public void compiling() {
     if (isGraphAtLarge) {
       isGraphAtLarge = false;
-      Submission.reportUnwatchable(
+      submitter.reportUnwatchable(
           "its job graph was made with getJobGraph, which leaves Erebus out. To have it watched,"
               + " give the stream graph to env.execute or env.executeAsync",
           configuration());
@@ -110,8 +109,7 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
             StreamGraph graph = (StreamGraph) arguments[0];
             Configuration configuration = (Configuration) arguments[1];
             isGraphAtLarge = false;
-            if (Submission.dryRun(
-                graph, () -> transformations.types(graph), configuration, declarations)) {
+            if (submitter.dryRun(graph, () -> transformations.types(graph), configuration)) {
               return DryRun.end();
             }
             instrument(graph, configuration);
@@ -125,9 +123,7 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
     if (graph == lastGraph) {
       undoLast.run();
     }
-    undoLast =
-        Submission.instrument(
-            graph, () -> transformations.types(graph), configuration, declarations);
+    undoLast = submitter.instrument(graph, () -> transformations.types(graph), configuration);
     lastGraph = graph;
   }
 }

@@ -1,6 +1,6 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.plan.Submission;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.InvalidProgramException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -11,11 +11,14 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
   /** Null if other code that uses Flink has called the launcher. */
   private final StreamExecutionEnvironmentFactory original;
 
-  private ContextHook(StreamExecutionEnvironmentFactory original) {
+  private final Supplier<Submitter> submitters;
+
+  private ContextHook(StreamExecutionEnvironmentFactory original, Supplier<Submitter> submitters) {
+    this.submitters = submitters;
     this.original = original;
   }
 
-  static void install() {
+  static void install(Supplier<Submitter> submitters) {
     try {
       Object own =
           ((ThreadLocal<?>)
@@ -26,9 +29,9 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
           own != null
               ? own
               : Reflection.getStatic(StreamExecutionEnvironment.class, "contextEnvironmentFactory");
-      Context.set(new ContextHook((StreamExecutionEnvironmentFactory) found));
+      Context.set(new ContextHook((StreamExecutionEnvironmentFactory) found, submitters));
     } catch (RuntimeException | LinkageError e) {
-      Submission.reportUnattached(e, new Configuration());
+      submitters.get().reportUnattached(e, new Configuration());
     }
   }
 
@@ -48,7 +51,7 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
         original != null
             ? original.createExecutionEnvironment(configuration)
             : local(configuration);
-    Attachment.to(env);
+    Attachment.to(env, submitters.get());
     return env;
   }
 

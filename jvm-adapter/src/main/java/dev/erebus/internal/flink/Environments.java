@@ -1,8 +1,8 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.plan.Submission;
 import java.lang.reflect.InvocationHandler;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.LoggerFactory;
@@ -26,15 +26,21 @@ public final class Environments {
   private final boolean hearsDataStream = ConstructorHook.add(DATA_STREAM, DATA_STREAM + "Factory");
   private final boolean hearsV2 = ConstructorHook.add(V2, V2_FACTORY);
   private final long metBefore = MET.get();
+  private final Supplier<Submitter> submitters;
 
-  /** It must be made before any class of the job's is looked at, as that may load Flink's. */
-  public Environments() {}
+  /**
+   * It must be made before any class of the job's is looked at, as that may load Flink's. {@code
+   * submitters} makes one for each environment.
+   */
+  public Environments(Supplier<Submitter> submitters) {
+    this.submitters = submitters;
+  }
 
   /** Attaches to each environment that is made from now on. */
   public void attachToEach() {
-    ConstructorHook.listen(Environments::meet);
+    ConstructorHook.listen(this::meet);
     if (!hearsDataStream) {
-      ContextHook.install();
+      ContextHook.install(submitters);
     }
     if (!hearsV2) {
       standBeforeV2Factory();
@@ -44,25 +50,29 @@ public final class Environments {
   /** Called once the job's main method has returned. */
   public void reportIfNone(String mainClass) {
     if (MET.get() == metBefore) {
-      Submission.reportOff(
-          mainClass
-              + " returned, and the launcher saw no StreamExecutionEnvironment. Erebus watches"
-              + " DataStream jobs; if this is one, call Erebus.attach(env) in it");
+      submitters
+          .get()
+          .reportOff(
+              mainClass
+                  + " returned, and the launcher saw no StreamExecutionEnvironment. Erebus watches"
+                  + " DataStream jobs; if this is one, call Erebus.attach(env) in it");
     }
   }
 
-  private static void meet(Object env) {
+  private void meet(Object env) {
     if (Reflection.extendsFlinks(env, "ExecutionEnvironmentImpl")) {
       MET.incrementAndGet();
-      Submission.reportUnwatchable(
-          "it uses the DataStream V2 API, which Erebus cannot watch",
-          (Configuration) Reflection.get(env, "configuration"));
+      submitters
+          .get()
+          .reportUnwatchable(
+              "it uses the DataStream V2 API, which Erebus cannot watch",
+              (Configuration) Reflection.get(env, "configuration"));
     } else {
-      Attachment.to((StreamExecutionEnvironment) env);
+      Attachment.to((StreamExecutionEnvironment) env, submitters.get());
     }
   }
 
-  private static void standBeforeV2Factory() {
+  private void standBeforeV2Factory() {
     try {
       Class<?> type = Class.forName(V2);
       Object factory = Reflection.getStatic(type, CONTEXT_FACTORY);

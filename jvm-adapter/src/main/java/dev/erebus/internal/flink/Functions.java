@@ -11,7 +11,7 @@ import org.apache.flink.api.common.functions.ReduceFunction;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 
 /** Every function that an operator holds, wrappers first. */
-final class Functions {
+public final class Functions {
   private static final List<String> FIELDS =
       List.of(
           "userFunction",
@@ -60,6 +60,11 @@ final class Functions {
         && (Boolean) Reflection.get(function, "byAggregate");
   }
 
+  /** Whether they are those of a {@code maxBy} or a {@code minBy}. */
+  public boolean choose() {
+    return found.stream().anyMatch(Functions::chooses);
+  }
+
   boolean include(String... flinkClasses) {
     return found.stream().anyMatch(function -> Reflection.isFlinks(function, flinkClasses));
   }
@@ -69,7 +74,7 @@ final class Functions {
   }
 
   /** Whether they are a source's that is known to go back to where it was at a checkpoint. */
-  boolean rewind() {
+  public boolean rewind() {
     return found.stream().anyMatch(source -> Reflection.isFlinks(source, REWINDING_SOURCES));
   }
 
@@ -101,7 +106,7 @@ final class Functions {
   }
 
   /** Null if there is none with a name. */
-  String userClass() {
+  public String userClass() {
     return users().stream()
         .filter(Functions::isUsers)
         .map(Object::getClass)
@@ -141,17 +146,17 @@ final class Functions {
   }
 
   /** Whether they are a sink's that makes its results visible only once a checkpoint completes. */
-  boolean commitOnCheckpoints() {
+  public boolean commitOnCheckpoints() {
     return found.stream().anyMatch(Functions::commits);
   }
 
   /** Whether they are a sink's that also commits when its input ends with checkpointing off. */
-  boolean commitAtEnd() {
+  public boolean commitAtEnd() {
     return found.stream().anyMatch(sink -> commits(sink) && sink instanceof SupportsCommitter);
   }
 
   /** Whether they are a sink's that closes its last file neither at a checkpoint nor at the end. */
-  boolean leaveFilesOpen() {
+  public boolean leaveFilesOpen() {
     return found.stream()
         .filter(sink -> Reflection.extendsFlinks(sink, "StreamingFileSink"))
         .map(sink -> Reflection.path(sink, "bucketsBuilder", "rollingPolicy"))

@@ -26,7 +26,7 @@ public final class IntervalJoinParts<L, R, O> implements Serializable {
   public final TypeSerializer<R> rightSerializer;
   public final ProcessJoinFunction<L, R, O> function;
 
-  IntervalJoinParts(Object join) {
+  public IntervalJoinParts(Object join) {
     lower = (Long) Reflection.get(join, "lowerBound");
     upper = (Long) Reflection.get(join, "upperBound");
     leftLateTag = (OutputTag<L>) Reflection.get(join, "leftLateDataOutputTag");

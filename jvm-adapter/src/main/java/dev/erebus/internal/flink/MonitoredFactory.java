@@ -1,6 +1,5 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.operator.Outputs;
 import dev.erebus.internal.runtime.Histogram;
 import dev.erebus.internal.runtime.Idling;
 import dev.erebus.internal.runtime.Run;
@@ -8,15 +7,13 @@ import dev.erebus.internal.runtime.Watch;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
-import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.SourceOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Stands in for an operator's factory, to monitor what it makes and perhaps to wrap it. */
-final class MonitoredFactory implements InvocationHandler, Serializable {
+public final class MonitoredFactory implements InvocationHandler, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final StreamOperatorFactory<Object> original;
@@ -24,7 +21,7 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
   private final Wrapper wrapper;
 
   /** Makes what Flink gets in place of the job's operator. */
-  interface Wrapper extends Serializable {
+  public interface Wrapper extends Serializable {
     StreamOperator<?> wrap(Maker<Object> maker, Watch watch);
   }
 
@@ -36,7 +33,7 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
 
   /** {@code wrapper} may be null. */
   @SuppressWarnings("unchecked")
-  static StreamOperatorFactory<?> around(
+  public static StreamOperatorFactory<?> around(
       StreamOperatorFactory<?> original, Watch watch, Wrapper wrapper) {
     // Flink knows a source by its factory's class, which a proxy would hide.
     if (original instanceof SourceOperatorFactory) {
@@ -65,7 +62,7 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
             : maker.make(
                 emitted == null
                     ? parameters.getOutput()
-                    : counting(parameters.getOutput(), emitted));
+                    : new StampCounter<>(parameters.getOutput(), emitted));
     Idling input = operator instanceof Idling ? (Idling) operator : null;
     TaskEnd.follow(
         watch,
@@ -78,19 +75,5 @@ final class MonitoredFactory implements InvocationHandler, Serializable {
                 input,
                 emitted));
     return operator;
-  }
-
-  /** A legacy source has no timestamp assigner to count at. */
-  private Output<StreamRecord<Object>> counting(
-      Output<StreamRecord<Object>> output, Histogram timestamps) {
-    return new Outputs<>(
-        output,
-        watch,
-        new Outputs.Listener() {
-          @Override
-          public void emitted(Object tuple, long timestamp) {
-            timestamps.add(timestamp);
-          }
-        });
   }
 }

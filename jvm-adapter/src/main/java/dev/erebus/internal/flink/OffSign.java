@@ -33,17 +33,15 @@ public final class OffSign implements InvocationHandler, Serializable {
             (StreamOperatorFactory<Object>) node.getOperatorFactory();
         // Flink knows a source by its factory's class, which a proxy would hide.
         if (factory != null && !factory.isStreamSource()) {
-          JobGraph.install(
-              Map.of(
-                  node,
-                  (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory))));
+          Node.install(
+              node, (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory)));
           originals.put(node, factory);
         }
       }
     } catch (RuntimeException | LinkageError e) {
       giveUp(e);
     }
-    return () -> JobGraph.install(originals);
+    return () -> originals.forEach(Node::install);
   }
 
   @Override

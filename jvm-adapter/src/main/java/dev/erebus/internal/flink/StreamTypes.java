@@ -24,20 +24,11 @@ public final class StreamTypes {
   }
 
   /** Null if it is not known. */
-  TypeInformation<?> outputOf(StreamNode node) {
+  public TypeInformation<?> outputOf(StreamNode node) {
     return outputs.get(node.getId());
   }
 
-  TypeInformation<?> keyOf(StreamNode node) {
+  public TypeInformation<?> keyOf(StreamNode node) {
     return keys.get(node.getId());
-  }
-
-  /** Goes by name to serve both ListTypeInfo and SetTypeInfo, which only Flink 2 has. */
-  public static TypeInformation<?> elementOf(TypeInformation<?> info) {
-    try {
-      return (TypeInformation<?>) info.getClass().getMethod("getElementTypeInfo").invoke(info);
-    } catch (ReflectiveOperationException e) {
-      return null;
-    }
   }
 }

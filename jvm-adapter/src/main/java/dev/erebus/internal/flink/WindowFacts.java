@@ -35,7 +35,7 @@ public final class WindowFacts implements Serializable {
     return null;
   }
 
-  Map<String, Long> describe() {
+  public Map<String, Long> describe() {
     return Map.of("size", size, "slide", slide, "offset", offset);
   }
 }

@@ -18,6 +18,23 @@ import org.apache.flink.util.OutputTag;
 /** What one of Flink's window operators, or its factory, is made of, and what follows from that. */
 @SuppressWarnings("unchecked")
 public final class WindowParts<K, I, A, O, W extends Window> {
+  /** What its windows go by. */
+  public enum Clock {
+    EVENT_TIME,
+    PROCESSING_TIME,
+    NONE
+  }
+
+  /** What is done with a window's tuples. The engine's enum of the same name documents each. */
+  public enum Function {
+    FOLDS,
+    SELECTS,
+    ITERATES,
+    CO_GROUPS,
+    JOINS,
+    FLAT_JOINS
+  }
+
   public final WindowAssigner<? super I, W> assigner;
   public final TypeSerializer<W> windowSerializer;
   public final KeySelector<I, K> keySelector;
@@ -36,7 +53,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
 
   private final Functions functions;
 
-  WindowParts(Object operator) {
+  public WindowParts(Object operator) {
     assigner = (WindowAssigner<? super I, W>) Reflection.get(operator, "windowAssigner");
     windowSerializer = (TypeSerializer<W>) Reflection.get(operator, "windowSerializer");
     keySelector = (KeySelector<I, K>) Reflection.get(operator, "keySelector");
@@ -51,7 +68,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
     lateness = (Long) Reflection.get(operator, "allowedLateness");
     lateTag = (OutputTag<I>) Reflection.get(operator, "lateDataOutputTag");
     fixed = WindowFacts.of(assigner, lateness);
-    leastDelay = assigner.isEventTime() ? WindowTraits.delay(assigner).get("min") : null;
+    leastDelay = assigner.isEventTime() ? leastLength() : null;
     functions = new Functions(operator);
   }
 
@@ -79,7 +96,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   }
 
   /** Whether its trigger pays no heed to the tuples. */
-  boolean firesByTime() {
+  public boolean firesByTime() {
     return Reflection.isFlinks(
         trigger, "EventTimeTrigger", "ProcessingTimeTrigger", "EndOfStreamTrigger");
   }
@@ -88,22 +105,49 @@ public final class WindowParts<K, I, A, O, W extends Window> {
     return !passesThrough() && !(findsUnmatched() && functions.include("JoinCoGroupFunction"));
   }
 
-  boolean passesThrough() {
+  private boolean passesThrough() {
     return functions.include("PassThroughWindowFunction", "PassThroughAllWindowFunction");
   }
 
-  /** Whether a function of the user's goes through the window's tuples, and so may skip some. */
-  boolean mayLeaveOut() {
-    return state instanceof ListStateDescriptor && !functions.include("JoinCoGroupFunction");
+  public Function use() {
+    if (functions.include("CoGroupWindowFunction")) {
+      return !joinsPairs()
+          ? Function.CO_GROUPS
+          : isFlatJoin() ? Function.FLAT_JOINS : Function.JOINS;
+    }
+    if (state instanceof ListStateDescriptor) {
+      return Function.ITERATES;
+    }
+    return chooses() && passesThrough() ? Function.SELECTS : Function.FOLDS;
   }
 
-  /** True for a join, false for a {@code coGroup}, and null for a window with one input. */
-  Boolean makesPairs() {
-    return functions.include("CoGroupWindowFunction") ? Boolean.valueOf(joinsPairs()) : null;
-  }
-
-  boolean isFlatJoin() {
+  private boolean isFlatJoin() {
     return functions.include("FlatJoinCoGroupFunction");
+  }
+
+  public Clock clock() {
+    if (Reflection.isFlinks(assigner, "GlobalWindows")) {
+      return Clock.NONE;
+    }
+    return assigner.isEventTime() ? Clock.EVENT_TIME : Clock.PROCESSING_TIME;
+  }
+
+  /**
+   * How long after its last tuple a window ends at the least, on its own clock. Null if not known.
+   */
+  public Long leastLength() {
+    if (Reflection.isFlinks(assigner, "EventTimeSessionWindows")) {
+      return (Long) Reflection.get(assigner, "sessionTimeout") - 1;
+    }
+    boolean endsAfterItsTuples =
+        Reflection.isFlinks(
+            assigner,
+            "DynamicEventTimeSessionWindows",
+            "ProcessingTimeSessionWindows",
+            "DynamicProcessingTimeSessionWindows",
+            "TumblingEventTimeWindows",
+            "TumblingProcessingTimeWindows");
+    return endsAfterItsTuples ? Long.valueOf(0) : null;
   }
 
   /** The same state, with another function around the one that reduces it. */

@@ -1,6 +1,5 @@
 package dev.erebus.internal.operator;
 
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 
@@ -11,23 +10,23 @@ final class Diversions {
 
   private final Recorder recorder;
   private final int side;
-  private final Reason reason;
+  private final String tapName;
   private final Tap[] taps = new Tap[MAX_COMBINATIONS];
   private final int[] combinations = new int[MAX_COMBINATIONS];
   private final Tap nowhere;
 
-  Diversions(Recorder recorder, int side, Reason reason) {
+  Diversions(Recorder recorder, int side, String tapName) {
     this.recorder = recorder;
     this.side = side;
-    this.reason = reason;
-    nowhere = recorder.tap(side, reason);
+    this.tapName = tapName;
+    nowhere = recorder.tap(side, tapName);
   }
 
   /** Past the limit, a tuple counts as having reached nothing, so that it is never missed. */
   Tap to(int reached) {
     for (int at = 0; reached != 0 && at < MAX_COMBINATIONS; at++) {
       if (taps[at] == null) {
-        taps[at] = recorder.tap(side, reason, reached);
+        taps[at] = recorder.tap(side, tapName, reached);
         combinations[at] = reached;
       }
       if (combinations[at] == reached) {

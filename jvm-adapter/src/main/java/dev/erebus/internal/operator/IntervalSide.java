@@ -1,7 +1,6 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.runtime.Held;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 import java.util.Arrays;
@@ -24,7 +23,7 @@ final class IntervalSide<T> {
   private final MapState<Long, List<BufferEntry<T>>> buffer;
   private final Tap unmatched;
   private final Tap paired;
-  private final Tap late;
+  private final LateTap late;
   private final Diversions diverted;
 
   /**
@@ -44,14 +43,14 @@ final class IntervalSide<T> {
     this.buffer = buffer;
     before = Held.whereChanging(recorder, side);
     originals = new Originals(recorder, side);
-    unmatched = recorder.tap(side, Reason.UNMATCHED);
-    paired = recorder.tap(side, Reason.PAIRED);
-    late = recorder.tap(side, Reason.LATE, lateBit);
-    diverted = new Diversions(recorder, side, Reason.DIVERTED);
+    unmatched = recorder.tap(side, "unmatched");
+    paired = recorder.tap(side, "paired");
+    late = new LateTap(recorder.tap(side, "late", lateBit));
+    diverted = new Diversions(recorder, side, "diverted");
   }
 
   void late(Object key, Object tuple, long timestamp, long watermark) {
-    late.key(key).watermark(watermark).record(tuple, timestamp);
+    late.behind(watermark, key).record(tuple, timestamp);
   }
 
   void diverted(Object key, Object tuple, long timestamp, int reached) {

@@ -3,7 +3,6 @@ package dev.erebus.internal.operator;
 import dev.erebus.internal.flink.TaggedUnions;
 import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.operator.JoinLedger.Pane;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 import java.util.ArrayList;
@@ -28,8 +27,8 @@ final class JoinObserver {
     lastStart = windows.offset;
     ledger = new JoinLedger(recorder::reserve);
     for (int side = 0; side < 2; side++) {
-      unmatched[side] = recorder.tap(side, Reason.UNMATCHED);
-      paired[side] = recorder.tap(side, Reason.PAIRED);
+      unmatched[side] = recorder.tap(side, "unmatched");
+      paired[side] = recorder.tap(side, "paired");
     }
   }
 

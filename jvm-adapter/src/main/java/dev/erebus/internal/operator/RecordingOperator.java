@@ -1,7 +1,6 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -10,7 +9,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class RecordingOperator<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
-  private final transient Tap results = recorder.tap(0, Reason.RESULT);
+  private final transient Tap results = recorder.tap(0, "result");
 
   public RecordingOperator(Maker<O> maker, Watch watch) {
     super(maker, watch, false);

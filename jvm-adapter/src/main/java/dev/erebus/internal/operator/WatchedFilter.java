@@ -1,7 +1,6 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.runtime.Held;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
@@ -27,7 +26,7 @@ public final class WatchedFilter<T> extends StreamFilter<T> {
   @Override
   public void open() throws Exception {
     recorder = new Recorder(watch);
-    rejected = recorder.tap(0, Reason.FILTERED);
+    rejected = recorder.tap(0, "filtered");
     before = Held.whereChanging(recorder, 0);
     super.open();
     recorder.open(

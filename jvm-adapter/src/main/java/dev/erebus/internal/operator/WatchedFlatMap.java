@@ -2,7 +2,7 @@ package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Held;
-import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Orders.Trait;
 import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
@@ -17,8 +17,8 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
   private final transient Watch watch;
-  private final transient Tap silent = recorder.tap(0, Reason.NO_OUTPUT);
-  private final transient Diversions diverted = new Diversions(recorder, 0, Reason.DIVERTED);
+  private final transient Tap silent = recorder.tap(0, "no_output");
+  private final transient Diversions diverted = new Diversions(recorder, 0, "diverted");
   private final transient Held before = Held.whereChanging(recorder, 0);
 
   /** Null unless it has mappings. */
@@ -33,10 +33,10 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
    */
   private final transient Counter recordsOut;
 
-  public WatchedFlatMap(Maker<O> maker, Watch watch, boolean serialises, boolean maySendAside) {
+  public WatchedFlatMap(Maker<O> maker, Watch watch, boolean maySendAside) {
     super(maker, watch, maySendAside || watch.hasMappings());
     this.watch = watch;
-    results = serialises ? recorder.tap(0, Reason.RESULT) : null;
+    results = watch.has(Trait.SERIALISES) ? recorder.tap(0, "result") : null;
     recordsOut = operator.getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter();
   }
 

@@ -1,7 +1,6 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -10,9 +9,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
-  private final transient Tap seen = recorder.tap(0, Reason.SEEN);
-  private final transient Tap given = recorder.tap(1, Reason.EMITTED);
-  private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
+  private final transient Tap seen = recorder.tap(0, "seen");
+  private final transient Tap given = recorder.tap(1, "emitted");
+  private final transient Diversions aside = new Diversions(recorder, 0, "aside");
   private final transient KeySamples samples;
 
   public WatchedKeyed(Maker<O> maker, Watch watch) {

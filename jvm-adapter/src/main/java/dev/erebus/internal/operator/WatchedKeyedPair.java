@@ -2,7 +2,6 @@ package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.KeyVisits;
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -11,10 +10,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
   private static final long serialVersionUID = 1L;
 
-  private final transient Tap left = recorder.tap(0, Reason.SEEN);
-  private final transient Tap right = recorder.tap(1, Reason.SEEN);
-  private final transient Tap given = recorder.tap(2, Reason.EMITTED);
-  private final transient Diversions aside = new Diversions(recorder, 0, Reason.ASIDE);
+  private final transient Tap left = recorder.tap(0, "seen");
+  private final transient Tap right = recorder.tap(1, "seen");
+  private final transient Tap given = recorder.tap(2, "emitted");
+  private final transient Diversions aside = new Diversions(recorder, 0, "aside");
   private final transient KeySamples samples;
   private final transient boolean isFirstSubtask;
   private transient boolean isInBroadcast;

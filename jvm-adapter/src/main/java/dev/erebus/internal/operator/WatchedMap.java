@@ -1,7 +1,7 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
+import dev.erebus.internal.runtime.Orders.Trait;
 import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
@@ -17,9 +17,9 @@ public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
   /** Null unless it serialises for a sink. */
   private final transient Tap results;
 
-  public WatchedMap(Maker<O> maker, Watch watch, boolean serialises) {
+  public WatchedMap(Maker<O> maker, Watch watch) {
     super(maker, watch, true);
-    results = serialises ? recorder.tap(0, Reason.RESULT) : null;
+    results = watch.has(Trait.SERIALISES) ? recorder.tap(0, "result") : null;
   }
 
   @Override

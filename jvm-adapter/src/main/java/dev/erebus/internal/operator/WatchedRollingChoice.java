@@ -1,8 +1,6 @@
 package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.Maker;
-import dev.erebus.internal.runtime.Reason;
-import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -10,7 +8,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WatchedRollingChoice<T> extends OneInputDelegate<T, T> {
   private static final long serialVersionUID = 1L;
 
-  private final transient Tap losers = recorder.tap(0, Reason.SUPERSEDED);
+  private final transient SupersededTap losers = new SupersededTap(recorder);
   private transient T latest;
 
   public WatchedRollingChoice(Maker<T> maker, Watch watch) {
@@ -27,7 +25,7 @@ public final class WatchedRollingChoice<T> extends OneInputDelegate<T, T> {
   @Override
   public void emitted(Object best, long timestamp) {
     if (best != latest) {
-      losers.winner(best).recordArrival(latest, timestamp);
+      losers.by(best).recordArrival(latest, timestamp);
     }
   }
 }

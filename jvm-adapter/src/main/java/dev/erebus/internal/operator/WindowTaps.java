@@ -2,7 +2,6 @@ package dev.erebus.internal.operator;
 
 import dev.erebus.internal.flink.TaggedUnions;
 import dev.erebus.internal.runtime.Held;
-import dev.erebus.internal.runtime.Reason;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
@@ -10,33 +9,41 @@ import org.apache.flink.util.OutputTag;
 
 /** The taps of a window operator. A join's tuples come wrapped, and go to the tap of their side. */
 final class WindowTaps {
-  private final Recorder recorder;
   private final boolean isJoin;
-  private final Tap[][] taps;
+
+  // By side.
+  private final LateTap[] late;
+  private final LateTap[] partlyLate;
+  private final Tap[] silent;
   private final Diversions[] diverted;
   private final Held[] before;
+
+  private final SupersededTap superseded;
   private final Watch watch;
   private final int lateBit;
 
   WindowTaps(Recorder recorder, Watch watch, OutputTag<?> lateTag) {
-    this.recorder = recorder;
     isJoin = watch.sides() == 2;
-    taps = new Tap[Reason.values().length][watch.sides()];
+    late = new LateTap[watch.sides()];
+    partlyLate = new LateTap[watch.sides()];
+    silent = new Tap[watch.sides()];
+    superseded = new SupersededTap(recorder);
     diverted = new Diversions[watch.sides()];
     before = new Held[watch.sides()];
     this.watch = watch;
     lateBit = watch.bitOf(lateTag);
     for (int side = 0; side < watch.sides(); side++) {
       before[side] = Held.always(recorder, side);
-      diverted[side] = new Diversions(recorder, side, Reason.DIVERTED);
-      taps[Reason.LATE.ordinal()][side] = recorder.tap(side, Reason.LATE, lateBit);
+      diverted[side] = new Diversions(recorder, side, "diverted");
+      late[side] = new LateTap(recorder.tap(side, "late", lateBit));
+      partlyLate[side] = new LateTap(recorder.tap(side, "partly_late"));
+      silent[side] = recorder.tap(side, "no_output");
     }
   }
 
   void late(Object key, Object tuple, long timestamp, long watermark, boolean isPartly) {
-    tap(isPartly ? Reason.PARTLY_LATE : Reason.LATE, sideOf(tuple))
-        .key(key)
-        .watermark(watermark)
+    (isPartly ? partlyLate : late)
+        [sideOf(tuple)].behind(watermark, key)
         .record(unwrapped(tuple), timestamp);
   }
 
@@ -48,7 +55,7 @@ final class WindowTaps {
   /** As {@link #late}, for the tuple that is held, which the other windows may have changed. */
   void partlyLate(Object key, Object tuple, long timestamp, long watermark) {
     int side = sideOf(tuple);
-    Tap tap = tap(Reason.PARTLY_LATE, side).key(key).watermark(watermark);
+    Tap tap = partlyLate[side].behind(watermark, key);
     before[side].record(tap, 0, unwrapped(tuple), timestamp);
   }
 
@@ -63,11 +70,11 @@ final class WindowTaps {
 
   /** For the tuples of a window whose firing reached only those outputs, if any. */
   Tap fired(Object key, int side, int reached) {
-    return (reached == 0 ? tap(Reason.NO_OUTPUT, side) : diverted[side].to(reached)).key(key);
+    return (reached == 0 ? silent[side] : diverted[side].to(reached)).key(key);
   }
 
   void superseded(Object loser, Object winner, long timestamp) {
-    tap(Reason.SUPERSEDED, sideOf(loser)).winner(winner).record(loser, timestamp);
+    superseded.by(winner).record(loser, timestamp);
   }
 
   Object unwrapped(Object tuple) {
@@ -76,13 +83,5 @@ final class WindowTaps {
 
   int sideOf(Object tuple) {
     return isJoin ? TaggedUnions.side(tuple) : 0;
-  }
-
-  private Tap tap(Reason reason, int side) {
-    Tap[] bySide = taps[reason.ordinal()];
-    if (bySide[side] == null) {
-      bySide[side] = recorder.tap(side, reason);
-    }
-    return bySide[side];
   }
 }

@@ -128,7 +128,7 @@ final class Settings {
     return configuration.getString("execution.target", "").equals("embedded");
   }
 
-  boolean recordsProvenance() {
+  private boolean recordsProvenance() {
     return flag("provenance", "false");
   }
 

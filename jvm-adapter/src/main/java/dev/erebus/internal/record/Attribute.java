@@ -19,7 +19,9 @@ final class Attribute implements Serializable {
     WHOLE_TUPLE,
     FIELD,
     GETTER,
-    ROW
+    ROW,
+    LONG_CELL,
+    OBJECT_CELL
   }
 
   private final String name;
@@ -29,7 +31,7 @@ final class Attribute implements Serializable {
   /** The class that declares the field or the getter. */
   private final Class<?> owner;
 
-  /** The getter's name, or the position in a row. */
+  /** The getter's name, or the position in a row or among the cells. */
   private final Serializable member;
 
   private Attribute(String name, Shape shape, Access access, Class<?> owner, Serializable member) {
@@ -56,9 +58,13 @@ final class Attribute implements Serializable {
     return new Attribute("value", shape, Access.WHOLE_TUPLE, null, null);
   }
 
-  /** A field of {@link Details}. */
-  static Attribute detail(String name, Shape shape) {
-    return new Attribute(name, shape, Access.FIELD, Details.class, null);
+  /** One of a tap's own columns, whose value is in {@link Cells}. */
+  static Attribute ofLongCell(String name, int column) {
+    return new Attribute(name, LeafShape.LONG, Access.LONG_CELL, null, column);
+  }
+
+  static Attribute ofObjectCell(String name, int column, Shape shape) {
+    return new Attribute(name, shape, Access.OBJECT_CELL, null, column);
   }
 
   String name() {
@@ -108,6 +114,10 @@ final class Attribute implements Serializable {
           return MethodHandles.lookup().unreflect(method).asType(GETTER);
         case ROW:
           return Handles.bind(this, "readRow", GETTER);
+        case LONG_CELL:
+          return cell("longAt", long.class);
+        case OBJECT_CELL:
+          return cell("objectAt", Object.class);
         default:
           return MethodHandles.identity(Object.class);
       }
@@ -115,6 +125,11 @@ final class Attribute implements Serializable {
       // A field that opened on the client may be closed here, and the schema is already published.
       return Handles.findStatic(Attribute.class, "refuse", GETTER);
     }
+  }
+
+  private MethodHandle cell(String method, Class<?> type) {
+    MethodType reads = MethodType.methodType(type, int.class, Object.class);
+    return MethodHandles.insertArguments(Handles.findStatic(Cells.class, method, reads), 0, member);
   }
 
   /** A row that was made with names has no positions. */

@@ -74,16 +74,16 @@ public final class BatchWriter {
   private boolean wasBusy;
 
   public BatchWriter(TupleShape shape) {
-    this(shape, new Details(), (attribute, thrown) -> {}, Heap.UNLIMITED);
+    this(shape, new Cells(0), (attribute, thrown) -> {}, Heap.UNLIMITED);
   }
 
   /** Throws {@link NoRoom} if even its first buffers are refused. */
-  public BatchWriter(TupleShape shape, Details details, Unreadables unreadables, Heap heap) {
-    this(shape, details, unreadables, heap, false);
+  public BatchWriter(TupleShape shape, Cells cells, Unreadables unreadables, Heap heap) {
+    this(shape, cells, unreadables, heap, false);
   }
 
   private BatchWriter(
-      TupleShape shape, Details details, Unreadables unreadables, Heap heap, boolean isHolding) {
+      TupleShape shape, Cells cells, Unreadables unreadables, Heap heap, boolean isHolding) {
     List<Attribute> recorded = shape.root().recordedAttributes();
     this.isHolding = isHolding;
     this.rowBits =
@@ -110,7 +110,7 @@ public final class BatchWriter {
 
     this.writeDetails =
         MethodHandles.dropArguments(
-            Handles.sequence(handlesOf(detailWriters)).bindTo(details), 0, Object.class);
+            Handles.sequence(handlesOf(detailWriters)).bindTo(cells), 0, Object.class);
     List<MethodHandle> steps = new ArrayList<>(handlesOf(attributes));
     steps.add(writeDetails);
     this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
@@ -118,7 +118,7 @@ public final class BatchWriter {
 
   /** A writer for tuples that may or may not be wanted later. It is never full. */
   public static BatchWriter holding(TupleShape shape, Unreadables unreadables, Heap heap) {
-    return new BatchWriter(shape, new Details(), unreadables, heap, true);
+    return new BatchWriter(shape, new Cells(0), unreadables, heap, true);
   }
 
   private AttributeWriter[] writersOf(List<Attribute> recorded, Unreadables unreadables) {

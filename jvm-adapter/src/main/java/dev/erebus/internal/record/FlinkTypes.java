@@ -1,6 +1,5 @@
 package dev.erebus.internal.record;
 
-import dev.erebus.internal.flink.StreamTypes;
 import java.lang.reflect.Field;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.CompositeType;
+import org.apache.flink.api.java.typeutils.ListTypeInfo;
 import org.apache.flink.api.java.typeutils.MapTypeInfo;
 import org.apache.flink.api.java.typeutils.ObjectArrayTypeInfo;
 
@@ -19,6 +19,16 @@ final class FlinkTypes {
 
   static JavaType toJavaType(TypeInformation<?> info) {
     return convert(info, 0);
+  }
+
+  /** Null for a collection whose type information does not tell. */
+  private static TypeInformation<?> elementOf(TypeInformation<?> info) {
+    if (info instanceof ListTypeInfo) {
+      return ((ListTypeInfo<?>) info).getElementTypeInfo();
+    }
+    return info.getClass().getSimpleName().endsWith("SetTypeInfo")
+        ? SetTypes.elementOf(info)
+        : null;
   }
 
   private static JavaType convert(TypeInformation<?> info, int depth) {
@@ -42,7 +52,7 @@ final class FlinkTypes {
             raw, convert(((ObjectArrayTypeInfo<?, ?>) info).getComponentInfo(), depth + 1));
       }
       if (Collection.class.isAssignableFrom(raw) && raw.getTypeParameters().length == 1) {
-        return JavaType.of(raw, convert(StreamTypes.elementOf(info), depth + 1));
+        return JavaType.of(raw, convert(elementOf(info), depth + 1));
       }
       return JavaType.of(raw);
     } catch (RuntimeException | LinkageError e) {

@@ -1,9 +1,6 @@
 package dev.erebus.internal.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.util.Arrays;
+import dev.erebus.internal.bridge.Input;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,27 +9,19 @@ import java.util.Set;
 
 /** What the engine has decided is not to be recorded of each of a job's streams. */
 public final class Redaction {
-  public static final Redaction NONE = new Redaction(new byte[Integer.BYTES]);
+  public static final Redaction NONE = new Redaction(new byte[2 * Integer.BYTES]);
 
   private final SecretKeys keys;
   private final Map<List<Integer>, Set<String>> paths = new HashMap<>();
 
   /** Takes what {@code NativePlanning.redaction} returned. */
   public Redaction(byte[] decided) {
-    ByteBuffer rest = ByteBuffer.wrap(decided);
-    String[] secret = new String[rest.getInt()];
-    Arrays.setAll(secret, unused -> text(rest));
-    keys = new SecretKeys(secret);
-    while (rest.hasRemaining()) {
-      List<Integer> stream = List.of(rest.getInt(), rest.getInt());
-      paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(text(rest));
+    Input in = new Input(decided);
+    keys = new SecretKeys(in.nextList(in::nextText).toArray(new String[0]));
+    for (int left = in.nextInt(); left > 0; left--) {
+      List<Integer> stream = List.of(in.nextInt(), in.nextInt());
+      paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(in.nextText());
     }
-  }
-
-  private static String text(ByteBuffer rest) {
-    byte[] text = new byte[rest.getInt()];
-    rest.get(text);
-    return new String(text, UTF_8);
   }
 
   public boolean isEmpty() {

@@ -36,7 +36,7 @@ public final class TupleShape implements Serializable {
     return new TupleShape(root.redact("", paths, keys), structured);
   }
 
-  /** A tuple of which only {@link Details} are recorded. */
+  /** A tuple of which only a tap's own columns are recorded. */
   public static TupleShape empty() {
     return new TupleShape(new ObjectShape(Object.class, List.of()), true);
   }
@@ -48,21 +48,19 @@ public final class TupleShape implements Serializable {
     return new TupleShape(root, false);
   }
 
-  public TupleShape withKey(TupleShape key) {
-    return with(Attribute.detail("key", key.asValue()));
+  /** With one more column after the attributes, of longs. Their {@link Cells} count from 0. */
+  public TupleShape withLong(String name) {
+    return with(Attribute.ofLongCell(name, details.length));
   }
 
-  /** Each name is that of a field of {@link Details}. */
-  public TupleShape withLongs(String... names) {
-    TupleShape shape = this;
-    for (String name : names) {
-      shape = shape.with(Attribute.detail(name, LeafShape.LONG));
-    }
-    return shape;
+  /** The same, of values of another shape. A bare one is not wrapped in an object. */
+  public TupleShape withValue(String name, TupleShape value) {
+    return with(Attribute.ofObjectCell(name, details.length, value.asValue()));
   }
 
-  public TupleShape withWinner() {
-    return with(Attribute.detail("winner", root));
+  /** The same, of tuples of this shape. */
+  public TupleShape withTuple(String name) {
+    return with(Attribute.ofObjectCell(name, details.length, root));
   }
 
   private TupleShape with(Attribute detail) {
@@ -98,6 +96,6 @@ public final class TupleShape implements Serializable {
   }
 
   List<Attribute> recordedDetails() {
-    return new ObjectShape(Details.class, List.of(details)).recordedAttributes();
+    return new ObjectShape(Cells.class, List.of(details)).recordedAttributes();
   }
 }

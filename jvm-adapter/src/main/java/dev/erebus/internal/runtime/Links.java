@@ -1,7 +1,5 @@
 package dev.erebus.internal.runtime;
 
-import dev.erebus.internal.record.Details;
-
 /**
  * Records what one subtask takes and gives, each with the number of tuples that it has taken so
  * far. The engine works out from these which led to which, if it is ever asked.
@@ -14,13 +12,13 @@ public final class Links {
   public static final long UNKNOWN_PAIR = -2;
 
   private final Recorder recorder;
-  private final Tap[] entered;
-  private final Tap[] placed;
-  private final Tap[] cleared;
+  private final LinkTap[] entered;
+  private final LinkTap[] placed;
+  private final LinkTap[] cleared;
 
   // By output.
-  private final Tap[] made = new Tap[Integer.SIZE];
-  private final Tap[] fired = new Tap[Integer.SIZE];
+  private final LinkTap[] made = new LinkTap[Integer.SIZE];
+  private final LinkTap[] fired = new LinkTap[Integer.SIZE];
 
   private long order;
   private boolean isFiring;
@@ -31,13 +29,13 @@ public final class Links {
 
   private Links(Recorder recorder, int sides) {
     this.recorder = recorder;
-    entered = new Tap[sides];
-    placed = new Tap[sides];
-    cleared = new Tap[sides];
+    entered = new LinkTap[sides];
+    placed = new LinkTap[sides];
+    cleared = new LinkTap[sides];
     for (int side = 0; side < sides; side++) {
-      entered[side] = recorder.tap(side, Reason.ENTERED);
-      placed[side] = recorder.tap(side, Reason.PLACED);
-      cleared[side] = recorder.tap(side, Reason.CLEARED);
+      entered[side] = new LinkTap(recorder.tap(side, "entered"));
+      placed[side] = new LinkTap(recorder.tap(side, "placed"));
+      cleared[side] = new LinkTap(recorder.tap(side, "cleared"));
     }
   }
 
@@ -49,23 +47,19 @@ public final class Links {
   /** Comes before the function, which may change the tuple. */
   public void entered(int side, Object key, Object tuple, long timestamp) {
     isFiring = false;
-    Tap tap = entered[side];
-    tap.details.order = ++order;
-    tap.key(key).recordArrival(tuple, timestamp);
+    entered[side].at(++order, key).recordArrival(tuple, timestamp);
   }
 
   /** The tuple that has just entered goes into this window. */
   public void placed(int side, Object key, long timestamp, long from, long to) {
-    describe(placed[side], key, from, to);
-    placed[side].recordArrival(null, timestamp);
+    placed[side].within(from, to).at(order, key).recordArrival(null, timestamp);
   }
 
   /**
    * A window has been emptied, or the tuples of an interval join's side that have one timestamp.
    */
   public void cleared(int side, Object key, long from, long to) {
-    describe(cleared[side], key, from, to);
-    cleared[side].recordArrival(null, to);
+    cleared[side].within(from, to).at(order, key).recordArrival(null, to);
   }
 
   /**
@@ -74,8 +68,10 @@ public final class Links {
    */
   public void checkpointAt(long watermark) {
     if (watermark != Long.MIN_VALUE) {
-      describe(cleared[0], null, Long.MIN_VALUE, watermark).order = -1;
-      cleared[0].recordArrival(null, Math.min(watermark, Long.MAX_VALUE - 1));
+      cleared[0]
+          .within(Long.MIN_VALUE, watermark)
+          .at(-1, null)
+          .recordArrival(null, Math.min(watermark, Long.MAX_VALUE - 1));
     }
   }
 
@@ -94,23 +90,15 @@ public final class Links {
 
   /** {@code bit} stands for one output, as in {@link Watch#bitOf}. */
   public void gave(int bit, Object key, Object tuple, long timestamp) {
-    Tap[] byOutput = isFiring ? fired : made;
+    LinkTap[] byOutput = isFiring ? fired : made;
     int output = Integer.numberOfTrailingZeros(bit);
     if (byOutput[output] == null) {
-      byOutput[output] = recorder.tap(0, isFiring ? Reason.FIRED : Reason.MADE, bit);
+      byOutput[output] = new LinkTap(recorder.tap(0, isFiring ? "fired" : "made", bit));
     }
-    Details details = describe(byOutput[output], key, first, last);
-    details.pair = pair;
-    details.size = size;
-    byOutput[output].recordArrival(tuple, timestamp);
-  }
-
-  private Details describe(Tap tap, Object key, long from, long to) {
-    Details details = tap.details;
-    details.key = key;
-    details.order = order;
-    details.first = from;
-    details.last = to;
-    return details;
+    byOutput[output]
+        .within(first, last)
+        .among(pair, size)
+        .at(order, key)
+        .recordArrival(tuple, timestamp);
   }
 }

@@ -62,12 +62,13 @@ public final class Recorder implements Member {
     time = new EventTime(watch.run.timekeeping);
   }
 
-  public Tap tap(int side, Reason reason) {
-    return tap(side, reason, 0);
+  /** Opens one of the taps that the plan lists for the operator, such as "filtered". */
+  public Tap tap(int side, String name) {
+    return tap(side, name, 0);
   }
 
-  public Tap tap(int side, Reason reason, int reached) {
-    Tap tap = new Tap(this, side, reason, reached);
+  public Tap tap(int side, String name, int reached) {
+    Tap tap = new Tap(this, side, name, reached);
     taps.add(tap);
     add(tap);
     return tap;
@@ -297,7 +298,7 @@ public final class Recorder implements Member {
         Native.push(
             worker.handle,
             probes[tap.side],
-            tap.reason.ordinal(),
+            tap.id(),
             tap.reached,
             writer.rows(),
             writer.buffers(),

@@ -1,6 +1,5 @@
 package dev.erebus.internal.runtime;
 
-import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.channel.Address;
 import java.io.Serializable;
 import org.apache.flink.configuration.Configuration;
@@ -16,7 +15,8 @@ public final class Run implements Serializable {
   final Parcels parcels;
   private final String planKey;
 
-  /** Only the client has it. */
+  // Only the client has these.
+  public final transient Orders orders;
   private final transient byte[] plan;
 
   /** {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
@@ -25,9 +25,10 @@ public final class Run implements Serializable {
     this.channel = channel;
     this.nativeDirectory = nativeDirectory;
     this.plan = plan.clone();
+    this.orders = new Orders(plan);
     this.parcels = new Parcels(id);
     this.planKey = parcels.pack(plan);
-    this.timekeeping = Timekeeping.values()[NativePlanning.timekeeping(plan)];
+    this.timekeeping = orders.timekeeping;
   }
 
   /** On the client, once every watch is made. */
@@ -38,7 +39,7 @@ public final class Run implements Serializable {
   /** On a TaskManager, before the operator that holds this watch is made. */
   public static void receivePlan(Watch watch, Configuration job) {
     watch.run.parcels.receive(job);
-    watch.unpackShapes();
+    watch.unpack();
   }
 
   /** A TaskManager unpacks it only to start a worker. */

@@ -39,7 +39,7 @@ public final class Samples {
     isCutShort = new boolean[sides];
     outputsLeft = new int[sides];
     for (int side = 0; side < sides; side++) {
-      taken[side] = recorder.tap(side, Reason.TAKEN);
+      taken[side] = recorder.tap(side, "taken");
     }
   }
 
@@ -108,7 +108,7 @@ public final class Samples {
   private Tap givenTo(int side, int bit) {
     int output = Integer.numberOfTrailingZeros(bit);
     if (given[side][output] == null) {
-      given[side][output] = recorder.tap(side, Reason.GIVEN, bit);
+      given[side][output] = recorder.tap(side, "given", bit);
     }
     return given[side][output];
   }

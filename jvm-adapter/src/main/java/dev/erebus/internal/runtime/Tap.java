@@ -1,23 +1,30 @@
 package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.record.BatchWriter;
-import dev.erebus.internal.record.Details;
+import dev.erebus.internal.record.Cells;
 import dev.erebus.internal.record.Heap;
 import dev.erebus.internal.record.NoRoom;
 import dev.erebus.internal.record.TupleShape;
 
 /**
- * Collects the tuples of one input that are recorded for one reason. It never throws. When it is
+ * Collects the rows that one input has for one of the taps in the plan. It never throws. When it is
  * refused memory it seals its batch early, and if that does not help, reports a gap.
  */
 public final class Tap extends CappedBuffer {
   final int side;
-  final Reason reason;
 
   /** A bit for each output that its tuples went to. {@link Samples} has a use of its own for it. */
   int reached;
 
-  final Details details = new Details();
+  private final String name;
+
+  /** Null if the plan has no tap of that name, which is a fault once a tuple comes. */
+  private final TapPlan plan;
+
+  /** It has one cell more than there are columns, which takes what no column is there for. */
+  private final Cells cells;
+
+  private final int keyColumn;
 
   /** The timestamps of the tuples that have gone by during this pause. */
   long firstSkipped = Long.MAX_VALUE;
@@ -34,17 +41,29 @@ public final class Tap extends CappedBuffer {
 
   private boolean isFull;
 
-  Tap(Recorder recorder, int side, Reason reason, int reached) {
+  Tap(Recorder recorder, int side, String name, int reached) {
     super(recorder);
     this.reached = reached;
     this.side = side;
-    this.reason = reason;
+    this.name = name;
+    plan = recorder.watch.tap(name);
+    cells = new Cells(plan == null ? 1 : plan.countColumns() + 1);
+    keyColumn = column("$key");
+  }
+
+  /** What the engine knows it by. */
+  int id() {
+    return plan.id;
   }
 
   @Override
   BatchWriter newWriter(Heap heap) {
-    TupleShape shape = reason.recorded(recorder.watch.shapeOf(this), recorder.watch.key);
-    return new BatchWriter(shape, details, recorder.unreadables, heap);
+    if (plan == null) {
+      throw new IllegalStateException("the plan has no tap named " + name + " here");
+    }
+    TupleShape shape =
+        plan.rows(recorder.watch.shapeOf(plan.subject, side, reached), recorder.watch.key);
+    return new BatchWriter(shape, cells, recorder.unreadables, heap);
   }
 
   @Override
@@ -63,19 +82,26 @@ public final class Tap extends CappedBuffer {
     }
   }
 
+  /**
+   * The number of one of its own columns, to be looked up once. One that it lacks is not recorded.
+   */
+  public int column(String columnName) {
+    return plan == null ? 0 : plan.numberOf(columnName);
+  }
+
+  /** Sets one of its own columns for the rows to come. */
+  public Tap set(int column, long value) {
+    cells.longs[column] = value;
+    return this;
+  }
+
+  public Tap set(int column, Object value) {
+    cells.objects[column] = value;
+    return this;
+  }
+
   public Tap key(Object key) {
-    details.key = key;
-    return this;
-  }
-
-  public Tap watermark(long watermark) {
-    details.watermark = watermark;
-    return this;
-  }
-
-  public Tap winner(Object winner) {
-    details.winner = winner;
-    return this;
+    return set(keyColumn, key);
   }
 
   /** Records a tuple that is passing now: by the wall clock, if the job has no event time. */

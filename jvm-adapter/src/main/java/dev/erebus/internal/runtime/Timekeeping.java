@@ -1,6 +1,6 @@
 package dev.erebus.internal.runtime;
 
-/** What the engine has tuples stamped with. It knows each by its ordinal. */
+/** What the engine has tuples stamped with. */
 enum Timekeeping {
   EVENT,
   ARRIVAL,

@@ -1,22 +1,16 @@
 package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.record.TupleShape;
+import dev.erebus.internal.runtime.Orders.Trait;
 import java.io.Serializable;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.util.OutputTag;
 
 /** What an operator needs in order to record: its place in the run, and what passes through it. */
 public final class Watch implements Serializable {
   private static final long serialVersionUID = 1L;
-
-  /** What it takes and gives is recorded, for provenance. */
-  public static final int HAS_LINKS = 1;
-
-  /** Its code, or that of an operator chained after it, may change a tuple that it has taken. */
-  public static final int MAY_CHANGE_INPUT = 2;
-
-  /** It has mappings, which samples are to check. */
-  public static final int HAS_MAPPINGS = 4;
 
   final Run run;
   final int operator;
@@ -29,15 +23,18 @@ public final class Watch implements Serializable {
 
   transient TupleShape key;
 
-  /** The key of the parcel in which those three travel. */
-  private final String shapes;
+  private transient TapPlan[] taps;
+
+  // The keys of the parcels in which the shapes and the taps travel.
+  private final String shapesParcel;
+  private final String tapsParcel;
 
   private final String[] tags;
-  private final int traits;
+  private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
 
   /**
    * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
-   * order. {@code traits} has those of the bits above that are true of the operator.
+   * order.
    */
   public Watch(
       Run run,
@@ -45,23 +42,26 @@ public final class Watch implements Serializable {
       List<TupleShape> inputs,
       List<TupleShape> outputs,
       TupleShape key,
-      List<String> tags,
-      int traits) {
+      List<String> tags) {
     this.run = run;
     this.operator = operator;
     this.inputs = inputs.toArray(new TupleShape[0]);
     this.outputs = outputs.toArray(new TupleShape[0]);
-    this.traits = traits;
     this.key = key;
     this.tags = tags.toArray(new String[0]);
-    shapes = run.parcels.pack(new TupleShape[][] {this.inputs, this.outputs, {key}});
+    Orders.Operator orders = run.orders.operators.get(operator);
+    traits.addAll(orders.traits);
+    taps = orders.taps;
+    shapesParcel = run.parcels.pack(new TupleShape[][] {this.inputs, this.outputs, {key}});
+    tapsParcel = run.parcels.pack(taps);
   }
 
-  void unpackShapes() {
-    TupleShape[][] unpacked = run.parcels.unpack(shapes);
-    inputs = unpacked[0];
-    outputs = unpacked[1];
-    key = unpacked[2][0];
+  void unpack() {
+    TupleShape[][] shapes = run.parcels.unpack(shapesParcel);
+    inputs = shapes[0];
+    outputs = shapes[1];
+    key = shapes[2][0];
+    taps = run.parcels.unpack(tapsParcel);
   }
 
   /** Runs it, and logs a fault with its {@code consequence}, such as "cannot follow a task". */
@@ -73,16 +73,20 @@ public final class Watch implements Serializable {
     }
   }
 
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
   public boolean hasLinks() {
-    return (traits & HAS_LINKS) != 0;
+    return has(Trait.HAS_LINKS);
   }
 
   public boolean mayChangeInput() {
-    return (traits & MAY_CHANGE_INPUT) != 0;
+    return has(Trait.MAY_CHANGE_INPUT);
   }
 
   public boolean hasMappings() {
-    return (traits & HAS_MAPPINGS) != 0;
+    return has(Trait.HAS_MAPPINGS);
   }
 
   /** Its place among the operators of the graph file. */
@@ -94,11 +98,17 @@ public final class Watch implements Serializable {
     return key != null;
   }
 
-  TupleShape shapeOf(Tap tap) {
-    if (tap.reason == Reason.MADE || tap.reason == Reason.FIRED || tap.reason == Reason.GIVEN) {
-      return outputs[Integer.numberOfTrailingZeros(tap.reached)];
+  /** Null if the plan has no tap of that name for this operator. */
+  TapPlan tap(String name) {
+    return Stream.of(taps).filter(tap -> tap.name.equals(name)).findFirst().orElse(null);
+  }
+
+  /** {@code reached} has the bit of the output, if the subject is one. */
+  TupleShape shapeOf(TapPlan.Subject subject, int side, int reached) {
+    if (subject == TapPlan.Subject.OUTPUT) {
+      return outputs[Integer.numberOfTrailingZeros(reached)];
     }
-    return inputs[tap.side];
+    return subject == TapPlan.Subject.INPUT ? inputs[side] : TupleShape.empty();
   }
 
   int outputs() {

@@ -41,7 +41,7 @@ class HeapTest {
   }
 
   private BatchWriter writer() {
-    return new BatchWriter(SHAPE, new Details(), (attribute, thrown) -> {}, account);
+    return new BatchWriter(SHAPE, new Cells(0), (attribute, thrown) -> {}, account);
   }
 
   private static Tuple3<Long, String, List<String>> tuple(long id) {

@@ -1,0 +1,26 @@
+package dev.erebus.internal.kind;
+
+import dev.erebus.internal.bridge.Json;
+import dev.erebus.internal.flink.Node;
+import dev.erebus.internal.flink.Watermarks;
+import java.util.Optional;
+
+/** A source, on either of Flink's APIs. It is only monitored. */
+final class SourceKind extends Kind {
+  private SourceKind(Node node) {
+    super("source", node);
+  }
+
+  static Optional<Kind> recognise(Node node) {
+    return node.isSource() ? Optional.of(new SourceKind(node)) : Optional.empty();
+  }
+
+  @Override
+  Json.Fields facts() {
+    return new Json.Fields() {
+      final boolean rewinds = node.functions().rewind();
+      final boolean bounded = Watermarks.end(node);
+      final boolean lacksWatermarks = Watermarks.areLacking(node);
+    };
+  }
+}

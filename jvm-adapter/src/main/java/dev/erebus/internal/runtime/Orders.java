@@ -1,0 +1,54 @@
+package dev.erebus.internal.runtime;
+
+import dev.erebus.internal.bridge.Input;
+import dev.erebus.internal.bridge.NativePlanning;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A plan as far as the adapter has to act on it. The engine's {@code Orders} documents the parts.
+ */
+public final class Orders {
+  final Timekeeping timekeeping;
+
+  /** In the order of the graph file. */
+  public final List<Operator> operators;
+
+  /** What the plan may say of an operator. */
+  public enum Trait {
+    /** Its inputs have probes. */
+    WATCHED,
+    /** Its input counts as the results, since it makes a sink's text. */
+    SERIALISES,
+    /** What it takes and gives is recorded, for provenance. */
+    HAS_LINKS,
+    /** It has mappings, which samples are to check. */
+    HAS_MAPPINGS,
+    /** Its code, or that of an operator after it, may change a tuple that it has taken. */
+    MAY_CHANGE_INPUT,
+    /** Its taps have a column for the key. */
+    HAS_KEY
+  }
+
+  /** What is to be recorded at one operator. */
+  public static final class Operator {
+    final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    final TapPlan[] taps;
+
+    private Operator(Input in) {
+      traits.addAll(in.nextList(() -> in.next(Trait.class)));
+      taps = in.nextList(() -> new TapPlan(in)).toArray(new TapPlan[0]);
+    }
+
+    public boolean has(Trait trait) {
+      return traits.contains(trait);
+    }
+  }
+
+  public Orders(byte[] plan) {
+    Input in = new Input(NativePlanning.orders(plan));
+    timekeeping = in.next(Timekeeping.class);
+    operators = in.nextList(() -> new Operator(in));
+  }
+}

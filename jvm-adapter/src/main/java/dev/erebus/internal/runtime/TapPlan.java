@@ -1,0 +1,80 @@
+package dev.erebus.internal.runtime;
+
+import dev.erebus.internal.bridge.Input;
+import dev.erebus.internal.record.TupleShape;
+import java.io.Serializable;
+import java.util.List;
+
+/** One kind of row that an operator records, as the engine's plan lists it. */
+final class TapPlan implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** Whose attributes its rows have. */
+  enum Subject {
+    INPUT,
+    OUTPUT,
+    NOTHING
+  }
+
+  private enum Type {
+    LONG,
+    KEY,
+    TUPLE
+  }
+
+  /** What its batches are pushed under. */
+  final int id;
+
+  final String name;
+  final Subject subject;
+
+  /** Its own, which come after the attributes. */
+  private final Column[] columns;
+
+  TapPlan(Input in) {
+    id = in.nextInt();
+    name = in.nextText();
+    subject = in.next(Subject.class);
+    List<Column> own = in.nextList(() -> new Column(in.nextText(), in.next(Type.class)));
+    columns = own.toArray(new Column[0]);
+  }
+
+  int countColumns() {
+    return columns.length;
+  }
+
+  /** The number of its column of that name, or one past the last if it has none. */
+  int numberOf(String column) {
+    int at = 0;
+    while (at < columns.length && !columns[at].name.equals(column)) {
+      at++;
+    }
+    return at;
+  }
+
+  /** The shape of its rows, given that of their subject and that of the operator's key. */
+  TupleShape rows(TupleShape tuple, TupleShape key) {
+    TupleShape shape = tuple;
+    for (Column column : columns) {
+      shape =
+          column.type == Type.LONG
+              ? shape.withLong(column.name)
+              : column.type == Type.KEY
+                  ? shape.withValue(column.name, key)
+                  : shape.withTuple(column.name);
+    }
+    return shape;
+  }
+
+  private static final class Column implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final String name;
+    final Type type;
+
+    Column(String name, Type type) {
+      this.name = name;
+      this.type = type;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+//! The two ends of a job: what its sources gave, and whether its sink has committed.
+
+use serde::Serialize;
+
+use super::Finding;
+use crate::lang::time::{Span, TimeSet};
+use crate::model::graph::{InputId, Kind};
+use crate::model::translate::{Role, Translated};
+use crate::record::channel::{Activity, Run, RunState, Snapshot, Vitals};
+
+/// A source on the way to the results, or an operator that assigns timestamps.
+#[derive(Debug, Clone)]
+pub struct Intake {
+    pub at: String,
+    pub kind: Kind,
+    pub total: u64,
+    /// The least and the most that it gave in the time that could matter, if that time is known.
+    pub in_range: Option<(u64, u64)>,
+    /// That time, as far as it is known.
+    pub(super) range: Option<Span>,
+    pub seen: Option<Span>,
+    /// Whether a subtask is unheard of, or counts only from a restart.
+    pub is_partial: bool,
+    /// At a source, how many records it read before decoding them, if all its subtasks tell.
+    pub read: Option<u64>,
+    /// The least that its decoder can have given nothing for.
+    pub skipped: u64,
+}
+
+impl Vitals {
+    /// A subtask that has given nothing has no count to tell from that of a source which keeps none.
+    fn read(&self) -> Option<u64> {
+        self.records_read.or((self.tuples_out == 0).then_some(0))
+    }
+
+    /// A source that is at work may have one record in hand.
+    fn skipped(&self) -> u64 {
+        let in_hand = !self.ended && self.activity != Some(Activity::Idle);
+        self.records_read.unwrap_or(0).saturating_sub(self.tuples_out + u64::from(in_hand))
+    }
+}
+
+impl Intake {
+    /// Whether it is known to have passed on a tuple for each record that it took.
+    pub(crate) fn gave_all_it_read(&self) -> bool {
+        self.kind != Kind::Source || !self.is_partial && self.read == Some(self.total)
+    }
+
+    pub(super) fn all<F>(
+        run: &Run<F>,
+        snapshot: &Snapshot,
+        translated: &[Translated],
+        asked: Span,
+    ) -> Vec<Intake> {
+        let graph = &run.graph;
+        let origins = (0..graph.operators().len()).filter(|id| graph.is_origin(*id));
+        let intakes = origins.filter_map(|id| {
+            let reads_it =
+                |input: &InputId| graph.inputs()[*input].edges.iter().any(|edge| edge.from == id);
+            let readers = graph.true_inputs().filter(reads_it).map(|input| &translated[input]);
+            let readers: Vec<_> = readers.filter(|reader| reader.role != Role::Elsewhere).collect();
+            let time = TimeSet::of(readers.iter().flat_map(|reader| reader.predicate.times()));
+            let is_known =
+                (!time.is_all() || asked == Span::ALL) && !snapshot.uses_arrival_time(graph);
+            let subtasks = snapshot.vitals_of(id);
+            let histograms = || subtasks.iter().filter_map(|vitals| vitals.timestamps.as_ref());
+            let counts = histograms().map(|timestamps| timestamps.count_within(&time));
+            (!readers.is_empty()).then(|| Intake {
+                at: graph.operators()[id].name.clone(),
+                kind: graph.operators()[id].kind,
+                total: subtasks.iter().map(|vitals| vitals.tuples_out).sum(),
+                in_range: counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|_| is_known),
+                range: time.hull().filter(|_| is_known),
+                seen: histograms().filter_map(|timestamps| timestamps.span).reduce(Span::hull),
+                is_partial: subtasks
+                    .first()
+                    .is_none_or(|first| first.parallelism as usize != subtasks.len())
+                    || subtasks.iter().any(|vitals| vitals.attempt > 0)
+                    || run.was_restored(snapshot),
+                read: (subtasks.iter().map(|vitals| vitals.read()).sum::<Option<u64>>())
+                    .filter(|_| subtasks.iter().any(|vitals| vitals.records_read.is_some())),
+                skipped: subtasks.iter().map(|vitals| vitals.skipped()).sum(),
+            })
+        });
+        intakes.collect()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Uncommitted {
+    CheckpointingOff,
+    NoCheckpointSince,
+    /// The job has finished, and was told to take no checkpoint after that.
+    NoFinalCheckpoint,
+    /// BATCH mode has no checkpoints, and the sink commits on nothing else.
+    Batch,
+    /// In BATCH mode the sink commits when its input ends, which it has not.
+    NotEnded,
+    /// The job has finished, and the sink never closes the file that it was writing.
+    OpenFile,
+}
+
+/// Results that have reached a sink, and that no reader of its output can see.
+#[derive(Debug, Clone, Serialize)]
+pub struct Pending {
+    pub at: String,
+    pub count: u64,
+    pub cause: Uncommitted,
+}
+
+impl Pending {
+    pub(super) fn at<F>(run: &Run<F>, state: RunState, results: &Finding) -> Option<Pending> {
+        let (graph, info, witness) = (&run.graph, &run.info, results.input);
+        let is_fed = |sink: &InputId| {
+            *sink == witness
+                || graph.before_serialising(*sink).is_some_and(|(input, _)| input == witness)
+        };
+        let sink = graph
+            .sink_inputs()
+            .filter(is_fed)
+            .map(|sink| graph.details(graph.inputs()[sink].operator))
+            .find(|sink| sink.commits)?;
+        let has_finished = state == RunState::Finished;
+        let cause = if info.batch || !info.checkpointing {
+            match (info.batch, sink.commits_at_end) {
+                (_, true) if has_finished => return None,
+                (true, true) => Uncommitted::NotEnded,
+                (true, false) => Uncommitted::Batch,
+                (false, _) => Uncommitted::CheckpointingOff,
+            }
+        } else if !has_finished {
+            Uncommitted::NoCheckpointSince
+        } else if sink.leaves_files_open {
+            Uncommitted::OpenFile
+        } else if !info.final_checkpoint {
+            Uncommitted::NoFinalCheckpoint
+        } else {
+            return None;
+        };
+        // An open file may also hold results from before the last checkpoint.
+        let count =
+            if cause == Uncommitted::OpenFile { results.certain } else { results.unsettled };
+        (count > 0).then(|| Pending { at: sink.name.clone(), count, cause })
+    }
+}

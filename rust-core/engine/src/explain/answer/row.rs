@@ -1,0 +1,92 @@
+//! A recorded tuple as an answer shows it, with what is known of its fate.
+
+use super::partner::Miss;
+use crate::explain::provenance::Why;
+use crate::lang::batch::{Label, Reason};
+use crate::lang::value::{Tuple, Value};
+use crate::model::graph::{Graph, InputId, KEY, WATERMARK, WINNER};
+use crate::model::translate::Role;
+
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub input: InputId,
+    pub reason: Reason,
+    /// Which `reason` may stand in for.
+    pub(crate) recorded_as: Reason,
+    pub tuple: Tuple,
+    pub key: Option<Value>,
+    /// How far it was behind the watermark.
+    pub late_by: Option<i64>,
+    /// Whether some of its windows took it all the same.
+    pub is_partly_late: bool,
+    pub winner: Option<Value>,
+    /// The outputs that it went to: side outputs by their tags, and `None` for the main one.
+    pub went_to: Vec<Option<String>>,
+    pub nearest_miss: Option<Box<Miss>>,
+    pub why: Option<Why>,
+}
+
+/// Asked about an operator's output, a tuple that the next filter dropped is a result all the same.
+pub(super) fn shown_reason(role: Role, recorded: Reason) -> Reason {
+    match recorded {
+        _ if role == Role::Witness => Reason::Result,
+        Reason::PartlyLate => Reason::Late,
+        other => other,
+    }
+}
+
+impl Row {
+    pub(super) fn new(
+        graph: &Graph,
+        input: InputId,
+        role: Role,
+        label: Label,
+        recorded: Tuple,
+    ) -> Row {
+        let Tuple { rowtime, attributes } = recorded;
+        let mut fields =
+            if let Value::Struct(fields) = attributes { fields.to_vec() } else { vec![] };
+        let mut take = |name: &str| {
+            fields.iter().rposition(|(own, _)| **own == *name).map(|at| fields.remove(at).1)
+        };
+        let (key, watermark, winner) = (take(KEY), take(WATERMARK), take(WINNER));
+        let watermark = watermark.and_then(|watermark| watermark.as_integer());
+        let tags = graph.operator_at(input).tags.iter().cloned().map(Some);
+        let outputs = [None].into_iter().chain(tags).zip(0..u32::BITS);
+        Row {
+            input,
+            reason: shown_reason(role, label.reason),
+            recorded_as: label.reason,
+            tuple: Tuple { rowtime, attributes: Value::Struct(fields.into()) },
+            key: key.filter(|key| *key != Value::Unknown),
+            late_by: watermark.zip(rowtime).map(|(watermark, time)| watermark.saturating_sub(time)),
+            is_partly_late: label.reason == Reason::PartlyLate,
+            winner,
+            went_to: outputs
+                .filter(|(_, bit)| label.reached >> bit & 1 == 1)
+                .map(|(tag, _)| tag)
+                .collect(),
+            nearest_miss: None,
+            why: None,
+        }
+    }
+}
+
+#[cfg(test)]
+impl Row {
+    pub(crate) fn bare(reason: Reason, tuple: Tuple) -> Row {
+        Row {
+            input: 0,
+            reason,
+            recorded_as: reason,
+            tuple,
+            key: None,
+            late_by: None,
+            is_partly_late: false,
+            winner: None,
+            went_to: vec![],
+            nearest_miss: None,
+            why: None,
+        }
+    }
+}

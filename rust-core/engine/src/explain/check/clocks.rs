@@ -1,0 +1,130 @@
+//! Operators that work by event time, and what their watermarks do to them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::finding::{Code, Finding, Severity, listed};
+use super::streams::{Passage, Stream, stream_of};
+use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+
+/// Where the watermarks of a stream would come from.
+#[derive(Clone, Default)]
+struct Supply {
+    has_any: bool,
+    /// The sources and timestamp assigners that give none.
+    silent: BTreeSet<OperatorId>,
+}
+
+/// By input; and by operator, whether its output ends.
+fn supplies(graph: &Graph) -> (Vec<Supply>, Vec<bool>) {
+    let mut ends = vec![false; graph.operators().len()];
+    let mut leaving = vec![Supply::default(); graph.operators().len()];
+    let mut arriving = vec![Supply::default(); graph.inputs().len()];
+    for id in graph.in_order() {
+        let details = graph.details(id);
+        ends[id] = match details.kind {
+            Kind::Source => details.bounded,
+            _ => graph.edges_into(id).all(|(_, edge)| ends[edge.from]),
+        };
+        let mut all = Supply::default();
+        for (input, edge) in graph.edges_into(id) {
+            // Rules that are broadcast once end with a watermark that holds nothing back.
+            let is_over_soon = graph.inputs()[input].is_broadcast && ends[edge.from];
+            for supply in [&mut arriving[input], &mut all] {
+                supply.has_any |= leaving[edge.from].has_any;
+                supply.silent.extend(leaving[edge.from].silent.iter().filter(|_| !is_over_soon));
+            }
+        }
+        leaving[id] = match details.watermarks.or(graph.is_origin(id).then_some(true)) {
+            Some(false) if graph.is_origin(id) => Supply { has_any: false, silent: [id].into() },
+            Some(true) => Supply { has_any: true, silent: [].into() },
+            _ => all,
+        };
+    }
+    (arriving, ends)
+}
+
+pub(super) fn missing_watermarks(graph: &Graph) -> Vec<Finding> {
+    let (supplies, ends) = supplies(graph);
+    let needs_them = |id: &OperatorId| graph.can_find_late(*id) || graph.details(*id).event_timers;
+    let findings = graph.in_order().into_iter().filter(needs_them).filter_map(|id| {
+        let inputs = || graph.operators()[id].inputs.iter().map(|input| &supplies[*input]);
+        let silent: BTreeSet<_> = inputs().flat_map(|supply| &supply.silent).collect();
+        let is_bounded = silent.iter().all(|origin| ends[**origin]);
+        let lacks_all = match graph.kind_of(id) {
+            Kind::Join => inputs().any(|supply| !supply.has_any),
+            _ => inputs().all(|supply| !supply.has_any),
+        };
+        let message = format!(
+            "{} works by event time, but no watermarks come from {}, so {}",
+            graph.name_of(id),
+            listed(graph, silent.iter().copied()),
+            match (graph.details(id).interval, is_bounded) {
+                (Some(_), _) => "it cannot clear its state, and it fails on a tuple with no timestamp",
+                (None, true) => "its time stands still until that input ends",
+                (None, false) => "it never fires while that input lasts",
+            }
+        );
+        let help = "give it a WatermarkStrategy with a timestamp assigner, such as forBoundedOutOfOrderness";
+        let severity = if is_bounded && !lacks_all { Severity::Warning } else { Severity::Error };
+        (!silent.is_empty())
+            .then(|| Finding { severity, ..Finding::new(graph, Code::NoWatermarks, id, message, help) })
+    });
+    findings.collect()
+}
+
+/// How far behind the watermark a tuple can be at each input. A window's results are on time but
+/// for the lateness that it allows, so the window after it may have nothing to drop.
+fn lags(graph: &Graph) -> Vec<i64> {
+    let mut leaving: BTreeMap<Stream, i64> = BTreeMap::new();
+    let mut arriving = vec![0; graph.inputs().len()];
+    for id in graph.in_order() {
+        let (operator, details) = (&graph.operators()[id], graph.details(id));
+        for (input, edge) in graph.edges_into(id) {
+            arriving[input] = leaving[&stream_of(edge)].max(arriving[input]);
+        }
+        let inherited = operator.inputs.iter().map(|input| arriving[*input]).max().unwrap_or(0);
+        for output in 0..=operator.tags.len() {
+            let is_late = graph.ways_to((id, output)).any(|(.., way)| matches!(way, Passage::Late));
+            let lag = match details.watermarks {
+                Some(false) if graph.is_origin(id) => 0,
+                Some(true) => i64::MAX,
+                _ if graph.is_origin(id) || details.processing_time || details.timeless => i64::MAX,
+                _ if graph.can_find_late(id) && !is_late => inherited.min(operator.lateness),
+                _ => inherited,
+            };
+            leaving.insert((id, output), lag);
+        }
+    }
+    arriving
+}
+
+pub(super) fn late_data(graph: &Graph) -> Vec<Finding> {
+    let lags = lags(graph);
+    let findings = graph.in_order().into_iter().filter(|id| graph.can_find_late(*id)).filter_map(|id| {
+        let operator = &graph.operators()[id];
+        let drops = |input: &&InputId| {
+            let tag = graph.inputs()[**input].late_tag.as_ref();
+            lags[**input] > operator.lateness && tag.is_none_or(|tag| !operator.tags.contains(tag))
+        };
+        let dropping: Vec<_> = operator.inputs.iter().filter(drops).map(|i| &graph.inputs()[*i]).collect();
+        let names = dropping.iter().map(|input| input.name.as_str()).collect::<Vec<_>>().join(" or ");
+        let (how, help) = match (&dropping.first()?.late_tag, graph.details(id).interval) {
+            (Some(tag), _) => (
+                format!("as nothing reads the side output {tag}"),
+                "read it with getSideOutput, and give it a sink",
+            ),
+            (None, Some(_)) => (
+                "with no side output".into(),
+                "keep them with sideOutputLeftLateData and sideOutputRightLateData",
+            ),
+            (None, None) if operator.kind == Kind::Join => (
+                "with no side output".into(),
+                "a window join can have none: set allowedLateness, or divert late tuples before it",
+            ),
+            (None, None) => ("with no side output".into(), "keep them with sideOutputLateData"),
+        };
+        let message = format!("tuples that come late to {names} are dropped, {how}");
+        Some(Finding::new(graph, Code::LateDataDropped, id, message, help))
+    });
+    findings.collect()
+}

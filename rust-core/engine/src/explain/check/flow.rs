@@ -1,0 +1,68 @@
+//! Where tuples lead nowhere, and where none can get through.
+
+use std::collections::BTreeSet;
+
+use super::finding::{Code, Finding, Severity, listed};
+use super::proof::{Ground, Prover};
+use crate::model::graph::{Graph, Kind};
+use crate::model::translate::Target;
+
+/// One for the end of each.
+pub(super) fn dead_branches(graph: &Graph) -> Vec<Finding> {
+    let mut told = graph.leading_to(graph.sinks());
+    let read: BTreeSet<_> = graph.streams_read().into_iter().map(|(id, _)| id).collect();
+    let ends = (0..graph.operators().len())
+        .filter(|id| !read.contains(id) && graph.kind_of(*id) != Kind::Sink);
+    let finding = |end| {
+        let (mut before, mut open) = (BTreeSet::new(), vec![end]);
+        while let Some(next) = open.pop() {
+            let feeders = graph.edges_into(next).map(|(_, edge)| edge.from);
+            open.extend(feeders.filter(|from| told.insert(*from) && before.insert(*from)));
+        }
+        let mut message = format!("nothing reads the output of {}", graph.name_of(end));
+        match before.is_empty() {
+            true => message += ", so it reaches no sink",
+            false => {
+                message +=
+                    &format!(", so no sink is reached from it or from {}", listed(graph, &before))
+            }
+        }
+        let help = "add a sink or remove the branch; if it works by side effects, end it with a DiscardingSink";
+        let mut finding = Finding::new(graph, Code::DeadBranch, end, message, help);
+        // Table sinks and some connectors end in an operator of their own.
+        if graph.kind_of(end) == Kind::Opaque {
+            finding.severity = Severity::Warning;
+            finding.message += ", unless it is a sink of a kind that Erebus does not know";
+        }
+        finding
+    };
+    ends.map(finding).collect()
+}
+
+/// Each at the first operator that can give nothing; and whether the search met a limit.
+pub(super) fn contradictions(graph: &Graph) -> (Vec<Finding>, bool) {
+    let mut prover = Prover::new(graph);
+    let findings = prover.barren_operators().into_iter().map(|id| {
+        let (name, never) = (graph.name_of(id), prover.prove(Target::Output(id), None));
+        let mut conflicts = never.iter().flat_map(|never| &never.conflicts);
+        let (code, message, help) = match graph.kind_of(id) {
+            Kind::Join if conflicts.any(|c| c.kind == Ground::Window && c.at.as_deref() == Some(name)) => (
+                Code::JoinNeverMatches,
+                format!("the timestamps on the two sides of {name} can never line up"),
+                "give the windows upstream the same size and offset, or widen the join's window or interval",
+            ),
+            Kind::Join => (
+                Code::JoinNeverMatches,
+                format!("the two sides of {name} can have no key in common"),
+                "correct one of these conditions, or the key",
+            ),
+            _ => (
+                Code::ContradictoryFilters,
+                format!("no tuple can get through {name}"),
+                "correct one of these conditions, or remove the branch",
+            ),
+        };
+        Finding { never, ..Finding::new(graph, code, id, message, help) }
+    });
+    (findings.collect(), prover.gave_up)
+}

@@ -1,0 +1,159 @@
+//! The source tuples behind one tuple, for people and for programs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::{Value as Json, json};
+
+use super::expression::{Expression, Node, NodeId, Operation, below};
+use super::records::Records;
+use super::without::Fate;
+use super::{Caveat, Removal};
+use crate::lang::time::Zone;
+use crate::lang::value::Tuple;
+use crate::lang::wording::{counted, grouped, timed};
+use crate::model::graph::{InputId, OperatorId};
+
+const MAX_DERIVATIONS: usize = 100;
+const SOURCES_SHOWN: usize = 2;
+
+#[derive(Debug, Clone)]
+pub struct Why {
+    /// By source, and then by time.
+    sources: Vec<SourceTuple>,
+    /// Where there is more than one, the least sets of `sources` that are each enough.
+    derivations: Vec<Vec<usize>>,
+    may_have_more_derivations: bool,
+    caveats: BTreeSet<Caveat>,
+    pub(super) fate: Option<Fate>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct SourceTuple {
+    /// More than one where they are united before anything records their tuples.
+    pub(super) among: Vec<OperatorId>,
+    source: String,
+    pub(super) tuple: Tuple,
+    /// Equal tuples cannot be told apart, so they are listed once.
+    copies: usize,
+}
+
+impl Why {
+    pub(super) fn new(
+        records: &Records,
+        nodes: &[Node],
+        root: NodeId,
+        removal: Option<&Removal>,
+    ) -> Why {
+        let within = below(nodes, root, |_| true);
+        let mut caveats: BTreeSet<Caveat> =
+            within.iter().flat_map(|id| nodes[*id].caveats.iter().cloned()).collect();
+        let (sources, numbers) = source_tuples(records, nodes, &within);
+        // Absorption by a set that is too large could lose a tuple that had a part.
+        let is_tight = caveats.iter().all(Caveat::is_gap);
+        let expression = is_tight.then(|| Expression::new(nodes, root, &numbers)).flatten();
+        if is_tight && expression.is_none() {
+            caveats.insert(Caveat::Superset("it has too many derivations to compare".into()));
+        }
+        let fate = removal
+            .map(|removal| removal.fate(nodes, &within, &numbers, &sources, expression.as_ref()));
+        let (kept, (mut derivations, may_have_more_derivations)) = match expression {
+            Some(expression) => (expression.sources(), expression.derivations(MAX_DERIVATIONS)),
+            None => ((0..sources.len()).collect(), (vec![], false)),
+        };
+        let kept: Vec<usize> = kept.into_iter().collect();
+        derivations.truncate(if derivations.len() > 1 { MAX_DERIVATIONS } else { 0 });
+        for number in derivations.iter_mut().flatten() {
+            *number = kept.partition_point(|other| other < number);
+        }
+        let sources: Vec<_> = kept.iter().map(|number| sources[*number].clone()).collect();
+        caveats.extend(sources.iter().filter(|source| source.among.len() > 1).map(|source| {
+            Caveat::Superset(format!("there is no telling whether a tuple is of {}", source.source))
+        }));
+        Why { sources, derivations, may_have_more_derivations, caveats, fate }
+    }
+
+    /// Each with the name of its source, and the number of equal copies.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (&str, &Tuple, usize)> {
+        self.sources.iter().map(|each| (each.source.as_str(), &each.tuple, each.copies))
+    }
+
+    pub(crate) fn to_json(&self) -> Json {
+        let sources = self.sources.iter().map(|SourceTuple { source, tuple, copies, .. }| {
+            let (rowtime, tuple) = (tuple.rowtime, tuple.attributes.to_json());
+            json!({"source": source, "rowtime": rowtime, "tuple": tuple, "copies": copies})
+        });
+        let fields = Caveat::to_json(&self.caveats).into_iter();
+        fields
+            .chain(self.fate.map(|fate| ("without".into(), json!(fate))))
+            .chain([("sources".into(), sources.collect())])
+            .chain(
+                self.derivations.first().map(|_| ("derivations".into(), json!(self.derivations))),
+            )
+            .collect()
+    }
+
+    pub(crate) fn lines(&self, zone: &Zone) -> Vec<String> {
+        let mut lines = vec![];
+        for group in self.sources.chunk_by(|a, b| a.among == b.among) {
+            let count = counted(group.iter().map(|source| source.copies as u64).sum(), "tuple");
+            lines.push(format!("from {count} of {}:", group[0].source));
+            let shown = |source: &SourceTuple| format!("  {}", timed(&source.tuple, zone));
+            lines.extend(group.first().map(shown));
+            let between = group.len().saturating_sub(SOURCES_SHOWN) as u64;
+            lines.extend((between > 0).then(|| format!("  ... {} more", grouped(between))));
+            lines.extend(group[1..].last().map(shown));
+        }
+        [lines, self.remarks()].concat()
+    }
+
+    /// All that there is to say besides which the tuples are.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut lines = vec![];
+        lines.extend(self.derivations.first().map(|least| {
+            let more = if self.may_have_more_derivations { " or more" } else { "" };
+            format!(
+                "in any of {}{more} ways; the shortest takes {}",
+                self.derivations.len(),
+                counted(least.len() as u64, "tuple")
+            )
+        }));
+        lines.extend(self.caveats.iter().map(Caveat::line));
+        lines.extend(self.fate.map(|fate| format!("without those inputs it {}", fate.phrase())));
+        lines
+    }
+}
+
+/// The distinct ones among the nodes `within`, and the number of each node's.
+fn source_tuples(
+    records: &Records,
+    nodes: &[Node],
+    within: &[NodeId],
+) -> (Vec<SourceTuple>, HashMap<NodeId, usize>) {
+    let mut equal: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &id in within {
+        if let Operation::Source(among, record) = &nodes[id].operation {
+            let time = record.tuple.rowtime.filter(|_| !records.by_arrival);
+            equal.entry((among, time, record.fingerprint)).or_default().push((id, record));
+        }
+    }
+    let mut equal: Vec<_> = equal.into_iter().collect();
+    equal.sort_by_key(|((among, ..), nodes)| (*among, nodes[0].1.time(), nodes[0].1.position));
+    let (mut sources, mut numbers) = (vec![], HashMap::new());
+    for ((among, ..), nodes) in equal {
+        // One tuple is recorded once on each path that it takes.
+        let mut by_input: BTreeMap<InputId, usize> = BTreeMap::new();
+        for (id, record) in &nodes {
+            *by_input.entry(record.input).or_default() += 1;
+            numbers.insert(*id, sources.len());
+        }
+        let names: Vec<&str> =
+            among.iter().map(|source| records.graph.operators()[*source].name.as_str()).collect();
+        sources.push(SourceTuple {
+            among: among.clone(),
+            source: names.join(" or "),
+            tuple: nodes[0].1.tuple.clone(),
+            copies: by_input.into_values().max().unwrap_or(1),
+        });
+    }
+    (sources, numbers)
+}

@@ -1,0 +1,228 @@
+//! Copies a batch out of the adapter's buffers, checking every length and offset.
+//!
+//! The order is in docs/architecture.md, and the adapter's `BatchWriter` is the other side.
+
+use std::sync::Arc;
+
+use arrow_array::types::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Decimal128Array, Int32Array, Int32DictionaryArray, ListArray,
+    NullArray, PrimitiveArray, StringArray, StructArray,
+};
+use arrow_buffer::{
+    ArrowNativeType, BooleanBuffer, Buffer, MutableBuffer, NullBuffer, OffsetBuffer, ScalarBuffer,
+};
+use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field, FieldRef, Fields};
+
+use super::{Batch, Column, Label, utf8};
+use crate::error::{Error, Result};
+use crate::lang::types::{Schema, Type};
+use crate::lang::value::Exact;
+
+/// Milliseconds, to the nanosecond.
+const TIME: DataType = DataType::Decimal128(DECIMAL128_MAX_PRECISION, Exact::NANO_DIGITS);
+
+/// The adapter's arrays for one batch. Each call takes the next of its kind, and fails if that is
+/// too short.
+pub trait Arrays {
+    /// Whether the next buffer is a bitmap that was left out, since all its bits are as preset.
+    /// If so, it is taken.
+    fn skip_preset(&mut self) -> Result<bool>;
+    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()>;
+    fn copy_text(&mut self, into: &mut [u16]) -> Result<()>;
+    fn is_used_up(&self) -> bool;
+}
+
+/// Buffers and texts that are already in our memory.
+impl Arrays for (std::slice::Iter<'_, Vec<u8>>, std::slice::Iter<'_, Vec<u16>>) {
+    fn skip_preset(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()> {
+        copy_start(self.0.next(), into)
+    }
+
+    fn copy_text(&mut self, into: &mut [u16]) -> Result<()> {
+        copy_start(self.1.next(), into)
+    }
+
+    fn is_used_up(&self) -> bool {
+        self.0.len() + self.1.len() == 0
+    }
+}
+
+fn copy_start<T: Copy>(array: Option<&Vec<T>>, into: &mut [T]) -> Result<()> {
+    let start = array.and_then(|array| array.get(..into.len()));
+    into.copy_from_slice(start.ok_or_else(|| Error::internal("a batch's arrays are too short"))?);
+    Ok(())
+}
+
+impl Batch {
+    pub fn import(
+        schema: &Schema,
+        label: Label,
+        rows: usize,
+        arrays: &mut dyn Arrays,
+    ) -> Result<Batch> {
+        if rows == 0 {
+            return Err(Error::internal("a batch has no rows"));
+        }
+        let mut buffers = Buffers(arrays);
+        let rowtimes = buffers.values(rows)?;
+        let columns = schema.fields().iter().map(|(_, ty)| {
+            let unknown =
+                if ty.is_unrecorded() { None } else { buffers.bits_unless_all(false, rows)? };
+            Ok(Column { values: buffers.array(ty, rows)?, unknown })
+        });
+        let columns = columns.collect::<Result<_>>()?;
+        match buffers.0.is_used_up() {
+            true => Ok(Batch::new(label, schema.clone(), rowtimes, columns)),
+            false => Err(Error::internal("a batch has too many buffers")),
+        }
+    }
+}
+
+/// A map is a list of entries, because Arrow's own maps cannot have NULL keys.
+pub(super) fn arrow_type(ty: &Type) -> DataType {
+    match ty {
+        Type::Boolean => DataType::Boolean,
+        Type::Int => DataType::Int32,
+        Type::Long => DataType::Int64,
+        Type::Float => DataType::Float32,
+        Type::Double => DataType::Float64,
+        Type::Exact(ty) if ty.is_time() => TIME,
+        Type::String | Type::Dynamic | Type::Exact(_) => {
+            DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+        }
+        Type::List(element) => DataType::List(item(arrow_type(element))),
+        Type::Map(key, value) => DataType::List(item(DataType::Struct(entry_fields(key, value)))),
+        Type::Struct(schema) => DataType::Struct(struct_fields(schema)),
+        Type::Null | Type::Unknown | Type::Redacted => DataType::Null,
+    }
+}
+
+fn item(ty: DataType) -> FieldRef {
+    Arc::new(Field::new_list_field(ty, true))
+}
+
+fn entry_fields(key: &Type, value: &Type) -> Fields {
+    [("key", key), ("value", value)]
+        .iter()
+        .map(|(name, ty)| Field::new(*name, arrow_type(ty), true))
+        .collect()
+}
+
+fn struct_fields(schema: &Schema) -> Fields {
+    schema.fields().iter().map(|(name, ty)| Field::new(&**name, arrow_type(ty), true)).collect()
+}
+
+struct Buffers<'a>(&'a mut dyn Arrays);
+
+impl Buffers<'_> {
+    /// Aligned for any of our types, but not to a cache line as Arrow's own allocations are: glibc
+    /// cannot reuse an evicted batch's block for such a request, and its heap fragments.
+    fn take(&mut self, bytes: usize) -> Result<Buffer> {
+        let mut buffer = MutableBuffer::from(vec![0_u64; bytes.div_ceil(8)]);
+        buffer.truncate(bytes);
+        self.0.copy_bytes(&mut buffer)?;
+        Ok(buffer.into())
+    }
+
+    fn values<T: ArrowNativeType>(&mut self, count: usize) -> Result<ScalarBuffer<T>> {
+        Ok(ScalarBuffer::new(self.take(count * size_of::<T>())?, 0, count))
+    }
+
+    fn bits(&mut self, count: usize) -> Result<BooleanBuffer> {
+        Ok(BooleanBuffer::new(self.take(count.div_ceil(8))?, 0, count))
+    }
+
+    fn bits_unless_all(&mut self, preset: bool, count: usize) -> Result<Option<BooleanBuffer>> {
+        if self.0.skip_preset()? {
+            return Ok(None);
+        }
+        let set_if_untouched = if preset { count } else { 0 };
+        Ok(Some(self.bits(count)?).filter(|bits| bits.count_set_bits() != set_if_untouched))
+    }
+
+    /// The offsets, and the number of items that they span.
+    fn offsets(&mut self, count: usize) -> Result<(OffsetBuffer<i32>, usize)> {
+        let offsets = self.values::<i32>(count + 1)?;
+        // With no early exit, the loop is vectorised.
+        let pairs = offsets.iter().zip(&offsets[1..]);
+        if pairs.fold(offsets[0] != 0, |is_faulty, (start, end)| is_faulty | (start > end)) {
+            return Err(Error::internal("a batch's offsets are out of order"));
+        }
+        let items = offsets[count] as usize;
+        Ok((OffsetBuffer::new(offsets), items))
+    }
+
+    fn primitive<T: ArrowPrimitiveType>(
+        &mut self,
+        count: usize,
+        nulls: Option<NullBuffer>,
+    ) -> Result<ArrayRef> {
+        Ok(Arc::new(PrimitiveArray::<T>::try_new(self.values(count)?, nulls)?))
+    }
+
+    fn array(&mut self, ty: &Type, count: usize) -> Result<ArrayRef> {
+        if ty.is_unrecorded() {
+            return Ok(Arc::new(NullArray::new(count)));
+        }
+        let nulls = self.bits_unless_all(true, count)?.map(NullBuffer::new);
+        let list = |offsets, items: ArrayRef, nulls| {
+            ListArray::try_new(item(items.data_type().clone()), offsets, items, nulls)
+        };
+        Ok(match ty {
+            Type::Int => self.primitive::<Int32Type>(count, nulls)?,
+            Type::Long => self.primitive::<Int64Type>(count, nulls)?,
+            Type::Float => self.primitive::<Float32Type>(count, nulls)?,
+            Type::Double => self.primitive::<Float64Type>(count, nulls)?,
+            Type::Exact(ty) if ty.is_time() => {
+                let seconds = self.values::<i64>(count)?;
+                // The nanoseconds are a node of their own, and are NULL where the seconds are.
+                self.bits_unless_all(true, count)?;
+                let nanos = self.values::<i32>(count)?;
+                let times = seconds.iter().zip(&nanos).map(|(seconds, nanos)| {
+                    i128::from(*seconds) * 1_000_000_000 + i128::from(*nanos)
+                });
+                Arc::new(Decimal128Array::try_new(times.collect(), nulls)?.with_data_type(TIME))
+            }
+            Type::String | Type::Dynamic | Type::Exact(_) => {
+                let codes = self.values::<i32>(count)?;
+                let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
+                let (offsets, length) = self.offsets(highest as usize + 1)?;
+                let mut units = vec![0; length];
+                self.0.copy_text(&mut units)?;
+                let (offsets, bytes) = utf8::transcode(offsets, &units);
+                let entries =
+                    Arc::new(StringArray::try_new(offsets, Buffer::from_vec(bytes), None)?);
+                Arc::new(Int32DictionaryArray::try_new(
+                    Int32Array::try_new(codes, nulls)?,
+                    entries,
+                )?)
+            }
+            Type::List(element) => {
+                let (offsets, items) = self.offsets(count)?;
+                Arc::new(list(offsets, self.array(element, items)?, nulls)?)
+            }
+            Type::Map(key, value) => {
+                let (offsets, items) = self.offsets(count)?;
+                let parts = vec![self.array(key, items)?, self.array(value, items)?];
+                let entries = StructArray::try_new(entry_fields(key, value), parts, None)?;
+                Arc::new(list(offsets, Arc::new(entries), nulls)?)
+            }
+            Type::Struct(schema) => {
+                let parts = schema.fields().iter().map(|(_, ty)| self.array(ty, count));
+                let parts = parts.collect::<Result<_>>()?;
+                Arc::new(StructArray::try_new_with_length(
+                    struct_fields(schema),
+                    parts,
+                    nulls,
+                    count,
+                )?)
+            }
+            _ => Arc::new(BooleanArray::new(self.bits(count)?, nulls)),
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Tuples in Arrow columns.
+
+mod import;
+mod ipc;
+mod read;
+mod reason;
+mod utf8;
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{Array, ArrayRef, BooleanArray, Int64Array, ListArray, StructArray};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
+use arrow_schema::DataType;
+use arrow_select::dictionary::garbage_collect_any_dictionary;
+use arrow_select::filter::FilterBuilder;
+pub use import::Arrays;
+pub(crate) use ipc::{decode, encode};
+pub(crate) use reason::Class;
+pub use reason::{Reason, Subject};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::lang::time::{NO_TIME, Span};
+use crate::lang::types::Schema;
+
+/// Where a batch stands in its probe's life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    pub reason: Reason,
+    /// The last checkpoint before its tuples; restoring that one, or an earlier, replays them.
+    pub epoch: u64,
+    pub sequence: u64,
+    /// A bit for each of the operator's outputs that its tuples went to.
+    #[serde(default)]
+    pub reached: u32,
+}
+
+impl Label {
+    /// The number of the output that its tuples belong to, if they are not an input's.
+    pub(crate) fn output(self) -> Option<usize> {
+        matches!(self.reason, Reason::Made | Reason::Fired)
+            .then(|| self.reached.trailing_zeros() as usize)
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Column {
+    values: ArrayRef,
+    /// Rows whose value could not be read, if any.
+    unknown: Option<BooleanBuffer>,
+}
+
+/// Never empty.
+#[derive(Debug, Clone)]
+pub struct Batch {
+    pub label: Label,
+    schema: Schema,
+    rowtimes: ScalarBuffer<i64>,
+    columns: Vec<Column>,
+    span: Span,
+    bytes: usize,
+}
+
+impl Batch {
+    fn new(
+        label: Label,
+        schema: Schema,
+        rowtimes: ScalarBuffer<i64>,
+        columns: Vec<Column>,
+    ) -> Batch {
+        /// Allocations and reference counts that Arrow's own figure leaves out.
+        const OVERHEAD_PER_COLUMN: usize = 128;
+        let column_bytes = columns.iter().map(|column| {
+            let unknown = column.unknown.as_ref().map_or(0, |bits| bits.inner().capacity());
+            column.values.get_array_memory_size() + unknown + OVERHEAD_PER_COLUMN
+        });
+        let bytes = rowtimes.inner().capacity() + OVERHEAD_PER_COLUMN + column_bytes.sum::<usize>();
+        Batch { label, schema, span: span_of(&rowtimes), rowtimes, columns, bytes }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rowtimes.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Covers every tuple's timestamp, and is all of time if a tuple has none.
+    pub(crate) fn span(&self) -> Span {
+        self.span
+    }
+
+    pub(crate) fn rowtimes(&self) -> &ScalarBuffer<i64> {
+        &self.rowtimes
+    }
+
+    /// An attribute's values, and the rows where it is unknown.
+    pub(crate) fn column(&self, name: &str) -> Option<(&dyn Array, Option<&BooleanBuffer>)> {
+        let column = &self.columns[self.schema.position(name)?];
+        Some((&*column.values, column.unknown.as_ref()))
+    }
+
+    pub(crate) fn longs(&self, name: &str) -> Option<&[i64]> {
+        Some(self.column(name)?.0.as_primitive_opt::<Int64Type>()?.values())
+    }
+
+    /// The first `limit` of the chosen rows, or `None` if that leaves none.
+    pub(crate) fn select(
+        self: &Arc<Self>,
+        chosen: &BooleanBuffer,
+        limit: usize,
+    ) -> Result<Option<Arc<Batch>>> {
+        let count = chosen.count_set_bits();
+        if count.min(limit) == 0 {
+            return Ok(None);
+        }
+        if count.min(limit) == self.rows() {
+            return Ok(Some(self.clone()));
+        }
+        let end = if count > limit { chosen.set_indices().nth(limit) } else { None };
+        let chosen = BooleanArray::new(chosen.slice(0, end.unwrap_or(self.rows())), None);
+        let filter = FilterBuilder::new(&chosen).optimize().build();
+        let rowtimes = filter.filter(&Int64Array::new(self.rowtimes.clone(), None))?;
+        let columns = self.columns.iter().map(|column| {
+            let unknown =
+                column.unknown.clone().map(|bits| filter.filter(&BooleanArray::new(bits, None)));
+            let values = filter.filter(&column.values)?;
+            let is_sparse = values.len() < self.rows() / 2;
+            Ok(Column {
+                values: if is_sparse { without_unused_strings(values)? } else { values },
+                unknown: unknown.transpose()?.map(|bits| bits.as_boolean().values().clone()),
+            })
+        });
+        let columns = columns.collect::<Result<_>>()?;
+        let rowtimes = rowtimes.as_primitive::<Int64Type>().values().clone();
+        Ok(Some(Arc::new(Batch::new(self.label, self.schema.clone(), rowtimes, columns))))
+    }
+
+    /// One batch with the rows of all `parts`, labelled as the first.
+    pub(crate) fn concat(parts: &[Arc<Batch>]) -> Result<Batch> {
+        let first = &parts[0];
+        let columns = (0..first.columns.len()).map(|at| {
+            let arrays: Vec<&dyn Array> =
+                parts.iter().map(|part| &*part.columns[at].values).collect();
+            let unknown = parts.iter().any(|part| part.columns[at].unknown.is_some()).then(|| {
+                let mut bits = BooleanBufferBuilder::new(0);
+                for part in parts {
+                    match &part.columns[at].unknown {
+                        Some(unknown) => bits.append_buffer(unknown),
+                        None => bits.append_n(part.rows(), false),
+                    }
+                }
+                bits.finish()
+            });
+            Ok(Column { values: arrow_select::concat::concat(&arrays)?, unknown })
+        });
+        let rowtimes = parts.iter().map(|part| &*part.rowtimes).collect::<Vec<_>>().concat();
+        Ok(Batch::new(
+            first.label,
+            first.schema.clone(),
+            rowtimes.into(),
+            columns.collect::<Result<_>>()?,
+        ))
+    }
+}
+
+/// Filtering leaves a column's whole dictionary behind it.
+fn without_unused_strings(array: ArrayRef) -> Result<ArrayRef> {
+    Ok(match array.data_type() {
+        DataType::Dictionary(..) => garbage_collect_any_dictionary(array.as_any_dictionary())?,
+        DataType::List(_) => {
+            let (field, offsets, items, nulls) = array.as_list::<i32>().clone().into_parts();
+            Arc::new(ListArray::try_new(field, offsets, without_unused_strings(items)?, nulls)?)
+        }
+        DataType::Struct(_) => {
+            let (fields, parts, nulls) = array.as_struct().clone().into_parts();
+            let parts = parts.into_iter().map(without_unused_strings).collect::<Result<_>>()?;
+            Arc::new(StructArray::try_new_with_length(fields, parts, nulls, array.len())?)
+        }
+        _ => array,
+    })
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn span_of(rowtimes: &[i64]) -> Span {
+    // A plain loop, since an iterator's `fold` is not compiled for the wider target.
+    let (mut first, mut last) = (i64::MAX, i64::MIN);
+    for &time in rowtimes {
+        first = first.min(time);
+        last = last.max(time);
+    }
+    if first == NO_TIME { Span::ALL } else { Span { first, last } }
+}

@@ -1,0 +1,50 @@
+//! Numbers and tuples as every text for people shows them.
+
+use crate::lang::time::Zone;
+use crate::lang::value::{Tuple, Value};
+
+const MAX_VALUE_CHARS: usize = 60;
+const MAX_SAMPLE_ATTRIBUTES: usize = 16;
+
+pub(crate) fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn timed(tuple: &Tuple, zone: &Zone) -> String {
+    let time = tuple.rowtime.map_or("(no timestamp)".into(), |time| zone.format(time));
+    format!("{time}  {}", attributes(&tuple.attributes))
+}
+
+pub(crate) fn attributes(attributes: &Value) -> String {
+    let Value::Struct(fields) = attributes else { return brief(attributes) };
+    let shown = fields
+        .iter()
+        .take(MAX_SAMPLE_ATTRIBUTES)
+        .map(|(name, value)| format!("{name}={}", brief(value)));
+    let more = (fields.len() > MAX_SAMPLE_ATTRIBUTES).then(|| "...".into());
+    shown.chain(more).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn in_full(value: &Value) -> String {
+    match value {
+        Value::Null => "NULL".into(),
+        Value::Unknown => "?".into(),
+        Value::String(text) => format!("'{text}'"),
+        Value::Exact(exact) => exact.date().map_or_else(|| exact.digits(), |at| format!("'{at}'")),
+        other => other.to_json().to_string(),
+    }
+}
+
+pub(crate) fn brief(value: &Value) -> String {
+    let mut text = in_full(value);
+    if let Some((cut, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
+        text.replace_range(cut.., "...");
+    }
+    text
+}

@@ -1,0 +1,228 @@
+//! A job's operators, checked and typed.
+
+mod build;
+mod check;
+mod file;
+mod inferred;
+mod mapping;
+mod operator;
+mod recorded;
+mod redaction;
+mod reference;
+mod timing;
+
+pub(crate) use check::Refutation;
+pub(crate) use file::{GraphFile, InputFile, Interval, Lineage, OperatorFile, Route, WindowFile};
+pub use file::{Kind, likely_misspellings};
+pub use inferred::{Derivation, Inferred, Kept, has_plain_case};
+pub(crate) use mapping::{Mapping, Mappings, attribute_path};
+pub use recorded::{Column, ColumnType};
+pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
+pub use redaction::{Redacted, Redaction, SECRET_WORDS, names_a_secret, without_credentials};
+pub use timing::Timekeeping;
+
+use crate::error::{Error, Result};
+use crate::lang::time::{Delay, Window};
+use crate::lang::types::{Schema, Type};
+
+/// An index into [`Graph::operators`], which is in the file's order.
+pub type OperatorId = usize;
+/// An index into [`Graph::inputs`], where upstream comes before downstream.
+pub type InputId = usize;
+
+#[derive(Debug)]
+pub struct Graph {
+    file: GraphFile,
+    operators: Vec<Operator>,
+    inputs: Vec<Input>,
+    timekeeping: Timekeeping,
+}
+
+#[derive(Debug)]
+pub struct Operator {
+    pub name: String,
+    pub kind: Kind,
+    /// `None` also for windows on a clock that the job's timestamps do not follow.
+    pub window: Option<Window>,
+    pub lateness: i64,
+    pub output: Schema,
+    pub watched: bool,
+    pub inputs: Vec<InputId>,
+    pub(crate) key_type: Option<Type>,
+    pub(crate) condition: Option<crate::lang::expr::Expr>,
+    /// The side outputs that something reads, sorted. The main output is number 0, and these follow.
+    pub(crate) tags: Vec<String>,
+}
+
+/// One side of an operator. Several streams that arrive here are a union.
+#[derive(Debug, Default)]
+pub struct Input {
+    /// `F3`, or `J1.left`.
+    pub name: String,
+    pub operator: OperatorId,
+    pub side: Option<String>,
+    pub schema: Schema,
+    /// How far behind the watermark a window upstream may still send a result here; `i64::MAX` if
+    /// the timestamps here have nothing to do with the watermark.
+    pub upstream_lateness: i64,
+    /// Whether this is `NAME.out`, which has no edges and stands for the probe that records what a
+    /// keyed operator gives.
+    pub is_output: bool,
+    pub(crate) is_broadcast: bool,
+    pub(crate) delay: Option<Delay>,
+    pub(crate) late_tag: Option<String>,
+    /// One for each of the operator's `tags`.
+    pub(crate) side_mappings: Vec<Mappings>,
+    pub(crate) edges: Vec<Edge>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Edge {
+    pub(crate) from: OperatorId,
+    /// The number of the output of `from`.
+    pub(crate) output: usize,
+    pub(crate) is_forward: bool,
+    pub(crate) mappings: Mappings,
+}
+
+impl Graph {
+    pub fn from_json(text: &str) -> Result<Graph> {
+        let json = crate::version::versioned(text.as_bytes())?;
+        Graph::new(serde_json::from_slice(json).map_err(|error| {
+            let (text, whole) = (text.trim_start_matches('\u{feff}'), error.to_string());
+            let cause = whole.rsplit_once(" at line ").map_or(&*whole, |(cause, _)| cause);
+            match text.trim() {
+                "" => Error::input("not a graph: it is empty"),
+                _ => Error::input(format!("not a graph: {cause}")).at_json(text, &error),
+            }
+            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case"#)
+        })?)
+    }
+
+    pub fn file(&self) -> &GraphFile {
+        &self.file
+    }
+
+    pub fn operators(&self) -> &[Operator] {
+        &self.operators
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    /// What the file says of an operator beyond what translation needs.
+    pub fn details(&self, operator: OperatorId) -> &OperatorFile {
+        &self.file.operators[operator]
+    }
+
+    pub(crate) fn operator_at(&self, input: InputId) -> &Operator {
+        &self.operators[self.inputs[input].operator]
+    }
+
+    pub(crate) fn watched_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| self.operator_at(*input).watched)
+    }
+
+    /// What an operator may drop with no probe seeing it, if anything.
+    pub fn unseen_at(&self, operator: OperatorId) -> Option<&str> {
+        let Operator { kind, watched, window, .. } = &self.operators[operator];
+        self.details(operator).unseen.as_deref().or(match kind {
+            Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
+            Kind::Keyed => Some("anything"),
+            Kind::Map if !watched && self.details(operator).flat => {
+                Some("tuples that give no output")
+            }
+            Kind::Map if self.flattens(operator) => {
+                Some("elements of a list, where its other elements give output")
+            }
+            Kind::Map if self.details(operator).gives_many => {
+                Some("parts of a tuple, where its other parts give output")
+            }
+            Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
+            _ => None,
+        })
+    }
+
+    /// Whether an output of the operator is made from one element of a list.
+    fn flattens(&self, operator: OperatorId) -> bool {
+        self.edges_into(operator).any(|(input, edge)| {
+            edge.mappings.take_elements()
+                || self.inputs[input].side_mappings.iter().any(Mappings::take_elements)
+        })
+    }
+
+    /// The one operator whose main output is all that arrives at `input`.
+    pub(crate) fn sole_feeder(&self, input: InputId) -> Option<OperatorId> {
+        match self.inputs[input].edges.as_slice() {
+            [edge] if edge.output == 0 => Some(edge.from),
+            _ => None,
+        }
+    }
+
+    /// The input of the map that turns structured tuples into the text or bytes at `input`, and
+    /// the operators from that map on that may drop one.
+    pub(crate) fn before_serialising(
+        &self,
+        mut input: InputId,
+    ) -> Option<(InputId, Vec<OperatorId>)> {
+        let mut may_drop = vec![];
+        while self.inputs[input].schema.is_serialised() {
+            let feeder = self.sole_feeder(input)?;
+            match self.operators[feeder].kind {
+                Kind::Map if self.unseen_at(feeder).is_none() && !self.details(feeder).flat => {}
+                Kind::Map | Kind::Filter => may_drop.push(feeder),
+                _ => return None,
+            }
+            input = self.operators[feeder].inputs[0];
+        }
+        let schema = &self.inputs[input].schema;
+        let is_bare =
+            matches!(schema.fields(), [(name, _)] if &**name == "value") && !schema.is_document();
+        (self.operator_at(input).kind == Kind::Map && !is_bare).then_some((input, may_drop))
+    }
+
+    /// Whether an operator's output is known to be the text of a JSON object.
+    pub(crate) fn gives_json(&self, mut operator: OperatorId) -> bool {
+        while self.operators[operator].kind.preserves_attributes()
+            && let Some(feeder) = self.sole_feeder(self.operators[operator].inputs[0])
+        {
+            operator = feeder;
+        }
+        self.details(operator).gives_json
+    }
+
+    /// Those that tuples arrive at, without the stand-ins for outputs.
+    pub fn true_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| !self.inputs[*input].is_output)
+    }
+
+    /// For each stream and each operator that reads it: the reader, the operator that gives the
+    /// stream, and its tag if it is a side output.
+    pub fn connections(&self) -> impl Iterator<Item = (OperatorId, OperatorId, Option<&str>)> {
+        self.inputs.iter().flat_map(move |input| {
+            input.edges.iter().map(move |edge| {
+                let tag = edge.output.checked_sub(1).map(|at| &*self.operators[edge.from].tags[at]);
+                (input.operator, edge.from, tag)
+            })
+        })
+    }
+
+    /// Whether Flink may run the two in one task, where a tuple is handed over with no serialising.
+    pub fn may_be_chained(&self, from: OperatorId, reader: OperatorId) -> bool {
+        self.edges_into(reader).any(|(_, edge)| edge.from == from && edge.is_forward)
+    }
+
+    /// Every edge into an operator, with the input that it arrives at.
+    pub(crate) fn edges_into(
+        &self,
+        operator: OperatorId,
+    ) -> impl Iterator<Item = (InputId, &Edge)> {
+        let inputs = self.operators[operator].inputs.iter();
+        inputs.flat_map(|input| self.inputs[*input].edges.iter().map(move |edge| (*input, edge)))
+    }
+
+    pub(crate) fn sink_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
+        (0..self.inputs.len()).filter(|input| self.operator_at(*input).kind == Kind::Sink)
+    }
+}

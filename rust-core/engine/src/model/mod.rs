@@ -1,0 +1,20 @@
+//! What is known of a job before any tuple has passed, and what can be asked of it.
+//!
+//! Each [`kind`] of operator is lowered to an entry of the [`graph`], which also has the mappings
+//! between their attributes. A [`question`] is
+//! checked against it, and [`translate`] carries its predicate upstream to every input. A
+//! [`request`] is the form in which a question travels. The [`plan`] is what is settled at submission,
+//! and lists the [`taps`] that the adapter fills.
+
+mod declared;
+mod expected;
+pub mod graph;
+mod key;
+pub mod kind;
+pub mod lookup;
+pub mod plan;
+pub mod question;
+pub mod request;
+pub mod run;
+pub mod taps;
+pub mod translate;

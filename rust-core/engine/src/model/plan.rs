@@ -1,0 +1,295 @@
+//! What is settled when a job is submitted: its graph with the user's declarations applied, and
+//! the questions that it starts with.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::lang::batch::Reason;
+use crate::lang::time::Zone;
+use crate::model::declared::{DeclaredMapping, declare, read_file};
+use crate::model::expected::{self, Expected};
+use crate::model::graph::{
+    Graph, GraphFile, Inferred, Kind, OperatorFile, Redaction, has_plain_case, without_credentials,
+};
+use crate::model::kind::Description;
+use crate::model::question::Question;
+use crate::model::request::{Expectation, STARTUP_ID};
+use crate::model::run::{ArchiveLimits, RunInfo};
+use crate::version::FORMAT_VERSION;
+
+/// What Flink calls a job that has no name.
+const UNNAMED: [&str; 2] = ["Flink Streaming Job", "Flink Batch Job"];
+
+/// What the adapter read from the job, its settings and its code.
+#[derive(Debug, Deserialize)]
+pub struct Draft {
+    pub run: String,
+    pub job: String,
+    pub submitted_at: i64,
+    /// The savepoint or checkpoint that it starts from.
+    pub restore_path: Option<String>,
+    #[serde(default)]
+    pub batch: bool,
+    #[serde(default)]
+    pub checkpointing: bool,
+    #[serde(default)]
+    pub final_checkpoint: bool,
+    #[serde(default)]
+    pub provenance: bool,
+    /// Whether `erebus.redact` names anything.
+    #[serde(default)]
+    pub redacts: bool,
+    /// [`Draft::add_operators`] makes these from what the adapter has described.
+    #[serde(default)]
+    pub operators: Vec<OperatorFile>,
+    /// By operator, the taps of its kind.
+    #[serde(skip)]
+    taps: Vec<Vec<Reason>>,
+    #[serde(default)]
+    pub mappings: Vec<DeclaredMapping>,
+    pub mappings_file: Option<String>,
+    /// By operator.
+    #[serde(skip)]
+    pub inferred: Vec<Inferred>,
+    pub watch_only: Option<Vec<String>>,
+    pub ask: Option<String>,
+    pub ask_of: Option<String>,
+    pub ask_limit: Option<u64>,
+    #[serde(default)]
+    pub expected: Vec<Expected>,
+    #[serde(flatten)]
+    pub retention: Retention,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Retention {
+    /// Event time kept behind the watermark; `None` for as much as memory allows.
+    pub history_millis: Option<i64>,
+    pub memory_bytes: usize,
+    /// Whether to hold the job up, rather than drop tuples, when the channel is slow.
+    pub block: bool,
+    pub archive: Option<ArchiveLimits>,
+}
+
+/// Travels to the TaskManagers inside the job.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Plan {
+    pub info: RunInfo,
+    pub graph: GraphFile,
+    /// By operator, the taps of its kind. [`Plan::orders`] has them all.
+    pub(super) taps: Vec<Vec<Reason>>,
+    pub redacts: bool,
+    pub retention: Retention,
+}
+
+impl Draft {
+    /// Lowers each to its entry in the graph and its taps.
+    pub fn add_operators(&mut self, described: Vec<Description>) {
+        for operator in described {
+            let lowered = operator.lower(self.provenance);
+            self.operators.push(lowered.file);
+            self.taps.push(lowered.taps.to_vec());
+        }
+    }
+
+    /// With no mappings yet.
+    pub fn graph(&self) -> Result<Graph> {
+        let mut operators = self.operators.clone();
+        hide_credentials(&mut operators);
+        let file = GraphFile { version: FORMAT_VERSION, batch: self.batch, operators };
+        Graph::new(file).map_err(|error| Error::internal(error.message()))
+    }
+
+    pub fn read_mappings(&mut self, content: &[u8]) -> Result<()> {
+        let name = self.mappings_file.as_deref().unwrap_or_default();
+        self.mappings
+            .extend(read_file(name, content).map_err(|error| error.within("erebus.mappings"))?);
+        Ok(())
+    }
+
+    /// What `names` cover in a draft in which nothing is redacted yet. A declared mapping may be
+    /// wrong, so the inferred one that it replaces counts too.
+    pub fn redaction(&self, names: &[String]) -> Result<Redaction> {
+        let as_read = self.graph()?;
+        let declared = Graph::new(self.with_inferred(self.declared(&as_read)?, &as_read))?;
+        let inferred = Graph::new(self.with_inferred(as_read.file().clone(), &as_read))?;
+        Redaction::of(&[&declared, &inferred], names)
+    }
+
+    /// An expectation that is evaluated from the first tuple.
+    pub(crate) fn startup(
+        &self,
+        graph: &Graph,
+        id: String,
+        text: &str,
+        of: Option<&str>,
+    ) -> Result<Expectation> {
+        let zone = Zone::default();
+        let question = Question::new(graph, text, of, &zone)?;
+        question.require_some_time()?;
+        let expectation = question.expectation(graph, id, self.submitted_at, &zone);
+        Ok(Expectation { limit: self.ask_limit, ..expectation })
+    }
+
+    fn with_inferred(&self, mut file: GraphFile, as_read: &Graph) -> GraphFile {
+        for (id, inferred) in self.inferred.iter().enumerate() {
+            inferred.clone().add_to(&mut file.operators[id], as_read, id);
+        }
+        file
+    }
+
+    fn declare_all(&self, graph: &Graph, mappings: &[DeclaredMapping]) -> Result<GraphFile> {
+        let mut file = graph.file().clone();
+        mappings.iter().try_for_each(|mapping| declare(&mut file, graph, mapping))?;
+        Graph::new(file.clone()).map(|_| file)
+    }
+
+    /// An error names the line of the first mapping that is at fault.
+    fn declared(&self, graph: &Graph) -> Result<GraphFile> {
+        self.declare_all(graph, &self.mappings).map_err(|error| {
+            let counts: Vec<usize> = (1..=self.mappings.len()).collect();
+            let faulty = counts
+                .partition_point(|count| self.declare_all(graph, &self.mappings[..*count]).is_ok());
+            let first = self
+                .mappings
+                .get(..=faulty)
+                .and_then(|mappings| self.declare_all(graph, mappings).err());
+            match (self.mappings.get(faulty).and_then(|mapping| mapping.place.as_ref()), first) {
+                (Some(place), Some(first)) => first.within(place),
+                _ => error,
+            }
+        })
+    }
+}
+
+impl Plan {
+    /// Fails if what was inferred does not hold where the default locale has that language.
+    pub fn require_locale(&self, language: &str) -> Result<()> {
+        match self.graph.operators.iter().find(|operator| operator.relies_on_locale) {
+            Some(operator) if !has_plain_case(language) => Err(Error::input(format!(
+                "{} changes the case of text by the default locale, and this JVM's ({language}) \
+                 does that differently from the one that submitted the job",
+                operator.name
+            ))
+            .help("submit the job with the same locale, or pass Locale.ROOT in its code")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn new(draft: Draft) -> Result<Plan> {
+        if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
+            return Err(Error::input(
+                "erebus.history.archive.enabled needs the job to have a name, as jobs of one name share a retention",
+            )
+            .help("set pipeline.name, or give a name to execute()"));
+        }
+        let as_read = draft.graph()?;
+        let mut file = draft.with_inferred(draft.declared(&as_read)?, &as_read);
+        if let Some(references) = &draft.watch_only {
+            watch_only(&mut file, &as_read, references)
+                .map_err(|error| error.within("watchOnly"))?;
+        }
+        for (input, _) in as_read.sink_inputs().filter_map(|sink| as_read.before_serialising(sink))
+        {
+            let map = &mut file.operators[as_read.inputs()[input].operator];
+            // The adapter cannot stand in for an operator that it has said it cannot see into.
+            if as_read.details(as_read.inputs()[input].operator).unseen.is_none() {
+                (map.watched, map.serialises, map.unseen) = (Some(true), true, None);
+            }
+        }
+        // A map's probe checks its mappings.
+        for map in file
+            .operators
+            .iter_mut()
+            .filter(|map| map.kind == Kind::Map && !map.flat && map.unseen.is_none())
+        {
+            if map.inputs.iter().any(|input| !input.maps.is_empty()) {
+                map.watched = Some(true);
+            }
+        }
+        let graph = Graph::new(file.clone())?;
+
+        let startup = draft
+            .ask
+            .as_deref()
+            .map(|text| draft.startup(&graph, STARTUP_ID.into(), text, draft.ask_of.as_deref()));
+        let expected = expected::settle(&draft, &graph)?;
+        let info = RunInfo {
+            version: FORMAT_VERSION,
+            run: draft.run,
+            job: without_credentials(&draft.job),
+            submitted_at: draft.submitted_at,
+            restored: draft.restore_path.is_some(),
+            restored_from_job: draft.restore_path.as_deref().and_then(RunInfo::job_that_wrote),
+            archive: draft.retention.archive,
+            batch: draft.batch,
+            checkpointing: draft.checkpointing,
+            final_checkpoint: draft.final_checkpoint,
+            provenance: draft.provenance,
+            graph_checksum: crc32fast::hash(&file.to_bytes()?),
+            startup: startup.transpose().map_err(|error| error.within("erebus.ask"))?,
+            expected,
+        };
+        Ok(Plan {
+            info,
+            graph: file,
+            taps: draft.taps,
+            redacts: draft.redacts,
+            retention: draft.retention,
+        })
+    }
+}
+
+/// A source or a sink is often named after its address, which may have a password in it.
+fn hide_credentials(operators: &mut [OperatorFile]) {
+    let mut taken: HashSet<String> = operators.iter().map(|own| own.name.clone()).collect();
+    let mut renamed = HashMap::new();
+    for operator in operators.iter_mut() {
+        operator.uid = operator.uid.as_deref().map(without_credentials);
+        let plain = without_credentials(&operator.name);
+        if plain != operator.name {
+            let numbered = (2..).map(|repeat| format!("{plain}#{repeat}"));
+            let mut names = [plain.clone()].into_iter().chain(numbered);
+            renamed.extend(
+                names
+                    .find(|name| taken.insert(name.clone()))
+                    .map(|name| (operator.name.clone(), name)),
+            );
+        }
+    }
+    for operator in operators {
+        let feeders = operator.inputs.iter_mut().map(|input| &mut input.from);
+        for name in feeders.chain([&mut operator.name]) {
+            if let Some(new) = renamed.get(name) {
+                name.clone_from(new);
+            }
+        }
+    }
+}
+
+fn watch_only(file: &mut GraphFile, graph: &Graph, references: &[String]) -> Result<()> {
+    let mut chosen = vec![];
+    for reference in references {
+        let side_of = |error| {
+            graph.find_input(reference).map(|input| graph.inputs()[input].operator).or(Err(error))
+        };
+        let id = graph.find_operator(reference).or_else(side_of)?;
+        if !graph.operators()[id].watched {
+            let watchable: Vec<_> =
+                graph.operators().iter().filter(|o| o.watched).map(|o| o.name.as_str()).collect();
+            return Err(Error::input(format!("{reference} cannot be watched"))
+                .help(format!("these can: {}", watchable.join(", "))));
+        }
+        chosen.push(id);
+    }
+    for (id, operator) in file.operators.iter_mut().enumerate() {
+        let is_needed = operator.kind == Kind::Sink || operator.links.is_some();
+        if graph.operators()[id].watched && !is_needed && !chosen.contains(&id) {
+            operator.watched = Some(false);
+            operator.unseen = Some("anything; watchOnly leaves it out".into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,341 @@
+//! A person's question, checked against a job's graph.
+
+mod by_key;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::lang::expr::{self, Expr, Op, Precedence, Purpose};
+use crate::lang::predicate::{Formula, Predicate};
+use crate::lang::time::{Span, Zone};
+use crate::model::graph::{Graph, InputId, Kind, OperatorId, Refutation};
+use crate::model::lookup::Sieve;
+use crate::model::request::{Expectation, Narrowing};
+use crate::model::translate::{Role, Target, Translated, translate, without_unrecorded};
+use crate::version::FORMAT_VERSION;
+
+/// Tuples kept per input and subtask unless told otherwise.
+pub const DEFAULT_LIMIT: u64 = 1000;
+/// Of [`Question::weight`]: each input holds a translation, in memory that nothing else caps.
+pub(crate) const MAX_WEIGHT: usize = 5_000_000;
+const MAX_KEY_BYTES: usize = 64 * 1024;
+const MAX_REFUTED: usize = 10_000;
+
+#[derive(Debug, Clone)]
+pub struct Question {
+    text: String,
+    target: Target,
+    condition: Expr,
+    predicate: Predicate,
+    conditions: Vec<String>,
+    narrowing: Option<(String, BTreeMap<InputId, Formula>)>,
+    key: Option<String>,
+    range: Span,
+    /// Mappings that it does without.
+    refuted: Vec<Refutation>,
+    sieves: Vec<Arc<Sieve>>,
+}
+
+impl Question {
+    /// `of` refers to an operator. Without it, the question is about the one sink that it fits.
+    pub fn new(graph: &Graph, text: &str, of: Option<&str>, zone: &Zone) -> Result<Question> {
+        if let Some(reference) = of {
+            return Question::about(graph, graph.find_operator(reference)?, text, zone);
+        }
+        let sinks: Vec<OperatorId> = (0..graph.operators().len())
+            .filter(|id| graph.operators()[*id].kind == Kind::Sink)
+            .collect();
+        let mut attempts: Vec<_> =
+            sinks.iter().map(|sink| Question::about(graph, *sink, text, zone)).collect();
+        let name = |at: usize| graph.operators()[sinks[at]].name.as_str();
+        let fitting: Vec<usize> = (0..sinks.len()).filter(|at| attempts[*at].is_ok()).collect();
+        match (fitting.as_slice(), sinks.len()) {
+            (_, 0) => Err(Error::input("the job has no sink").help("name an operator with --of")),
+            ([only], _) => attempts.swap_remove(*only),
+            ([], 1) => attempts.swap_remove(0),
+            ([], count) => attempts.swap_remove(0).map_err(|error| {
+                let names: Vec<_> = (0..count).map(name).collect();
+                error.within(format!(
+                    "this fits none of the sinks {}; at {}",
+                    names.join(", "),
+                    name(0)
+                ))
+            }),
+            (several, _) => {
+                let names: Vec<_> = several.iter().map(|at| name(*at)).collect();
+                Err(Error::input(format!(
+                    "this could be about any of the sinks {}",
+                    names.join(", ")
+                ))
+                .until_a_sink_is_chosen()
+                .help(format!("choose one with --of {0}, or erebus.ask-of in a job, or .of(\"{0}\") in a test", names[0])))
+            }
+        }
+    }
+
+    /// One that no tuple satisfies.
+    pub(crate) fn nothing(graph: &Graph) -> Result<Question> {
+        Question::at(graph, Target::Output(0), "FALSE", &Zone::default())
+    }
+
+    fn about(graph: &Graph, operator: OperatorId, text: &str, zone: &Zone) -> Result<Question> {
+        let described = &graph.operators()[operator];
+        if described.kind != Kind::Sink {
+            return Question::at_last(graph, Target::Output(operator), text, zone);
+        }
+        let sink = described.inputs[0];
+        let structured = graph
+            .before_serialising(sink)
+            .map(|(input, _)| input)
+            .filter(|input| graph.operator_at(*input).watched);
+        match (Question::at(graph, Target::Input(sink), text, zone), structured) {
+            (Err(_), Some(input)) => Question::at_last(graph, Target::Input(input), text, zone),
+            (Err(_), None) => Question::at_last(graph, Target::Input(sink), text, zone),
+            (at_sink, _) => at_sink,
+        }
+    }
+
+    /// With no other stream to try, a name may also be a key of the JSON that this one holds.
+    fn at_last(graph: &Graph, target: Target, text: &str, zone: &Zone) -> Result<Question> {
+        let schema = target.schema(graph);
+        let is_document = schema.is_document()
+            || schema.resolve("value").is_ok() && graph.gives_json(target.operator(graph));
+        Question::parse(
+            graph,
+            target,
+            text,
+            zone,
+            if is_document { Purpose::Document } else { Purpose::Question },
+        )
+    }
+
+    fn at(graph: &Graph, target: Target, text: &str, zone: &Zone) -> Result<Question> {
+        Question::parse(graph, target, text, zone, Purpose::Question)
+    }
+
+    fn parse(
+        graph: &Graph,
+        target: Target,
+        text: &str,
+        zone: &Zone,
+        purpose: Purpose,
+    ) -> Result<Question> {
+        let condition = expr::parse(text, target.schema(graph), zone, purpose)?;
+        let mut conditions = vec![];
+        let predicate = Predicate::of(&Formula::of(&condition, true, &mut conditions));
+        let question = Question {
+            text: text.trim().into(),
+            target,
+            condition,
+            predicate,
+            conditions,
+            narrowing: None,
+            key: None,
+            range: Span::ALL,
+            refuted: vec![],
+            sieves: vec![],
+        };
+        question.check_size(graph)?;
+        Ok(question)
+    }
+
+    /// The parts of its conditions and time ranges, over all the inputs that they may reach.
+    pub(crate) fn weight(&self, graph: &Graph) -> usize {
+        let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
+        let narrowing: usize =
+            narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();
+        self.predicate.size() * graph.inputs().len()
+            + narrowing * self.predicate.terms.len()
+            + self.sieves.iter().map(|sieve| sieve.size()).sum::<usize>()
+    }
+
+    fn check_size(&self, graph: &Graph) -> Result<()> {
+        if self.key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
+            return Err(Error::input(format!("a key may be {} KB at most", MAX_KEY_BYTES / 1024)));
+        }
+        if self.refuted.len() > MAX_REFUTED {
+            return Err(Error::input(format!(
+                "a question may do without {MAX_REFUTED} mappings at most"
+            )));
+        }
+        if self.weight(graph) > MAX_WEIGHT {
+            return Err(Error::input(format!(
+                "this condition is too large for a job with {} inputs: its parts at all of them may number {MAX_WEIGHT}",
+                graph.inputs().len()
+            ))
+            .help("x IN (1, 2, 3) has two parts, however long its list"));
+        }
+        Ok(())
+    }
+
+    /// The question that an expectation holds, checked again since anyone may have written it.
+    pub fn restore(graph: &Graph, expectation: &Expectation) -> Result<Question> {
+        let target = match expectation.of_input {
+            true => Target::Input(graph.find_input(&expectation.of)?),
+            false => Target::Output(graph.find_operator(&expectation.of)?),
+        };
+        let mut question = Question::at(graph, target, &expectation.predicate, &Zone::default())?;
+        question.text = expectation.asked_as.clone();
+        question.key = expectation.key.clone();
+        question.refuted = expectation.refuted.clone();
+        question.sieves = Sieve::all(graph, &expectation.lookups)?;
+        if let Some(Narrowing { text, at }) = &expectation.narrowing {
+            let at = at.iter().map(|(input, text)| {
+                let input = graph.find_input(input)?;
+                Ok((input, narrowing_at(graph, input, text, &Zone::default())?.1))
+            });
+            question.narrowing = Some((text.clone(), at.collect::<Result<_>>()?));
+        }
+        question.check_size(graph)?;
+        let range = Span::from_to(expectation.from, expectation.to);
+        Ok(question.within(range.ok_or_else(|| Error::input("its time range is empty"))?))
+    }
+
+    /// The form in which it travels. Dates are resolved here, so a job needs no time zone data.
+    pub fn expectation(&self, graph: &Graph, id: String, now: i64, zone: &Zone) -> Expectation {
+        let range = self.time_range().unwrap_or(Span::ALL);
+        let narrowing = self.narrowing.as_ref().map(|(text, at)| Narrowing {
+            text: text.clone(),
+            at: at
+                .iter()
+                .map(|(input, f)| (graph.inputs()[*input].name.clone(), f.text_at(Precedence::Or)))
+                .collect(),
+        });
+        Expectation {
+            version: FORMAT_VERSION,
+            id,
+            asked_at: now,
+            asked_as: self.text.clone(),
+            predicate: self.condition.to_string(),
+            of: graph.operators()[self.target.operator(graph)].name.clone(),
+            of_input: matches!(self.target, Target::Input(_)),
+            from: range.from(),
+            to: range.to(),
+            zone: zone.name().into(),
+            narrowing,
+            key: self.key.clone(),
+            refuted: self.refuted.clone(),
+            lookups: vec![],
+            limit: Some(DEFAULT_LIMIT),
+            expires_at: None,
+            held: false,
+            notes: vec![],
+        }
+    }
+
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    pub(crate) fn condition(&self) -> &Expr {
+        &self.condition
+    }
+
+    /// `None` if nothing can satisfy it.
+    pub fn time_range(&self) -> Option<Span> {
+        self.predicate.time_range()
+    }
+
+    pub fn within(mut self, range: Span) -> Question {
+        self.predicate = self.predicate.limited_to(range);
+        self.range = range;
+        self
+    }
+
+    pub fn without(self, refuted: Vec<Refutation>) -> Question {
+        Question { refuted, ..self }
+    }
+
+    /// The text of each path that it names into JSON or a map.
+    pub(crate) fn open_paths(&self) -> impl Iterator<Item = String> {
+        self.predicate.open_paths().into_keys()
+    }
+
+    /// Refuses `rowtime` comparisons that leave no time at all, which is surely a slip.
+    pub fn require_some_time(&self) -> Result<()> {
+        let time_only =
+            Formula::of(&self.condition, true, &mut vec![]).map_leaves(&mut |leaf| match leaf
+                .expr
+                .any(|e| *e.op() == Op::Rowtime)
+            {
+                true => Formula::Leaf(leaf.clone()),
+                false => Formula::TRUE,
+            });
+        if time_only != Formula::FALSE && Predicate::of(&time_only).is_unsatisfiable() {
+            return Err(Error::input(
+                "the time range is empty: no rowtime satisfies these comparisons",
+            )
+            .help("the earlier bound comes first, as in rowtime >= 100 AND rowtime < 200"));
+        }
+        Ok(())
+    }
+
+    /// Adds the user's own condition at every watched input, as far as its attributes exist there.
+    pub fn narrow(&mut self, graph: &Graph, text: &str, zone: &Zone) -> Result<()> {
+        let (mut found, mut first_error) = (vec![], None);
+        for input in graph.watched_inputs() {
+            match narrowing_at(graph, input, text, zone) {
+                Ok((expr, formula)) => found.push((input, expr, formula)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        let schema_at = |input: &InputId| &graph.inputs()[*input].schema;
+        let exists =
+            |name: &str| found.iter().any(|(input, ..)| schema_at(input).resolve(name).is_ok());
+        let absent = found.first().and_then(|(_, expr, _)| {
+            expr.find(&mut |e| matches!(e.op(), Op::Attribute(path) if !exists(&path[0])))
+        });
+        match (absent.map(Expr::op), first_error) {
+            (Some(_), Some(error)) => return Err(error),
+            (None, Some(error)) if found.is_empty() => return Err(error),
+            (Some(Op::Attribute(path)), None) => {
+                let mut names: Vec<&str> = found
+                    .iter()
+                    .flat_map(|(input, ..)| schema_at(input).fields())
+                    .map(|(n, _)| &**n)
+                    .collect();
+                names.sort_unstable();
+                names.dedup();
+                let error =
+                    Error::input(format!("no watched input has an attribute named {}", path[0]));
+                return Err(error.among(&path[0], "attributes", &names));
+            }
+            _ => {}
+        }
+        let applied = found.into_iter().filter(|(.., formula)| *formula != Formula::TRUE);
+        self.narrowing =
+            Some((text.trim().into(), applied.map(|(input, _, f)| (input, f)).collect()));
+        self.check_size(graph)
+    }
+
+    /// One translation per input of the graph.
+    pub fn translate(&self, graph: &Graph) -> Vec<Translated> {
+        let reduced = graph.without(&self.refuted);
+        let mut translated = translate(
+            reduced.as_ref().unwrap_or(graph),
+            self.target,
+            &self.predicate,
+            &self.conditions,
+        );
+        for (input, formula) in self.narrowing.iter().flat_map(|(_, at)| at) {
+            translated[*input].predicate = translated[*input].predicate.and(formula);
+        }
+        if let Some(key) = &self.key {
+            self.look_up(graph, key, &mut translated);
+        }
+        for sieve in &self.sieves {
+            let own = &mut translated[sieve.input];
+            own.role = Role::Linked;
+            own.predicate.terms.extend(sieve.predicate.terms.iter().cloned());
+            own.sieves.push(sieve.clone());
+        }
+        translated
+    }
+}
+
+fn narrowing_at(graph: &Graph, input: InputId, text: &str, zone: &Zone) -> Result<(Expr, Formula)> {
+    let expr = expr::parse(text, &graph.inputs()[input].schema, zone, Purpose::Narrowing)?;
+    let formula = without_unrecorded(&Formula::of(&expr, true, &mut vec![]));
+    Ok((expr, formula))
+}

@@ -1,0 +1,62 @@
+//! The description of one submission of a job, as its folder in the channel holds it.
+
+use serde::{Deserialize, Serialize};
+
+use super::request::Expectation;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunInfo {
+    pub version: u32,
+    pub run: String,
+    pub job: String,
+    pub submitted_at: i64,
+    /// Whether it was submitted with a savepoint to start from.
+    pub restored: bool,
+    /// The start of the id of the Flink job that wrote that savepoint, if its path tells.
+    #[serde(default)]
+    pub restored_from_job: Option<String>,
+    /// `None` if history stays in memory while the job runs.
+    #[serde(default)]
+    pub archive: Option<ArchiveLimits>,
+    #[serde(default)]
+    pub batch: bool,
+    #[serde(default)]
+    pub checkpointing: bool,
+    /// Whether, with checkpointing on, one is taken after the input has ended.
+    #[serde(default)]
+    pub final_checkpoint: bool,
+    #[serde(default)]
+    pub provenance: bool,
+    /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
+    pub graph_checksum: u32,
+    pub startup: Option<Expectation>,
+    /// Those that a test declared with `expect`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expected: Vec<Expectation>,
+}
+
+impl RunInfo {
+    /// The expectations that are evaluated from the first tuple.
+    pub fn startups(&self) -> impl Iterator<Item = &Expectation> {
+        self.startup.iter().chain(&self.expected)
+    }
+
+    /// Flink names them `savepoint-<6 digits of the id>-<random>` and `<id>/chk-<number>`.
+    pub(crate) fn job_that_wrote(restore_path: &str) -> Option<String> {
+        let mut parts = restore_path.rsplit('/').filter(|part| !matches!(*part, "" | "_metadata"));
+        let last = parts.next()?;
+        let (id, digits) = match last.strip_prefix("savepoint-") {
+            Some(rest) => (rest.split('-').next()?, 6),
+            None => (parts.next().filter(|_| last.starts_with("chk-"))?, 32),
+        };
+        (id.len() == digits && id.bytes().all(|b| b.is_ascii_hexdigit())).then(|| id.into())
+    }
+}
+
+/// What all the runs of a job may keep in the channel.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct ArchiveLimits {
+    /// By the wall clock.
+    pub age_millis: i64,
+    pub bytes: u64,
+}

@@ -1,0 +1,86 @@
+//! What the adapter is to do at each operator: whether to watch it, and which taps to fill.
+
+use super::graph::{Column, Graph, Lineage, OperatorId, Timekeeping};
+use super::plan::Plan;
+use crate::error::Result;
+use crate::lang::batch::{Reason, Subject};
+
+const FOR_SAMPLES: [Reason; 2] = [Reason::Taken, Reason::Given];
+const FOR_LINEAGE: [Reason; 2] = [Reason::Entered, Reason::Made];
+const FOR_WINDOWS_AND_PAIRS: [Reason; 3] = [Reason::Fired, Reason::Placed, Reason::Cleared];
+
+/// The plan as far as the adapter has to act on it.
+#[derive(Debug)]
+pub struct Orders {
+    /// What tuples are stamped with.
+    pub timekeeping: Timekeeping,
+    /// By operator.
+    pub operators: Vec<OperatorOrders>,
+}
+
+/// What is to be recorded at one operator.
+#[derive(Debug)]
+pub struct OperatorOrders {
+    /// Whether its inputs have probes.
+    pub is_watched: bool,
+    /// Whether its input counts as the results, since it makes a sink's text.
+    pub serialises: bool,
+    /// Whether what it takes and gives is recorded, for provenance.
+    pub has_links: bool,
+    /// Whether it has mappings, which samples are to check.
+    pub has_mappings: bool,
+    /// Whether a tuple may have changed by the time that its call returns.
+    pub may_change_input: bool,
+    /// Whether its taps have a column for the key.
+    pub has_key: bool,
+    /// All the taps that the adapter may fill there.
+    pub taps: Vec<Tap>,
+}
+
+/// One kind of row that an operator records.
+#[derive(Debug)]
+pub struct Tap {
+    /// What the adapter pushes its batches under. [`Reason::of_tap`] reads it.
+    pub id: i32,
+    /// What the adapter finds it by.
+    pub name: String,
+    /// Whose attributes its rows have.
+    pub subject: Subject,
+    /// The columns that come after those attributes.
+    pub columns: Vec<Column>,
+}
+
+impl Plan {
+    /// It fails only if the plan was not made by [`Plan::new`].
+    pub fn orders(&self) -> Result<Orders> {
+        let graph = Graph::new(self.graph.clone())?;
+        let operators = self.taps.iter().enumerate().map(|(id, own)| orders(&graph, id, own));
+        Ok(Orders { timekeeping: graph.timekeeping(), operators: operators.collect() })
+    }
+}
+
+fn orders(graph: &Graph, id: OperatorId, of_its_kind: &[Reason]) -> OperatorOrders {
+    let (operator, details) = (&graph.operators()[id], graph.details(id));
+    let mut reasons = of_its_kind.to_vec();
+    reasons.extend(details.serialises.then_some(Reason::Result));
+    reasons.extend(FOR_SAMPLES.iter().filter(|_| details.has_mappings()));
+    reasons.extend(FOR_LINEAGE.iter().filter(|_| details.links.is_some()));
+    reasons
+        .extend(FOR_WINDOWS_AND_PAIRS.iter().filter(|_| details.links.is_some_and(Lineage::fires)));
+    let has_key = operator.key_type.is_some();
+    let taps = reasons.into_iter().map(|reason| Tap {
+        id: reason.tap(),
+        name: reason.name(),
+        subject: reason.subject(),
+        columns: Column::all(reason, has_key),
+    });
+    OperatorOrders {
+        is_watched: operator.watched,
+        serialises: details.serialises,
+        has_links: details.links.is_some(),
+        has_mappings: details.has_mappings(),
+        may_change_input: details.may_change_input(),
+        has_key,
+        taps: taps.collect(),
+    }
+}

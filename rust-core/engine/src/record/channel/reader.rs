@@ -1,0 +1,123 @@
+//! A run, as its folder shows it.
+
+use std::sync::Arc;
+
+use super::Ancestry;
+use super::plausible::Record;
+use super::records::{self, Listing};
+use super::{Damage, EndFile, Files, ProbeId, Report, Snapshot, layout};
+use crate::error::{Error, Result};
+use crate::lang::batch::{self, Batch};
+use crate::model::graph::Graph;
+use crate::model::request::{Expectation, is_startup};
+use crate::model::run::RunInfo;
+use crate::record::archive::{Bundle, BundleName};
+use crate::version::parse;
+
+pub struct Run<F> {
+    pub files: F,
+    pub info: RunInfo,
+    pub graph: Graph,
+    pub(crate) ancestry: Ancestry<F>,
+}
+
+impl<F: Files> Run<F> {
+    pub fn open(files: F) -> Result<Run<F>> {
+        let read = |path: &str| files.read(path)?.ok_or_else(|| Error::input("it is missing"));
+        let damaged =
+            |path: &'static str| move |error: Error| error.within(format!("cannot use {path}"));
+        let info: RunInfo =
+            read(layout::RUN).and_then(|json| parse(&json)).map_err(damaged(layout::RUN))?;
+        let graph = read(layout::GRAPH).and_then(|json| {
+            layout::verify(&json, Some(info.graph_checksum))?;
+            Graph::from_json(&String::from_utf8_lossy(&json))
+        });
+        Ok(Run {
+            info,
+            graph: graph.map_err(damaged(layout::GRAPH))?,
+            files,
+            ancestry: Ancestry::default(),
+        })
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let mut damage = vec![];
+        let statuses = self.latest(layout::STATUS, &mut damage)?;
+        let ends: Vec<EndFile> = self.latest(layout::ENDS, &mut damage)?;
+        let ends = ends.iter().flat_map(EndFile::records).cloned().collect();
+        let mut snapshot = Snapshot::new(self.info.submitted_at, statuses, ends);
+        snapshot.damage = damage;
+        snapshot.settle(&self.graph, self.info.batch);
+        if let Some(savepoint) = self.ancestry.left_at {
+            snapshot.end_at(savepoint);
+        }
+        Ok(snapshot)
+    }
+
+    /// Those in [`layout::ASKED`] or [`layout::ACTIVE`], oldest first.
+    pub fn expectations(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<Expectation>> {
+        let mut found = records::expectations(&self.files, folder, damage)?;
+        if folder == layout::ASKED {
+            found.extend(self.info.startups().cloned());
+        }
+        found.sort_by_key(|expectation| expectation.asked_at);
+        Ok(found)
+    }
+
+    /// Whether workers should be evaluating it.
+    pub fn is_active(&self, expectation: &Expectation, now: i64) -> Result<bool> {
+        let names = self.files.list(layout::ACTIVE)?;
+        let listed = match expectation.id.as_str() {
+            id if is_startup(id) => !names.contains(&layout::withdrawal(id)),
+            id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
+        };
+        Ok(listed && !expectation.has_expired(now))
+    }
+
+    pub(crate) fn reports(&self, id: &str, damage: &mut Vec<Damage>) -> Result<Vec<Report>> {
+        self.latest(&layout::reports(id), damage)
+    }
+
+    /// The newest record of each series, unless no worker of this run could have written it.
+    fn latest<T: Record>(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<T>> {
+        let fits = |record: &T| record.fits(self.graph.inputs().len());
+        let (fitting, foreign): (Vec<_>, Vec<_>) = records::latest(&self.files, folder, damage)?
+            .into_iter()
+            .partition(|(_, record)| fits(record));
+        damage.extend(foreign.into_iter().map(|(series, _)| Damage {
+            file: format!("{folder}/{series}.*"),
+            problem: "it does not fit the job's graph".into(),
+        }));
+        Ok(fitting.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// The history of probes that ended together.
+    pub(crate) fn history_bundle(&self, name: &str) -> Result<Bundle> {
+        let missing = || Error::input("it is missing");
+        let name = BundleName::parse(name).ok_or_else(missing)?;
+        let content = self.files.read(&format!("{}/{name}", layout::HISTORY))?;
+        Bundle::decode(&name, content.ok_or_else(missing)?)
+    }
+
+    /// One of a probe's Arrow files. `listed` is that of `folder`.
+    pub(crate) fn batches(
+        &self,
+        folder: &str,
+        listed: &Listing,
+        probe: ProbeId,
+        number: u64,
+    ) -> Result<Vec<Arc<Batch>>, Damage> {
+        let series = layout::probe_series(probe);
+        let schema = |label| self.graph.recorded_schema(probe.input, label);
+        let name = listed.get(&series).and_then(|files| files.get(&number));
+        name.and_then(|name| {
+            records::read_checked(&self.files, folder, name, |bytes| batch::decode(bytes, schema))
+        })
+        .unwrap_or_else(|| {
+            Err(Damage {
+                file: format!("{folder}/{series}.{number}.*"),
+                problem: "it is missing".into(),
+            })
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Reads the files of a run's folder. One that cannot be trusted is noted and skipped.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Files;
+use super::layout::{self, NumberedName};
+use crate::error::Result;
+use crate::model::request::Expectation;
+use crate::version::parse;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Damage {
+    pub file: String,
+    pub problem: String,
+}
+
+/// File names by series and number.
+pub(crate) type Listing = BTreeMap<String, BTreeMap<u64, String>>;
+
+pub(crate) fn series(run: &impl Files, folder: &str) -> Result<Listing> {
+    let mut series = Listing::new();
+    for name in run.list(folder)? {
+        if let Some(parsed) = NumberedName::parse(&name) {
+            series.entry(parsed.series.into()).or_default().insert(parsed.number, name.clone());
+        }
+    }
+    Ok(series)
+}
+
+/// The newest file of each series in a folder.
+pub(crate) fn latest<T: DeserializeOwned>(
+    run: &impl Files,
+    folder: &str,
+    damage: &mut Vec<Damage>,
+) -> Result<BTreeMap<String, T>> {
+    const ATTEMPTS: usize = 5;
+    let mut found = BTreeMap::new();
+    for _ in 0..ATTEMPTS {
+        let mut superseded = false;
+        for (series, mut files) in series(run, folder)? {
+            let Some((_, name)) = files.pop_last().filter(|_| !found.contains_key(&series)) else {
+                continue;
+            };
+            match read_checked(run, folder, &name, parse::<T>) {
+                Some(read) => {
+                    drop(found.insert(series, read.map_err(|found| damage.push(found)).ok()))
+                }
+                None => superseded = true,
+            }
+        }
+        if !superseded {
+            break;
+        }
+    }
+    Ok(found.into_iter().filter_map(|(series, record)| Some((series, record?))).collect())
+}
+
+/// `None` if the file has gone since it was listed.
+pub(super) fn read_checked<T>(
+    run: &impl Files,
+    folder: &str,
+    name: &str,
+    decode: impl FnOnce(&[u8]) -> Result<T>,
+) -> Option<Result<T, Damage>> {
+    let file = format!("{folder}/{name}");
+    let decoded = run.read(&file).transpose()?.and_then(|bytes| {
+        layout::verify(&bytes, NumberedName::parse(name).map(|name| name.checksum))?;
+        decode(&bytes)
+    });
+    Some(decoded.map_err(|error| Damage { file, problem: error.message().into() }))
+}
+
+/// Those in [`layout::ASKED`] or [`layout::ACTIVE`].
+pub(crate) fn expectations(
+    run: &impl Files,
+    folder: &str,
+    damage: &mut Vec<Damage>,
+) -> Result<Vec<Expectation>> {
+    let mut found = vec![];
+    for id in run.list(folder)?.iter().filter_map(|name| layout::expectation_id(name)) {
+        let file = layout::expectation(folder, id);
+        match run.read(&file)?.map(|json| parse::<Expectation>(&json)) {
+            Some(Ok(expectation)) if expectation.id == id => found.push(expectation),
+            Some(Ok(_)) => damage.push(Damage { file, problem: "it holds another id".into() }),
+            Some(Err(error)) => damage.push(Damage { file, problem: error.message().into() }),
+            None => {}
+        }
+    }
+    Ok(found)
+}

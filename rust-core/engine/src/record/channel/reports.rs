@@ -1,0 +1,266 @@
+//! The JSON files in which workers say how they stand, and what they have found.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Deployment, Failure, Histogram, Vitals};
+use crate::lang::batch::{Batch, Reason};
+use crate::lang::time::Span;
+use crate::model::graph::{InputId, Refutation};
+
+/// One attempt of one subtask at one input.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct ProbeId {
+    pub input: InputId,
+    pub subtask: u32,
+    /// Orders attempts, whose numbers start again when a JobManager is replaced.
+    pub started_at: i64,
+    pub attempt: u32,
+}
+
+/// How far a subtask has come. It is published only after the tuples that came before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub watermark: Option<i64>,
+    /// How far event time had come at the first watermark that followed a tuple.
+    pub began_at: Option<i64>,
+    /// The largest timestamp that arrived, whether or not its tuple was recorded.
+    pub newest: Option<i64>,
+    /// The last checkpoint begun.
+    pub epoch: u64,
+    /// The last checkpoint completed. No failover goes back beyond it.
+    pub settled: u64,
+    /// The wall clock, while tuples are stamped as they are recorded.
+    #[serde(default)]
+    pub clock: Option<i64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProbeState {
+    #[serde(flatten)]
+    pub id: ProbeId,
+    pub parallelism: u32,
+    pub restored_from: Option<u64>,
+    /// As [`Deployment::id`].
+    #[serde(default)]
+    pub deployment: u64,
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// The wall clock when the watermark last moved.
+    pub watermark_moved_at: i64,
+    /// Covers the timestamps of the tuples that left history.
+    pub evicted: Option<Span>,
+    /// The same for the rows that only provenance reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evicted_links: Option<Span>,
+    /// Covers the timestamps of tuples that may never have been recorded.
+    pub lost: Vec<Span>,
+    /// Covers the timestamps of the tuples that went by while recording was paused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Span>,
+    #[serde(default)]
+    pub paused: bool,
+    /// `None` with no archive. In a report, it is what the probe had archived before the expectation came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archived: Option<Archived>,
+    pub ended: bool,
+    /// Tuples recorded in all.
+    pub recorded: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refuted: Vec<Refutation>,
+}
+
+/// What a probe has in its worker's bundles.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Archived {
+    pub worker: String,
+    /// The numbers of the first bundle that holds its tuples, and of the one after the last.
+    pub first: u64,
+    pub until: u64,
+    /// Covers their timestamps.
+    pub span: Option<Span>,
+    /// The same for the rows that only provenance reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Span>,
+    /// Cover the timestamps of the tuples that were evicted before the last bundle was made.
+    pub gaps: Vec<Span>,
+    /// Every tuple before this is there, unless it was evicted first.
+    pub progress: Progress,
+}
+
+impl Archived {
+    pub(crate) fn add(&mut self, bundle: u64, batch: &Batch) {
+        if self.until == 0 {
+            self.first = bundle;
+        }
+        self.until = bundle + 1;
+        batch.span().add_to(if batch.label.reason.is_link() {
+            &mut self.links
+        } else {
+            &mut self.span
+        });
+    }
+
+    /// Covers its tuples, and `with_links`, its other rows.
+    pub(crate) fn cover(&self, with_links: bool) -> Option<Span> {
+        self.span.into_iter().chain(self.links.filter(|_| with_links)).reduce(Span::hull)
+    }
+}
+
+impl ProbeState {
+    /// Whether it went on from, or started over from, the work of `earlier`.
+    pub(crate) fn follows(&self, earlier: &ProbeState) -> bool {
+        let rescaled = self.parallelism != earlier.parallelism;
+        self.id.input == earlier.id.input
+            && (self.id.subtask == earlier.id.subtask || rescaled)
+            && (self.id.started_at, self.id.attempt) > (earlier.id.started_at, earlier.id.attempt)
+    }
+
+    /// Whether it was running when that checkpoint began, and has told all that came before it.
+    pub(crate) fn took(&self, checkpoint: u64) -> bool {
+        self.restored_from < Some(checkpoint) && self.progress.epoch >= checkpoint
+    }
+
+    /// Puts the wall clock in the place of event time.
+    pub(crate) fn follow_arrival_time(&mut self) {
+        let Some(clock) = self.progress.clock else { return };
+        self.progress.watermark = self.progress.watermark.or(Some(clock.saturating_sub(1)));
+        (self.progress.began_at, self.progress.newest) = (Some(self.id.started_at), Some(clock));
+        self.watermark_moved_at = clock;
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Size {
+    pub tuples: u64,
+    pub bytes: u64,
+}
+
+/// A worker's sign of life.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Status {
+    pub version: u32,
+    pub written_at: i64,
+    pub probes: Vec<ProbeState>,
+    pub history: Size,
+    #[serde(default)]
+    pub operators: Vec<Vitals>,
+    #[serde(default)]
+    pub deployments: Vec<Deployment>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
+    /// How long until the next one.
+    #[serde(default)]
+    pub period: i64,
+}
+
+/// Written after a probe's history, so that a reader can tell whether it has all of it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EndRecord {
+    pub version: u32,
+    pub written_at: i64,
+    pub state: ProbeState,
+    pub history_files: u64,
+    /// The name of a bundle that holds its history, along with that of other probes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_bundle: Option<String>,
+}
+
+/// The end record of one probe, or those of many that ended together.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it holds no end record")]
+pub(crate) enum EndFile {
+    One(Box<EndRecord>),
+    Many { version: u32, ends: Vec<EndRecord> },
+}
+
+impl EndFile {
+    pub(crate) fn records(&self) -> &[EndRecord] {
+        match self {
+            EndFile::One(end) => std::slice::from_ref(end),
+            EndFile::Many { ends, .. } => ends,
+        }
+    }
+}
+
+/// A worker's answer so far to one expectation.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub written_at: i64,
+    /// Why the worker will not evaluate it.
+    pub refused: Option<String>,
+    pub probes: Vec<ProbeReport>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProbeReport {
+    /// Its `evicted` covers only what left history before this expectation saw it.
+    pub state: ProbeState,
+    /// Whether it has evaluated everything that came before the expectation did.
+    pub caught_up: bool,
+    /// Batches that it has yet to evaluate.
+    pub backlog: usize,
+    /// Covers the timestamps of the tuples that it gave up evaluating, as that cost too much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unevaluated: Option<Span>,
+    pub tallies: Vec<Tally>,
+    /// For each path into JSON that tuples were tested on, whether any had a value there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub paths: BTreeMap<String, bool>,
+    pub tuple_files: u64,
+    /// Tuples within the limit that were counted but not sent, because the channel was slow.
+    pub dropped: u64,
+}
+
+impl ProbeReport {
+    /// For a probe whose tuples are all in the channel's history.
+    pub(crate) fn of_nothing(state: ProbeState) -> ProbeReport {
+        ProbeReport {
+            state,
+            caught_up: true,
+            backlog: 0,
+            unevaluated: None,
+            tallies: vec![],
+            paths: BTreeMap::new(),
+            tuple_files: 0,
+            dropped: 0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub epoch: u64,
+    pub reason: Reason,
+    pub possibly: u64,
+    pub certainly: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lateness: Option<Lateness>,
+    /// Of those that possibly match. A report need not have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub times: Option<Histogram>,
+}
+
+/// The greatest of each among some late tuples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lateness {
+    /// The watermark minus the timestamp.
+    pub behind: i64,
+    /// How much further back the watermark would have had to be for every window to take it.
+    pub shortfall: i64,
+    pub watermark: i64,
+}
+
+impl Lateness {
+    pub(crate) fn worst(self, other: Lateness) -> Lateness {
+        Lateness {
+            behind: self.behind.max(other.behind),
+            shortfall: self.shortfall.max(other.shortfall),
+            watermark: self.watermark.max(other.watermark),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! How each subtask of each operator stands, whether or not it has probes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lang::time::{Span, TimeSet};
+use crate::model::graph::OperatorId;
+
+/// What an operator has just let go of may not have reached the results yet.
+const HOLDINGS_LINGER_MILLIS: i64 = 1_000;
+/// The least age of [`Vitals::newest_earlier`].
+const EARLIER_MILLIS: i64 = 2_000;
+
+/// The adapter reads these off Flink, and the worker adds the times at which they changed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Vitals {
+    pub operator: OperatorId,
+    pub subtask: u32,
+    pub parallelism: u32,
+    pub attempt: u32,
+    pub started_at: i64,
+    pub ended: bool,
+    /// Its task had finished at the checkpoint that the job was restored from, so it is not run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub finished_before: bool,
+    pub tuples_in: u64,
+    pub tuples_out: u64,
+    /// At a source, how many records it read before decoding them, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub records_read: Option<u64>,
+    /// `None` if that cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holds: Option<Holdings>,
+    /// The last that it passed on.
+    pub watermark: Option<i64>,
+    pub idle: bool,
+    /// The same for operators that are chained into one task.
+    pub chain: String,
+    /// Of its task. Flink does not tell it for a legacy source.
+    pub activity: Option<Activity>,
+    /// Whether it has been given a tuple, and has not returned.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_call: bool,
+    /// The period of the job's watermarks.
+    pub watermark_interval: i64,
+    pub splits: Vec<Split>,
+    /// The bound of its watermark strategy, if that is Flink's own.
+    pub out_of_orderness: Option<i64>,
+    /// Where timestamps are assigned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<Strategy>,
+    /// Where timestamps are assigned.
+    pub timestamps: Option<Timestamps>,
+    pub sampled_at: i64,
+    /// When the watermark last moved, or else `started_at`.
+    pub moved_at: i64,
+    /// How often the watermark has been seen to move.
+    pub moves: u64,
+    /// The longest wait between two moves, which fades with each later one.
+    pub pause: i64,
+    /// The first since the watermark last moved.
+    pub first_output_at: Option<i64>,
+    pub last_output_at: Option<i64>,
+    /// When it last took or gave a tuple, or its task was seen waiting for one.
+    pub unblocked_at: Option<i64>,
+    /// The newest timestamp as it was a few seconds ago, whose tuple has had time to be recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newest_earlier: Option<i64>,
+    /// The next value of `newest_earlier`, and when it was read.
+    #[serde(skip)]
+    pub newest_noted: (Option<i64>, i64),
+    /// What it was last seen to hold, and when, unless that is long ago.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_lately: Option<(Holdings, i64)>,
+    /// A status lists these apart, each once.
+    #[serde(skip_serializing)]
+    pub deployment: Option<Deployment>,
+}
+
+/// What an operator still waits for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Holdings {
+    /// When the next is due. A window has a timer too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_timer: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub processing_timer: Option<i64>,
+    /// Whether an asynchronous call has yet to be answered.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_calls: bool,
+}
+
+/// What is known of the watermark strategy of a source or a timestamp assigner.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Strategy {
+    /// Whether it has a generator, which `noWatermarks()` has not.
+    pub generates: bool,
+    pub has_idleness: bool,
+    /// Whether the source has been given a split, even one that has ended since.
+    pub has_had_splits: bool,
+}
+
+/// Tasks that Flink started together, at first or after a failure.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Deployment {
+    /// The id that Flink gave the job.
+    pub job: String,
+    /// It changes whenever attempt numbers start again: with the JobManager, and on rescaling.
+    pub id: u64,
+    pub attempt: u32,
+    pub started_at: i64,
+    /// Flink tells only the tasks that have state.
+    pub restored_from: Option<u64>,
+}
+
+impl Deployment {
+    /// Parts of a job that fail apart count their attempts apart, so time has to agree too.
+    pub(crate) fn includes(&self, id: u64, attempt: u32, started_at: i64) -> bool {
+        const LONGEST_MILLIS: u64 = 60_000;
+        (self.id, self.attempt) == (id, attempt)
+            && self.started_at.abs_diff(started_at) < LONGEST_MILLIS
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    /// Waiting for input, which is not the same as being marked idle.
+    Idle,
+    Busy,
+    Backpressured,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Split {
+    pub id: String,
+    pub watermark: Option<i64>,
+    pub idle: bool,
+    pub moved_at: i64,
+}
+
+/// A histogram. Its buckets widen as time goes on, so that they stay few.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timestamps {
+    pub width: i64,
+    /// The start of each bucket that is not empty, in widths, and its count.
+    pub buckets: Vec<(i64, u64)>,
+    pub span: Option<Span>,
+    pub untimed: u64,
+}
+
+impl Vitals {
+    pub(crate) fn follow(&mut self, before: Option<&Vitals>, now: i64) {
+        let fresh = Vitals { moved_at: self.started_at, ..Vitals::default() };
+        let before = before.filter(|before| before.started_at == self.started_at).unwrap_or(&fresh);
+        let has_output = self.tuples_out != before.tuples_out;
+        self.sampled_at = now;
+        (self.moved_at, self.moves, self.pause) = (before.moved_at, before.moves, before.pause);
+        self.first_output_at = before.first_output_at.or(has_output.then_some(now));
+        if self.watermark != before.watermark {
+            let waited = before.watermark.map_or(0, |_| now - before.moved_at);
+            self.pause = waited.max(before.pause - before.pause / 8);
+            (self.moved_at, self.moves, self.first_output_at) = (now, before.moves + 1, None);
+        }
+        self.last_output_at = if has_output { Some(now) } else { before.last_output_at };
+        let is_unblocked = has_output
+            || self.tuples_in != before.tuples_in
+            || self.activity == Some(Activity::Idle);
+        self.unblocked_at = before.unblocked_at.filter(|_| !is_unblocked).or(Some(now));
+        let is_fresh = |(_, at): &(Holdings, i64)| !self.ended && now - at < HOLDINGS_LINGER_MILLIS;
+        let held = self.holds.filter(|holds| *holds != Holdings::default());
+        self.held_lately = held.map(|held| (held, now)).or(before.held_lately.filter(is_fresh));
+        (self.newest_earlier, self.newest_noted) = (before.newest_earlier, before.newest_noted);
+        if now - before.newest_noted.1 >= EARLIER_MILLIS {
+            self.newest_earlier = before.newest_noted.0;
+            self.newest_noted = (self.newest(), now);
+        }
+        for split in &mut self.splits {
+            let same = before
+                .splits
+                .iter()
+                .find(|old| (&old.id, old.watermark) == (&split.id, split.watermark));
+            split.moved_at = same.map_or(now, |old| old.moved_at);
+        }
+    }
+
+    /// What it holds, or has only just let go of. `None` if that cannot be read.
+    pub(crate) fn holdings(&self) -> Option<Holdings> {
+        self.held_lately.map(|(held, _)| held).or(self.holds)
+    }
+
+    /// The newest timestamp that it has assigned.
+    pub(crate) fn newest(&self) -> Option<i64> {
+        Some(self.timestamps.as_ref()?.span?.last)
+    }
+
+    /// Whether it works on a tuple, rather than waiting for room to pass one on.
+    pub(crate) fn is_at_work(&self) -> bool {
+        self.in_call && self.activity != Some(Activity::Backpressured)
+    }
+}
+
+impl Timestamps {
+    /// In order, and cut to the first and last timestamp.
+    pub(crate) fn counts(&self) -> Vec<(Span, u64)> {
+        let mut counts: Vec<(Span, u64)> = (self.buckets.iter())
+            .filter_map(|&(index, count)| {
+                let first = index.saturating_mul(self.width);
+                let bucket = Span::new(first, first.saturating_add(self.width.saturating_sub(1)))?;
+                Some((bucket.intersect(self.span?)?, count))
+            })
+            .collect();
+        counts.sort_unstable();
+        counts
+    }
+
+    /// The least and the most that can lie within `time`.
+    pub(crate) fn count_within(&self, time: &TimeSet) -> (u64, u64) {
+        let counts = self.counts();
+        let sum = |test: &dyn Fn(Span) -> bool| {
+            counts.iter().filter(|(span, _)| test(*span)).map(|(_, count)| count).sum::<u64>()
+        };
+        let surely = if time.is_all() { self.untimed } else { 0 };
+        (sum(&|span| time.covers(span)) + surely, sum(&|span| time.overlaps(span)) + self.untimed)
+    }
+}

@@ -1,0 +1,163 @@
+//! What one expectation looks for among the batches of one input.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::lang::batch::{Batch, Class, Reason};
+use crate::lang::eval::{Evaluator, Fuel, Matches, Row, opened};
+use crate::lang::expr::Expr;
+use crate::lang::time::Window;
+use crate::lang::value::Value;
+use crate::model::graph::{Graph, InputId, WATERMARK};
+use crate::model::lookup::Sieve;
+use crate::model::translate::{Role, Translated};
+use crate::record::channel::Lateness;
+
+#[derive(Debug)]
+pub(crate) struct Search {
+    role: Role,
+    evaluator: Evaluator,
+    once_fired: Option<Evaluator>,
+    leads: u32,
+    window: Option<Window>,
+    lateness: i64,
+    /// Where there is no `window`, how long after a tuple the first window that could hold it ends.
+    least_delay: i64,
+    paths: BTreeMap<String, Expr>,
+    sieves: Vec<Arc<Sieve>>,
+}
+
+impl Search {
+    pub(crate) fn new(graph: &Graph, input: InputId, translated: &Translated) -> Search {
+        let operator = graph.operator_at(input);
+        let is_interval_join = graph.details(graph.inputs()[input].operator).interval.is_some();
+        let delay = graph.inputs()[input].delay.filter(|_| !is_interval_join);
+        Search {
+            role: if translated.is_answered_at(graph, input) {
+                translated.role
+            } else {
+                Role::Elsewhere
+            },
+            evaluator: Evaluator::new(&translated.predicate),
+            once_fired: translated.once_fired.as_ref().map(Evaluator::new),
+            leads: translated.leads,
+            paths: translated.predicate.open_paths(),
+            sieves: translated.sieves.clone(),
+            window: operator.window,
+            lateness: operator.lateness,
+            least_delay: delay.and_then(|delay| delay.min).unwrap_or(0),
+        }
+    }
+
+    /// Whether the batch could hold a match, judged without reading it.
+    pub(crate) fn concerns(&self, batch: &Batch) -> bool {
+        use Reason::*;
+        let reason = batch.label.reason;
+        let is_of_the_kind = match self.role {
+            Role::Witness => matches!(reason, Result | Filtered | Emitted),
+            Role::Upstream => {
+                reason.class() == Class::Drop && batch.label.reached & self.leads == 0
+            }
+            Role::Keyed => matches!(reason, Seen | Emitted | Aside | Paired | Unmatched | Late),
+            Role::Linked => self.sieves.iter().any(|sieve| sieve.takes(reason)),
+            Role::Elsewhere => false,
+        };
+        is_of_the_kind && self.evaluator.overlaps(batch.span())
+    }
+
+    pub(crate) fn matches(&self, batch: &Batch) -> Option<Matches> {
+        self.matches_with(batch, &Fuel::new(Fuel::BATCH))
+    }
+
+    /// What [`matches`](Self::matches) gives, unless that is too much work for the job's own thread.
+    pub(crate) fn matches_if_cheap(&self, batch: &Batch) -> Option<Option<Matches>> {
+        if self.role == Role::Linked {
+            return None;
+        }
+        let fuel = Fuel::new(Fuel::TASK);
+        Some(self.matches_with(batch, &fuel)).filter(|_| !fuel.is_spent())
+    }
+
+    /// What is left when the fuel runs out possibly matches.
+    pub(crate) fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
+        if !self.concerns(batch) {
+            return None;
+        }
+        if self.role == Role::Linked {
+            let chosen = self.sieves.iter().filter_map(|sieve| sieve.rows(batch));
+            return chosen.reduce(|a, b| &a | &b).map(Matches::exactly);
+        }
+        let matches =
+            self.evaluator.evaluate_since(batch, self.window_starts(batch).as_deref(), fuel)?;
+        match (&self.once_fired, batch.label.reason) {
+            (Some(once_fired), Reason::NoOutput | Reason::Diverted) => {
+                Some(matches.and(&once_fired.evaluate_since(batch, None, fuel)?))
+            }
+            _ => Some(matches),
+        }
+    }
+
+    /// Some rows were dropped from certain windows only. A window's result is asked for if all its
+    /// time is, so the start of the last such window decides together with the row's timestamp.
+    fn window_starts(&self, batch: &Batch) -> Option<Vec<i64>> {
+        let window = self.window?;
+        let start = |time: i64| window.start_of_last_until(time);
+        match batch.label.reason {
+            Reason::NoOutput | Reason::Diverted | Reason::Superseded => {
+                Some(batch.rowtimes().iter().copied().map(start).collect())
+            }
+            Reason::PartlyLate => {
+                let watermarks = batch.longs(WATERMARK)?.iter();
+                Some(
+                    watermarks
+                        .map(|watermark| start(watermark.saturating_sub(self.lateness)))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    /// A misspelt key is only NULL, so it has to be noticed that no tuple has it.
+    pub(crate) fn note_paths(&self, batch: &Batch, found: &mut BTreeMap<String, bool>) {
+        // A path that there was no time to look for is not reported as absent.
+        let fuel = Fuel::new(Fuel::TASK);
+        for (text, path) in self.paths.iter() {
+            if found.get(text) != Some(&true) {
+                let has_it = |row| may_have(path, &batch.row(row), &fuel) || fuel.is_spent();
+                found.insert(text.clone(), (0..batch.rows()).any(has_it));
+            }
+        }
+    }
+
+    /// How late the matching rows were, if they are late ones.
+    pub(crate) fn lateness(&self, batch: &Batch, matches: &Matches) -> Option<Lateness> {
+        let watermarks = batch.longs(WATERMARK).filter(|_| batch.label.reason.is_late())?;
+        let each = matches.possibly.set_indices().map(|row| {
+            let (time, watermark) = (batch.rowtimes()[row], watermarks[row]);
+            let first_end =
+                self.window.map_or(time.saturating_add(self.least_delay), |w| w.next_stamp(time));
+            Lateness {
+                behind: watermark.saturating_sub(time),
+                shortfall: watermark
+                    .saturating_sub(first_end.saturating_add(self.lateness))
+                    .saturating_add(1),
+                watermark,
+            }
+        });
+        each.reduce(Lateness::worst)
+    }
+}
+
+/// Whether a row has a value at `path`, or may have one in what was not recorded of it.
+fn may_have(path: &Expr, row: &dyn Row, fuel: &Fuel) -> bool {
+    match (path.evaluate_with(row, fuel), path.args().first()) {
+        (Value::Null, _) => false,
+        // A path through text that is not JSON, or through a number, is unknown as well.
+        (Value::Unknown, Some(holder)) => match holder.evaluate_with(row, fuel) {
+            Value::Unknown => may_have(holder, row, fuel),
+            known => matches!(opened(known), Value::Struct(_) | Value::Map(_)),
+        },
+        _ => true,
+    }
+}

@@ -1,0 +1,95 @@
+//! One input of one subtask.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Figures;
+use super::watch::Watch;
+use crate::lang::batch::{Batch, Reason};
+use crate::lang::time::{Span, TimeSet};
+use crate::lang::value::Tuple;
+use crate::model::graph::Graph;
+use crate::record::channel::ProbeState;
+
+/// More spans of lost time than this are covered by one.
+const MAX_LOST_SPANS: usize = 64;
+
+pub(super) struct Probe {
+    pub(super) state: ProbeState,
+    pub(super) batches_sealed: u64,
+    pub(super) history_files: u64,
+    pub(super) figures: Figures,
+    pub(super) allowance: Allowance,
+    /// The tuples whose outputs are due next, and what is known of them.
+    pub(super) sample: Option<(Vec<Tuple>, u32)>,
+    /// By expectation id.
+    pub(super) watches: BTreeMap<Arc<str>, Watch>,
+}
+
+pub(super) fn cover(spans: &mut Vec<Span>, more: Span) {
+    let all = TimeSet::of(spans.iter().copied().chain([more]));
+    *spans = match all.spans() {
+        spans if spans.len() > MAX_LOST_SPANS => all.hull().into_iter().collect(),
+        spans => spans.to_vec(),
+    };
+}
+
+impl Probe {
+    /// Takes a sample of the input, or an output that came of the latest one.
+    pub(super) fn check_mappings(&mut self, graph: &Graph, batch: &Batch) {
+        if batch.label.reason == Reason::Taken {
+            self.sample = Some((batch.tuples().collect(), batch.label.reached));
+            return;
+        }
+        let Some((taken, known)) = &self.sample else { return };
+        let (input, output) = (self.state.id.input, batch.label.reached.trailing_zeros() as usize);
+        for refutation in
+            batch.tuples().flat_map(|given| graph.refute(input, output, taken, *known, &given))
+        {
+            if !self.state.refuted.iter().any(|known| known.is_of_the_same(&refutation)) {
+                log::warn!(
+                    "Erebus no longer uses the mapping of {} at {}, which does not hold",
+                    refutation.attribute,
+                    refutation.at
+                );
+                self.state.refuted.push(refutation);
+            }
+        }
+    }
+
+    pub(super) fn has_backlog(&self) -> bool {
+        self.watches.values().any(Watch::has_backlog)
+    }
+}
+
+/// The time that a task may spend evaluating. Past it, batches wait for the channel's thread, so
+/// costly questions cannot slow the job.
+pub(super) struct Allowance {
+    /// When the time spent so far will have been earned.
+    earned_at: Instant,
+}
+
+impl Allowance {
+    /// A task gives each probe at most one part in this many.
+    const SHARE: u32 = 20;
+    /// How far ahead of its earnings it may be.
+    const CREDIT: Duration = Duration::from_secs(4);
+
+    pub(super) fn new() -> Allowance {
+        Allowance { earned_at: Instant::now() }
+    }
+
+    /// Does the work and charges for it, unless the allowance is used up.
+    pub(super) fn spend<T>(&mut self, work: impl FnOnce() -> T) -> Option<T> {
+        (self.earned_at < Instant::now() + Self::CREDIT).then(|| self.charge(work))
+    }
+
+    /// For work that cannot be put off.
+    pub(super) fn charge<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let done = work();
+        self.earned_at = self.earned_at.max(start) + start.elapsed() * Self::SHARE;
+        done
+    }
+}

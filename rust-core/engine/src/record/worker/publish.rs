@@ -1,0 +1,363 @@
+//! The worker's dealings with the channel: deciding which files to write. A report always follows
+//! the tuples that it counts.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use arrow_buffer::Buffer;
+
+use super::archiver::Archiver;
+use super::history::Use;
+use super::outbox::{Delivery, Outbox, Series, by_file};
+use super::probe::Probe;
+use super::requests::{Standing, Translation};
+use super::{Handle, Worker, lock};
+use crate::error::Result;
+use crate::model::graph::{Graph, OperatorId};
+use crate::model::plan::Plan;
+use crate::model::request::is_startup;
+use crate::model::run::RunInfo;
+use crate::record::channel::{
+    Deployment, Failure, ProbeReport, ProbeState, Report, Status, Vitals, layout,
+};
+use crate::version::{FORMAT_VERSION, to_json};
+
+const LEAST_STATUS_PERIOD_MILLIS: i64 = 1000;
+/// While nothing changes and nothing is asked, a status is only a sign of life.
+const IDLE_STATUS_PERIOD_MILLIS: i64 = 2500;
+/// A channel that is polled rarely is one whose requests are slow, or charged for.
+const POLLS_PER_STATUS: i64 = 5;
+/// A report that has not changed is written again after this many statuses, in case it was deleted.
+const STATUSES_PER_REPORT: i64 = 12;
+/// A folder that is being deleted may lose its first files again after they were put back.
+const SECOND_REPAIR_MILLIS: i64 = 2000;
+/// A topic or a bucket may delete files as they age, and tell nobody.
+const HEADING_MILLIS: i64 = 600_000;
+const MAX_DEPLOYMENTS: usize = 256;
+/// Reports of mere progress are spaced out, more so the more expectations there are.
+const REPORT_PERIOD_MILLIS: i64 = 200;
+const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
+pub(super) const FILE_BYTES: usize = 4 << 20;
+
+pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
+
+pub(super) struct Publisher {
+    pub(super) info: RunInfo,
+    /// The files that say what the run is.
+    heading: [(String, Buffer); 3],
+    pub(super) has_been_deleted: bool,
+    repaired_at: Option<i64>,
+    headed_at: Option<i64>,
+    pub(super) expectations: BTreeMap<Arc<str>, Standing>,
+    pub(super) outbox: Outbox,
+    pub(super) archiver: Option<Archiver>,
+    deployments: Vec<Deployment>,
+    pub(super) failures: Vec<Failure>,
+    status_period: i64,
+    status: Series,
+    /// `None` when one is due at once.
+    pub(super) status_at: Option<i64>,
+    is_status_outdated: bool,
+    pub(super) stepped_at: i64,
+    /// The newest probe that a status has named.
+    announced: Handle,
+    /// By operator and subtask.
+    vitals: BTreeMap<(OperatorId, u32), Vitals>,
+}
+
+impl Publisher {
+    pub(super) fn new(plan: &Plan, graph: &Graph) -> Result<Publisher> {
+        let heading = [
+            (layout::GRAPH.into(), plan.graph.to_bytes()?.into()),
+            (layout::RUN.into(), to_json(&plan.info)?.into()),
+            (format!("{}/{}", layout::ACTIVE, layout::PRESENT), Buffer::default()),
+        ];
+        let mut expectations = BTreeMap::new();
+        for startup in plan.info.startups() {
+            let translation = Some(Translation::new(&startup.id, startup, graph, usize::MAX)?);
+            expectations.insert(
+                startup.id.as_str().into(),
+                Standing { translation, ..Standing::default() },
+            );
+        }
+        let mut publisher = Publisher {
+            info: plan.info.clone(),
+            heading,
+            has_been_deleted: false,
+            repaired_at: None,
+            headed_at: None,
+            expectations,
+            outbox: Outbox::new(&plan.info.run),
+            archiver: plan.retention.archive.map(Archiver::new),
+            deployments: vec![],
+            failures: vec![],
+            status_period: LEAST_STATUS_PERIOD_MILLIS,
+            status: Series::default(),
+            status_at: None,
+            is_status_outdated: false,
+            stepped_at: 0,
+            announced: 0,
+            vitals: BTreeMap::new(),
+        };
+        publisher.write_heading();
+        Ok(publisher)
+    }
+
+    fn write_heading(&mut self) {
+        for (path, content) in &self.heading {
+            self.outbox.write(path, vec![content.clone()], 0);
+        }
+    }
+
+    /// Puts back what a reader needs, if the run's folder has been deleted.
+    fn repair(&mut self, now: i64) {
+        let is_due = match self.repaired_at {
+            Some(at) => (now - at).abs() >= SECOND_REPAIR_MILLIS,
+            None => {
+                self.has_been_deleted
+                    || (now - *self.headed_at.get_or_insert(now)).abs() >= HEADING_MILLIS
+            }
+        };
+        if is_due {
+            self.repaired_at = self.has_been_deleted.then_some(now);
+            self.headed_at = Some(now);
+            self.write_heading();
+            self.status_at = None;
+            self.expectations.values_mut().for_each(|standing| standing.published.clear());
+        }
+    }
+
+    fn is_status_due(&self, now: i64) -> bool {
+        let least = if self.is_status_outdated { 0 } else { IDLE_STATUS_PERIOD_MILLIS };
+        self.status_at.is_none_or(|at| (now - at).abs() >= self.status_period.max(least))
+    }
+
+    fn note_deployment(&mut self, new: Deployment) {
+        let is_known = |known: &Deployment| {
+            known.restored_from == new.restored_from
+                && known.includes(new.id, new.attempt, new.started_at)
+        };
+        if !self.deployments.iter().any(is_known) {
+            self.deployments.drain(..self.deployments.len().saturating_sub(MAX_DEPLOYMENTS));
+            self.deployments.push(new);
+            self.status_at = None;
+        }
+    }
+
+    pub(super) fn startups(&self) -> Vec<Arc<Translation>> {
+        let standings = self.expectations.iter().filter(|(id, _)| is_startup(id));
+        standings.filter_map(|(_, standing)| standing.translation.clone()).collect()
+    }
+}
+
+impl Worker {
+    pub(super) fn open_probes(&self) -> Vec<(Handle, Arc<Mutex<Probe>>)> {
+        lock(&self.probes).open.iter().map(|(handle, probe)| (*handle, probe.clone())).collect()
+    }
+
+    /// Takes the vitals that have changed; the others of running subtasks have been found the same.
+    /// `is_urgent` has them written at the next step, as for a new question or a subtask's last word.
+    pub fn note_vitals(&self, changed: Vec<Vitals>, is_urgent: bool, now: i64) {
+        let publisher = &mut *lock(&self.publisher);
+        publisher.is_status_outdated |= !changed.is_empty();
+        for mut vitals in changed {
+            let id = (vitals.operator, vitals.subtask);
+            vitals.deployment.take().into_iter().for_each(|new| publisher.note_deployment(new));
+            let before = publisher.vitals.get(&id);
+            vitals.follow(before, now);
+            if before.is_none_or(|before| vitals.replaces(before)) {
+                publisher.vitals.insert(id, vitals);
+            }
+        }
+        for same in publisher.vitals.values_mut().filter(|it| !it.ended && it.sampled_at != now) {
+            same.follow(Some(&same.clone()), now);
+        }
+        publisher.status_at.take_if(|_| is_urgent);
+    }
+
+    /// Does a bounded amount of work and fills the outbox, which must have been emptied since the
+    /// last step. Returns whether more work is waiting.
+    pub fn step(&self, poll_millis: i64, now: i64) -> Result<bool> {
+        let publisher = &mut *lock(&self.publisher);
+        publisher.status_period = LEAST_STATUS_PERIOD_MILLIS.max(poll_millis * POLLS_PER_STATUS);
+        publisher.repair(now);
+        publisher.stepped_at = now;
+        for (id, standing) in &mut publisher.expectations {
+            if standing.translation.take_if(|t| now >= t.expiry).is_some() {
+                self.withdraw(id);
+            }
+        }
+        let is_asked = publisher.expectations.values().any(|each| each.translation.is_some());
+        self.is_asked.store(is_asked, Ordering::Relaxed);
+        let has_news = self.has_news.swap(false, Ordering::SeqCst);
+        publisher.is_status_outdated |= has_news || is_asked;
+        if !has_news && !publisher.is_status_due(now) {
+            return Ok(false);
+        }
+
+        let probes = self.open_probes();
+        self.announce(publisher, &probes, now)?;
+        self.scan(&probes)?;
+        let (mut finished, mut busy) = (vec![], false);
+        for (handle, shared) in &probes {
+            let mut probe = lock(shared);
+            self.start_watches(publisher, *handle, &mut probe)?;
+            busy |= self.shed_backlogs(*handle, &mut probe);
+            if probe.has_backlog() {
+                self.note_news();
+            } else if probe.state.ended {
+                finished.push((*handle, shared.clone()));
+            }
+        }
+        // Reports go first, so that no reader finds an archive ahead of a worker's last report.
+        let is_bundle_due = self.is_bundle_due(publisher, &probes, now);
+        self.report(publisher, &probes, is_bundle_due || !finished.is_empty(), now)?;
+        if is_bundle_due {
+            self.write_bundle(publisher, &probes, now)?;
+            (publisher.status_at, busy) = (None, true);
+        }
+        busy |= !self.write_ends(publisher, &finished, now)?;
+        if busy {
+            self.note_news();
+        }
+        Ok(busy)
+    }
+
+    fn announce(&self, publisher: &mut Publisher, probes: &OpenProbes, now: i64) -> Result<()> {
+        let newest = probes.last().map_or(0, |(handle, _)| *handle);
+        if newest <= publisher.announced && !publisher.is_status_due(now) {
+            return Ok(());
+        }
+        if newest > publisher.announced {
+            self.wants_roll_call.store(true, Ordering::SeqCst);
+        }
+        publisher.is_status_outdated = false;
+        (publisher.announced, publisher.status_at) = (newest.max(publisher.announced), Some(now));
+        // Only an end record may say that a probe has ended: its history comes first.
+        let states = probes.iter().map(|(handle, probe)| {
+            let (state, history) = (&mut lock(probe).state, lock(&self.history));
+            if let Some(archived) = state.archived.as_mut().filter(|_| history.bytes(*handle) == 0)
+            {
+                archived.progress = state.progress;
+            }
+            state.evicted_links = history.evicted_links(*handle);
+            ProbeState { evicted: history.evicted(*handle), ended: false, ..state.clone() }
+        });
+        let probes = states.collect();
+        let status = Status {
+            version: FORMAT_VERSION,
+            written_at: now,
+            probes,
+            history: lock(&self.history).size(),
+            operators: publisher.vitals.values().cloned().collect(),
+            deployments: publisher.deployments.clone(),
+            failures: publisher.failures.clone(),
+            period: publisher.status_period,
+        };
+        publisher.outbox.replace(layout::STATUS, &self.name, &mut publisher.status, &status)
+    }
+
+    /// Holding the probe's lock splits past from present between two batches.
+    fn start_watches(
+        &self,
+        publisher: &Publisher,
+        handle: Handle,
+        probe: &mut Probe,
+    ) -> Result<()> {
+        // Part of its history has left already; the command reads it all from the channel instead.
+        if probe.history_files > 0 {
+            return Ok(());
+        }
+        let mut history = lock(&self.history);
+        if !probe.has_backlog() {
+            // A later run may start from any savepoint, so an archive keeps all epochs apart.
+            let settled = probe.state.archived.as_ref().map_or(probe.state.progress.settled, |_| 0);
+            history.tidy(handle, settled)?;
+        }
+        probe.state.evicted_links = history.evicted_links(handle);
+        for translation in
+            publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
+        {
+            probe.watches.entry(translation.id.clone()).or_insert_with(|| {
+                self.wants_roll_call.store(true, Ordering::SeqCst);
+                let mut watch = translation.watch(&probe.state, history.evicted(handle));
+                history.batches(handle).for_each(|batch| watch.defer(batch));
+                watch
+            });
+        }
+        Ok(())
+    }
+
+    fn report(
+        &self,
+        publisher: &mut Publisher,
+        probes: &OpenProbes,
+        urgent: bool,
+        now: i64,
+    ) -> Result<()> {
+        let Publisher { expectations, outbox, status_period, .. } = publisher;
+        let period =
+            REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * expectations.len() as i64);
+        let caught_up =
+            |reports: &[ProbeReport]| reports.iter().filter(|report| report.caught_up).count();
+        for (id, standing) in
+            expectations.iter_mut().filter(|(_, standing)| standing.translation.is_some())
+        {
+            let mut reports = standing.retired.clone();
+            for (_, probe) in probes {
+                reports.extend(send_tuples(outbox, id, probe)?);
+            }
+            let waited = (now - standing.published_at).abs();
+            // Any other expectation is deleted along with its reports.
+            let is_old = is_startup(id) && waited >= *status_period * STATUSES_PER_REPORT;
+            let due =
+                urgent || caught_up(&reports) != caught_up(&standing.published) || waited >= period;
+            if is_old || due && reports != standing.published {
+                (standing.published, standing.published_at) = (reports.clone(), now);
+                let report = Report {
+                    version: FORMAT_VERSION,
+                    written_at: now,
+                    refused: None,
+                    probes: reports,
+                };
+                outbox.replace(&layout::reports(id), &self.name, &mut standing.series, &report)?;
+            } else if !due && reports != standing.published {
+                self.note_news();
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the probe's end record has yet to reach the outbox.
+    pub fn is_open(&self, handle: Handle) -> bool {
+        lock(&self.probes).open.contains_key(&handle)
+    }
+
+    /// Stays the same until it has been [`delivered`](Self::delivered), so a failed write is retried.
+    pub fn next_delivery(&self) -> Option<Arc<Delivery>> {
+        lock(&self.publisher).outbox.queue.front().cloned()
+    }
+
+    pub fn delivered(&self) {
+        if let Some(delivery) = lock(&self.publisher).outbox.queue.pop_front() {
+            lock(&self.history).release(Use::Outgoing, delivery.reserved);
+        }
+    }
+}
+
+/// Queues a probe's unsent tuples, and returns the report that goes with them.
+fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Option<ProbeReport>> {
+    let mut locked = lock(probe);
+    let Probe { state, watches, .. } = &mut *locked;
+    let Some(watch) = watches.get_mut(id) else { return Ok(None) };
+    let reserved = watch.unsent_bytes();
+    let files = by_file(watch.scanned.drain(..).chain(watch.unsent.drain(..)));
+    let first = watch.tuple_files;
+    watch.tuple_files += files.len() as u64;
+    watch.count.settle(state.progress.settled);
+    let report = watch.report(state);
+    drop(locked);
+    outbox.write_tuples(&layout::tuples(id), report.state.id, first, &files, reserved)?;
+    Ok(Some(report))
+}

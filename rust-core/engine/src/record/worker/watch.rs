@@ -1,0 +1,232 @@
+//! What one expectation has found at one probe, and what it has yet to look at.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use super::Count;
+use super::allowance::Account;
+use crate::lang::batch::Batch;
+use crate::lang::time::Span;
+use crate::record::channel::{Archived, ProbeReport, ProbeState, Progress};
+use crate::record::search::Search;
+
+/// A batch of history. The reference is weak so that a slow scan cannot hold memory past the cap.
+struct Pending {
+    span: Span,
+    batch: Weak<Batch>,
+    /// How many of its rows have been evaluated.
+    done: usize,
+    /// How far the subtask had come before it sealed the next one.
+    then: Option<Progress>,
+}
+
+pub(super) struct Watch {
+    pub(super) search: Arc<Search>,
+    pub(super) account: Arc<Account>,
+    pub(super) count: Count,
+    backlog: VecDeque<Pending>,
+    /// How many rows to evaluate at a time, if a whole batch has proved too much.
+    slice_rows: Option<usize>,
+    pub(super) steps_since_end: u32,
+    /// Covers what was taken off the backlog because it cost too much.
+    unevaluated: Option<Span>,
+    is_left_to_reader: bool,
+    /// Covers what left history before it was evaluated.
+    missed: Option<Span>,
+    /// What had gone to the archive before it began, and is left to the reader.
+    pub(super) archived: Option<Archived>,
+    /// All before this has been evaluated. `None` until the subtask has sealed its batch once.
+    progress: Option<Progress>,
+    /// Tuples found in the backlog during this step.
+    pub(super) scanned: Vec<Arc<Batch>>,
+    /// Tuples found by the task, which are charged to the memory cap until they are written.
+    pub(super) unsent: Vec<Arc<Batch>>,
+    pub(super) tuple_files: u64,
+    pub(super) dropped: u64,
+}
+
+impl Watch {
+    pub(super) fn new(
+        search: Arc<Search>,
+        account: Arc<Account>,
+        limit: Option<u64>,
+        evicted: Option<Span>,
+    ) -> Watch {
+        Watch {
+            search,
+            account,
+            count: Count::new(limit),
+            backlog: VecDeque::new(),
+            slice_rows: None,
+            steps_since_end: 0,
+            unevaluated: None,
+            is_left_to_reader: false,
+            missed: evicted,
+            archived: None,
+            progress: None,
+            scanned: vec![],
+            unsent: vec![],
+            tuple_files: 0,
+            dropped: 0,
+        }
+    }
+
+    pub(super) fn has_backlog(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    /// Whether it has evaluated all that came before it began.
+    pub(super) fn has_caught_up(&self) -> bool {
+        self.progress.is_some()
+    }
+
+    /// Whether a whole batch is too much to evaluate at once.
+    pub(super) fn is_costly(&self) -> bool {
+        self.slice_rows.is_some()
+    }
+
+    pub(super) fn unsent_bytes(&self) -> usize {
+        self.unsent.iter().map(|batch| batch.bytes()).sum()
+    }
+
+    /// Leaves a batch for the channel's thread.
+    pub(super) fn defer(&mut self, batch: &Arc<Batch>) {
+        if self.search.concerns(batch) {
+            self.backlog.push_back(Pending {
+                span: batch.span(),
+                batch: Arc::downgrade(batch),
+                done: 0,
+                then: None,
+            });
+        }
+    }
+
+    pub(super) fn advance(&mut self, progress: Progress) {
+        match self.backlog.back_mut() {
+            Some(last) => last.then = Some(progress),
+            None => self.progress = Some(progress),
+        }
+        // Even if the channel's thread hangs, the backlog stays no longer than history.
+        self.skip_evicted();
+    }
+
+    fn skip_evicted(&mut self) {
+        while let Some(gone) =
+            self.backlog.front().filter(|pending| pending.batch.strong_count() == 0)
+        {
+            gone.span.add_to(&mut self.missed);
+            self.done_with_next();
+        }
+    }
+
+    /// The batch and the rows to evaluate next. They stay until [`done_until`](Self::done_until).
+    pub(super) fn next_rows(&mut self) -> Option<(Arc<Batch>, Range<usize>)> {
+        loop {
+            self.skip_evicted();
+            let next = self.backlog.front()?;
+            if let Some(batch) = next.batch.upgrade() {
+                let end = self.slice_rows.map_or(usize::MAX, |rows| next.done + rows);
+                let rows = next.done..end.min(batch.rows());
+                return Some((batch, rows));
+            }
+        }
+    }
+
+    /// That many rows were too many.
+    pub(super) fn narrow(&mut self, rows: usize) {
+        self.slice_rows = Some(rows.div_ceil(8));
+    }
+
+    /// The last rows were little work.
+    pub(super) fn widen(&mut self, batch_rows: usize) {
+        self.slice_rows = self.slice_rows.filter(|rows| *rows < batch_rows).map(|rows| 2 * rows);
+    }
+
+    pub(super) fn done_until(&mut self, row: usize, batch_rows: usize) {
+        match self.backlog.front_mut() {
+            Some(next) if row < batch_rows => next.done = row,
+            _ => self.done_with_next(),
+        }
+    }
+
+    /// The backlog becomes a gap.
+    pub(super) fn give_up_backlog(&mut self) {
+        while let Some(next) = self.backlog.front() {
+            next.span.add_to(&mut self.unevaluated);
+            self.done_with_next();
+        }
+    }
+
+    /// Takes back all that it has found, so that the reader evaluates the ended probe's history.
+    pub(super) fn leave_to_reader(&mut self) {
+        self.is_left_to_reader = true;
+        self.backlog.clear();
+        self.scanned.clear();
+        self.unsent.clear();
+    }
+
+    fn done_with_next(&mut self) {
+        self.progress = self.backlog.pop_front().and_then(|done| done.then).or(self.progress);
+    }
+
+    pub(super) fn report(&self, state: &ProbeState) -> ProbeReport {
+        if self.is_left_to_reader {
+            let state = ProbeState { ended: false, ..state.clone() };
+            return ProbeReport { caught_up: false, ..ProbeReport::of_nothing(state) };
+        }
+        let ended = state.ended && !self.has_backlog();
+        let progress = if ended { Some(state.progress) } else { self.progress };
+        ProbeReport {
+            state: ProbeState {
+                evicted: self.missed,
+                archived: self.archived.clone(),
+                progress: progress.unwrap_or_default(),
+                ended,
+                ..state.clone()
+            },
+            caught_up: progress.is_some(),
+            backlog: self.backlog.len(),
+            unevaluated: self.unevaluated,
+            tallies: self.count.tallies.clone(),
+            paths: self.count.paths.clone(),
+            tuple_files: self.tuple_files,
+            dropped: self.dropped,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::tests::support::{batch, graph, schema, translated, tuple};
+
+    #[test]
+    fn a_watermark_waits_for_the_batches_before_it_and_an_evicted_one_is_a_gap() {
+        let schema = schema(json!({}));
+        let batch_at =
+            |time: i64| Arc::new(batch(&schema, &[tuple(json!({"rowtime": time}), &schema)]));
+        let at = |watermark| Progress { watermark: Some(watermark), ..Progress::default() };
+        let graph = graph(json!([
+{"name": "S", "kind": "source", "output": {}},
+{"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
+{"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}]))
+        .unwrap();
+        let search = Search::new(&graph, 0, &translated(&graph, "TRUE", "F"));
+        let mut watch = Watch::new(Arc::new(search), Arc::default(), None, None);
+        let (evicted, kept) = (batch_at(5), batch_at(15));
+        for (batch, watermark) in [(&evicted, 10), (&kept, 20)] {
+            watch.defer(batch);
+            watch.advance(at(watermark));
+        }
+        assert_eq!(watch.progress, None);
+
+        drop(evicted);
+        assert!(Arc::ptr_eq(&watch.next_rows().unwrap().0, &kept));
+        assert_eq!((watch.progress, watch.missed), (Some(at(10)), Span::new(5, 5)));
+        watch.done_until(1, 1);
+        assert_eq!(watch.progress, Some(at(20)));
+    }
+}

@@ -1,0 +1,176 @@
+//! What is not known, and how much was consulted.
+
+use super::{Page, counted, grouped, names};
+use crate::explain::answer::{Finding, Lack, Marker};
+use crate::lang::time::Span;
+
+impl Page<'_> {
+    pub(super) fn lack(&self, lack: &Lack) -> String {
+        let during = |span: Span| self.zone.format_span(span);
+        let has_archive = self.answer.run.archive.is_some();
+        match *lack {
+            Lack::Unarchived(span) => format!(
+                "tuples left memory before they could be archived ({}); see erebus.history.memory",
+                during(span)
+            ),
+            Lack::Evicted(span) => {
+                format!(
+                    "tuples have left history ({}); erebus.history.archive.enabled would keep them",
+                    during(span)
+                )
+            }
+            Lack::Expired(span) => format!(
+                "tuples have left the archive ({}); see erebus.history.archive.age and .size",
+                during(span)
+            ),
+            Lack::Paused(span) => format!("recording was paused ({})", during(span)),
+            Lack::Costly(_) => "the job has not evaluated all its tuples, as the question is costly; simplify it, narrow its range, or give a longer --timeout".into(),
+            Lack::BeforeRestore(span) => format!(
+                "the job was restored, and what came before is not recorded ({}){}",
+                during(span),
+                if has_archive { "" } else { "; see erebus.history.archive.enabled" }
+            ),
+            Lack::Unrecorded(span) => {
+                format!("some tuples could not be recorded ({})", during(span))
+            }
+            Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
+            Lack::Stopped { .. } if self.answer.expectation.to.is_none() => {
+                "the job stopped while a result could still have come".into()
+            }
+            Lack::Stopped { watermark: Some(at) } => {
+                format!(
+                    "the job stopped with its watermark at {}, short of the range's end",
+                    self.zone.format(at)
+                )
+            }
+            Lack::Stopped { watermark: None } => "the job stopped short of the range's end".into(),
+            Lack::Withdrawn => {
+                "the question was withdrawn before the range had passed; ask again".into()
+            }
+            Lack::Failover => "tuples from just before a failover are not counted, and not all of them were seen to come again".into(),
+            Lack::Mapping => "it was checked by a mapping that has failed; ask again".into(),
+            Lack::Damaged => "a file in the channel is damaged".into(),
+        }
+    }
+
+    /// Each kind of lack once, with the inputs that have it and the time that it spans at any.
+    fn gaps(&self) -> Vec<String> {
+        let mut merged: Vec<(Lack, Vec<&Finding>)> = vec![];
+        for finding in &self.answer.findings {
+            for &lack in &finding.lacks {
+                match merged.iter_mut().find_map(|entry| Some((combined(entry.0, lack)?, entry))) {
+                    Some((wider, entry)) => {
+                        entry.0 = wider;
+                        entry.1.push(finding);
+                        entry.1.dedup_by(|a, b| a.at == b.at);
+                    }
+                    None => merged.push((lack, vec![finding])),
+                }
+            }
+        }
+        let unsent = self.answer.findings.iter().filter(|finding| finding.dropped > 0).map(|finding| {
+            let dropped = counted(finding.dropped, "tuple");
+            format!("{}: {dropped} counted but not sent, as the channel was slow; see erebus.overflow", finding.at)
+        });
+        merged
+            .into_iter()
+            .map(|(lack, at)| format!("{}: {}", names(at), self.lack(&lack)))
+            .chain(unsent)
+            .collect()
+    }
+
+    pub(super) fn coverage(&mut self) {
+        let answer = self.answer;
+        let unwatched = answer.unwatched.iter().map(|operator| {
+            let counts = operator
+                .counts
+                .map(|(taken, given)| format!(" ({} in, {} out)", grouped(taken), grouped(given)));
+            format!(
+                "{}{} may drop {}",
+                operator.name,
+                counts.unwrap_or_default(),
+                operator.may_drop
+            )
+        });
+        self.labelled("Unwatched", unwatched);
+        self.labelled(
+            "Mapping",
+            answer.refuted.iter().map(|refuted| {
+                format!("{} at {}: {}", refuted.attribute, refuted.at, refuted.reason())
+            }),
+        );
+        self.labelled("Gaps", self.gaps());
+        self.labelled(
+            "Damaged",
+            answer.damage.iter().map(|d| format!("{} was skipped: {}", d.file, d.problem)),
+        );
+
+        let consulted =
+            || answer.findings.iter().filter(|finding| finding.marker != Marker::Unsatisfiable);
+        let subtasks: usize = consulted().map(|finding| finding.subtasks).sum();
+        let silent = consulted()
+            .flat_map(|f| &f.lacks)
+            .filter(|lack| matches!(lack, Lack::Silent { .. }))
+            .count();
+        let answered = match (subtasks, silent) {
+            (1, 0) => "the one subtask answered".into(),
+            (_, 0) => format!("all {subtasks} subtasks answered"),
+            _ => format!("{} of {subtasks} subtasks answered", subtasks - silent),
+        };
+        let history = match consulted().filter_map(|finding| finding.history_start).max() {
+            None if silent == subtasks => String::new(),
+            None => "; history reaches back to the start".into(),
+            Some(i64::MAX) => "; history has gaps at unknown times".into(),
+            Some(start) => format!("; history reaches back to {}", self.zone.format(start)),
+        };
+        self.labelled("Coverage", (subtasks > 0).then(|| answered + &history));
+
+        let id = &answer.expectation.id;
+        let mut notes = answer.expectation.notes.clone();
+        if answer.uses_arrival_time {
+            notes.push(
+                "The job has no event time, so times are when tuples arrived, by its wall clock."
+                    .into(),
+            );
+        }
+        if answer.is_paused {
+            notes.push("Recording is paused; erebus resume starts it again.".into());
+        }
+        if let Some(run) = &answer.earlier_run {
+            notes.push(format!("An earlier run may know of this time: ask with --job {run}"));
+        }
+        if answer.is_active && answer.is_awaited() {
+            // A page that holds the question keeps it up to date, and withdraws it too.
+            let note = format!("The job goes on watching: erebus show {id}, erebus cancel {id}");
+            notes.extend((!answer.expectation.held).then_some(note));
+        } else if answer.is_awaited() {
+            notes.push(
+                "The job no longer watches for this. Ask again for what has happened since.".into(),
+            );
+        }
+        self.labelled("Note", notes);
+        let run = format!(
+            "{}, run {} ({}); question {id}",
+            answer.run.job,
+            answer.run.run,
+            answer.run_state.name()
+        );
+        self.labelled("Job", [run]);
+    }
+}
+
+fn combined(a: Lack, b: Lack) -> Option<Lack> {
+    match (a, b) {
+        (Lack::Evicted(a), Lack::Evicted(b)) => Some(Lack::Evicted(a.hull(b))),
+        (Lack::BeforeRestore(a), Lack::BeforeRestore(b)) => Some(Lack::BeforeRestore(a.hull(b))),
+        (Lack::Unrecorded(a), Lack::Unrecorded(b)) => Some(Lack::Unrecorded(a.hull(b))),
+        (Lack::Expired(a), Lack::Expired(b)) => Some(Lack::Expired(a.hull(b))),
+        (Lack::Unarchived(a), Lack::Unarchived(b)) => Some(Lack::Unarchived(a.hull(b))),
+        (Lack::Costly(a), Lack::Costly(b)) => Some(Lack::Costly(a.hull(b))),
+        (Lack::Paused(a), Lack::Paused(b)) => Some(Lack::Paused(a.hull(b))),
+        (Lack::Stopped { watermark: a }, Lack::Stopped { watermark: b }) => {
+            Some(Lack::Stopped { watermark: a.min(b) })
+        }
+        _ => (a == b).then_some(a),
+    }
+}

@@ -1,0 +1,78 @@
+//! Exceptions in words.
+
+use super::{Page, Passage};
+use crate::explain::answer::failure::Failed;
+use crate::lang::wording::counted;
+use crate::record::channel::Exception;
+
+/// Any more are only in the JSON.
+const FAILURES_SHOWN: usize = 3;
+
+impl Page<'_> {
+    pub(super) fn failures(&mut self) {
+        for failed in self.answer.failures.iter().take(FAILURES_SHOWN) {
+            self.passages.push(Passage::Break);
+            let label = if failed.latest.is_fatal { "Failed" } else { "Threw" };
+            self.labelled(label, self.failure(failed));
+        }
+    }
+
+    fn failure(&self, failed: &Failed) -> Vec<String> {
+        let latest = &failed.latest;
+        let thrower = match &failed.at[..] {
+            [only] => only.clone(),
+            several => format!("the task of {}", several.join(", ")),
+        };
+        let thrower = match latest.is_in_routing {
+            true => format!("the keyBy or partitioner after {thrower}"),
+            false => thrower,
+        };
+        let location = latest.location.as_ref().map(|at| format!(", at {at},")).unwrap_or_default();
+        let mut exceptions = latest.exceptions.iter().map(in_words);
+        let threw = format!("{thrower}{location} threw {}", exceptions.next().unwrap_or_default());
+        let in_hand = latest.in_hand.as_ref().map(|in_hand| match in_hand.rowtime {
+            Some(time) => format!("on the tuple {}  {}", self.zone.format(time), in_hand.text),
+            None => format!("on the tuple {}", in_hand.text),
+        });
+        let causes = exceptions.map(|cause| format!("caused by {cause}"));
+        let may_have_lost = (latest.is_fatal && failed.has_restarted && !failed.has_rewound).then(|| {
+            "What was on its way then, or had gone into state since the last checkpoint, is lost unless the source gave it again.".into()
+        });
+        let outcome = [self.outcome(failed)].into_iter().chain(may_have_lost);
+        [threw].into_iter().chain(causes).chain(in_hand).chain(outcome).collect()
+    }
+
+    fn outcome(&self, failed: &Failed) -> String {
+        let (subtask, when) = (failed.latest.subtask, self.zone.format(failed.latest.thrown_at));
+        if !failed.latest.is_fatal {
+            return format!(
+                "That was at {when}, in subtask {subtask}. If a function before it catches such exceptions, their tuples are lost."
+            );
+        }
+        let ended = match failed.times {
+            1 => format!("That ended subtask {subtask} at {when}"),
+            times => format!(
+                "That has ended a task {} since {}, last subtask {subtask} at {when}",
+                counted(times, "time"),
+                self.zone.format(failed.first_thrown_at)
+            ),
+        };
+        let restarts = counted(failed.restarts.into(), "restart");
+        match (failed.restarts, failed.has_restarted) {
+            (0, false) => format!("{ended}, and it has not been restarted."),
+            (_, false) => format!("{ended}, after {restarts}."),
+            (0, true) => format!("{ended}. It has been restarted."),
+            (_, true) => format!("{ended}. It has been restarted ({restarts} in all)."),
+        }
+    }
+}
+
+fn in_words(exception: &Exception) -> String {
+    match &exception.message {
+        Some(message) => {
+            let on_one_line = message.split_whitespace().collect::<Vec<_>>().join(" ");
+            format!("{}: {on_one_line}", exception.class)
+        }
+        None => exception.class.clone(),
+    }
+}

@@ -1,0 +1,211 @@
+//! What holds a result back, in words, with advice that fits the job.
+
+use super::Page;
+use crate::explain::answer::open::{Open, OpenKind};
+use crate::explain::answer::waiting::{Cause, Holder, Making, Waiting};
+use crate::lang::time::{END_OF_TIME, format_duration};
+use crate::record::channel::{Activity, RunState};
+
+const GIVE_A_STRATEGY: &str = "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner. If it is mostly silent, add withIdleness(...) too.";
+
+impl Holder {
+    fn subtask_in_words(&self) -> String {
+        format!("subtask {} of {}", self.subtask, self.operator)
+    }
+
+    fn in_words(&self) -> String {
+        match &self.split {
+            Some(split) => format!("split {split} in {}", self.subtask_in_words()),
+            None => self.subtask_in_words(),
+        }
+    }
+}
+
+impl Making {
+    /// How to keep it from holding others back while it is silent.
+    fn idleness(self) -> &'static str {
+        match self.strategy {
+            Some(strategy) if strategy.has_idleness => {
+                "wait until its withIdleness(...) marks it idle"
+            }
+            Some(strategy) if !strategy.generates => "have it marked idle while it is silent",
+            _ => "add withIdleness(...) to its WatermarkStrategy",
+        }
+    }
+
+    /// How to get a first watermark from it.
+    fn first_watermark(self) -> &'static str {
+        match self.strategy {
+            Some(strategy) if !strategy.generates => GIVE_A_STRATEGY,
+            None => {
+                "Check that it has a WatermarkStrategy that emits them, with a timestamp assigner."
+            }
+            Some(_) if self.lacks_timestamps => {
+                "Its tuples have no timestamps: add withTimestampAssigner(...) to its strategy."
+            }
+            Some(_) if self.lacks_interval => {
+                "Periodic watermarks are switched off: set pipeline.auto-watermark-interval above 0."
+            }
+            Some(_) => "Its strategy has emitted none: see when its generator calls emitWatermark.",
+        }
+    }
+}
+
+impl Page<'_> {
+    /// The cause, what is open, where the watermark stands, and what to do.
+    pub(super) fn waiting(&self, waiting: &Waiting) -> Vec<String> {
+        let open = waiting.open.as_ref().map(|open| self.open(open));
+        let (cause, next) = self.cause(waiting);
+        let lines = match waiting.cause {
+            Cause::StillOpen | Cause::InProgress if open.is_some() => [open, None],
+            Cause::AtMaximum => [Some(cause), None],
+            _ => [Some(cause), open.map(|open| format!("It keeps back {open}."))],
+        };
+        lines.into_iter().flatten().chain(self.standing(waiting)).chain([next]).collect()
+    }
+
+    fn open(&self, Open { at, kind, due, .. }: &Open) -> String {
+        let until = |words: &str| {
+            let due = due.filter(|due| *due != END_OF_TIME);
+            due.map(|due| format!(", {words} {}", self.zone.format(due))).unwrap_or_default()
+        };
+        match kind {
+            OpenKind::Window => {
+                format!("an open window of {at}{}", until("until the watermark is"))
+            }
+            OpenKind::EventTimer => format!("an event-time timer of {at}{}", until("the next for")),
+            OpenKind::ProcessingTimer => {
+                format!("a processing-time window or timer of {at}{}", until("the next for"))
+            }
+            OpenKind::Trigger => format!("any window of {at} that its trigger has yet to fire"),
+            OpenKind::Call => format!("an asynchronous call of {at} that has not been answered"),
+        }
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.answer.run_state != RunState::Running
+    }
+
+    fn when_to_ask(&self, when: &str) -> String {
+        if self.has_stopped() {
+            "The job stopped before it got there.".into()
+        } else if self.answer.expectation.held && self.answer.is_active {
+            "The web page keeps this answer up to date.".into()
+        } else {
+            format!("Ask again {when}, or add --follow.")
+        }
+    }
+
+    /// What is happening, and what to do about it.
+    fn cause(&self, waiting: &Waiting) -> (String, String) {
+        let Waiting { input, held_by, .. } = waiting;
+        let (source, subtask) = (&held_by.operator, held_by.subtask_in_words());
+        let (holder, idleness) = (held_by.in_words(), held_by.making.idleness());
+        match waiting.cause {
+            Cause::SilentPartition => (
+                format!("{holder} is silent while the others go on, and is not marked idle"),
+                format!("Send it data, or {idleness}."),
+            ),
+            Cause::NoSplit => (
+                format!("{subtask} has no split to read, so it sends no watermark"),
+                format!("Lower the source's parallelism to the number of its splits, or {idleness}."),
+            ),
+            Cause::QuietInput => (
+                format!("{source} is quiet, and holds back {input} while the other input goes on"),
+                format!("If it is meant to be quiet, {idleness}. If not, find out why it gives nothing."),
+            ),
+            Cause::AllQuiet => (
+                match held_by.activity {
+                    Some(_) => "every input is quiet".into(),
+                    None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
+                },
+                format!("Event time moves only with new tuples, so send {source} a later one. Idleness takes it no further than another input has come."),
+            ),
+            Cause::NoWatermarks => (
+                format!("{source} gives no watermarks, so no event-time window or timer can fire"),
+                held_by.making.first_watermark().into(),
+            ),
+            Cause::SplitEnded => (
+                format!("the last split of {subtask} ended before its watermark went out"),
+                "Flink discards a split's generator when the split ends. Emit watermarks in the generator's onEvent, or assign them after the source, with assignTimestampsAndWatermarks.".into(),
+            ),
+            Cause::AtMaximum => (
+                "the watermark went to its maximum while the input goes on, so every tuple since is late, and nothing more will come of a window".into(),
+                match held_by.making.is_idle || held_by.making.strategy.is_some_and(|own| own.has_idleness) {
+                    true => format!("Flink does that when all inputs have ended but idle ones, as {subtask} was. Remove its idleness, or keep the other inputs from ending."),
+                    false => format!("See what emitted Long.MAX_VALUE as a watermark, starting at {subtask}."),
+                },
+            ),
+            Cause::NotAdvancing => (
+                format!("{holder} gives tuples, but their timestamps do not move its watermark"),
+                "Check its timestamp assigner, and whether one timestamp was far ahead of the rest.".into(),
+            ),
+            Cause::HeldUp => held_up(held_by),
+            Cause::Idle => (
+                format!("{subtask} is marked idle, and every subtask that is not has passed the range"),
+                "It holds no other back, but may wake with tuples in the range. Only a later tuple there settles it.".into(),
+            ),
+            Cause::Batch => (
+                "the job runs in BATCH mode, where the only watermark follows the last tuple".into(),
+                self.when_to_ask("when it has ended"),
+            ),
+            Cause::InProgress | Cause::StillOpen => (self.no_fault(waiting).into(), self.when_to_ask("later")),
+        }
+    }
+
+    fn no_fault(&self, waiting: &Waiting) -> &'static str {
+        let has_end = self.answer.expectation.to.is_some();
+        if self.has_stopped() {
+            "nothing, while the job ran"
+        } else if !waiting.is_for_input {
+            "nothing: the job is healthy, and has not got there yet"
+        } else if has_end {
+            "nothing: the input has not reached the end of the range"
+        } else {
+            "nothing: the input goes on, and may yet bring it"
+        }
+    }
+
+    /// Where the watermark is, if that matters.
+    fn standing(&self, waiting: &Waiting) -> Option<String> {
+        let (at, zone) = (&waiting.at, self.zone);
+        let since = zone.format(waiting.since - waiting.since % 1000);
+        let still = format_duration(waiting.still_for - waiting.still_for % 1000);
+        match (waiting.cause, waiting.watermark) {
+            _ if waiting.is_for_input => None,
+            (Cause::AtMaximum, _) => Some(format!("It reached {at} at {since}.")),
+            (Cause::Batch | Cause::StillOpen, _) | (_, Some(END_OF_TIME)) => None,
+            (Cause::InProgress | Cause::HeldUp, None) => None,
+            (Cause::InProgress, Some(watermark)) => {
+                Some(format!("The watermark at {at} is {}.", zone.format(watermark)))
+            }
+            (_, Some(watermark)) => Some(format!(
+                "The watermark at {at} has stood at {} since {since} ({still}).",
+                zone.format(watermark)
+            )),
+            (_, None) => Some(format!("{at} has had no watermark since {since} ({still}).")),
+        }
+    }
+}
+
+fn held_up(holder: &Holder) -> (String, String) {
+    let (what, next) = match holder.activity {
+        Some(Activity::Backpressured) => (
+            "is under backpressure, and passes nothing on",
+            "Look for a slow or hung operator downstream of it, on any branch.",
+        ),
+        Some(Activity::Idle) => (
+            "has not passed on a watermark that has reached it",
+            "Look for a call of its own that has not been answered.",
+        ),
+        Some(Activity::Busy) | None if holder.is_source => (
+            "is in a call to its reader, which has not returned",
+            "The reader may be waiting there for data. If there is data, look for what hangs in it.",
+        ),
+        Some(Activity::Busy) | None => (
+            "is busy, and passes nothing on",
+            "Look in it, and in what is chained to it, for a call that is slow or does not return.",
+        ),
+    };
+    (format!("{} {what}", holder.subtask_in_words()), next.into())
+}

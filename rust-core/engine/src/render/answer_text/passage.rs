@@ -1,0 +1,62 @@
+//! The parts of an answer's wording, which a terminal and the web page each lay out in their way.
+
+use serde::Serialize;
+
+use crate::model::graph::InputId;
+
+const VERDICT_WIDTH: usize = 9;
+const LABEL_WIDTH: usize = 12;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(in crate::render) enum Passage {
+    Verdict {
+        verdict: &'static str,
+        headline: String,
+        details: Vec<String>,
+    },
+    Finding {
+        input: InputId,
+        at: String,
+        about: String,
+        what: String,
+        marker: &'static str,
+        lines: Vec<String>,
+    },
+    Key {
+        input: InputId,
+        at: String,
+        what: String,
+        lines: Vec<String>,
+    },
+    Labelled {
+        label: String,
+        lines: Vec<String>,
+    },
+    Break,
+}
+
+impl Passage {
+    pub(super) fn into_lines(self) -> Vec<String> {
+        let block = |heading: String, lines: Vec<String>| {
+            let indented = lines.into_iter().map(|line| format!("    {line}"));
+            [String::new(), heading].into_iter().chain(indented).collect()
+        };
+        match self {
+            Passage::Verdict { verdict, headline, details } => {
+                beside(&verdict.to_uppercase(), VERDICT_WIDTH, [vec![headline], details].concat())
+            }
+            Passage::Finding { at, about, what, marker, lines, .. } => {
+                block(format!("{at}  {about}   {what}   {marker}"), lines)
+            }
+            Passage::Key { at, what, lines, .. } => block(format!("{at}  {what}"), lines),
+            Passage::Labelled { label, lines } => beside(&label, LABEL_WIDTH, lines),
+            Passage::Break => vec![String::new()],
+        }
+    }
+}
+
+fn beside(label: &str, width: usize, lines: Vec<String>) -> Vec<String> {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| format!("{label:width$}{line}")).collect()
+}

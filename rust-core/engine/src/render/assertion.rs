@@ -1,0 +1,104 @@
+//! Judges what a user's test asserts of a run, and words the failure.
+
+use crate::error::{Error, Result};
+use crate::explain::answer::{Answer, Inquiry, PartnerSearch, Verdict};
+use crate::lang::time::Zone;
+use crate::model::request::{Expectation, expected_id};
+use crate::record::channel::{Files, Run, Within, layout};
+use crate::terminal::printable;
+
+/// How long an assertion waits for a job that has not ended.
+pub(crate) const PATIENCE_MILLIS: i64 = 10_000;
+
+pub struct Assertion<'a> {
+    pub run: &'a str,
+    /// Among the draft's `expected`.
+    pub index: usize,
+    pub wanted: Verdict,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Judgement {
+    /// The job may yet settle it; ask again shortly.
+    Undecided,
+    Holds,
+    /// With the answer as the command prints it.
+    Fails(String),
+}
+
+impl Assertion<'_> {
+    /// `waited` is the time since the test first asked, in milliseconds.
+    pub fn judge(&self, channel: &impl Files, waited: i64, now: i64) -> Result<Judgement> {
+        let may_wait = waited < PATIENCE_MILLIS;
+        let Some(run) = self.open(channel)? else {
+            return if may_wait { Ok(Judgement::Undecided) } else { Err(self.never_started()) };
+        };
+        let mut inquiry = Inquiry::new(&run, self.expectation(&run)?)?;
+        inquiry.refresh(now)?;
+        let has_ended = inquiry.state(now).has_ended();
+        let so_far = inquiry.answer(now);
+        let verdict = so_far.verdict();
+        if verdict == self.wanted {
+            return Ok(Judgement::Holds);
+        }
+        let is_settled =
+            matches!(verdict, Verdict::Met | Verdict::Missing) && inquiry.outstanding() == 0;
+        // Tasks that have stopped short may be about to restart.
+        if may_wait && (!has_ended || so_far.is_active && so_far.is_interrupted()) && !is_settled {
+            return Ok(Judgement::Undecided);
+        }
+        inquiry.read_tuples(None)?;
+        let mut answer = inquiry.answer(now);
+        inquiry.add_fixes(&mut answer);
+        // A job that still runs would have to be asked, and a test only reads its channel.
+        if has_ended {
+            add_nearest_misses(&run, &mut answer, now)?;
+        }
+        let text = answer.to_text(&Zone::default());
+        let lines: Vec<_> = text.lines().map(|line| printable(line.trim_end())).collect();
+        Ok(Judgement::Fails(lines.join("\n")))
+    }
+
+    /// `None` until one of its tasks has started.
+    fn open<'a, F: Files>(&self, channel: &'a F) -> Result<Option<Run<Within<'a, F>>>> {
+        let files = Within::new(channel, self.run);
+        if files.read(layout::RUN)?.is_none() {
+            return Ok(None);
+        }
+        let run = Run::open(files)?;
+        let job = run.info.job.clone();
+        // A run's id starts with the time of its submission.
+        let mut earlier = channel.list("")?;
+        earlier.retain(|id| id.as_str() < self.run);
+        earlier.sort_unstable();
+        let earlier = earlier.iter().rev().flat_map(|id| Run::open(Within::new(channel, id)));
+        run.after(earlier.filter(|run| run.info.job.eq_ignore_ascii_case(&job))).map(Some)
+    }
+
+    fn expectation<F>(&self, run: &Run<F>) -> Result<Expectation> {
+        let id = expected_id(self.index);
+        let found = run.info.expected.iter().find(|expectation| expectation.id == id);
+        found.cloned().ok_or_else(|| {
+            Error::input("it does not fit the job that its environment executed last")
+                .help("assert before executing another job, or give each job its own environment")
+        })
+    }
+
+    fn never_started(&self) -> Error {
+        Error::input(format!("run {} has written nothing to its channel", self.run)).help(
+            "the job failed before any task started, or has yet to start, or its TaskManagers \
+             cannot reach the channel; erebus.channel names one that they share with the test",
+        )
+    }
+}
+
+fn add_nearest_misses<F: Files>(run: &Run<F>, answer: &mut Answer, now: i64) -> Result<()> {
+    for search in PartnerSearch::all(&run.graph, answer) {
+        // No worker has reported under this id, so history answers.
+        let expectation = Expectation { id: "partner".into(), ..search.expectation.clone() };
+        let mut inquiry = Inquiry::new(run, expectation)?;
+        inquiry.refresh(now)?;
+        search.conclude(&mut inquiry, answer, now)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! A job's graph as it stands, whatever is asked of it.
+
+use serde_json::{Value as Json, json};
+
+use super::{spelt_out, watermark};
+use crate::lang::expr::identifier;
+use crate::lang::time::Zone;
+use crate::lang::types::{Schema, Type};
+use crate::lang::wording::grouped;
+use crate::model::graph::{Graph, Kind, OperatorId};
+use crate::model::request::Expectation;
+use crate::record::channel::{Run, RunState, Snapshot, Vitals};
+use crate::terminal::printable;
+
+pub fn job<F>(run: &Run<F>, snapshot: &Snapshot, state: RunState, zone: &Zone) -> Json {
+    let graph = &run.graph;
+    let operators = (0..graph.operators().len()).map(|id| operator(graph, snapshot, id, zone));
+    let edges = (0..graph.operators().len()).flat_map(|to| {
+        graph.edges_into(to).map(move |(input, edge)| {
+            let tag = edge.output.checked_sub(1).map(|at| &graph.operators()[edge.from].tags[at]);
+            let label: Vec<&str> =
+                tag.into_iter().chain(&graph.inputs()[input].side).map(String::as_str).collect();
+            json!({"from": edge.from, "to": to, "label": printable(&label.join(", "))})
+        })
+    });
+    json!({
+        "name": printable(&run.info.job),
+        "run": run.info.run,
+        "state": state.name(),
+        "zone": zone.name(),
+        "provenance": run.info.provenance,
+        "operators": operators.collect::<Vec<_>>(),
+        "edges": edges.collect::<Vec<_>>(),
+    })
+}
+
+/// What it takes to list a question, and to ask it again.
+pub fn question(graph: &Graph, asked: &Expectation, zone: &Zone) -> Json {
+    let sinks: Vec<_> = graph.sink_inputs().map(|input| &graph.operator_at(input).name).collect();
+    let needs_naming = !asked.of_input || sinks.len() > 1 && sinks.contains(&&asked.of);
+    let key = asked.key.as_ref().map(|key| format!(", key {key}")).unwrap_or_default();
+    let label = asked.asked_as.split_whitespace().collect::<Vec<_>>().join(" ") + &key;
+    // The dates in its predicate mean what they did only in its own zone.
+    let own_zone = Zone::named(&asked.zone).unwrap_or_default();
+    json!({
+        "id": asked.id,
+        "label": printable(&label),
+        "askedAt": zone.format(asked.asked_at.saturating_sub(asked.asked_at % 1000)),
+        "fields": {
+            "predicate": asked.asked_as,
+            "from": asked.from.map(|time| own_zone.format(time)),
+            "to": asked.to.map(|time| own_zone.format(time)),
+            "tz": Some(own_zone.name()).filter(|name| *name != zone.name()),
+            "of": Some(&asked.of).filter(|_| needs_naming),
+            "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
+            "key": asked.key,
+            "follow": asked.stands(),
+        },
+    })
+}
+
+fn operator(graph: &Graph, snapshot: &Snapshot, id: OperatorId, zone: &Zone) -> Json {
+    let (operator, details) = (&graph.operators()[id], graph.details(id));
+    let vitals = snapshot.vitals_of(id);
+    let probes = operator.inputs.iter().filter(|input| !graph.inputs()[**input].is_output);
+    let probes: Vec<_> =
+        probes.flat_map(|input| snapshot.subtasks(graph, *input)).flatten().collect();
+    // Subtasks that are idle hold nothing back. A sink passes on none, so its probes tell.
+    let passed_on = vitals.iter().filter(|each| !each.idle).map(|each| each.watermark).min();
+    let recorded = probes.iter().map(|probe| probe.progress.watermark).min().flatten();
+    // A job that is being stopped runs on for a moment after its probes, where answers end.
+    let has_ended = probes.iter().all(|probe| probe.ended);
+    let lowest = recorded.filter(|_| has_ended).or(passed_on.flatten()).or(recorded);
+    let total = |count: fn(&&Vitals) -> u64| {
+        vitals.iter().map(count).reduce(u64::saturating_add).map(grouped)
+    };
+    let mut view = spelt_out(json!({
+        "name": operator.name,
+        "kind": operator.kind.name(),
+        "location": details.location,
+        "keeps": details.condition,
+        "watched": operator.watched,
+        "mayDrop": graph.unseen_at(id),
+        "watermark": lowest.map(|at| watermark(at, zone)),
+        "taken": total(|vitals| vitals.tuples_in),
+        "given": total(|vitals| vitals.tuples_out),
+        "inputs": operator.inputs,
+    }));
+    // These two go into questions, so they are as the job has them.
+    view["reference"] = json!(operator.name);
+    view["attributes"] = askable(graph, id).into_iter().flat_map(|each| paths(each, "")).collect();
+    view
+}
+
+/// The schemas whose attributes a question about the operator may name.
+fn askable(graph: &Graph, id: OperatorId) -> Vec<&Schema> {
+    let operator = &graph.operators()[id];
+    let structured = (operator.inputs.first().filter(|_| operator.kind == Kind::Sink))
+        .and_then(|input| graph.before_serialising(*input))
+        .map(|(input, _)| &graph.inputs()[input].schema);
+    structured.into_iter().chain([&operator.output]).collect()
+}
+
+fn paths(schema: &Schema, prefix: &str) -> Vec<Json> {
+    let each = schema.fields().iter().flat_map(|(name, ty)| {
+        let path = format!("{prefix}{}", identifier(name));
+        match ty {
+            Type::Struct(inner) => paths(inner, &format!("{path}.")),
+            _ => vec![json!({"text": path, "label": printable(&path), "type": printable(&ty.to_string())})],
+        }
+    });
+    each.collect()
+}

@@ -1,0 +1,41 @@
+//! The version of the files that Erebus writes, and the JSON that carries it.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+pub(crate) fn check_version(version: u32) -> Result<()> {
+    match version {
+        FORMAT_VERSION => Ok(()),
+        other => Err(Error::input(format!(
+            "it has format version {other}, and this Erebus reads {FORMAT_VERSION}"
+        ))
+        .help("use the release that wrote it, or a later one")),
+    }
+}
+
+/// Checks the version before anything else, since another version may differ in every other way.
+pub(crate) fn versioned(json: &[u8]) -> Result<&[u8]> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    if let Ok(Versioned { version }) = serde_json::from_slice(json) {
+        check_version(version)?;
+    }
+    Ok(json)
+}
+
+/// Reads a JSON file of ours. It fails if that has another version, or is not a `T`.
+pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(versioned(json)?).map_err(|error| Error::input(error.to_string()))
+}
+
+/// The content of a JSON file of ours.
+pub fn to_json(message: &impl serde::Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(message).map_err(Error::internal)
+}
