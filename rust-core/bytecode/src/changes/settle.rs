@@ -62,8 +62,11 @@ impl<'a> Job<'a> {
 
         // Those of the tuples that it passes on, as a filter does, or a window those that are late.
         let mut changed = on_its_way;
+        // A tuple that goes to only some outputs is recorded after their readers have had it.
+        let may_divert = !request.side_outputs.is_empty();
         if let Some(tuple) = &request.output {
             let unsteady = self.unsteady(id, request, None, tuple);
+            inferred.leaves_input &= !may_divert || unsteady.is_empty();
             inferred.inputs.iter_mut().for_each(|derivations| take_back(derivations, &unsteady));
             if self.graph.details(id).passes_tuples_on() {
                 changed.extend(by_itself.into_iter().chain(unsteady.into_keys()));
@@ -71,6 +74,7 @@ impl<'a> Job<'a> {
         }
         for (tag, tuple) in &request.side_outputs {
             let unsteady = self.unsteady(id, request, Some(tag), tuple);
+            inferred.leaves_input &= unsteady.is_empty();
             match inferred.side_outputs.get_mut(&**tag) {
                 Some(derivations) if !self.graph.details(id).is_for_late_tuples(tag) => {
                     take_back(derivations, &unsteady)
