@@ -158,7 +158,7 @@ impl Snapshot {
         (paused.len(), recording.len())
     }
 
-    /// The latest attempt of each subtask of an input; `None` for one never heard from.
+    /// The latest attempt of each subtask of an input; `None` for one whose probe is not known.
     pub(crate) fn subtasks(&self, graph: &Graph, input: usize) -> Vec<Option<&ProbeState>> {
         let attempts = || self.probes.values().filter(|probe| probe.id.input == input);
         let declared = graph.details(graph.inputs()[input].operator).parallelism;
@@ -169,10 +169,20 @@ impl Snapshot {
         let mut subtasks = vec![None; parallelism as usize];
         for probe in attempts().filter(|probe| probe.parallelism == parallelism) {
             if let Some(slot) = subtasks.get_mut(probe.id.subtask as usize) {
-                *slot = Some(probe);
+                *slot = Some(probe).filter(|probe| !self.has_started_again(graph, probe));
             }
         }
         subtasks
+    }
+
+    /// Whether a later attempt of its subtask runs. That tells of its task before its probes open.
+    fn has_started_again(&self, graph: &Graph, probe: &ProbeState) -> bool {
+        let ProbeId { input, subtask, attempt, started_at } = probe.id;
+        let vitals = self.vitals.get(&(graph.inputs()[input].operator, subtask));
+        !probe.has_finished()
+            && vitals.is_some_and(|later| {
+                !later.ended && later.attempt != attempt && later.started_at > started_at
+            })
     }
 
     /// The subtasks of an operator, at its latest parallelism, as far as they have been heard from.

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::rig::{FILTER, Rig, SINK};
 use crate::answer::{Answer, Inquiry, Marker, Verdict};
 use crate::batch::Reason::{Filtered, Result as AtSink};
-use crate::channel::{Progress, layout};
+use crate::channel::{Progress, RunState, Vitals, layout};
 use crate::time::{END_OF_TIME, Zone};
 use crate::worker::{Attempt, Handle};
 
@@ -28,6 +28,20 @@ fn finish(rig: &Rig, probes: &[Handle], progress: Progress) {
         rig.worker.end_probe(*probe).unwrap();
     }
     rig.exchange();
+}
+
+#[test]
+fn a_task_that_has_restarted_is_waited_for_before_its_probes_are_known() {
+    let rig = Rig::new(json!({}));
+    finish(&rig, &[rig.open(FILTER), rig.open(SINK)], at(100));
+    let asked = rig.ask("n = 1 AND rowtime < 50", None);
+    let stands = |answer: Answer| (answer.run_state, answer.verdict());
+    assert_eq!(stands(rig.answer(&asked).0), (RunState::Stopped, Verdict::Missing));
+
+    let again = Vitals { operator: SINK, attempt: 1, started_at: 1, ..Vitals::default() };
+    rig.worker.note_vitals(vec![again], true, rig.now.get());
+    rig.exchange();
+    assert_eq!(stands(rig.answer(&asked).0), (RunState::Running, Verdict::Unknown));
 }
 
 #[test]
