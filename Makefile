@@ -5,6 +5,9 @@ NPM := npm --prefix $(PAGE)
 FEATURES := --all-features
 CARGO_TEST := cargo test --workspace --locked --no-default-features --features parquet
 CLIPPY := cargo clippy --workspace --all-targets --all-features -- -D warnings
+# Each suite notes the checks that it skipped in a file of this folder.
+SKIPPED := build/skipped
+LIST_SKIPPED := @cat $(SKIPPED)/* | sed 's/^/Skipped: /'
 # The demo needs no Kafka, S3 or Parquet, but does not take them out of a dist that has them.
 HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
@@ -27,15 +30,18 @@ test: dist
 	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)
 	python3 $(CONFORMANCE) dist/bin/erebus
+	@rm -f $(SKIPPED)/conformance
 else
-	@echo "Skipped the translation conformance check: there is no $(CONFORMANCE)"
+	@echo "the translation conformance check: there is no $(CONFORMANCE)" >$(SKIPPED)/conformance
 endif
+	$(LIST_SKIPPED)
 
 test-full: dist $(PAGE)/node_modules
 	$(GRADLE) testFull --continue
 	scripts/test-packages
 	$(NPM) test
 	scripts/test-docs
+	$(LIST_SKIPPED)
 
 $(PAGE)/node_modules: $(PAGE)/package-lock.json
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
@@ -46,6 +52,7 @@ lint: $(PAGE)/node_modules
 	$(CLIPPY)
 	$(GRADLE) lint --continue
 	scripts/lint-python
+	scripts/check-layers.py
 
 # What test and lint compile, ahead of them.
 debug-builds:
