@@ -46,7 +46,7 @@ pub fn read(input: &[u8]) -> bool {
         {"name": "S", "kind": "source", "output": {"value": "string"}},
         {"name": "M", "kind": "map", "output": {"value": "string"}, "inputs": [{"from": "S"}]}]});
     let text = json!({"is": "leaf", "class": "java/lang/String", "recorded": "string", "is_mutable": false});
-    let request = json!({
+    let operator_code = json!({
         "functions": [{"is": "object", "class": "Sample", "id": 0}],
         "keys": [], "inputs": [text], "output": text, "side_outputs": {},
         "in_operator": {"classes": ["Sample"], "lambdas": []},
@@ -54,7 +54,8 @@ pub fn read(input: &[u8]) -> bool {
     });
     let (graph, jar) = (Graph::from_json(&graph.to_string()).unwrap(), Jar(input));
     let analyser = Analyser::new(&jar);
-    let request = serde_json::from_value(request).unwrap();
-    let inferred = analyser.infer(&graph, 1, &request, &mut analyser.reach(&graph, 1, &request));
+    let operator_code = serde_json::from_value(operator_code).unwrap();
+    let inferred =
+        analyser.infer(&graph, 1, &operator_code, &mut analyser.reach(&graph, 1, &operator_code));
     inferred.inputs.iter().flatten().any(|derivation| derivation.expression.is_ok())
 }

@@ -1,3 +1,3 @@
 #![no_main]
 
-erebus_fuzz::target!(expectation);
+erebus_fuzz::target!(request);

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::Inquiry;
+use erebus_engine::explain::answer::AnswerBuilder;
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::plan::Plan;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::model::run::ArchiveLimits;
 use erebus_engine::record::channel::{Files, Progress, Run};
 use erebus_engine::version::parse;
 use serde_json::json;
 
-use super::{expectation, job};
+use super::{job, request};
 
 type Content = BTreeMap<String, Vec<u8>>;
 
@@ -49,7 +49,7 @@ fn written(archive: Option<ArchiveLimits>) -> Content {
     worker.note_vitals(serde_json::from_value(vitals.collect()).unwrap(), true, job::NOW);
     worker.end_probe(filter).unwrap();
     let mut files = job::exchange(&worker, None, job::NOW);
-    files.extend(job::exchange(&worker, Some(&expectation::seeds()[0]), job::NOW));
+    files.extend(job::exchange(&worker, Some(&request::seeds()[0]), job::NOW));
     let progress = Progress { watermark: Some(20), ..Default::default() };
     worker.advance(sink, progress, job::NOW).unwrap();
     files.extend(job::exchange(&worker, None, job::NOW + 500));
@@ -78,18 +78,18 @@ pub fn read(extension: &str, input: &[u8]) -> bool {
         *own = &checksum;
     }
     all.insert(parts.join("."), content.to_vec());
-    answer(all, parse(&expectation::seeds()[0]).unwrap())
+    answer(all, parse(&request::seeds()[0]).unwrap())
 }
 
 /// Whether there is an answer, and it names no file as damaged.
-pub fn answer(files: Content, expectation: Expectation) -> bool {
+pub fn answer(files: Content, request: Request) -> bool {
     let answered = || -> Result<bool> {
         let (run, now) = (Run::open(Folder(files))?, job::NOW + 4_000);
-        let mut inquiry = Inquiry::new(&run, expectation)?;
-        inquiry.refresh(now)?;
-        inquiry.read_tuples(Some(&mut |_, _| Ok(())))?;
-        let mut answer = inquiry.answer(now);
-        inquiry.add_fixes(&mut answer);
+        let mut builder = AnswerBuilder::new(&run, request)?;
+        builder.refresh(now)?;
+        builder.read_tuples(Some(&mut |_, _| Ok(())))?;
+        let mut answer = builder.answer(now);
+        builder.add_fixes(&mut answer);
         answer.to_text(&Zone::default());
         Ok(answer.to_json()["damaged"] == json!([]))
     };

@@ -73,12 +73,12 @@ pub fn worker(plan: &Plan) -> (Worker, [Handle; 2]) {
     (worker, probes)
 }
 
-/// Offers the expectation `q`, if one is given, and returns the files that the worker then writes.
-pub fn exchange(worker: &Worker, expectation: Option<&[u8]>, now: i64) -> Vec<(String, Vec<u8>)> {
+/// Offers the request `q`, if one is given, and returns the files that the worker then writes.
+pub fn exchange(worker: &Worker, request: Option<&[u8]>, now: i64) -> Vec<(String, Vec<u8>)> {
     let mut files = vec![];
-    if let Some(content) = expectation {
+    if let Some(content) = request {
         worker.offer("q.json", content, now).unwrap();
-        files.push((layout::expectation(layout::ACTIVE, "q"), content.to_vec()));
+        files.push((layout::request(layout::ACTIVE, "q"), content.to_vec()));
     }
     let mut is_busy = true;
     loop {

@@ -1,11 +1,11 @@
 //! The readers in the engine.
 
 pub mod bundle;
-pub mod expectation;
 mod folder;
 pub mod graph;
 mod job;
 pub mod mappings;
 pub mod message;
 pub mod predicate;
+pub mod request;
 pub mod tuples;

@@ -33,14 +33,14 @@ pub fn read(input: &[u8]) -> bool {
         Ok(question) => question,
         Err(error) => return error.to_string().is_empty(),
     };
-    let expectation = question.expectation(&GRAPH, "q".into(), job::NOW, &zone);
-    match Question::restore(&GRAPH, &expectation) {
+    let request = question.request(&GRAPH, "q".into(), job::NOW, &zone);
+    match Question::restore(&GRAPH, &request) {
         Ok(restored) => restored.translate(&GRAPH).iter().for_each(|at| drop(at.to_json(""))),
         // Printing may add parentheses and calls, and so pass a limit.
         Err(error) => {
             assert!(error.to_string().contains("at most"), "{text} prints wrongly: {error}")
         }
     }
-    job::exchange(&job::worker(&PLAN).0, Some(&to_json(&expectation).unwrap()), job::NOW);
+    job::exchange(&job::worker(&PLAN).0, Some(&to_json(&request).unwrap()), job::NOW);
     true
 }

@@ -1,9 +1,9 @@
-//! An expectation file, as a worker takes it up and as the command reads it back.
+//! A request file, as a worker takes it up and as the command reads it back.
 
 use std::sync::LazyLock;
 
 use erebus_engine::model::plan::Plan;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::version::parse;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn read(input: &[u8]) -> bool {
     static PLAN: LazyLock<Plan> = LazyLock::new(|| Plan::new(job::draft()).unwrap());
-    let Ok(expectation) = parse::<Expectation>(input) else { return false };
+    let Ok(request) = parse::<Request>(input) else { return false };
     let files = job::exchange(&job::worker(&PLAN).0, Some(input), job::NOW);
-    folder::answer(files.into_iter().collect(), expectation)
+    folder::answer(files.into_iter().collect(), request)
 }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use erebus_bytecode::{Analyser, Captured, Host, Outline, Reach, Request, settle};
+use erebus_bytecode::{Analyser, Captured, Host, OperatorCode, Outline, Reach, settle};
 use erebus_engine::model::graph::{Graph, Inferred};
 use jni::Env;
 use jni::objects::JObject;
@@ -53,24 +53,27 @@ pub(crate) fn infer_all<'l>(
     env: &mut Env<'l>,
     captures: &JObject<'l>,
     graph: &Graph,
-    requests: Vec<serde_json::Value>,
+    operator_codes: Vec<serde_json::Value>,
 ) -> Vec<Inferred> {
     let host = JavaHost(Callback::new(env, captures));
     let analyser = Analyser::new(&host);
-    let requests: Vec<Option<Request>> =
-        requests.into_iter().map(|request| serde_json::from_value(request).ok()).collect();
-    let reaches = requests.iter().enumerate().map(|(id, request)| {
-        let reach = request.as_ref().map(|own| caught(|| analyser.reach(graph, id, own)));
+    let operator_codes: Vec<Option<OperatorCode>> = operator_codes
+        .into_iter()
+        .map(|operator_code| serde_json::from_value(operator_code).ok())
+        .collect();
+    let reaches = operator_codes.iter().enumerate().map(|(id, operator_code)| {
+        let reach = operator_code.as_ref().map(|own| caught(|| analyser.reach(graph, id, own)));
         reach.and_then(Result::ok).unwrap_or_else(Reach::unknown)
     });
     let mut reaches: Vec<Reach> = reaches.collect();
-    let inferred = requests.iter().zip(&mut reaches).enumerate().map(|(id, (request, reach))| {
-        let request = request.as_ref().ok_or("its function cannot be read")?;
-        caught(|| analyser.infer(graph, id, request, reach))
-    });
+    let inferred =
+        operator_codes.iter().zip(&mut reaches).enumerate().map(|(id, (operator_code, reach))| {
+            let operator_code = operator_code.as_ref().ok_or("its function cannot be read")?;
+            caught(|| analyser.infer(graph, id, operator_code, reach))
+        });
     let mut inferred: Vec<Inferred> =
         inferred.map(|outcome| outcome.unwrap_or_else(Inferred::failed)).collect();
-    settle(&analyser, graph, &requests, &reaches, &mut inferred);
+    settle(&analyser, graph, &operator_codes, &reaches, &mut inferred);
     inferred.resize_with(graph.operators().len(), Inferred::default);
     inferred
 }

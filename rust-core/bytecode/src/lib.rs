@@ -11,7 +11,7 @@
 //! | `host` | what the JVM supplies: class files and captured values |
 //! | `term` | expressions over the input tuples |
 //! | `jvm` | class files, and what a variable and the heap hold |
-//! | `request` | one operator's functions and types, as the adapter found them |
+//! | `operator_code` | one operator's functions and types, as the adapter found them |
 //! | `effects` | what some code may change, by all that it can reach |
 //! | `machine` | runs methods on symbolic values, with models of the JDK, Flink and Jackson |
 //! | `operator` | calls functions as Flink would, and reads mappings off what they give |
@@ -25,13 +25,13 @@ mod host;
 mod jvm;
 mod machine;
 mod operator;
-mod request;
+mod operator_code;
 mod term;
 
 pub use effects::changes::Reach;
 pub use host::{Captured, Host, Outline};
 pub use operator::{Analyser, settle};
-pub use request::Request;
+pub use operator_code::OperatorCode;
 
 /// A class, member or attribute name, or a reason.
 type Name = std::rc::Rc<str>;

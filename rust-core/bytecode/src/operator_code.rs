@@ -10,7 +10,7 @@ use crate::jvm::shape::Shape;
 use crate::{Captured, Name};
 
 #[derive(Debug, Deserialize)]
-pub struct Request {
+pub struct OperatorCode {
     /// The user's own functions, in the order in which tuples meet them.
     pub(crate) functions: Vec<Captured>,
     pub(crate) built_in: Option<BuiltIn>,

@@ -1,11 +1,11 @@
 //! `erebus ask`: settles the time range, and puts the question to the job.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, Bounds, Inquiry, Verdict};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Bounds, Verdict};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::graph::Graph;
 use erebus_engine::model::question::Question;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::{Run, layout};
 use serde_json::json;
 
@@ -51,27 +51,27 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     let asker = Asker::new(&run, ask, false)?;
     let explainer = Explainer::new(&run, &ask.explaining, &asker.zone, ask.patience.timeout)?;
     if ask.detach {
-        let expectation = asker.publish()?;
-        asker.record(&expectation);
-        return print_id(&run, &expectation, output).map(|()| None);
+        let request = asker.publish()?;
+        asker.record(&request);
+        return print_id(&run, &request, output).map(|()| None);
     }
-    let (mut inquiry, answer) = asker.inquire()?;
-    let id = &answer.expectation.id;
+    let (mut builder, answer) = asker.ask_and_wait()?;
+    let id = &answer.request.id;
     if !ask.patience.follow && answer.verdict() != Verdict::Waiting {
         run.files.withdraw(id)?;
-        inquiry.note_withdrawn();
+        builder.note_withdrawn();
     }
     let verdict =
-        crate::print::print(&mut inquiry, explainer.as_ref(), ask.patience, &asker.zone, output);
-    if ask.patience.follow && !inquiry.answer(now()).is_interrupted() {
+        crate::print::print(&mut builder, explainer.as_ref(), ask.patience, &asker.zone, output);
+    if ask.patience.follow && !builder.answer(now()).is_interrupted() {
         run.files.withdraw(id)?;
     }
     lease::let_outlive(&run.files, id)?;
     verdict.map(Some)
 }
 
-fn print_id(run: &Run<Folder>, expectation: &Expectation, output: &mut Output) -> Result<()> {
-    let id = &expectation.id;
+fn print_id(run: &Run<Folder>, request: &Request, output: &mut Output) -> Result<()> {
+    let id = &request.id;
     if output.format != Format::Text {
         return output.json(&json!({"id": id, "job": run.info.job, "run": run.info.run}));
     }
@@ -105,65 +105,65 @@ impl<'a> Asker<'a> {
     }
 
     /// Asks, and waits until the past is answered for. The question is left with the job.
-    pub fn inquire(&self) -> Result<(Inquiry<'a, Folder>, Answer)> {
-        let expectation = self.publish()?;
+    pub fn ask_and_wait(&self) -> Result<(AnswerBuilder<'a, Folder>, Answer)> {
+        let request = self.publish()?;
         // It must be there to cancel, even if we are interrupted before it is answered.
-        let outlives_us = expectation.stands() && !self.is_held;
+        let outlives_us = request.stands() && !self.is_held;
         if outlives_us {
-            self.record(&expectation);
+            self.record(&request);
         }
-        let mut inquiry = Inquiry::new(self.run, expectation.clone())?;
-        let answered = patience::until_answered(&mut inquiry, self.ask.patience.timeout);
-        answered.inspect_err(|_| drop(self.forget(&expectation.id)))?;
+        let mut builder = AnswerBuilder::new(self.run, request.clone())?;
+        let answered = patience::until_answered(&mut builder, self.ask.patience.timeout);
+        answered.inspect_err(|_| drop(self.forget(&request.id)))?;
         if !outlives_us {
-            self.record(&expectation);
+            self.record(&request);
         }
-        let answer = inquiry.answer(now());
-        Ok((inquiry, answer))
+        let answer = builder.answer(now());
+        Ok((builder, answer))
     }
 
     fn forget(&self, id: &str) -> Result<()> {
         self.run.files.discard(id)?;
-        self.run.files.delete(&layout::expectation(layout::ASKED, id))
+        self.run.files.delete(&layout::request(layout::ASKED, id))
     }
 
-    fn publish(&self) -> Result<Expectation> {
-        let expectation = self.expectation()?;
-        publish(self.run, &expectation, self.ask.patience.timeout).map(|()| expectation)
+    fn publish(&self) -> Result<Request> {
+        let request = self.request()?;
+        publish(self.run, &request, self.ask.patience.timeout).map(|()| request)
     }
 
-    fn expectation(&self) -> Result<Expectation> {
+    fn request(&self) -> Result<Request> {
         let own = self.question.time_range();
         let range = self.bounds.resolve(own, &self.zone, |last| self.newest_time(last))?;
-        Ok(Expectation {
+        Ok(Request {
             from: range.from(),
             to: range.to(),
             limit: self.ask.limit.0,
             refuted: self.run.snapshot()?.refuted,
             expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             held: self.is_held,
-            ..self.question.expectation(&self.run.graph, new_id(), now(), &self.zone)
+            ..self.question.request(&self.run.graph, new_id(), now(), &self.zone)
         })
     }
 
     /// Asks for nothing, only so that every subtask says where it stands at this moment.
     fn newest_time(&self, tolerance: i64) -> Result<Option<i64>> {
         let graph = &self.run.graph;
-        let nothing = Expectation {
+        let nothing = Request {
             predicate: "FALSE".into(),
             narrowing: None,
             key: None,
-            ..self.question.expectation(graph, String::new(), 0, &self.zone)
+            ..self.question.request(graph, String::new(), 0, &self.zone)
         };
         // The question itself will wait for the silent; they are not waited for twice.
-        ask_once(self.run, nothing, self.ask.patience.timeout.min(2_000), |inquiry| {
-            Ok(inquiry.snapshot().newest_time(graph, self.question.target(), tolerance))
+        ask_once(self.run, nothing, self.ask.patience.timeout.min(2_000), |builder| {
+            Ok(builder.snapshot().newest_time(graph, self.question.target(), tolerance))
         })
     }
 
     /// Keeps it for `erebus show`. A copy of an ended job's channel may well be read-only.
-    fn record(&self, expectation: &Expectation) {
-        if let Err(error) = self.run.files.put(layout::ASKED, expectation) {
+    fn record(&self, request: &Request) {
+        if let Err(error) = self.run.files.put(layout::ASKED, request) {
             warn(format!("erebus show will not find this question: {}", error.message()));
         }
     }

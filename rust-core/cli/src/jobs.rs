@@ -73,10 +73,10 @@ fn summary(channel: &Channel, run: Run<Folder>) -> Result<Json> {
     let state = snapshot.state(&run.graph, now());
     let mut active = vec![];
     if !state.has_ended() {
-        let listed = run.expectations(layout::ACTIVE, &mut snapshot.damage)?;
-        for expectation in run.info.startups().chain(&listed) {
-            if run.is_active(expectation, now())? {
-                active.push(expectation.id.clone());
+        let listed = run.requests(layout::ACTIVE, &mut snapshot.damage)?;
+        for request in run.info.startups().chain(&listed) {
+            if run.is_active(request, now())? {
+                active.push(request.id.clone());
             }
         }
     }

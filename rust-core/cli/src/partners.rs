@@ -1,7 +1,7 @@
 //! Looks for the nearest miss of each sample that found no partner.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, Inquiry, PartnerSearch};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, PartnerSearch};
 use erebus_engine::record::channel::{Run, RunState};
 
 use crate::channel::Folder;
@@ -19,11 +19,10 @@ pub fn add_nearest_misses(run: &Run<Folder>, answer: &mut Answer, timeout: i64) 
     }
     let mut searches = PartnerSearch::all(&run.graph, answer);
     for search in &mut searches {
-        search.expectation = transient(search.expectation.clone());
+        search.request = transient(search.request.clone());
     }
     let searched = search_all(run, &searches, answer, timeout);
-    let discarded =
-        searches.iter().try_for_each(|search| run.files.discard(&search.expectation.id));
+    let discarded = searches.iter().try_for_each(|search| run.files.discard(&search.request.id));
     if let Err(error) = searched.and(discarded) {
         warn(format!("no nearest misses were looked for: {}", error.message()));
     }
@@ -35,12 +34,12 @@ fn search_all(
     answer: &mut Answer,
     timeout: i64,
 ) -> Result<()> {
-    searches.iter().try_for_each(|search| publish(run, &search.expectation, timeout))?;
+    searches.iter().try_for_each(|search| publish(run, &search.request, timeout))?;
     let deadline = now() + timeout.min(LONGEST_WAIT_MILLIS);
     for search in searches {
-        let mut inquiry = Inquiry::new(run, search.expectation.clone())?;
-        patience::until_answered(&mut inquiry, deadline - now())?;
-        search.conclude(&mut inquiry, answer, now())?;
+        let mut builder = AnswerBuilder::new(run, search.request.clone())?;
+        patience::until_answered(&mut builder, deadline - now())?;
+        search.conclude(&mut builder, answer, now())?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, Inquiry, Verdict};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Verdict};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::translate::Role;
 use erebus_engine::terminal::printable;
@@ -23,41 +23,41 @@ const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
 /// Prints the answer in the output's format. With `--follow` it goes on while more may come.
 pub fn print(
-    inquiry: &mut Inquiry<Folder>,
+    builder: &mut AnswerBuilder<Folder>,
     explainer: Option<&Explainer>,
     patience: Patience,
     zone: &Zone,
     output: &mut Output,
 ) -> Result<Verdict> {
-    let (run, mut counts) = (inquiry.run(), BTreeMap::new());
+    let (run, mut counts) = (builder.run(), BTreeMap::new());
     let mut without = explainer.and_then(Explainer::without);
-    let mut export = export::start(|| inquiry.table(explainer.is_some()), zone, output)?;
+    let mut export = export::start(|| builder.table(explainer.is_some()), zone, output)?;
     let mut report = (output.format == Format::Html).then(Report::new);
     let mut answer = loop {
         // An export has printed its tuples, and cannot take them back.
-        if export.is_none() && inquiry.start_again_if_replayed(now())? {
+        if export.is_none() && builder.start_again_if_replayed(now())? {
             report = report.map(|_| Report::new());
             without = explainer.and_then(Explainer::without);
         }
         match (&mut export, explainer, &mut without) {
             (Some(export), Some(explainer), _) => {
-                explainer.read_tuples(inquiry, |at, row| export.write(at, row, output))?
+                explainer.read_tuples(builder, |at, row| export.write(at, row, output))?
             }
             (Some(export), None, _) => {
-                inquiry.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
+                builder.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
             }
             (_, Some(explainer), Some(without)) => {
-                explainer.add_results(inquiry, without, |row| {
+                explainer.add_results(builder, without, |row| {
                     report.iter_mut().for_each(|report| report.add(row))
                 })?
             }
             _ => match &mut report {
-                Some(report) => report.read(inquiry)?,
-                None => inquiry.read_tuples(None)?,
+                Some(report) => report.read(builder)?,
+                None => builder.read_tuples(None)?,
             },
         }
         output.flush()?;
-        let answer = inquiry.answer(now());
+        let answer = builder.answer(now());
         if !(patience.follow && answer.has_more_to_come()) {
             break answer;
         }
@@ -65,12 +65,12 @@ pub fn print(
             print_progress(&answer, &mut counts, zone);
         }
         sleep(FOLLOW_POLL.max(run.files.poll_period()));
-        until_answered(inquiry, patience.timeout)?;
+        until_answered(builder, patience.timeout)?;
     };
     if let Some(export) = export {
         export.finish(output)?;
     } else {
-        inquiry.add_fixes(&mut answer);
+        builder.add_fixes(&mut answer);
         add_nearest_misses(run, &mut answer, patience.timeout);
         explainer.map_or(Ok(()), |explainer| explainer.explain_samples(&mut answer))?;
     }
@@ -78,7 +78,7 @@ pub fn print(
         Format::Text | Format::Html => {
             let fates = without.map(|without| without.to_text(&answer, zone)).unwrap_or_default();
             output.lines(&match report {
-                Some(report) => report.into_html(inquiry, &answer, explainer, &fates, zone)?,
+                Some(report) => report.into_html(builder, &answer, explainer, &fates, zone)?,
                 None => answer.to_text(zone) + &fates,
             })?
         }
@@ -97,7 +97,7 @@ pub fn print(
 /// On standard error, so that standard output still starts with the verdict.
 fn print_progress(answer: &Answer, counts: &mut BTreeMap<String, u64>, zone: &Zone) {
     if counts.is_empty() {
-        let id = &answer.expectation.id;
+        let id = &answer.request.id;
         eprintln!(
             "Following {id}. After Ctrl-C the job goes on with it: erebus show {id}, erebus cancel {id}"
         );
@@ -127,7 +127,7 @@ fn warn_of_omissions(answer: &Answer) {
     for path in &answer.absent_paths {
         warn(format!("no tuple had a value at {path}"));
     }
-    let limit = answer.expectation.limit.unwrap_or(u64::MAX);
+    let limit = answer.request.limit.unwrap_or(u64::MAX);
     for finding in &answer.findings {
         let at = &finding.at;
         if finding.count > limit {
@@ -143,7 +143,7 @@ fn warn_of_omissions(answer: &Answer) {
             ));
         }
         if !finding.lacks.is_empty() {
-            warn(format!("{at} may lack tuples; erebus show {} says why", answer.expectation.id));
+            warn(format!("{at} may lack tuples; erebus show {} says why", answer.request.id));
         }
     }
 }

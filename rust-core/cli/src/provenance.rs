@@ -1,11 +1,11 @@
 //! `--why`, `--without` and `erebus trace`.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, Inquiry, Row};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Row};
 use erebus_engine::explain::provenance::{self, Fetch, Removal, Without};
 use erebus_engine::lang::batch::Reason;
 use erebus_engine::lang::time::Zone;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::Run;
 
 use crate::arguments::{Common, Explaining, Format, Trace};
@@ -29,10 +29,10 @@ impl Fetch<Folder> for Job<'_> {
 
     fn ask(
         &self,
-        expectation: Expectation,
-        read: &mut dyn FnMut(&mut Inquiry<Folder>, i64) -> Result<()>,
+        request: Request,
+        read: &mut dyn FnMut(&mut AnswerBuilder<Folder>, i64) -> Result<()>,
     ) -> Result<()> {
-        ask_once(self.run, expectation, self.timeout, |inquiry| read(inquiry, now()))
+        ask_once(self.run, request, self.timeout, |builder| read(builder, now()))
     }
 }
 
@@ -74,7 +74,7 @@ impl<'a> Explainer<'a> {
     /// Hands on the `chosen` of the tuples that have not been read yet, explained.
     fn read(
         &self,
-        inquiry: &mut Inquiry<Folder>,
+        builder: &mut AnswerBuilder<Folder>,
         mut chosen: impl FnMut(&Row) -> bool,
         mut each: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
@@ -83,7 +83,7 @@ impl<'a> Explainer<'a> {
             self.explain(rows.iter_mut())?;
             rows.drain(..).try_for_each(|row| each(&row))
         };
-        inquiry.read_tuples(Some(&mut |_, row| {
+        builder.read_tuples(Some(&mut |_, row| {
             rows.extend(Some(row).filter(&mut chosen));
             if rows.len() < ROWS_AT_A_TIME { Ok(()) } else { flush(&mut rows) }
         }))?;
@@ -92,17 +92,17 @@ impl<'a> Explainer<'a> {
 
     pub fn read_tuples(
         &self,
-        inquiry: &mut Inquiry<Folder>,
+        builder: &mut AnswerBuilder<Folder>,
         mut each: impl FnMut(&str, &Row) -> Result<()>,
     ) -> Result<()> {
         let inputs = self.job.run.graph.inputs();
-        self.read(inquiry, |_| true, |row| each(&inputs[row.input].name, row))
+        self.read(builder, |_| true, |row| each(&inputs[row.input].name, row))
     }
 
     /// `seen` is shown every tuple, unexplained.
     pub fn add_results(
         &self,
-        inquiry: &mut Inquiry<Folder>,
+        builder: &mut AnswerBuilder<Folder>,
         without: &mut Without,
         mut seen: impl FnMut(&Row),
     ) -> Result<()> {
@@ -114,7 +114,7 @@ impl<'a> Explainer<'a> {
             seen(row);
             row.reason == Reason::Result
         };
-        self.read(inquiry, is_result, add)
+        self.read(builder, is_result, add)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use erebus_engine::explain::answer::Inquiry;
-use erebus_engine::model::request::{Expectation, MAX_ACTIVE};
+use erebus_engine::explain::answer::AnswerBuilder;
+use erebus_engine::model::request::{MAX_ACTIVE, Request};
 use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
@@ -18,24 +18,24 @@ pub fn new_id() -> String {
 }
 
 /// With an id of its own, and about the past alone.
-pub fn transient(expectation: Expectation) -> Expectation {
+pub fn transient(request: Request) -> Request {
     let expires_at = Some(now() + LINGER_MILLIS);
-    Expectation { id: new_id(), asked_at: now(), expires_at, ..expectation }
+    Request { id: new_id(), asked_at: now(), expires_at, ..request }
 }
 
 /// Asks, waits up to `patience` for the answer, has it `read`, and takes the question back.
 pub fn ask_once<'a, T>(
     run: &'a Run<Folder>,
-    expectation: Expectation,
+    request: Request,
     patience: i64,
-    read: impl FnOnce(&mut Inquiry<'a, Folder>) -> Result<T>,
+    read: impl FnOnce(&mut AnswerBuilder<'a, Folder>) -> Result<T>,
 ) -> Result<T> {
-    let expectation = transient(expectation);
-    let id = expectation.id.clone();
-    publish(run, &expectation, patience)?;
-    let outcome = Inquiry::new(run, expectation).and_then(|mut inquiry| {
-        patience::until_answered(&mut inquiry, patience)?;
-        read(&mut inquiry)
+    let request = transient(request);
+    let id = request.id.clone();
+    publish(run, &request, patience)?;
+    let outcome = AnswerBuilder::new(run, request).and_then(|mut builder| {
+        patience::until_answered(&mut builder, patience)?;
+        read(&mut builder)
     });
     // The channel of a job that has ended may be read-only, and then nothing was put there.
     let _ = run.files.discard(&id);
@@ -44,19 +44,19 @@ pub fn ask_once<'a, T>(
 
 /// Unless it was asked with `--follow` or `--detach`, it ends with this process. It replaces the same
 /// question if that was left `waiting` more than `timeout` ago.
-pub fn publish(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
+pub fn publish(run: &Run<Folder>, request: &Request, timeout: i64) -> Result<()> {
     match run.snapshot()?.state(&run.graph, now()) {
         RunState::Finished => Ok(()),
         // It may be about to restart. If not, history answers, even from a read-only channel.
-        RunState::Stopped => activate(run, expectation, timeout).or(Ok(())),
-        RunState::Running | RunState::Silent => activate(run, expectation, timeout),
+        RunState::Stopped => activate(run, request, timeout).or(Ok(())),
+        RunState::Running | RunState::Silent => activate(run, request, timeout),
     }
 }
 
-fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Result<()> {
+fn activate(run: &Run<Folder>, request: &Request, timeout: i64) -> Result<()> {
     let mut active = 0;
-    for earlier in run.expectations(layout::ACTIVE, &mut vec![])? {
-        match earlier.has_expired(now()) || replaces(expectation, &earlier, timeout) {
+    for earlier in run.requests(layout::ACTIVE, &mut vec![])? {
+        match earlier.has_expired(now()) || replaces(request, &earlier, timeout) {
             true => run.files.withdraw(&earlier.id)?,
             false => active += 1,
         }
@@ -67,17 +67,17 @@ fn activate(run: &Run<Folder>, expectation: &Expectation, timeout: i64) -> Resul
         ))
         .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
     }
-    if expectation.stands() && !expectation.held {
-        run.files.put(layout::ACTIVE, expectation)
+    if request.stands() && !request.held {
+        run.files.put(layout::ACTIVE, request)
     } else {
-        lease::begin(&run.files, expectation)
+        lease::begin(&run.files, request)
     }
 }
 
 /// A script that asks until the answer is no longer `waiting` must not pile them up.
-fn replaces(later: &Expectation, earlier: &Expectation, timeout: i64) -> bool {
+fn replaces(later: &Request, earlier: &Request, timeout: i64) -> bool {
     let lingers =
-        |each: &Expectation| each.expires_at.is_some() && !each.held && each.lookups.is_empty();
+        |each: &Request| each.expires_at.is_some() && !each.held && each.lookups.is_empty();
     lingers(earlier)
         && lingers(later)
         && earlier.asked_at + timeout < later.asked_at
@@ -94,15 +94,15 @@ mod tests {
 
     #[test]
     fn only_the_same_question_replaces_one_and_neither_may_be_held() {
-        let earlier: Expectation = serde_json::from_value(json!({
+        let earlier: Request = serde_json::from_value(json!({
             "version": 1, "id": "a", "asked_at": 0, "asked_as": "x = 1", "predicate": "x = 1",
             "of": "K", "of_input": true, "zone": "UTC", "expires_at": 99, "notes": [],
         }))
         .unwrap();
-        let later = Expectation { asked_at: 11, ..earlier.clone() };
+        let later = Request { asked_at: 11, ..earlier.clone() };
         assert!(replaces(&later, &earlier, 10));
         assert!(!replaces(&later, &earlier, 11));
-        let changes: [fn(&mut Expectation); 3] =
+        let changes: [fn(&mut Request); 3] =
             [|each| each.held = true, |each| each.expires_at = None, |each| each.limit = Some(5)];
         for change in changes {
             let mut changed = [later.clone(), earlier.clone()];

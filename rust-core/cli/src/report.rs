@@ -1,7 +1,7 @@
 //! `--format html`: the web page with one answer in it.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, Inquiry, Row};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Row};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::render::view::{self, Tables};
 use serde_json::{Value as Json, json};
@@ -28,8 +28,8 @@ impl Report {
         self.tables.add(row);
     }
 
-    pub fn read(&mut self, inquiry: &mut Inquiry<Folder>) -> Result<()> {
-        inquiry.read_tuples(Some(&mut |_, row| {
+    pub fn read(&mut self, builder: &mut AnswerBuilder<Folder>) -> Result<()> {
+        builder.read_tuples(Some(&mut |_, row| {
             self.add(&row);
             Ok(())
         }))
@@ -38,7 +38,7 @@ impl Report {
     /// `fates` is what `--without` has to say.
     pub fn into_html(
         mut self,
-        inquiry: &Inquiry<Folder>,
+        builder: &AnswerBuilder<Folder>,
         answer: &Answer,
         explainer: Option<&Explainer>,
         fates: &str,
@@ -50,8 +50,8 @@ impl Report {
             (finding.input.to_string(), self.tables.table(finding.input, TUPLES_PER_SOURCE, zone))
         });
         let data = json!({
-            "job": view::job(inquiry.run(), inquiry.snapshot(), answer.run_state, zone),
-            "answer": view::answer(&inquiry.run().graph, answer, &self.tables, zone),
+            "job": view::job(builder.run(), builder.snapshot(), answer.run_state, zone),
+            "answer": view::answer(&builder.run().graph, answer, &self.tables, zone),
             "tables": tables.collect::<Json>(),
             "tuplesPerInput": TUPLES_PER_INPUT,
             "without": fates.trim(),

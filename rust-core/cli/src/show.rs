@@ -1,8 +1,8 @@
 //! `erebus show` and `erebus cancel`, which find an earlier question.
 
-use erebus_engine::explain::answer::{Inquiry, Verdict};
+use erebus_engine::explain::answer::{AnswerBuilder, Verdict};
 use erebus_engine::lang::time::Zone;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::{Run, layout};
 use erebus_engine::{Error, Result};
 use serde_json::json;
@@ -14,9 +14,9 @@ use crate::patience::until_answered;
 use crate::print::print;
 use crate::provenance::Explainer;
 
-fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
+fn asked(run: &Run<Folder>) -> Result<Vec<Request>> {
     let mut damage = vec![];
-    let asked = run.expectations(layout::ASKED, &mut damage)?;
+    let asked = run.requests(layout::ASKED, &mut damage)?;
     damage
         .iter()
         .for_each(|damage| warn(format!("{} was skipped: {}", damage.file, damage.problem)));
@@ -24,7 +24,7 @@ fn asked(run: &Run<Folder>) -> Result<Vec<Expectation>> {
 }
 
 /// Without an id, the latest question to the newest run. With one, any run may hold it.
-fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)> {
+fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Request)> {
     let channel = Channel::open(&common.channel)?;
     let newest = channel.newest(common.job.as_deref())?;
     let mut known = asked(&newest)?;
@@ -36,14 +36,14 @@ fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)>
         return Ok((newest, latest));
     };
     for run in channel.runs(common.job.as_deref()) {
-        if let Some(expectation) =
-            run.expectations(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
+        if let Some(request) =
+            run.requests(layout::ASKED, &mut vec![])?.into_iter().find(|e| e.id == id)
         {
-            return Ok((channel.with_ancestry(run)?, expectation));
+            return Ok((channel.with_ancestry(run)?, request));
         }
     }
     let recent: Vec<&str> =
-        known.iter().rev().take(10).map(|expectation| expectation.id.as_str()).collect();
+        known.iter().rev().take(10).map(|request| request.id.as_str()).collect();
     let error = Error::input(format!("no question has the id {id}"));
     Err(if recent.is_empty() {
         error
@@ -53,20 +53,20 @@ fn find(common: &Common, id: Option<&str>) -> Result<(Run<Folder>, Expectation)>
 }
 
 pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict> {
-    let (run, expectation) = find(common, show.id.as_deref())?;
+    let (run, request) = find(common, show.id.as_deref())?;
     let zone = match &show.tz {
         Some(name) => Zone::named(name)?,
-        None => Zone::named(&expectation.zone).unwrap_or_default(),
+        None => Zone::named(&request.zone).unwrap_or_default(),
     };
     let explainer = Explainer::new(&run, &show.explaining, &zone, show.patience.timeout)?;
-    let mut inquiry = Inquiry::new(&run, expectation)?;
-    until_answered(&mut inquiry, show.patience.timeout)?;
-    print(&mut inquiry, explainer.as_ref(), show.patience, &zone, output)
+    let mut builder = AnswerBuilder::new(&run, request)?;
+    until_answered(&mut builder, show.patience.timeout)?;
+    print(&mut builder, explainer.as_ref(), show.patience, &zone, output)
 }
 
 pub fn cancel(common: &Common, id: &str, output: &mut Output) -> Result<()> {
-    let (run, expectation) = find(common, Some(id))?;
-    run.files.withdraw(&expectation.id)?;
+    let (run, request) = find(common, Some(id))?;
+    run.files.withdraw(&request.id)?;
     match output.format {
         Format::Text => {
             output.line(format!("Withdrew {id}. erebus show {id} still gives its answer so far."))

@@ -1,23 +1,15 @@
 //! Text as people's editors and shells save it.
 
-/// UTF-8 or, as Windows' redirection writes it, UTF-16; with or without a byte-order mark.
+/// The text of a file in UTF-8 or, as Windows' redirection writes it, in UTF-16.
 /// Its lines then end in `\n`, or a `--` comment would run on past a lone `\r`.
 pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    match text {
-        None => Err("it is not text in UTF-8 or UTF-16; save it as UTF-8"),
-        Some(text) if text.contains('\0') => Err(
-            "it has NUL bytes, as a binary file or UTF-16 with no byte-order mark does; save it as UTF-8",
-        ),
-        Some(text) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err(
+            "it is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8",
+        );
     }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Those that are not blank, trimmed and numbered from 1.

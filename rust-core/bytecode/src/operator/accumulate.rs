@@ -5,7 +5,7 @@ use crate::jvm::world::World;
 use crate::machine::Machine;
 use crate::machine::fold::{Change, conclude};
 use crate::machine::tree::Tree;
-use crate::request::{BuiltIn, Takes};
+use crate::operator_code::{BuiltIn, Takes};
 use crate::term::{Draw, Identity, Op, Relation, Term, Ty};
 use crate::{Name, Outcome};
 

@@ -14,7 +14,7 @@ use crate::machine::models::{ITEMS, ROW};
 use crate::machine::tree::{Branch, Tree};
 use crate::machine::{Emission, Machine};
 use crate::term::{Draw, Op, Relation, Term, Ty};
-use crate::{Name, Outcome, Request};
+use crate::{Name, OperatorCode, Outcome};
 
 /// How many input tuples an output is made from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,19 +44,21 @@ struct Attributes {
 }
 
 impl Outputs<'_, '_> {
-    pub(super) fn infer(&self, request: &Request) -> Inferred {
+    pub(super) fn infer(&self, operator_code: &OperatorCode) -> Inferred {
         let mut inferred =
             Inferred { gives_many: self.may_withhold_a_part(), ..Inferred::default() };
-        if let Some(shape) = &request.output {
+        if let Some(shape) = &operator_code.output {
             let tuples = self.tuples(None, shape);
             inferred.gives_json = !tuples.is_empty() && tuples.iter().all(|tuple| tuple.is_json);
             inferred.inputs =
-                (0..request.inputs.len()).map(|side| self.derive(&tuples, side)).collect();
+                (0..operator_code.inputs.len()).map(|side| self.derive(&tuples, side)).collect();
         }
         let has_unknown_tag =
             self.machine.emissions.iter().any(|emission| emission.tag.as_deref() == Some(""));
-        for (tag, shape) in
-            request.side_outputs.iter().filter(|_| request.inputs.len() == 1 && !has_unknown_tag)
+        for (tag, shape) in operator_code
+            .side_outputs
+            .iter()
+            .filter(|_| operator_code.inputs.len() == 1 && !has_unknown_tag)
         {
             inferred
                 .side_outputs

@@ -22,7 +22,7 @@ use crate::jvm::world::World;
 use crate::machine::tree::Tree;
 use crate::machine::{Emission, Library, Machine, Settings, Statics, Surroundings};
 use crate::term::{Draw, Op, Term};
-use crate::{Host, Name, Outcome, Request};
+use crate::{Host, Name, OperatorCode, Outcome};
 
 /// Instructions for a whole job.
 const JOB_STEPS: usize = 500_000;
@@ -49,8 +49,8 @@ impl<'a> Analyser<'a> {
     }
 
     /// The first step, which every operator takes before any takes the second.
-    pub fn reach(&self, graph: &Graph, id: OperatorId, request: &Request) -> Reach {
-        let reach = Reach::of(self.classes(), request, graph.details(id).selects);
+    pub fn reach(&self, graph: &Graph, id: OperatorId, operator_code: &OperatorCode) -> Reach {
+        let reach = Reach::of(self.classes(), operator_code, graph.details(id).selects);
         if reach.in_operator.sets_locale || reach.on_the_way.sets_locale {
             self.0.has_plain_case.set(false);
         }
@@ -62,18 +62,20 @@ impl<'a> Analyser<'a> {
         &'a self,
         graph: &Graph,
         id: OperatorId,
-        request: &Request,
+        operator_code: &OperatorCode,
         reach: &mut Reach,
     ) -> Inferred {
-        let location =
-            request.functions.iter().find_map(|function| role::location(self.classes(), function));
+        let location = operator_code
+            .functions
+            .iter()
+            .find_map(|function| role::location(self.classes(), function));
         let (may_keep_tuples, sets_timestamps) =
             (reach.in_operator.may_keep_tuples(), reach.in_operator.sets_timestamps);
-        let mut settings = Settings::of(request.functions.iter().chain(&request.keys));
+        let mut settings = Settings::of(operator_code.functions.iter().chain(&operator_code.keys));
         let mut inferred = Err("a field that changes".into());
         for _ in 0..MAX_ATTEMPTS {
             let mut machine = Machine::new(&self.0, settings);
-            let attempt = machine.infer(graph, id, request, reach);
+            let attempt = machine.infer(graph, id, operator_code, reach);
             let Some(again) = machine.settings.for_retry() else {
                 machine.narrow(reach, &graph.operators()[id]);
                 inferred = attempt;
@@ -116,11 +118,11 @@ impl Machine<'_> {
         &mut self,
         graph: &Graph,
         id: OperatorId,
-        request: &Request,
+        operator_code: &OperatorCode,
         reach: &Reach,
     ) -> Outcome<Inferred> {
         let (operator, details) = (&graph.operators()[id], graph.details(id));
-        let is_keyed = request.keys.len() == request.inputs.len();
+        let is_keyed = operator_code.keys.len() == operator_code.inputs.len();
         match operator.kind {
             Kind::Source | Kind::Timestamps | Kind::Sink => return Ok(Inferred::default()),
             _ if details.selects => return Ok(Inferred::default()),
@@ -138,8 +140,8 @@ impl Machine<'_> {
         let is_windowed =
             details.lateness.is_some() && !details.timeless && !details.processing_time;
         self.around = Surroundings {
-            inputs: request.inputs.clone(),
-            may_be_empty: request.evicts || operator.kind == Kind::Join,
+            inputs: operator_code.inputs.clone(),
+            may_be_empty: operator_code.evicts || operator.kind == Kind::Join,
             tells_rowtime: has_event_time && operator.kind == Kind::Map,
             tells_window_end: has_event_time && is_windowed,
             window_size: operator.window.map(|window| window.size),
@@ -147,20 +149,20 @@ impl Machine<'_> {
         };
         if !matches!(operator.kind, Kind::Filter | Kind::Map) {
             let selectors: Vec<Value> =
-                request.keys.iter().map(|selector| self.captured(selector)).collect();
+                operator_code.keys.iter().map(|selector| self.captured(selector)).collect();
             self.around.key = self.key(&selectors).unwrap_or_default();
         }
 
         let mut grouping =
             if operator.kind == Kind::Map { Grouping::Alone } else { Grouping::Group };
-        let mut folded = request.built_in.as_ref().map(|built_in| self.built_in(built_in));
+        let mut folded = operator_code.built_in.as_ref().map(|built_in| self.built_in(built_in));
         let mut has_run = false;
-        for function in &request.functions {
+        for function in &operator_code.functions {
             let (role, function) = (role::of(self.classes(), function)?, self.captured(function));
             match role {
                 Role::Filter => return self.condition(&function),
-                Role::Reduce => folded = Some(self.reduce(&function, request.merges)?),
-                Role::Aggregate => folded = Some(self.aggregate(&function, request.merges)?),
+                Role::Reduce => folded = Some(self.reduce(&function, operator_code.merges)?),
+                Role::Aggregate => folded = Some(self.aggregate(&function, operator_code.merges)?),
                 Role::Giving(signatures) => {
                     if signatures[0].is_on_pairs() {
                         grouping = Grouping::Pair;
@@ -189,15 +191,15 @@ impl Machine<'_> {
 
         self.has_followed_all = true;
         let unsteady =
-            request.inputs.iter().map(|own| reach.on_the_way.attributes(self.classes(), own));
+            operator_code.inputs.iter().map(|own| reach.on_the_way.attributes(self.classes(), own));
         let outputs = Outputs {
             machine: self,
             grouping,
-            evicts: request.evicts,
+            evicts: operator_code.evicts,
             unsteady: unsteady.collect(),
         };
-        let mut inferred = outputs.infer(request);
-        if details.flat && self.unseen_output.is_none() && request.side_outputs.is_empty() {
+        let mut inferred = outputs.infer(operator_code);
+        if details.flat && self.unseen_output.is_none() && operator_code.side_outputs.is_empty() {
             let main = self.emissions.iter().filter(|emission| emission.tag.is_none());
             let gives = Term::or(main.map(|emission| emission.guard.clone()));
             describe(&gives, &mut inferred);

@@ -14,7 +14,7 @@ use super::Analyser;
 use crate::effects::changes::{Changes, Reach};
 use crate::jvm::class::Classes;
 use crate::jvm::shape::Shape;
-use crate::{Name, Request};
+use crate::{Name, OperatorCode};
 
 /// By attribute that may change after it has been given, the reader that is to blame.
 type Unsteady<'a> = BTreeMap<Name, &'a str>;
@@ -22,7 +22,7 @@ type Unsteady<'a> = BTreeMap<Name, &'a str>;
 struct Job<'a> {
     classes: &'a Classes<'a>,
     graph: &'a Graph,
-    requests: &'a [Option<Request>],
+    operator_codes: &'a [Option<OperatorCode>],
     reaches: &'a [Reach],
     /// By operator, each of its readers with the side output that it reads.
     readers: Vec<Vec<(OperatorId, Option<&'a str>)>>,
@@ -32,7 +32,7 @@ struct Job<'a> {
 pub fn settle(
     analyser: &Analyser,
     graph: &Graph,
-    requests: &[Option<Request>],
+    operator_codes: &[Option<OperatorCode>],
     reaches: &[Reach],
     inferred: &mut [Inferred],
 ) {
@@ -40,19 +40,19 @@ pub fn settle(
     for (reader, from, tag) in graph.connections() {
         readers[from].push((reader, tag));
     }
-    let job = Job { classes: analyser.classes(), graph, requests, reaches, readers };
-    for (id, (request, inferred)) in requests.iter().zip(inferred).enumerate() {
-        if let Some(request) = request {
-            job.settle(id, request, inferred);
+    let job = Job { classes: analyser.classes(), graph, operator_codes, reaches, readers };
+    for (id, (operator_code, inferred)) in operator_codes.iter().zip(inferred).enumerate() {
+        if let Some(operator_code) = operator_code {
+            job.settle(id, operator_code, inferred);
         }
     }
 }
 
 impl<'a> Job<'a> {
-    fn settle(&self, id: OperatorId, request: &Request, inferred: &mut Inferred) {
+    fn settle(&self, id: OperatorId, operator_code: &OperatorCode, inferred: &mut Inferred) {
         let Reach { in_operator, on_the_way, .. } = &self.reaches[id];
         let changed_by = |changes: &Changes| -> BTreeSet<Name> {
-            request
+            operator_code
                 .inputs
                 .iter()
                 .flat_map(|tuple| changes.attributes(self.classes, tuple))
@@ -64,18 +64,18 @@ impl<'a> Job<'a> {
         // Those of the tuples that it passes on, as a filter does, or a window those that are late.
         let mut changed = on_its_way;
         // A tuple that goes to only some outputs is recorded after their readers have had it.
-        let may_divert = !request.side_outputs.is_empty();
-        inferred.leaves_input &= !(may_divert && request.reuses_objects);
-        if let Some(tuple) = &request.output {
-            let unsteady = self.unsteady(id, request, None, tuple);
+        let may_divert = !operator_code.side_outputs.is_empty();
+        inferred.leaves_input &= !(may_divert && operator_code.reuses_objects);
+        if let Some(tuple) = &operator_code.output {
+            let unsteady = self.unsteady(id, operator_code, None, tuple);
             inferred.leaves_input &= !may_divert || unsteady.is_empty();
             inferred.inputs.iter_mut().for_each(|derivations| take_back(derivations, &unsteady));
             if self.graph.details(id).passes_tuples_on() {
                 changed.extend(by_itself.into_iter().chain(unsteady.into_keys()));
             }
         }
-        for (tag, tuple) in &request.side_outputs {
-            let unsteady = self.unsteady(id, request, Some(tag), tuple);
+        for (tag, tuple) in &operator_code.side_outputs {
+            let unsteady = self.unsteady(id, operator_code, Some(tag), tuple);
             inferred.leaves_input &= unsteady.is_empty();
             match inferred.side_outputs.get_mut(&**tag) {
                 Some(derivations) if !self.graph.details(id).is_for_late_tuples(tag) => {
@@ -87,7 +87,7 @@ impl<'a> Job<'a> {
         if changed.is_empty() {
             inferred.kept = Kept::All;
         } else {
-            let all = request.inputs.iter().flat_map(|tuple| tuple.attributes());
+            let all = operator_code.inputs.iter().flat_map(|tuple| tuple.attributes());
             let kept = all.filter(|attribute| !changed.contains(&attribute.name));
             inferred.kept = Kept::Only(kept.map(|own| own.name.to_string()).collect());
         }
@@ -96,7 +96,7 @@ impl<'a> Job<'a> {
     fn unsteady(
         &self,
         id: OperatorId,
-        request: &Request,
+        operator_code: &OperatorCode,
         tag: Option<&str>,
         tuple: &Shape,
     ) -> Unsteady<'a> {
@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
         let gives_objects_once = self.reaches[id].gives_objects_once
             || matches!(details.kind, Kind::Filter | Kind::Timestamps | Kind::Map) && !details.flat;
         let is_shared =
-            request.reuses_objects && (self.readers[id].len() > 1 || !gives_objects_once);
+            operator_code.reuses_objects && (self.readers[id].len() > 1 || !gives_objects_once);
         let mut unsteady = Unsteady::new();
         for (reader, _) in self.readers[id].iter().filter(|(_, own)| *own == tag) {
             let changes = match is_shared {
@@ -129,8 +129,9 @@ impl<'a> Job<'a> {
                 continue;
             }
             changes.include(&self.reaches[reader].in_operator);
-            let may_pass_it_on = self.requests[reader].as_ref().is_none_or(|request| {
-                let mut outputs = request.output.iter().chain(request.side_outputs.values());
+            let may_pass_it_on = self.operator_codes[reader].as_ref().is_none_or(|operator_code| {
+                let mut outputs =
+                    operator_code.output.iter().chain(operator_code.side_outputs.values());
                 outputs.any(|output: &Rc<Shape>| output.may_share_an_object_with(tuple))
             });
             if may_pass_it_on {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::{Files, Lease, layout};
 use erebus_engine::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -21,7 +21,7 @@ const SECONDS_ON_A_SERVER: u32 = 20;
 
 struct Leased {
     folder: Folder,
-    expectation: Expectation,
+    request: Request,
     lease: Lease,
     written_at: Instant,
 }
@@ -35,12 +35,12 @@ fn leased() -> MutexGuard<'static, Vec<Leased>> {
 
 impl Leased {
     fn path_in(&self, folder: &str) -> String {
-        layout::expectation(folder, &self.expectation.id)
+        layout::request(folder, &self.request.id)
     }
 
     fn write(&mut self) -> Result<()> {
         self.written_at = Instant::now();
-        self.folder.write(&self.path_in(layout::ACTIVE), &self.lease.around(&self.expectation)?)
+        self.folder.write(&self.path_in(layout::ACTIVE), &self.lease.around(&self.request)?)
     }
 
     /// Another command may have cancelled it, or the job may have let it go while we were suspended.
@@ -63,20 +63,20 @@ impl Leased {
     fn end(&self) -> Result<()> {
         self.folder.delete(&self.path_in(layout::ACTIVE))?;
         if self.folder.read(&self.path_in(layout::ASKED))?.is_none() {
-            self.folder.delete_answers(&self.expectation.id);
+            self.folder.delete_answers(&self.request.id);
         }
         Ok(())
     }
 }
 
 /// Puts a question to the job, for as long as this process lives.
-pub fn begin(folder: &Folder, expectation: &Expectation) -> Result<()> {
+pub fn begin(folder: &Folder, request: &Request) -> Result<()> {
     static RENEWER: Once = Once::new();
     RENEWER.call_once(|| drop(thread::spawn(keep_renewing)));
     let seconds = if folder.is_on_a_server() { SECONDS_ON_A_SERVER } else { SECONDS_ON_A_DISK };
     let mut new = Leased {
         folder: folder.another(),
-        expectation: expectation.clone(),
+        request: request.clone(),
         lease: Lease { renewals: 0, seconds },
         written_at: Instant::now(),
     };
@@ -98,7 +98,7 @@ fn keep_renewing() {
 
 fn take(folder: &Folder, id: &str) -> Option<Leased> {
     let mut all = leased();
-    let at = all.iter().position(|each| each.folder.is(folder) && each.expectation.id == id)?;
+    let at = all.iter().position(|each| each.folder.is(folder) && each.request.id == id)?;
     Some(all.swap_remove(at))
 }
 
@@ -110,7 +110,7 @@ pub fn forget(folder: &Folder, id: &str) {
 /// Leaves a question with the job until it expires, if it is still there.
 pub fn let_outlive(folder: &Folder, id: &str) -> Result<()> {
     match take(folder, id) {
-        Some(left) if left.is_active()? => folder.put(layout::ACTIVE, &left.expectation),
+        Some(left) if left.is_active()? => folder.put(layout::ACTIVE, &left.request),
         _ => Ok(()),
     }
 }

@@ -6,7 +6,7 @@ mod remembered;
 use std::sync::Arc;
 use std::time::Duration;
 
-use erebus_engine::model::request::{Expectation, is_startup};
+use erebus_engine::model::request::{Request, is_startup};
 use erebus_engine::model::run::RunInfo;
 use erebus_engine::record::channel::{Files, Run, layout};
 use erebus_engine::version::{parse, to_json};
@@ -69,8 +69,8 @@ impl Folder {
         self.store.poll_period()
     }
 
-    pub fn put(&self, folder: &str, expectation: &Expectation) -> Result<()> {
-        self.write(&layout::expectation(folder, &expectation.id), &to_json(expectation)?)
+    pub fn put(&self, folder: &str, request: &Request) -> Result<()> {
+        self.write(&layout::request(folder, &request.id), &to_json(request)?)
     }
 
     pub fn withdraw(&self, id: &str) -> Result<()> {
@@ -79,7 +79,7 @@ impl Folder {
             return self.write(&path, &[]);
         }
         lease::forget(self, id);
-        self.delete(&layout::expectation(layout::ACTIVE, id))
+        self.delete(&layout::request(layout::ACTIVE, id))
     }
 
     pub fn set_paused(&self, paused: bool) -> Result<()> {

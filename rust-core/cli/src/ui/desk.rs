@@ -104,7 +104,7 @@ impl Desk {
         let runs = channel.listing(self.job.as_deref());
         let runs = runs.map(|(run, job)| json!({"run": run, "name": printable(job)}));
         let snapshot = run.snapshot()?;
-        let asked = run.expectations(layout::ASKED, &mut vec![])?;
+        let asked = run.requests(layout::ASKED, &mut vec![])?;
         let asked = asked.iter().rev().filter(|each| !is_repeat(each)).take(QUESTIONS_LISTED);
         Ok(json!({
             "runs": runs.collect::<Vec<_>>(),

@@ -4,8 +4,8 @@
 //! A page that shows it has it asked again. The *repeat* has an id of its own, which ends with that
 //! of the first question, so the page's address goes on naming the first.
 
-use erebus_engine::explain::answer::{Answer, Inquiry, Lack, Verdict};
-use erebus_engine::model::request::Expectation;
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Lack, Verdict};
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
@@ -16,16 +16,16 @@ use crate::{now, patience};
 /// Between a repeat's own id and the first question's.
 const JOINT: &str = "-for-";
 
-pub fn is_repeat(question: &Expectation) -> bool {
+pub fn is_repeat(question: &Request) -> bool {
     question.id.contains(JOINT)
 }
 
 /// The question with this id, and the latest asking of it, which may be itself.
-pub fn first_and_latest(run: &Run<Folder>, id: &str) -> Result<(Expectation, Expectation)> {
-    let asked = run.expectations(layout::ASKED, &mut vec![])?;
+pub fn first_and_latest(run: &Run<Folder>, id: &str) -> Result<(Request, Request)> {
+    let asked = run.requests(layout::ASKED, &mut vec![])?;
     let first = (asked.iter().find(|each| each.id == id))
         .ok_or_else(|| Error::input(format!("no question has the id {id}")))?;
-    let repeats_it = |each: &&Expectation| each.id.ends_with(&format!("{JOINT}{id}"));
+    let repeats_it = |each: &&Request| each.id.ends_with(&format!("{JOINT}{id}"));
     Ok((first.clone(), asked.iter().rfind(repeats_it).unwrap_or(first).clone()))
 }
 
@@ -34,7 +34,7 @@ fn any_lack(answer: &Answer, test: fn(&Lack) -> bool) -> bool {
 }
 
 /// Whether there is nothing left to wait for. A job that is silent or has stopped may yet come back.
-pub fn is_settled(inquiry: &Inquiry<Folder>, answer: &Answer) -> bool {
+pub fn is_settled(builder: &AnswerBuilder<Folder>, answer: &Answer) -> bool {
     if any_lack(answer, |lack| *lack == Lack::Withdrawn) {
         return false;
     }
@@ -42,7 +42,7 @@ pub fn is_settled(inquiry: &Inquiry<Folder>, answer: &Answer) -> bool {
     if_evaluated.is_active = true;
     let may_change = if_evaluated.has_more_to_come()
         || answer.verdict() == Verdict::Waiting
-        || inquiry.backlog() > 0
+        || builder.backlog() > 0
         || any_lack(answer, |lack| matches!(lack, Lack::Silent { .. }));
     answer.run_state == RunState::Finished || !may_change
 }
@@ -55,11 +55,11 @@ pub fn may_be_overtaken(answer: &Answer) -> bool {
 
 /// Whether it has lapsed, and asking again would tell more. `is_recent` says whether the page has
 /// itself seen it settle.
-pub fn needs_repeating(inquiry: &Inquiry<Folder>, answer: &Answer, is_recent: bool) -> bool {
-    !inquiry.is_active()
+pub fn needs_repeating(builder: &AnswerBuilder<Folder>, answer: &Answer, is_recent: bool) -> bool {
+    !builder.is_active()
         && match answer.run_state {
             RunState::Running => {
-                !is_settled(inquiry, answer) || !is_recent && may_be_overtaken(answer)
+                !is_settled(builder, answer) || !is_recent && may_be_overtaken(answer)
             }
             // Nobody would answer, and what was counted would be lost.
             RunState::Silent => false,
@@ -78,25 +78,25 @@ pub fn repeat<'a>(
     first_id: &str,
     lapsed: &Answer,
     timeout: i64,
-) -> Result<Option<(Inquiry<'a, Folder>, String)>> {
-    let again = Expectation {
+) -> Result<Option<(AnswerBuilder<'a, Folder>, String)>> {
+    let again = Request {
         id: format!("{}{JOINT}{first_id}", new_id()),
         asked_at: now(),
-        expires_at: lapsed.expectation.expires_at.map(|_| now() + LINGER_MILLIS),
+        expires_at: lapsed.request.expires_at.map(|_| now() + LINGER_MILLIS),
         held: true,
         refuted: run.snapshot()?.refuted,
-        ..lapsed.expectation.clone()
+        ..lapsed.request.clone()
     };
-    let mut inquiry = Inquiry::new(run, again.clone())?;
+    let mut builder = AnswerBuilder::new(run, again.clone())?;
     publish(run, &again, timeout)?;
-    let answered = patience::until_answered(&mut inquiry, timeout);
+    let answered = patience::until_answered(&mut builder, timeout);
     let has_lost_result =
-        lapsed.verdict() == Verdict::Met && inquiry.answer(now()).verdict() != Verdict::Met;
+        lapsed.verdict() == Verdict::Met && builder.answer(now()).verdict() != Verdict::Met;
     // The channel of a job that has ended may be read-only, and its history answers all the same.
     if answered.is_err() || has_lost_result {
         let _ = run.files.discard(&again.id);
         return answered.map(|()| None);
     }
     let _ = run.files.put(layout::ASKED, &again);
-    Ok(Some((inquiry, again.id)))
+    Ok(Some((builder, again.id)))
 }

@@ -6,11 +6,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use erebus_engine::explain::answer::{Answer, Inquiry};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::graph::InputId;
 use erebus_engine::model::question::DEFAULT_LIMIT;
-use erebus_engine::model::request::Expectation;
+use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::Run;
 use erebus_engine::render::view::{self, Tables};
 use erebus_engine::{Error, Result};
@@ -55,11 +55,11 @@ pub enum Wanted {
 }
 
 /// From a tab.
-type Request = (String, Wanted, Sender<Result<Json>>);
+type Errand = (String, Wanted, Sender<Result<Json>>);
 
 #[derive(Clone)]
 pub struct Session {
-    requests: Sender<Request>,
+    errands: Sender<Errand>,
     thread: Arc<JoinHandle<()>>,
 }
 
@@ -71,7 +71,7 @@ impl Session {
         zone: Zone,
         timeout: i64,
     ) -> Result<(String, Session)> {
-        let ((requests, inbox), (tell, told)) = (channel(), channel());
+        let ((errands, inbox), (tell, told)) = (channel(), channel());
         let work = move || match Keeper::open(&run, &opening, zone, timeout) {
             Ok(keeper) => {
                 let _ = tell.send(Ok(keeper.question.id.clone()));
@@ -82,13 +82,13 @@ impl Session {
         // As much as the command has, on which the limits of a predicate's depth were set.
         let thread = thread::Builder::new().stack_size(8 << 20).spawn(work);
         let thread = Arc::new(thread.map_err(Error::internal)?);
-        Ok((told.recv().map_err(Error::internal)??, Session { requests, thread }))
+        Ok((told.recv().map_err(Error::internal)??, Session { errands, thread }))
     }
 
     /// `None` if it has ended.
     pub fn look(&self, tab: &str, wanted: Wanted) -> Option<Result<Json>> {
         let (reply, replied) = channel();
-        self.requests.send((tab.into(), wanted, reply)).ok()?;
+        self.errands.send((tab.into(), wanted, reply)).ok()?;
         replied.recv().ok()
     }
 
@@ -99,10 +99,10 @@ impl Session {
 
 struct Keeper<'a> {
     /// As the page knows it.
-    question: Expectation,
-    /// The id of the asking that `inquiry` reads: the question's, or that of a repeat.
+    question: Request,
+    /// The id of the asking that `builder` reads: the question's, or that of a repeat.
     asking: String,
-    inquiry: Inquiry<'a, Folder>,
+    builder: AnswerBuilder<'a, Folder>,
     tables: Tables,
     /// Another session, or another asking, may number the same tuples in another order.
     edition: i64,
@@ -126,22 +126,22 @@ impl Drop for Keeper<'_> {
 
 impl<'a> Keeper<'a> {
     fn open(run: &'a Run<Folder>, opening: &'a Opening, zone: Zone, timeout: i64) -> Result<Self> {
-        let (question, asking, inquiry) = match opening {
+        let (question, asking, builder) = match opening {
             Opening::New(ask) => {
-                let (inquiry, answer) = Asker::new(run, ask, true)?.inquire()?;
-                (answer.expectation.clone(), answer.expectation.id, inquiry)
+                let (builder, answer) = Asker::new(run, ask, true)?.ask_and_wait()?;
+                (answer.request.clone(), answer.request.id, builder)
             }
             Opening::Earlier(id) => {
                 let (first, latest) = lapse::first_and_latest(run, id)?;
-                let mut inquiry = Inquiry::new(run, latest.clone())?;
-                patience::until_answered(&mut inquiry, timeout)?;
-                (first, latest.id, inquiry)
+                let mut builder = AnswerBuilder::new(run, latest.clone())?;
+                patience::until_answered(&mut builder, timeout)?;
+                (first, latest.id, builder)
             }
         };
         Ok(Keeper {
             question,
             asking,
-            inquiry,
+            builder,
             tables: Tables::new(DEFAULT_LIMIT as usize),
             edition: now(),
             earlier: None,
@@ -153,7 +153,7 @@ impl<'a> Keeper<'a> {
         })
     }
 
-    fn serve(mut self, inbox: &Receiver<Request>) {
+    fn serve(mut self, inbox: &Receiver<Errand>) {
         let mut leases = Leases::default();
         while let Ok((tab, wanted, reply)) = inbox.recv_timeout(leases.left(Instant::now())) {
             leases.renew(tab, wanted == Wanted::Leave, Instant::now());
@@ -169,17 +169,17 @@ impl<'a> Keeper<'a> {
     }
 
     fn release(&mut self) {
-        if !std::mem::take(&mut self.is_held) || !self.inquiry.is_active() {
+        if !std::mem::take(&mut self.is_held) || !self.builder.is_active() {
             return;
         }
-        match self.inquiry.run().files.withdraw(&self.asking) {
-            Ok(()) => self.inquiry.note_withdrawn(),
+        match self.builder.run().files.withdraw(&self.asking) {
+            Ok(()) => self.builder.note_withdrawn(),
             Err(error) => warn(format!("{} was not withdrawn: {}", self.asking, error.message())),
         }
     }
 
     fn read(&mut self) -> Result<()> {
-        self.inquiry.read_tuples(Some(&mut |_, row| {
+        self.builder.read_tuples(Some(&mut |_, row| {
             self.tables.add(&row);
             Ok(())
         }))
@@ -191,16 +191,16 @@ impl<'a> Keeper<'a> {
     }
 
     fn repeat_if_lapsed(&mut self) -> Result<()> {
-        let answer = self.inquiry.answer(now());
+        let answer = self.builder.answer(now());
         if self.is_irreplaceable
-            || !lapse::needs_repeating(&self.inquiry, &answer, self.was_settled)
+            || !lapse::needs_repeating(&self.builder, &answer, self.was_settled)
         {
             return Ok(());
         }
         self.release();
-        match lapse::repeat(self.inquiry.run(), &self.question.id, &answer, self.timeout)? {
-            Some((inquiry, asking)) => {
-                (self.inquiry, self.asking, self.is_held) = (inquiry, asking, true);
+        match lapse::repeat(self.builder.run(), &self.question.id, &answer, self.timeout)? {
+            Some((builder, asking)) => {
+                (self.builder, self.asking, self.is_held) = (builder, asking, true);
                 self.start_new_edition();
             }
             None => self.is_irreplaceable = true,
@@ -209,24 +209,24 @@ impl<'a> Keeper<'a> {
     }
 
     fn answer(&mut self) -> Result<Json> {
-        self.inquiry.refresh(now())?;
-        if self.inquiry.start_again_if_replayed(now())? {
+        self.builder.refresh(now())?;
+        if self.builder.start_again_if_replayed(now())? {
             self.start_new_edition();
         }
         let lapse = self.repeat_if_lapsed().err();
         self.read()?;
-        let so_far = self.inquiry.answer(now());
+        let so_far = self.builder.answer(now());
         let is_settled =
-            self.is_irreplaceable || lapse.is_none() && lapse::is_settled(&self.inquiry, &so_far);
+            self.is_irreplaceable || lapse.is_none() && lapse::is_settled(&self.builder, &so_far);
         self.was_settled = is_settled;
         if is_settled {
             self.release();
         }
-        let mut answer = self.inquiry.answer(now());
-        self.inquiry.add_fixes(&mut answer);
+        let mut answer = self.builder.answer(now());
+        self.builder.add_fixes(&mut answer);
         self.add_nearest_misses(&mut answer);
         self.tables.add_samples(&answer);
-        let graph = &self.inquiry.run().graph;
+        let graph = &self.builder.run().graph;
         let mut view = view::answer(graph, &answer, &self.tables, &self.zone);
         view["question"] = view::question(graph, &self.question, &self.zone);
         view["edition"] = self.edition.into();
@@ -254,7 +254,7 @@ impl<'a> Keeper<'a> {
                     finding.samples.clone_from(&earlier.samples);
                 }
             }
-            None => add_nearest_misses(self.inquiry.run(), answer, self.timeout),
+            None => add_nearest_misses(self.builder.run(), answer, self.timeout),
         }
     }
 
@@ -270,7 +270,7 @@ impl<'a> Keeper<'a> {
         let row = self.tables.row(input, number).filter(|_| edition == self.edition);
         let mut row = row.ok_or_else(gone)?.clone();
         let asked = Explaining { why: true, without: None };
-        let explainer = Explainer::new(self.inquiry.run(), &asked, &self.zone, self.timeout)?;
+        let explainer = Explainer::new(self.builder.run(), &asked, &self.zone, self.timeout)?;
         explainer.map_or(Ok(()), |explainer| explainer.explain([&mut row].into_iter()))?;
         let why = row.why.ok_or_else(|| Error::input("this tuple's provenance is not recorded"))?;
         Ok(view::why(&why, TUPLES_PER_SOURCE, &self.zone))

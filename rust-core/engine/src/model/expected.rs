@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::graph::Graph;
 use super::plan::Draft;
-use super::request::{Expectation, MAX_ACTIVE, expected_id};
+use super::request::{MAX_ACTIVE, Request, expected_id};
 use crate::error::{Error, Result};
 use crate::text::shortened;
 
@@ -19,12 +19,12 @@ pub struct Expected {
     is_inherited: bool,
 }
 
-pub(crate) fn settle(draft: &Draft, graph: &Graph) -> Result<Vec<Expectation>> {
+pub(crate) fn settle(draft: &Draft, graph: &Graph) -> Result<Vec<Request>> {
     let mut settled = vec![];
     for (index, expected) in draft.expected.iter().enumerate() {
         let Expected { predicate, of, is_inherited } = expected;
         match draft.startup(graph, expected_id(index), predicate, of.as_deref()) {
-            Ok(expectation) => settled.push(expectation),
+            Ok(request) => settled.push(request),
             Err(_) if *is_inherited => {}
             Err(error) => {
                 let quoted = shortened(predicate.clone(), QUOTED_CHARS);

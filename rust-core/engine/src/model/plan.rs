@@ -15,7 +15,7 @@ use crate::model::graph::{
 };
 use crate::model::kind::Description;
 use crate::model::question::Question;
-use crate::model::request::{Expectation, STARTUP_ID};
+use crate::model::request::{Request, STARTUP_ID};
 use crate::model::run::{ArchiveLimits, RunInfo};
 use crate::version::FORMAT_VERSION;
 
@@ -118,19 +118,19 @@ impl Draft {
         Redaction::of(&[&declared, &inferred], names)
     }
 
-    /// An expectation that is evaluated from the first tuple.
+    /// A request that is evaluated from the first tuple.
     pub(crate) fn startup(
         &self,
         graph: &Graph,
         id: String,
         text: &str,
         of: Option<&str>,
-    ) -> Result<Expectation> {
+    ) -> Result<Request> {
         let zone = Zone::default();
         let question = Question::new(graph, text, of, &zone)?;
         question.require_some_time()?;
-        let expectation = question.expectation(graph, id, self.submitted_at, &zone);
-        Ok(Expectation { limit: self.ask_limit, ..expectation })
+        let request = question.request(graph, id, self.submitted_at, &zone);
+        Ok(Request { limit: self.ask_limit, ..request })
     }
 
     fn with_inferred(&self, mut file: GraphFile, as_read: &Graph) -> GraphFile {

@@ -7,25 +7,25 @@ use serde::{Deserialize, Serialize};
 use crate::model::graph::Refutation;
 use crate::model::lookup::Lookup;
 
-/// The id of the expectation that `erebus.ask` sets.
+/// The id of the request that `erebus.ask` sets.
 pub(crate) const STARTUP_ID: &str = "startup";
-/// Expectations that one run evaluates at a time.
+/// Requests that one run evaluates at a time.
 pub const MAX_ACTIVE: usize = 256;
 /// How long one is evaluated at most, apart from those that the job starts with.
 const LIFETIME_MILLIS: i64 = 7 * 86_400_000;
 
-/// The id of the expectation that a test declared at this index.
+/// The id of the request that a test declared at this index.
 pub(crate) fn expected_id(index: usize) -> String {
     format!("{STARTUP_ID}-{}", index + 1)
 }
 
-/// Whether it names an expectation that came with the job, and so has no file of its own.
+/// Whether it names a request that came with the job, and so has no file of its own.
 pub fn is_startup(id: &str) -> bool {
     id.split('-').next() == Some(STARTUP_ID)
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Expectation {
+pub struct Request {
     pub version: u32,
     pub id: String,
     pub asked_at: i64,
@@ -60,7 +60,7 @@ pub struct Expectation {
     pub notes: Vec<String>,
 }
 
-impl Expectation {
+impl Request {
     pub(crate) fn expiry(&self) -> i64 {
         let longest = self.asked_at.saturating_add(LIFETIME_MILLIS);
         if is_startup(&self.id) {

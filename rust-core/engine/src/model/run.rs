@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::request::Expectation;
+use super::request::Request;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunInfo {
@@ -29,15 +29,15 @@ pub struct RunInfo {
     pub provenance: bool,
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
-    pub startup: Option<Expectation>,
+    pub startup: Option<Request>,
     /// Those that a test declared with `expect`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub expected: Vec<Expectation>,
+    pub expected: Vec<Request>,
 }
 
 impl RunInfo {
-    /// The expectations that are evaluated from the first tuple.
-    pub fn startups(&self) -> impl Iterator<Item = &Expectation> {
+    /// The requests that are evaluated from the first tuple.
+    pub fn startups(&self) -> impl Iterator<Item = &Request> {
         self.startup.iter().chain(&self.expected)
     }
 

@@ -1,4 +1,4 @@
-//! What one expectation looks for among the batches of one input.
+//! What one request looks for among the batches of one input.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::model::translate::{Role, Translated};
 use crate::record::channel::Lateness;
 
 #[derive(Debug)]
-pub(crate) struct Search {
+pub(crate) struct Matcher {
     role: Role,
     evaluator: Evaluator,
     once_fired: Option<Evaluator>,
@@ -27,12 +27,12 @@ pub(crate) struct Search {
     sieves: Vec<Arc<Sieve>>,
 }
 
-impl Search {
-    pub(crate) fn new(graph: &Graph, input: InputId, translated: &Translated) -> Search {
+impl Matcher {
+    pub(crate) fn new(graph: &Graph, input: InputId, translated: &Translated) -> Matcher {
         let operator = graph.operator_at(input);
         let is_interval_join = graph.details(graph.inputs()[input].operator).interval.is_some();
         let delay = graph.inputs()[input].delay.filter(|_| !is_interval_join);
-        Search {
+        Matcher {
             role: if translated.is_answered_at(graph, input) {
                 translated.role
             } else {

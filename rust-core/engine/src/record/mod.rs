@@ -6,5 +6,5 @@
 
 pub(crate) mod archive;
 pub mod channel;
-pub(crate) mod search;
+pub(crate) mod matcher;
 pub mod worker;

@@ -101,7 +101,7 @@ impl Translated {
 
 impl Answer {
     pub fn to_json(&self) -> Json {
-        let asked = &self.expectation;
+        let asked = &self.request;
         let unwatched = self
             .unwatched
             .iter()

@@ -1,9 +1,9 @@
 //! Judges what a user's test asserts of a run, and words the failure.
 
 use crate::error::{Error, Result};
-use crate::explain::answer::{Answer, Inquiry, PartnerSearch, Verdict};
+use crate::explain::answer::{Answer, AnswerBuilder, PartnerSearch, Verdict};
 use crate::lang::time::Zone;
-use crate::model::request::{Expectation, expected_id};
+use crate::model::request::{Request, expected_id};
 use crate::record::channel::{Files, Run, Within, layout};
 use crate::terminal::printable;
 
@@ -33,23 +33,23 @@ impl Assertion<'_> {
         let Some(run) = self.open(channel)? else {
             return if may_wait { Ok(Judgement::Undecided) } else { Err(self.never_started()) };
         };
-        let mut inquiry = Inquiry::new(&run, self.expectation(&run)?)?;
-        inquiry.refresh(now)?;
-        let has_ended = inquiry.state(now).has_ended();
-        let so_far = inquiry.answer(now);
+        let mut builder = AnswerBuilder::new(&run, self.request(&run)?)?;
+        builder.refresh(now)?;
+        let has_ended = builder.state(now).has_ended();
+        let so_far = builder.answer(now);
         let verdict = so_far.verdict();
         if verdict == self.wanted {
             return Ok(Judgement::Holds);
         }
         let is_settled =
-            matches!(verdict, Verdict::Met | Verdict::Missing) && inquiry.outstanding() == 0;
+            matches!(verdict, Verdict::Met | Verdict::Missing) && builder.outstanding() == 0;
         // Tasks that have stopped short may be about to restart.
         if may_wait && (!has_ended || so_far.is_active && so_far.is_interrupted()) && !is_settled {
             return Ok(Judgement::Undecided);
         }
-        inquiry.read_tuples(None)?;
-        let mut answer = inquiry.answer(now);
-        inquiry.add_fixes(&mut answer);
+        builder.read_tuples(None)?;
+        let mut answer = builder.answer(now);
+        builder.add_fixes(&mut answer);
         // A job that still runs would have to be asked, and a test only reads its channel.
         if has_ended {
             add_nearest_misses(&run, &mut answer, now)?;
@@ -75,9 +75,9 @@ impl Assertion<'_> {
         run.after(earlier.filter(|run| run.info.job.eq_ignore_ascii_case(&job))).map(Some)
     }
 
-    fn expectation<F>(&self, run: &Run<F>) -> Result<Expectation> {
+    fn request<F>(&self, run: &Run<F>) -> Result<Request> {
         let id = expected_id(self.index);
-        let found = run.info.expected.iter().find(|expectation| expectation.id == id);
+        let found = run.info.expected.iter().find(|request| request.id == id);
         found.cloned().ok_or_else(|| {
             Error::input("it does not fit the job that its environment executed last")
                 .help("assert before executing another job, or give each job its own environment")
@@ -95,10 +95,10 @@ impl Assertion<'_> {
 fn add_nearest_misses<F: Files>(run: &Run<F>, answer: &mut Answer, now: i64) -> Result<()> {
     for search in PartnerSearch::all(&run.graph, answer) {
         // No worker has reported under this id, so history answers.
-        let expectation = Expectation { id: "partner".into(), ..search.expectation.clone() };
-        let mut inquiry = Inquiry::new(run, expectation)?;
-        inquiry.refresh(now)?;
-        search.conclude(&mut inquiry, answer, now)?;
+        let request = Request { id: "partner".into(), ..search.request.clone() };
+        let mut builder = AnswerBuilder::new(run, request)?;
+        builder.refresh(now)?;
+        search.conclude(&mut builder, answer, now)?;
     }
     Ok(())
 }

@@ -68,8 +68,8 @@ proptest! {
         job.emit(job.furthest + 1 - job.next);
         asked.push(job.ask("TRUE"));
 
-        for expectation in &asked {
-            let (answer, times) = job.rig.answer(expectation);
+        for request in &asked {
+            let (answer, times) = job.rig.answer(request);
             let found = filter(&answer);
             prop_assert_eq!(found.count, times.len() as u64);
             prop_assert!(times.is_sorted_by(|a, b| a < b), "some are there twice: {times:?}");
@@ -120,10 +120,9 @@ fn a_job_that_has_died_still_answers_for_what_it_archived() {
     let mut job = Staged::started(roomy());
     job.emit_bundle(100);
     let ask_the_dead = |text| {
-        let expectation =
-            crate::model::request::Expectation { id: "unseen".into(), ..job.ask(text) };
+        let request = crate::model::request::Request { id: "unseen".into(), ..job.ask(text) };
         job.rig.now.set(job.rig.now.get() + 20_000);
-        job.rig.answer(&expectation).0
+        job.rig.answer(&request).0
     };
     let past = ask_the_dead("rowtime < 90");
     assert_eq!((past.verdict(), filter(&past).count), (Verdict::Missing, 90));
@@ -247,8 +246,8 @@ fn two_outages_are_two_gaps_and_history_still_reaches_the_start() {
 fn a_job_is_not_taken_for_silent_because_reading_its_archive_was_slow() {
     let mut job = Staged::started(roomy());
     job.emit_bundle(10);
-    let (expectation, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
-    let mut inquiry = crate::explain::answer::Inquiry::new(&run, expectation).unwrap();
-    inquiry.refresh(job.rig.now.get()).unwrap();
-    assert_eq!(inquiry.answer(job.rig.now.get() + 60_000).verdict(), Verdict::Waiting);
+    let (request, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
+    let mut builder = crate::explain::answer::AnswerBuilder::new(&run, request).unwrap();
+    builder.refresh(job.rig.now.get()).unwrap();
+    assert_eq!(builder.answer(job.rig.now.get() + 60_000).verdict(), Verdict::Waiting);
 }

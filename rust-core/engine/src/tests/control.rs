@@ -91,7 +91,7 @@ fn a_status_that_names_an_input_which_the_graph_lacks_is_damage() {
 fn a_file_that_was_too_large_to_read_whole_is_refused() {
     let job = Staged::started(json!({}));
     let asked = job.ask("TRUE");
-    let path = layout::expectation(layout::ACTIVE, &asked.id);
+    let path = layout::request(layout::ACTIVE, &asked.id);
     let mut content = job.rig.files.borrow_mut().remove(&path).unwrap();
     job.rig.exchange();
     job.rig.files.borrow_mut().retain(|path, _| !path.starts_with(layout::ANSWERS));

@@ -128,7 +128,7 @@ fn one_expectation_is_withdrawn_without_the_others() {
     job.advance(10_000);
 
     let expected = Run::open(&job.rig).unwrap().info.expected;
-    let answers = expected.iter().map(|expectation| job.rig.answer(expectation).0);
+    let answers = expected.iter().map(|request| job.rig.answer(request).0);
     let seen: Vec<_> = answers.map(|it| (it.is_active, it.verdict() == Verdict::Met)).collect();
     assert_eq!(seen, [(false, false), (true, true)]);
 }

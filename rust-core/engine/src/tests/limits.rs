@@ -8,8 +8,8 @@ use crate::lang::eval::{Evaluator, Fuel};
 use crate::lang::time::Zone;
 use crate::model::graph::Graph;
 use crate::model::question::Question;
-use crate::model::request::{Expectation, MAX_ACTIVE};
-use crate::record::search::Search;
+use crate::model::request::{MAX_ACTIVE, Request};
+use crate::record::matcher::Matcher;
 use crate::version::{parse, to_json};
 use crate::{Outcome, Result};
 
@@ -50,12 +50,12 @@ fn offered(changes: Json) -> std::result::Result<bool, String> {
         "of_input": true, "zone": "UTC", "notes": [],
     });
     file.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    let question = parse::<Expectation>(file.to_string().as_bytes())
-        .and_then(|expectation| Question::restore(&graph, &expectation))
+    let question = parse::<Request>(file.to_string().as_bytes())
+        .and_then(|request| Question::restore(&graph, &request))
         .map_err(|error| error.to_string())?;
     let schema = schema(attributes());
     let one = tuple(json!({"rowtime": 5, "id": 7, "s": "a", "b": true, "list": [1]}), &schema);
-    let search = Search::new(&graph, 0, &question.translate(&graph)[0]);
+    let search = Matcher::new(&graph, 0, &question.translate(&graph)[0]);
     Ok(search.matches(&batch(&schema, &[one])).is_some_and(|matches| matches.count() == 1))
 }
 
@@ -198,7 +198,7 @@ fn a_file_of_the_wrong_shape_is_refused_and_extreme_numbers_are_taken() {
             nested(100_000, "[", "", "]"),
             "[".repeat(100_000)
         );
-        assert!(parse::<Expectation>(deep.as_bytes()).is_err());
+        assert!(parse::<Request>(deep.as_bytes()).is_err());
         let extreme = json!({"from": i64::MIN, "to": i64::MAX, "limit": u64::MAX, "key": "k".repeat(64 * 1024),
             "predicate": "rowtime > -9223372036854775808 AND -9223372036854775808 / -1 < id"});
         assert_eq!(offered(extreme), Ok(true));
@@ -234,7 +234,7 @@ fn a_batch_that_takes_too_much_work_is_left_to_another_thread_and_then_cut_short
     };
     let batch = batch(&schema, &(0..20).map(row).collect::<Vec<_>>());
     let costly = format!("s LIKE '%{}b'", "a".repeat(1_000));
-    let search = |text: &str| Search::new(&graph, 0, &translated(&graph, text, "F1"));
+    let search = |text: &str| Matcher::new(&graph, 0, &translated(&graph, text, "F1"));
 
     assert_eq!(search("s LIKE '1%'").matches_if_cheap(&batch).unwrap().unwrap().count(), 11);
     assert!(search(&costly).matches_if_cheap(&batch).is_none());
@@ -250,7 +250,7 @@ fn a_batch_that_takes_too_much_work_is_left_to_another_thread_and_then_cut_short
 fn a_worker_refuses_the_expectation_after_the_last_that_it_may_have() {
     let rig = Rig::new(json!({}));
     let first = rig.ask("n = 1", None);
-    let content = |n: usize| to_json(&Expectation { id: n.to_string(), ..first.clone() }).unwrap();
+    let content = |n: usize| to_json(&Request { id: n.to_string(), ..first.clone() }).unwrap();
     let refusals_after = |numbers: std::ops::Range<usize>| {
         rig.files.borrow_mut().extend(numbers.map(|n| (format!("active/{n}.json"), content(n))));
         (0..20).for_each(|_| rig.exchange());

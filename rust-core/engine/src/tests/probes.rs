@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::rig::{FILTER, Rig, SINK};
-use crate::explain::answer::{Answer, Inquiry, Marker, Verdict};
+use crate::explain::answer::{Answer, AnswerBuilder, Marker, Verdict};
 use crate::lang::batch::Reason::{Filtered, Result as AtSink};
 use crate::lang::time::{END_OF_TIME, Zone};
 use crate::record::channel::{Progress, RunState, Vitals, layout};
@@ -16,10 +16,10 @@ fn at(watermark: i64) -> Progress {
 
 /// Asks, and has each probe tick at `progress`.
 fn answer(rig: &Rig, probes: &[Handle], progress: Progress, text: &str) -> (Answer, Vec<i64>) {
-    let expectation = rig.ask(text, None);
+    let request = rig.ask(text, None);
     probes.iter().for_each(|probe| rig.advance(*probe, progress));
     rig.exchange();
-    rig.answer(&expectation)
+    rig.answer(&request)
 }
 
 fn finish(rig: &Rig, probes: &[Handle], progress: Progress) {
@@ -133,13 +133,13 @@ fn a_slow_channel_costs_tuples_or_pace_but_never_the_count() {
     for block in [false, true] {
         let rig = Rig::new(json!({"memory_bytes": 100_000, "block": block}));
         let probes = [rig.open(FILTER), rig.open(SINK)];
-        let expectation = rig.ask("TRUE", None);
+        let request = rig.ask("TRUE", None);
         (0..4000).step_by(500).for_each(|start| rig.push(probes[0], Filtered, start..start + 500));
         assert_eq!(rig.worker.is_congested(), block);
         finish(&rig, &probes, at(END_OF_TIME));
         assert!(!rig.worker.is_congested());
 
-        let (answer, times) = rig.answer(&expectation);
+        let (answer, times) = rig.answer(&request);
         let finding = &answer.findings[0];
         assert_eq!(
             (finding.count, times.len() as u64 + finding.dropped, finding.dropped == 0),
@@ -172,7 +172,7 @@ fn a_subtask_that_has_not_answered_or_has_died_leaves_the_verdict_unknown() {
     let (waiting, _) = answer(&rig, &probes, at(10), "rowtime < 50");
     assert_eq!(waiting.verdict(), Verdict::Waiting);
     rig.now.set(rig.now.get() + 60_000);
-    assert_eq!(rig.answer(&waiting.expectation).0.verdict(), Verdict::Unknown);
+    assert_eq!(rig.answer(&waiting.request).0.verdict(), Verdict::Unknown);
 }
 
 /// The first attempt takes checkpoint 1 after time 9 and fails after time 14.
@@ -207,16 +207,16 @@ fn replayed_tuples_count_once() {
 fn a_reader_starts_again_when_what_it_has_read_is_replayed() {
     let rig = Rig::new(json!({}));
     let first = [rig.open(FILTER), rig.open(SINK)];
-    let (expectation, run) = (rig.ask("TRUE", None), rig.run_after(&[]));
-    let mut inquiry = Inquiry::new(&run, expectation).unwrap();
+    let (request, run) = (rig.ask("TRUE", None), rig.run_after(&[]));
+    let mut builder = AnswerBuilder::new(&run, request).unwrap();
     let mut look = || {
-        inquiry.refresh(rig.now.get()).unwrap();
-        let (started_again, mut read) = (inquiry.start_again_if_replayed(rig.now.get()), 0);
+        builder.refresh(rig.now.get()).unwrap();
+        let (started_again, mut read) = (builder.start_again_if_replayed(rig.now.get()), 0);
         let mut count = |_: &str, _| {
             read += 1;
             Ok(())
         };
-        inquiry.read_tuples(Some(&mut count)).unwrap();
+        builder.read_tuples(Some(&mut count)).unwrap();
         (started_again.unwrap(), read)
     };
     rig.push(first[0], Filtered, 0..10);
@@ -260,10 +260,10 @@ fn any_damaged_or_missing_file_keeps_the_answer_from_being_complete() {
     rig.push(probes[0], Filtered, 0..10);
     rig.push(probes[1], AtSink, [10]);
     finish(&rig, &probes, at(END_OF_TIME));
-    let expectation = rig.ask("n < 10", None);
+    let request = rig.ask("n < 10", None);
     let is_complete =
         |answer: &Answer| answer.findings.iter().all(|finding| finding.marker == Marker::Complete);
-    assert!(is_complete(&rig.answer(&expectation).0));
+    assert!(is_complete(&rig.answer(&request).0));
 
     let whole = rig.files.borrow().clone();
     let needed: Vec<_> = whole
@@ -273,10 +273,10 @@ fn any_damaged_or_missing_file_keeps_the_answer_from_being_complete() {
     assert_eq!(needed.len(), 4);
     for path in needed {
         rig.files.borrow_mut().get_mut(path).unwrap()[20] ^= 1;
-        let (answer, _) = rig.answer(&expectation);
+        let (answer, _) = rig.answer(&request);
         assert!(!is_complete(&answer) && answer.damage[0].file == *path, "{path}");
         rig.files.borrow_mut().remove(path);
-        assert!(!is_complete(&rig.answer(&expectation).0), "{path}");
+        assert!(!is_complete(&rig.answer(&request).0), "{path}");
         rig.files.replace(whole.clone());
     }
 }
@@ -323,10 +323,10 @@ fn a_question_withdrawn_early_does_not_wait_for_a_job_that_has_ended() {
     let rig = Rig::new(json!({}));
     let probes = [rig.open(FILTER), rig.open(SINK)];
     let (waiting, _) = answer(&rig, &probes, at(10), "n = 20");
-    rig.files.borrow_mut().remove(&layout::expectation(layout::ACTIVE, &waiting.expectation.id));
+    rig.files.borrow_mut().remove(&layout::request(layout::ACTIVE, &waiting.request.id));
     rig.push(probes[1], AtSink, [20]);
     finish(&rig, &probes, at(END_OF_TIME));
-    assert_eq!(rig.answer(&waiting.expectation).0.verdict(), Verdict::Unknown);
+    assert_eq!(rig.answer(&waiting.request).0.verdict(), Verdict::Unknown);
 }
 
 #[test]

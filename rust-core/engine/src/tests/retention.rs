@@ -7,7 +7,7 @@ use super::staged::{DAY, Staged, archive, filter, with};
 use crate::Result;
 use crate::explain::answer::{Lack, Marker};
 use crate::lang::time::{Span, Zone};
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Files, layout};
 use crate::version::to_json;
 
@@ -68,7 +68,7 @@ fn expired_links_are_a_gap_only_to_provenance() {
         "input": 0, "rows": "taken", "by": "time", "marks": [0], "times": [{"first": 10, "last": 19}],
     }]);
     let lookups = serde_json::from_value(lookup).unwrap();
-    let answer = job.rig.answer(&Expectation { lookups, ..asked }).0;
+    let answer = job.rig.answer(&Request { lookups, ..asked }).0;
     assert_eq!(filter(&answer).lacks, [Lack::Expired(Span::ALL)]);
 }
 
@@ -153,13 +153,13 @@ fn old_questions_and_the_records_of_old_attempts_go() {
     job.start(1);
     job.emit(1);
     let [old, recent, active, _litter] =
-        [0, 2 * DAY, 0, 0].map(|asked_at| Expectation { asked_at, ..job.ask("TRUE") });
+        [0, 2 * DAY, 0, 0].map(|asked_at| Request { asked_at, ..job.ask("TRUE") });
     job.rig
         .files
         .borrow_mut()
         .retain(|path, _| !path.starts_with("active/q") || path.contains(&active.id));
     for asked in [&old, &recent, &active] {
-        let path = layout::expectation(layout::ASKED, &asked.id);
+        let path = layout::request(layout::ASKED, &asked.id);
         job.rig.files.borrow_mut().insert(path, to_json(asked).unwrap());
     }
     wait(&job, 2 * DAY);

@@ -7,13 +7,13 @@ use serde_json::{Value as Json, json};
 
 use super::support::{buffers, tuple};
 use crate::Result;
-use crate::explain::answer::{Answer, Inquiry};
+use crate::explain::answer::{Answer, AnswerBuilder};
 use crate::lang::batch::{Label, Reason};
 use crate::lang::time::Zone;
 use crate::model::graph::Graph;
 use crate::model::plan::Plan;
 use crate::model::question::Question;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Files, Progress, Run, layout};
 use crate::record::worker::{Attempt, Delivery, Handle, Worker};
 use crate::version::to_json;
@@ -129,18 +129,16 @@ impl Rig {
     }
 
     /// Publishes a question, and lets the worker take it up.
-    pub fn ask(&self, text: &str, limit: Option<u64>) -> Expectation {
+    pub fn ask(&self, text: &str, limit: Option<u64>) -> Request {
         let question = Question::new(&self.graph, text, None, &Zone::default()).unwrap();
         let id = format!("q{}", self.now.get());
-        let expectation = Expectation {
-            limit,
-            ..question.expectation(&self.graph, id.clone(), 0, &Zone::default())
-        };
+        let request =
+            Request { limit, ..question.request(&self.graph, id.clone(), 0, &Zone::default()) };
         self.files
             .borrow_mut()
-            .insert(layout::expectation(layout::ACTIVE, &id), to_json(&expectation).unwrap());
+            .insert(layout::request(layout::ACTIVE, &id), to_json(&request).unwrap());
         self.exchange();
-        expectation
+        request
     }
 
     fn deliver(&self, delivery: &Delivery) {
@@ -155,8 +153,8 @@ impl Rig {
     }
 
     /// The answer, and the timestamps of its tuples in order.
-    pub fn answer(&self, expectation: &Expectation) -> (Answer, Vec<i64>) {
-        self.answer_after(&[], expectation)
+    pub fn answer(&self, request: &Request) -> (Answer, Vec<i64>) {
+        self.answer_after(&[], request)
     }
 
     /// `earlier` are the job's runs before this one, the latest first.
@@ -165,19 +163,19 @@ impl Rig {
         Run::open(self).unwrap().after(earlier).unwrap()
     }
 
-    pub fn answer_after(&self, earlier: &[&Rig], expectation: &Expectation) -> (Answer, Vec<i64>) {
+    pub fn answer_after(&self, earlier: &[&Rig], request: &Request) -> (Answer, Vec<i64>) {
         let run = self.run_after(earlier);
-        let mut inquiry = Inquiry::new(&run, expectation.clone()).unwrap();
-        inquiry.refresh(self.now.get()).unwrap();
+        let mut builder = AnswerBuilder::new(&run, request.clone()).unwrap();
+        builder.refresh(self.now.get()).unwrap();
         let mut times = vec![];
-        inquiry
+        builder
             .read_tuples(Some(&mut |_, row| {
                 times.extend(row.tuple.rowtime);
                 Ok(())
             }))
             .unwrap();
         times.sort_unstable();
-        let answer = inquiry.answer(self.now.get());
+        let answer = builder.answer(self.now.get());
         // Through failovers, archives and restores, a timeline counts what the answer does.
         answer.findings.iter().for_each(|found| assert_eq!(found.times.total(), found.count));
         (answer, times)

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::rig::{FILTER, Rig, SINK};
 use crate::explain::answer::{Answer, Finding};
 use crate::lang::batch::Reason;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Deployment, Progress, Vitals};
 use crate::record::worker::{Attempt, Handle};
 
@@ -145,10 +145,10 @@ impl Staged {
         self.rig.replace_worker();
     }
 
-    pub fn ask(&self, text: &str) -> Expectation {
-        let expectation = self.rig.ask(text, None);
+    pub fn ask(&self, text: &str) -> Request {
+        let request = self.rig.ask(text, None);
         self.settle();
-        expectation
+        request
     }
 
     pub fn settle(&self) {

@@ -14,7 +14,7 @@ pub(crate) use library::assigns_by_reflection;
 
 use crate::jvm::class::{Classes, FieldId};
 use crate::jvm::shape::{Attribute, Shape};
-use crate::{Name, Request};
+use crate::{Name, OperatorCode};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Changes {
@@ -55,14 +55,14 @@ impl Reach {
         }
     }
 
-    pub(crate) fn of(classes: &Classes, request: &Request, selects: bool) -> Reach {
-        let [mut in_operator, on_the_way] =
-            [&request.in_operator, &request.on_the_way].map(|held| match held {
-                Some(held) => search::changes(classes, held, &request.inputs),
+    pub(crate) fn of(classes: &Classes, operator_code: &OperatorCode, selects: bool) -> Reach {
+        let [mut in_operator, on_the_way] = [&operator_code.in_operator, &operator_code.on_the_way]
+            .map(|held| match held {
+                Some(held) => search::changes(classes, held, &operator_code.inputs),
                 None => Changes::unbounded(),
             });
         // Flink's sum, min and max write their result into the first tuple.
-        in_operator.is_unbounded |= request.built_in.is_some() && !selects;
+        in_operator.is_unbounded |= operator_code.built_in.is_some() && !selects;
         Reach { in_operator, on_the_way, gives_objects_once: false }
     }
 }

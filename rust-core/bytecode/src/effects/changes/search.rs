@@ -13,7 +13,7 @@ use crate::jvm::class::{
 };
 use crate::jvm::shape::Shape;
 use crate::jvm::value::STRING;
-use crate::request::Holdings;
+use crate::operator_code::Holdings;
 
 const MAX_METHODS: usize = 2_000;
 

@@ -1,4 +1,4 @@
-//! The answer to one expectation, as it is put together from its parts.
+//! The answer to one request, as it is put together from its parts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use super::ends::{Intake, Pending};
 use super::failure::{Failed, losers};
 use super::fix::Examiner;
 use super::hints::hint;
-use super::marker::Standing;
+use super::marker::SubtaskStatus;
 use super::open::Way;
 use super::outlook::Outlook;
 use super::part::{Part, Parts};
@@ -17,20 +17,20 @@ use crate::explain::check::Possibility;
 use crate::lang::time::Span;
 use crate::model::graph::{InputId, Kind, OperatorId};
 use crate::model::question::Question;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::model::translate::{Role, Target, Translated};
 use crate::record::channel::{Damage, Files, ProbeId, ProbeReport, Run, RunState, Snapshot};
 
 /// For this long, "so far" means up to when a question was asked.
 const FRESH_MILLIS: i64 = 10_000;
 
-pub struct Inquiry<'a, F> {
+pub struct AnswerBuilder<'a, F> {
     pub(crate) run: &'a Run<F>,
-    pub(super) expectation: Expectation,
+    pub(super) request: Request,
     pub(super) question: Question,
     pub(super) translated: Vec<Translated>,
     /// The same, of the run that this one was restored from.
-    pub(crate) parent: Option<Box<Inquiry<'a, F>>>,
+    pub(crate) parent: Option<Box<AnswerBuilder<'a, F>>>,
     /// The inputs whose translation rests on a mapping that has since failed.
     pub(super) misled: BTreeSet<InputId>,
     pub(super) snapshot: Snapshot,
@@ -42,14 +42,14 @@ pub struct Inquiry<'a, F> {
     pub(super) refreshed_at: i64,
 }
 
-impl<'a, F: Files> Inquiry<'a, F> {
-    pub fn new(run: &'a Run<F>, expectation: Expectation) -> Result<Self> {
-        let question = Question::restore(&run.graph, &expectation)?;
-        let mut inquiry = Inquiry {
+impl<'a, F: Files> AnswerBuilder<'a, F> {
+    pub fn new(run: &'a Run<F>, request: Request) -> Result<Self> {
+        let question = Question::restore(&run.graph, &request)?;
+        let mut builder = AnswerBuilder {
             parent: None,
             translated: question.translate(&run.graph),
             run,
-            expectation,
+            request,
             question,
             snapshot: Snapshot::default(),
             parts: BTreeMap::new(),
@@ -60,18 +60,18 @@ impl<'a, F: Files> Inquiry<'a, F> {
             refreshed_at: 0,
         };
         let parent = run.ancestry.parent.as_deref();
-        let parent = parent.and_then(|run| Inquiry::new(run, inquiry.expectation.clone()).ok());
-        inquiry.parent = parent.filter(|parent| parent.means_the_same(&inquiry)).map(Box::new);
-        Ok(inquiry)
+        let parent = parent.and_then(|run| AnswerBuilder::new(run, builder.request.clone()).ok());
+        builder.parent = parent.filter(|parent| parent.means_the_same(&builder)).map(Box::new);
+        Ok(builder)
     }
 
     /// A job may have been changed between runs, and then their counts must not be added up.
-    fn means_the_same(&self, other: &Inquiry<F>) -> bool {
+    fn means_the_same(&self, other: &AnswerBuilder<F>) -> bool {
         let same_at = |(own, theirs): (&Translated, &Translated)| {
             (own.role, own.predicate.to_string()) == (theirs.role, theirs.predicate.to_string())
         };
-        let unseen = |inquiry: &Inquiry<F>| -> Vec<_> {
-            inquiry
+        let unseen = |builder: &AnswerBuilder<F>| -> Vec<_> {
+            builder
                 .unwatched()
                 .into_iter()
                 .map(|operator| (operator.name, operator.may_drop))
@@ -84,7 +84,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
 
     /// This one, and then those of the runs that it descends from.
     fn generations(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |inquiry| inquiry.parent.as_deref())
+        std::iter::successors(Some(self), |builder| builder.parent.as_deref())
     }
 
     pub(super) fn attempts(&self) -> Attempts<'_, F> {
@@ -127,10 +127,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
             .filter(|input| self.translated[*input].is_answered_at(&self.run.graph, *input))
     }
 
-    fn standings(&self, input: InputId, now: i64) -> Vec<Standing<'_>> {
+    fn statuses(&self, input: InputId, now: i64) -> Vec<SubtaskStatus<'_>> {
         let subtasks = self.snapshot.subtasks(&self.run.graph, input);
         let is_staged = self.run.info.batch && self.state(now) == RunState::Running;
-        let standings = subtasks.into_iter().map(|probe| {
+        let statuses = subtasks.into_iter().map(|probe| {
             match probe.and_then(|probe| self.parts.get(&probe.id)) {
                 Some(Part { report: ProbeReport { state, caught_up: true, .. }, .. }) => {
                     let cut_off = match state.ended {
@@ -143,26 +143,26 @@ impl<'a, F: Files> Inquiry<'a, F> {
                             .is_gone(state.id, self.job_time(now))
                             .then_some(Lack::Silent { subtask: state.id.subtask }),
                     };
-                    Standing::Answered { state, cut_off }
+                    SubtaskStatus::Answered { state, cut_off }
                 }
                 Some(Part { report, .. })
                     if report.backlog > 0
                         && !self.snapshot.is_gone(report.state.id, self.job_time(now)) =>
                 {
-                    Standing::Scanning
+                    SubtaskStatus::Scanning
                 }
-                None if probe.is_none() && is_staged => Standing::Scheduled,
-                _ => Standing::Silent,
+                None if probe.is_none() && is_staged => SubtaskStatus::Scheduled,
+                _ => SubtaskStatus::Silent,
             }
         });
-        standings.collect()
+        statuses.collect()
     }
 
     /// How many subtasks have yet to answer for the past.
     pub fn outstanding(&self) -> usize {
-        let standings = self.inputs().flat_map(|input| self.standings(input, 0));
-        standings
-            .filter(|standing| matches!(standing, Standing::Silent | Standing::Scanning))
+        let statuses = self.inputs().flat_map(|input| self.statuses(input, 0));
+        statuses
+            .filter(|status| matches!(status, SubtaskStatus::Silent | SubtaskStatus::Scanning))
             .count()
     }
 
@@ -178,11 +178,11 @@ impl<'a, F: Files> Inquiry<'a, F> {
         // Tasks that have just stopped may be about to restart.
         let is_over =
             run_state == RunState::Finished || self.snapshot.has_been_silent(0, self.job_time(now));
-        let asked = Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL);
+        let asked = Span::from_to(self.request.from, self.request.to).unwrap_or(Span::ALL);
         let mut answer = Answer {
             run: self.run.info.clone(),
             run_state,
-            expectation: self.expectation.clone(),
+            request: self.request.clone(),
             is_active: self.is_active && !is_over,
             findings: self.inputs().map(|input| self.finding(input, now)).collect(),
             unwatched: [self.unwatched(), losers(graph, &self.snapshot, &self.translated)].concat(),
@@ -227,9 +227,9 @@ impl<'a, F: Files> Inquiry<'a, F> {
     /// Works out whether a result may still come, and what holds it back.
     fn look_ahead(&self, answer: &mut Answer, now: i64) {
         let answered = self.inputs().filter_map(|input| {
-            let states = self.standings(input, now).into_iter().map(|standing| match standing {
-                Standing::Answered { state, .. } => Some(state),
-                Standing::Silent | Standing::Scanning | Standing::Scheduled => None,
+            let states = self.statuses(input, now).into_iter().map(|status| match status {
+                SubtaskStatus::Answered { state, .. } => Some(state),
+                SubtaskStatus::Silent | SubtaskStatus::Scanning | SubtaskStatus::Scheduled => None,
             });
             Some((input, states.collect::<Option<_>>()?))
         });
@@ -243,7 +243,7 @@ impl<'a, F: Files> Inquiry<'a, F> {
         };
         let (outlook, waiting) = match answer.is_down() {
             true => (Outlook { is_open: true, ..Outlook::default() }, None),
-            false => way.outlook(&self.expectation, answer.run_state),
+            false => way.outlook(&self.request, answer.run_state),
         };
         if outlook.is_past {
             answer.findings.iter_mut().for_each(Finding::disregard_stop);
@@ -364,8 +364,8 @@ impl<'a, F: Files> Inquiry<'a, F> {
     /// What a probe gave up evaluating, and for a plain question that is looked at later, what it has
     /// fallen behind on. One that stands is still waiting for that.
     fn unevaluated(&self, report: &ProbeReport) -> Vec<Span> {
-        let age = self.snapshot.heard_at.saturating_sub(self.expectation.asked_at);
-        let is_behind = report.backlog > 0 && !self.expectation.stands() && age > FRESH_MILLIS;
+        let age = self.snapshot.heard_at.saturating_sub(self.request.asked_at);
+        let is_behind = report.backlog > 0 && !self.request.stands() && age > FRESH_MILLIS;
         let ahead =
             Span::from_to(report.state.progress.watermark.map(|at| at.saturating_add(1)), None);
         report.unevaluated.into_iter().chain(ahead.filter(|_| is_behind)).collect()
@@ -373,8 +373,8 @@ impl<'a, F: Files> Inquiry<'a, F> {
 
     fn holes(&self, input: InputId) -> Vec<Lack> {
         let answered =
-            |inquiry| Self::parts_at(inquiry, input).filter(|part| part.report.caught_up);
-        let states = |inquiry| answered(inquiry).map(|part| &part.report.state).collect::<Vec<_>>();
+            |builder| Self::parts_at(builder, input).filter(|part| part.report.caught_up);
+        let states = |builder| answered(builder).map(|part| &part.report.state).collect::<Vec<_>>();
         let (own, inherited) =
             (states(self), self.parent.as_deref().map(states).unwrap_or_default());
         let mut holes: Vec<Lack> = answered(self)
@@ -405,10 +405,10 @@ impl<'a, F: Files> Inquiry<'a, F> {
             input,
             parts: self.generations().flat_map(|each| each.parts_at(input)).collect(),
             holes: self.generations().flat_map(|each| each.holes(input)).collect(),
-            standings: self.standings(input, now),
+            statuses: self.statuses(input, now),
             is_misled: self.generations().any(|each| each.misled.contains(&input)),
         };
-        let finding = parts.finding(&self.expectation, &self.translated[input]);
+        let finding = parts.finding(&self.request, &self.translated[input]);
         match self.question.target().last_hurdles(&self.run.graph).is_empty() {
             true => finding,
             false => Finding { certain: 0, unsettled: 0, ..finding },

@@ -8,7 +8,7 @@ use super::fix::MAX_EXAMINED;
 use super::part::{Part, SAMPLES};
 use super::row::shown_reason;
 use super::stored::{Reader, Reading};
-use super::{Inquiry, Row};
+use super::{AnswerBuilder, Row};
 use crate::error::{Error, Result};
 use crate::lang::batch::Batch;
 use crate::model::graph::InputId;
@@ -26,7 +26,7 @@ type TupleReader<'a> = &'a mut dyn FnMut(&str, Row) -> Result<()>;
 /// Takes the probe that a batch is from, and the batch.
 type BatchReader<'a> = &'a mut dyn FnMut(&ProbeState, Role, &Batch) -> Result<()>;
 
-impl<F: Files> Inquiry<'_, F> {
+impl<F: Files> AnswerBuilder<'_, F> {
     /// Reads what has been written since the last time.
     pub fn refresh(&mut self, now: i64) -> Result<()> {
         self.refreshed_at = now;
@@ -34,7 +34,7 @@ impl<F: Files> Inquiry<'_, F> {
         let heard_before = std::mem::replace(&mut self.snapshot, self.run.snapshot()?).heard_at;
         let inputs: BTreeSet<InputId> = self.inputs().collect();
         if !self.is_parent() {
-            self.is_active = self.run.is_active(&self.expectation, now)?;
+            self.is_active = self.run.is_active(&self.request, now)?;
             let answered = self.parts.values().filter(|part| part.report.caught_up).count();
             self.read_reports(&inputs)?;
             // A worker says what its operators hold just before it answers, so that may be newer.
@@ -66,8 +66,8 @@ impl<F: Files> Inquiry<'_, F> {
     }
 
     fn read_reports(&mut self, inputs: &BTreeSet<InputId>) -> Result<()> {
-        let limit = self.expectation.limit;
-        for report in self.run.reports(&self.expectation.id, &mut self.snapshot.damage)? {
+        let limit = self.request.limit;
+        for report in self.run.reports(&self.request.id, &mut self.snapshot.damage)? {
             if let Some(why) = report.refused {
                 return Err(Error::input(format!("the job refused the question: {why}")));
             }
@@ -113,7 +113,7 @@ impl<F: Files> Inquiry<'_, F> {
                 _ => continue,
             };
             let report = ProbeReport::of_nothing(ProbeState { progress, ..stored.clone() });
-            let limit = self.expectation.limit;
+            let limit = self.request.limit;
             let part =
                 self.parts.entry(stored.id).or_insert_with(|| Part::new(report.clone(), limit));
             (part.report, part.is_from_history) = (report, true);
@@ -139,7 +139,7 @@ impl<F: Files> Inquiry<'_, F> {
     }
 
     fn find_misled(&mut self, inputs: &BTreeSet<InputId>) {
-        if self.snapshot.refuted.len() > self.expectation.refuted.len() {
+        if self.snapshot.refuted.len() > self.request.refuted.len() {
             let question = self.question.clone().without(self.snapshot.refuted.clone());
             let corrected = question.translate(&self.run.graph);
             let differs =
@@ -164,7 +164,7 @@ impl<F: Files> Inquiry<'_, F> {
         {
             return Ok(false);
         }
-        let mut again = Inquiry::new(self.run, self.expectation.clone())?;
+        let mut again = AnswerBuilder::new(self.run, self.request.clone())?;
         again.clock_lag = self.clock_lag;
         again.refresh(now)?;
         *self = again;
@@ -186,7 +186,7 @@ impl<F: Files> Inquiry<'_, F> {
         if let Some(parent) = &mut self.parent {
             parent.read_batches(each.as_mut().map(|each| &mut **each as BatchReader))?;
         }
-        let folder = layout::tuples(&self.expectation.id);
+        let folder = layout::tuples(&self.request.id);
         let listed = records::series(&self.run.files, &folder)?;
 
         for (id, part) in &mut self.parts {

@@ -6,8 +6,8 @@ use crate::lang::time::Span;
 use crate::model::graph::{Graph, InputId};
 use crate::record::channel::ProbeState;
 
-/// How a subtask's latest attempt stands towards one expectation.
-pub(super) enum Standing<'a> {
+/// How a subtask's latest attempt stands towards one request.
+pub(super) enum SubtaskStatus<'a> {
     Silent,
     /// It is still going through its history.
     Scanning,
@@ -54,7 +54,7 @@ pub(super) fn mark(
     graph: &Graph,
     input: InputId,
     predicate: &Predicate,
-    subtasks: &[Standing],
+    subtasks: &[SubtaskStatus],
     holes: &[Lack],
     count: u64,
 ) -> (Marker, Vec<Lack>) {
@@ -67,13 +67,14 @@ pub(super) fn mark(
 
     let deadline = deadline(graph, input, range.last);
     let mut is_running = false;
-    for (subtask, standing) in (0..).zip(subtasks) {
-        match standing {
-            Standing::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {}
-            Standing::Answered { cut_off: Some(lack), .. } => lacks.push(*lack),
-            Standing::Answered { .. } | Standing::Scheduled => is_running = true,
-            Standing::Scanning => lacks.push(Lack::Costly(Span::ALL)),
-            Standing::Silent => lacks.push(Lack::Silent { subtask }),
+    for (subtask, status) in (0..).zip(subtasks) {
+        match status {
+            SubtaskStatus::Answered { state, .. } if state.progress.watermark >= Some(deadline) => {
+            }
+            SubtaskStatus::Answered { cut_off: Some(lack), .. } => lacks.push(*lack),
+            SubtaskStatus::Answered { .. } | SubtaskStatus::Scheduled => is_running = true,
+            SubtaskStatus::Scanning => lacks.push(Lack::Costly(Span::ALL)),
+            SubtaskStatus::Silent => lacks.push(Lack::Silent { subtask }),
         }
     }
     lacks.sort_unstable();

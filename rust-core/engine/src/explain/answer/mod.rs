@@ -2,12 +2,12 @@
 
 mod ancestry;
 mod attempts;
+mod builder;
 pub(crate) mod ends;
 pub(crate) mod failure;
 pub(crate) mod fix;
 mod gather;
 pub(crate) mod hints;
-mod inquiry;
 pub(crate) mod late;
 pub(crate) mod marker;
 pub(crate) mod open;
@@ -24,11 +24,11 @@ pub(crate) mod waiting;
 
 use std::collections::BTreeMap;
 
+pub use builder::AnswerBuilder;
 pub(crate) use ends::{Intake, Pending};
 pub(crate) use failure::Failed;
 pub(crate) use fix::Fix;
 use hints::Hint;
-pub use inquiry::Inquiry;
 use late::Late;
 use outlook::Outlook;
 pub use partner::PartnerSearch;
@@ -40,7 +40,7 @@ use crate::explain::check::Never;
 use crate::lang::batch::Reason;
 use crate::lang::time::Span;
 use crate::model::graph::{InputId, Kind, Refutation};
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::model::run::RunInfo;
 use crate::model::translate::{Precision, Role, Translated};
 use crate::record::channel::{Damage, Histogram, RunState};
@@ -193,7 +193,7 @@ pub struct Unwatched {
 pub struct Answer {
     pub run: RunInfo,
     pub run_state: RunState,
-    pub expectation: Expectation,
+    pub request: Request,
     /// Whether the job is still evaluating it.
     pub is_active: bool,
     /// One per watched input, upstream first.
@@ -246,7 +246,7 @@ impl Answer {
     }
 
     pub(crate) fn range(&self) -> Span {
-        Span::from_to(self.expectation.from, self.expectation.to).unwrap_or(Span::ALL)
+        Span::from_to(self.request.from, self.request.to).unwrap_or(Span::ALL)
     }
 
     /// Whether there is neither a result nor a dropped tuple to show.
@@ -295,7 +295,7 @@ impl Answer {
 
     /// Whether tuples that the question is about may still come.
     pub(crate) fn is_awaited(&self) -> bool {
-        let asked = &self.expectation;
+        let asked = &self.request;
         let is_answered = !asked.stands() && asked.to.is_none() && self.verdict() == Verdict::Met;
         self.is_running() && !self.outlook.is_past && !is_answered
     }

@@ -5,7 +5,7 @@ use super::outliers::newest_among;
 use super::waiting::{Cause, QUIET_MILLIS, Waiting};
 use super::{Finding, Lack, Marker};
 use crate::lang::time::{END_OF_TIME, Scale, Span};
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{RunState, Vitals};
 
 /// What lies ahead for one question.
@@ -39,11 +39,7 @@ impl Finding {
 
 impl<F> Way<'_, F> {
     /// The outlook, and what holds a result back if anything does.
-    pub(super) fn outlook(
-        &self,
-        asked: &Expectation,
-        state: RunState,
-    ) -> (Outlook, Option<Waiting>) {
+    pub(super) fn outlook(&self, asked: &Request, state: RunState) -> (Outlook, Option<Waiting>) {
         let is_short = match self.witnesses.as_slice() {
             [] => state != RunState::Finished,
             witnesses => witnesses.iter().any(|witness| witness.is_short()),

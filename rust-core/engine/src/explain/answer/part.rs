@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::attempts::history_start;
 use super::late::Late;
-use super::marker::{Standing, mark};
+use super::marker::{SubtaskStatus, mark};
 use super::replay::Prints;
 use super::row::shown_reason;
 use super::{Finding, Lack, Marker, Row};
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::Span;
 use crate::model::graph::InputId;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::model::translate::Translated;
 use crate::record::channel::{Histogram, ProbeReport, Run, Snapshot, Tally};
 use crate::record::worker::Count;
@@ -78,13 +78,13 @@ pub(super) struct Parts<'a, F> {
     pub(super) parts: Vec<&'a Part>,
     /// Everything known to be lacking, whatever the range.
     pub(super) holes: Vec<Lack>,
-    pub(super) standings: Vec<Standing<'a>>,
+    pub(super) statuses: Vec<SubtaskStatus<'a>>,
     /// Whether its predicate rests on a mapping that has since failed.
     pub(super) is_misled: bool,
 }
 
 impl<F> Parts<'_, F> {
-    pub(super) fn finding(&self, expectation: &Expectation, translated: &Translated) -> Finding {
+    pub(super) fn finding(&self, request: &Request, translated: &Translated) -> Finding {
         let (graph, input) = (&self.run.graph, self.input);
         let (mut tallies, mut samples): (Vec<&Tally>, Vec<Row>) = (vec![], vec![]);
         for part in &self.parts {
@@ -113,15 +113,15 @@ impl<F> Parts<'_, F> {
         let counted = tallies.iter().filter(|tally| tally.reason != Reason::Aside);
         counted.filter_map(|tally| tally.times.as_ref()).for_each(|more| times.merge(more));
         let (mut marker, mut lacks) =
-            mark(graph, input, &translated.predicate, &self.standings, &self.holes, count);
+            mark(graph, input, &translated.predicate, &self.statuses, &self.holes, count);
         if self.is_misled {
             marker = Marker::Incomplete;
             lacks.push(Lack::Mapping);
         }
-        let watermarks = self.standings.iter().filter_map(|standing| match standing {
-            Standing::Answered { state, .. } => Some(state.progress.watermark),
-            Standing::Scheduled => Some(None),
-            Standing::Silent | Standing::Scanning => None,
+        let watermarks = self.statuses.iter().filter_map(|status| match status {
+            SubtaskStatus::Answered { state, .. } => Some(state.progress.watermark),
+            SubtaskStatus::Scheduled => Some(None),
+            SubtaskStatus::Silent | SubtaskStatus::Scanning => None,
         });
         let (own, operator) =
             (&graph.inputs()[input], graph.details(graph.inputs()[input].operator));
@@ -135,7 +135,7 @@ impl<F> Parts<'_, F> {
             is_broadcast: own.is_broadcast,
             location: operator.location.clone(),
             translated: translated.clone(),
-            narrowed_by: expectation
+            narrowed_by: request
                 .narrowing
                 .as_ref()
                 .and_then(|narrowing| narrowing.at.get(&own.name))
@@ -155,7 +155,7 @@ impl<F> Parts<'_, F> {
             samples: earliest_of_each_reason(samples),
             late: Late::at(graph, self.snapshot, input, &tallies),
             fix: None,
-            subtasks: self.standings.len(),
+            subtasks: self.statuses.len(),
             watermark: watermarks.min().flatten(),
             history_start: history_start(&self.holes, self.run.info.archive.is_some()),
         }

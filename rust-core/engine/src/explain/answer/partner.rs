@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Answer, Finding, Inquiry, Row};
+use super::{Answer, AnswerBuilder, Finding, Row};
 use crate::error::Result;
 use crate::lang::batch::Reason;
 use crate::lang::expr::{Comparison, Expr, Op, Precedence};
@@ -11,7 +11,7 @@ use crate::lang::time::Span;
 use crate::lang::value::Value;
 use crate::model::graph::{Graph, InputId, Interval};
 use crate::model::question::DEFAULT_LIMIT;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::model::translate::{Precision, Role};
 use crate::record::channel::Files;
 
@@ -41,7 +41,7 @@ pub struct Miss {
 
 pub struct PartnerSearch {
     /// It needs an id of its own.
-    pub expectation: Expectation,
+    pub request: Request,
     finding: usize,
     sample: usize,
     /// When a partner would have had to be.
@@ -57,24 +57,24 @@ impl PartnerSearch {
         let searches = findings.into_iter().take(FINDINGS_TO_SEARCH).flat_map(|(at, finding)| {
             let samples = finding.samples.iter().enumerate().filter(|(_, row)| is_unmatched(row));
             samples.filter_map(move |(sample, row)| {
-                let (expectation, span) = search_for(graph, answer, finding, row)?;
-                Some(PartnerSearch { expectation, finding: at, sample, span })
+                let (request, span) = search_for(graph, answer, finding, row)?;
+                Some(PartnerSearch { request, finding: at, sample, span })
             })
         });
         searches.collect()
     }
 
-    /// `inquiry` is into this search's expectation.
+    /// `builder` has the answer to this search's request.
     pub fn conclude<F: Files>(
         &self,
-        inquiry: &mut Inquiry<F>,
+        builder: &mut AnswerBuilder<F>,
         answer: &mut Answer,
         now: i64,
     ) -> Result<()> {
         let sample = &mut answer.findings[self.finding].samples[self.sample];
-        let found = inquiry.answer(now).findings;
+        let found = builder.answer(now).findings;
         let mut misses = vec![];
-        inquiry.read_tuples(Some(&mut |at, row| {
+        builder.read_tuples(Some(&mut |at, row| {
             let finding = found.iter().find(|finding| finding.at == at);
             let kind = finding.and_then(|finding| self.kind_of(finding, &row));
             // In a self-join, the other side's filter drops the tuple itself.
@@ -109,11 +109,11 @@ fn search_for(
     answer: &Answer,
     finding: &Finding,
     row: &Row,
-) -> Option<(Expectation, Span)> {
+) -> Option<(Request, Span)> {
     let own = finding.input;
     let other = *graph.operator_at(own).inputs.iter().find(|input| **input != own)?;
     let span = partner_time(graph, own, row.tuple.rowtime?)?;
-    let expectation = Expectation {
+    let request = Request {
         predicate: agreeing_with(graph, own, other, row).text_at(Precedence::Or),
         of: graph.inputs()[other].name.clone(),
         of_input: true,
@@ -122,9 +122,9 @@ fn search_for(
         narrowing: None,
         key: Some(row.key.as_ref()?.to_json().to_string()),
         limit: Some(DEFAULT_LIMIT),
-        ..answer.expectation.clone()
+        ..answer.request.clone()
     };
-    Some((expectation, span))
+    Some((request, span))
 }
 
 fn partner_time(graph: &Graph, input: InputId, time: i64) -> Option<Span> {

@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::part::Part;
-use super::{Inquiry, Lack};
+use super::{AnswerBuilder, Lack};
 use crate::error::Result;
 use crate::lang::batch::Batch;
 use crate::lang::time::{Span, TimeSet};
@@ -85,7 +85,7 @@ impl Part {
     }
 }
 
-impl<F: Files> Inquiry<'_, F> {
+impl<F: Files> AnswerBuilder<'_, F> {
     /// Sets the first epoch of each part that no longer counts.
     pub(super) fn settle_replays(&mut self) -> Result<()> {
         let attempts = self.attempts();
@@ -160,7 +160,7 @@ impl<F: Files> Inquiry<'_, F> {
 
     /// A file that cannot be read leaves its matches uncompared. It is reported with the tuples.
     fn read_prints(&mut self, probes: impl Iterator<Item = ProbeId>) -> Result<()> {
-        let folder = layout::tuples(&self.expectation.id);
+        let folder = layout::tuples(&self.request.id);
         let listed = records::series(&self.run.files, &folder)?;
         let with_time = !self.snapshot.uses_arrival_time(&self.run.graph);
         for id in probes {

@@ -1,4 +1,4 @@
-//! Evaluates an expectation on history that workers have left in the channel.
+//! Evaluates a request on history that workers have left in the channel.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::lang::time::Span;
 use crate::model::translate::{Role, Translated};
 use crate::record::archive::Shelves;
 use crate::record::channel::{Archived, Damage, EndRecord, Files, ProbeId, Run, layout, records};
-use crate::record::search::Search;
+use crate::record::matcher::Matcher;
 
 /// What is to be read for one probe.
 pub(super) struct Reading<'a, T> {
@@ -30,10 +30,10 @@ impl<T> Reading<'_, T> {
         self.part.report.state.id
     }
 
-    fn count(&mut self, search: &Search, batches: &[Arc<Batch>]) -> Result<()> {
+    fn count(&mut self, matcher: &Matcher, batches: &[Arc<Batch>]) -> Result<()> {
         for batch in batches {
-            if let Some(matches) = search.matches(batch) {
-                let found = self.part.stored.add(search, batch, &matches)?;
+            if let Some(matches) = matcher.matches(batch) {
+                let found = self.part.stored.add(matcher, batch, &matches)?;
                 found.iter().for_each(|batch| self.part.prints.note(batch));
                 self.part.unread.extend(found);
             }
@@ -43,8 +43,8 @@ impl<T> Reading<'_, T> {
 }
 
 impl<F: Files> Reader<'_, F> {
-    fn search(&self, probe: ProbeId) -> Search {
-        Search::new(&self.run.graph, probe.input, &self.translated[probe.input])
+    fn matcher(&self, probe: ProbeId) -> Matcher {
+        Matcher::new(&self.run.graph, probe.input, &self.translated[probe.input])
     }
 
     /// What probes wrote when they ended, in a run with no archive.
@@ -57,7 +57,7 @@ impl<F: Files> Reader<'_, F> {
         readings.sort_by(|a, b| a.source.history_bundle.cmp(&b.source.history_bundle));
         let mut fetched = None;
         for mut reading in readings {
-            let (id, search) = (reading.id(), self.search(reading.id()));
+            let (id, matcher) = (reading.id(), self.matcher(reading.id()));
             if self.translated[id.input].predicate.is_unsatisfiable() {
                 continue;
             }
@@ -67,7 +67,7 @@ impl<F: Files> Reader<'_, F> {
                     fetched.get_or_insert_with(|| (name.clone(), self.run.history_bundle(&name)));
                 let bundle = bundle.as_ref().map_err(Error::clone);
                 match bundle.and_then(|bundle| bundle.batches(&self.run.graph, id, |_| true)) {
-                    Ok(batches) => reading.count(&search, &batches)?,
+                    Ok(batches) => reading.count(&matcher, &batches)?,
                     Err(error) => {
                         reading.part.is_damaged = true;
                         let file = format!("{}/{name}", layout::HISTORY);
@@ -78,7 +78,7 @@ impl<F: Files> Reader<'_, F> {
             let (mut number, count) = (0, reading.source.history_files);
             while number < count {
                 match self.run.batches(layout::HISTORY, &listed, id, number) {
-                    Ok(batches) => reading.count(&search, &batches)?,
+                    Ok(batches) => reading.count(&matcher, &batches)?,
                     Err(damage) => {
                         reading.part.is_damaged = true;
                         self.damage.insert(damage);
@@ -105,8 +105,8 @@ impl<F: Files> Reader<'_, F> {
                 reading.part.bundles_read = start;
                 expired.into_iter().for_each(|span| reading.part.note_expired(span));
             }
-            let search = self.search(reading.id());
-            by_worker.entry(reading.source.worker.clone()).or_default().push((reading, search));
+            let matcher = self.matcher(reading.id());
+            by_worker.entry(reading.source.worker.clone()).or_default().push((reading, matcher));
         }
         for (worker, readings) in &mut by_worker {
             self.read_shelf(&shelves, worker, readings)?;
@@ -122,11 +122,11 @@ impl<F: Files> Reader<'_, F> {
         &mut self,
         shelves: &Shelves<F>,
         worker: &str,
-        readings: &mut [(Reading<Archived>, Search)],
+        readings: &mut [(Reading<Archived>, Matcher)],
     ) -> Result<()> {
         for name in shelves.names(worker) {
             let mut fetched = None;
-            for (reading, search) in readings.iter_mut() {
+            for (reading, matcher) in readings.iter_mut() {
                 if !(reading.part.bundles_read..reading.source.until).contains(&name.number) {
                     continue;
                 }
@@ -151,7 +151,7 @@ impl<F: Files> Reader<'_, F> {
                     })
                 });
                 match batches {
-                    Ok(batches) => reading.count(search, &batches)?,
+                    Ok(batches) => reading.count(matcher, &batches)?,
                     Err(damage) => {
                         reading.part.is_damaged = true;
                         self.damage.insert(damage);

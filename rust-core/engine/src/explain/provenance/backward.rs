@@ -142,7 +142,7 @@ impl Backward<'_> {
                 && graph.operators()[operator].lateness == 0;
         let doubt = Caveat::Superset(format!("{name} does not record when it took this tuple"));
         let unknown_key = looseness(graph, seed).filter(|_| !is_one);
-        let gap = found.standing.gap(span).or(members.is_empty().then(|| lost(graph, operator)));
+        let gap = found.status.gap(span).or(members.is_empty().then(|| lost(graph, operator)));
         let doubt = (!is_sure && !members.is_empty()).then_some(doubt);
         self.joined(Hop { members, ..Hop::default() }.with(gap).with(doubt).with(unknown_key))
     }
@@ -189,8 +189,8 @@ impl Backward<'_> {
             twins.extend(found.records.iter().filter(|given| given.output == origin.output));
         }
         caveats.extend(found.iter().filter_map(|(found, time)| match twins.is_empty() {
-            true => found.standing.gap(self.hops.records.until(*time)),
-            false => time.and_then(|time| found.standing.gap(instant(Some(time)))),
+            true => found.status.gap(self.hops.records.until(*time)),
+            false => time.and_then(|time| found.status.gap(instant(Some(time)))),
         }));
         self.hops.records.spend(twins.len())?;
         let ways = all(twins.iter().map(|given| self.given(given)));
@@ -308,7 +308,7 @@ impl Backward<'_> {
         chain.tried = chain.tried.max(count);
         let node = count.checked_sub(1).map(|last| chain.nodes.get(last).copied());
         self.chains.insert((want, instance), chain);
-        Some((node.map_or(Some(None), |built| built.map(Some))?, found.standing.gap(span)))
+        Some((node.map_or(Some(None), |built| built.map(Some))?, found.status.gap(span)))
     }
 
     fn joined(&mut self, Hop { members, needs_all, caveats }: Hop) -> Option<NodeId> {

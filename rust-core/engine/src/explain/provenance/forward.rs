@@ -174,7 +174,7 @@ impl<'a> Forward<'a> {
         let found = self.hops.taken(input, By::Tuple, record.fingerprint, span)?;
         let copies: Vec<_> = having(&found, *arrival(graph, input)).collect();
         let is_blurred = copies.len() > 1 && self.hops.blurs(&copies, copies[0])?;
-        let gap = found.standing.gap(span);
+        let gap = found.status.gap(span);
         let ends = match (operator.kind, copies.first()) {
             (Kind::Filter, None) => self.passing(id, record, time, gap)?,
             (Kind::Filter, Some(dropped)) => self.dropped(input, dropped, time)?,

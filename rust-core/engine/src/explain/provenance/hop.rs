@@ -108,7 +108,7 @@ impl<'a> Hops<'a> {
         let mut entries = found.iter().flat_map(|found| having(found, Reason::Entered));
         Some(match entries.find(|entry| entry.position == given.position) {
             Some(entry) => Hop::of_each(vec![entry.clone()]),
-            None => Hop::default().with(found.iter().find_map(|found| found.standing.gap(span))),
+            None => Hop::default().with(found.iter().find_map(|found| found.status.gap(span))),
         })
     }
 
@@ -161,7 +161,7 @@ impl<'a> Hops<'a> {
             if let Some(arriving) = members.pop_if(|last| last.position == given.position) {
                 return Some(Hop::of_each(vec![arriving]));
             }
-            let (gap, place) = (found.standing.gap(span), given.pair as usize);
+            let (gap, place) = (found.status.gap(span), given.pair as usize);
             Some(match members.get(place).filter(|_| gap.is_none() && given.is_key_known) {
                 Some(waiting) => Hop::of_each(vec![waiting.clone()]),
                 None if members.is_empty() => {
@@ -229,7 +229,7 @@ impl<'a> Hops<'a> {
         for found in &found {
             let places: BTreeSet<Position> =
                 having(found, Reason::Placed).filter(is_held).map(|place| place.position).collect();
-            let mut side = Hop::default().with(found.standing.gap(span));
+            let mut side = Hop::default().with(found.status.gap(span));
             for entry in having(found, Reason::Entered) {
                 if entry.precedes(fired)
                     && (!is_placed || places.contains(&entry.position))

@@ -33,7 +33,7 @@ impl Hops<'_> {
         let span = self.records.since(entry.tuple.rowtime);
         let found = self.given(operator, By::Order, entry.mark(By::Order), span)?;
         let given = having(&found, Reason::Made).filter(|made| made.position == entry.position);
-        let gap = found.standing.gap(instant(entry.tuple.rowtime));
+        let gap = found.status.gap(instant(entry.tuple.rowtime));
         let given: Vec<_> = given.cloned().collect();
         let gap = gap.filter(|_| given.is_empty() || entry.tuple.rowtime.is_some());
         Some(Outputs { given, caveats: gap.into_iter().collect(), ..Outputs::default() })
@@ -56,7 +56,7 @@ impl Hops<'_> {
         self.records.spend(if cut.is_some() { MAX_ENDS } else { later.len() })?;
         given.truncate(MAX_ENDS);
         // What was given after a tuple that is still in history is newer, unless it was never recorded.
-        let gap = found.standing.gap(Span { first: entry.time(), ..Span::ALL });
+        let gap = found.status.gap(Span { first: entry.time(), ..Span::ALL });
         let caveats =
             gap.into_iter().chain(cut).chain(looseness(graph, entry).filter(|_| !given.is_empty()));
         Some(Outputs { caveats: caveats.collect(), given, ..Outputs::default() })
@@ -110,13 +110,13 @@ impl Hops<'_> {
             }
             outputs.given.push((*fired).clone());
         }
-        outputs.caveats.extend(found.standing.gap(span));
+        outputs.caveats.extend(found.status.gap(span));
         outputs.is_open = match is_placed {
             true => stays.iter().any(|(_, until)| until.is_none()),
             false => {
                 let is_last_firing =
                     |fired: &Rc<Record>| details.interval.is_none() && fired.bounds.last == done_at;
-                found.standing.watermark_of(entry) < Some(done_at)
+                found.status.watermark_of(entry) < Some(done_at)
                     && !outputs.given.iter().any(is_last_firing)
             }
         };

@@ -87,7 +87,7 @@ impl Hops<'_> {
         let found = self.taken(at, By::Tuple, record.fingerprint, span)?;
         Some(match having(&found, Reason::Filtered).next() {
             Some(_) => Sign::Dropped,
-            None if found.standing.gap(span).is_some() => Sign::Unseen,
+            None if found.status.gap(span).is_some() => Sign::Unseen,
             None => Sign::Passed,
         })
     }

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use super::Caveat;
 use super::record::{Instance, Record};
 use crate::error::{Error, Result};
-use crate::explain::answer::{Finding, Inquiry, Lack};
+use crate::explain::answer::{AnswerBuilder, Finding, Lack};
 use crate::lang::time::{Span, TimeSet, Zone};
 use crate::lang::wording::grouped;
 use crate::model::graph::{Graph, InputId};
 use crate::model::lookup::{By, Lookup, MAX_LOOKUPS, Rows};
 use crate::model::question::Question;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Files, Run, RunState};
 
 /// They are held in memory, at a few hundred bytes each.
@@ -28,14 +28,14 @@ const MAX_SPANS: usize = 32;
 /// How far apart two wall clocks may be, and the recording of one tuple by two operators.
 const CLOCK_SLACK: i64 = 60_000;
 
-/// Puts expectations to a job.
+/// Puts requests to a job.
 pub trait Fetch<F> {
     fn run(&self) -> &Run<F>;
     /// Gives it an id, waits for its answer, has that `read` at some time, and withdraws it.
     fn ask(
         &self,
-        expectation: Expectation,
-        read: &mut dyn FnMut(&mut Inquiry<F>, i64) -> Result<()>,
+        request: Request,
+        read: &mut dyn FnMut(&mut AnswerBuilder<F>, i64) -> Result<()>,
     ) -> Result<()>;
 }
 
@@ -49,7 +49,7 @@ pub(super) struct Want {
 }
 
 /// How an input stood when its rows were fetched.
-pub(super) struct Standing {
+pub(super) struct InputStatus {
     at: String,
     lacks: Vec<Lack>,
     was_slow: bool,
@@ -59,7 +59,7 @@ pub(super) struct Standing {
     watermarks: HashMap<Instance, Option<i64>>,
 }
 
-impl Standing {
+impl InputStatus {
     /// Why rows in `span` may be lacking.
     pub(super) fn gap(&self, span: Span) -> Option<Caveat> {
         let within = |lack: &&Lack| lack.span().is_none_or(|own| own.intersect(span).is_some());
@@ -87,14 +87,14 @@ impl Standing {
 pub(super) struct Found {
     /// In their order of arrival.
     pub(super) records: Rc<[Rc<Record>]>,
-    pub(super) standing: Rc<Standing>,
+    pub(super) status: Rc<InputStatus>,
 }
 
 /// What one exchange brought.
 #[derive(Default)]
 pub(super) struct Fetched {
     pub(super) records: Vec<Rc<Record>>,
-    pub(super) standings: BTreeMap<InputId, Rc<Standing>>,
+    pub(super) statuses: BTreeMap<InputId, Rc<InputStatus>>,
     /// The rows that matched, whether or not they were kept.
     pub(super) count: u64,
     pub(super) is_running: bool,
@@ -208,9 +208,9 @@ impl<'a> Records<'a> {
             let to = marked.partition_point(|record| record.time() <= want.span.last);
             let mut records = marked[from..to.max(from)].to_vec();
             records.sort_by_key(|record| record.position);
-            let standing = fetched.standings.get(&want.input).cloned();
-            let standing = standing.ok_or_else(|| Error::internal("a lookup got no answer"))?;
-            self.found.insert(want, Found { records: records.into(), standing });
+            let status = fetched.statuses.get(&want.input).cloned();
+            let status = status.ok_or_else(|| Error::internal("a lookup got no answer"))?;
+            self.found.insert(want, Found { records: records.into(), status });
         }
         Ok(())
     }
@@ -269,25 +269,25 @@ pub(super) fn fetch<F: Files>(
     admit: impl Fn(u64) -> Result<()>,
 ) -> Result<Fetched> {
     let (graph, zone) = (&job.run().graph, Zone::default());
-    let nothing = Question::nothing(graph)?.expectation(graph, String::new(), 0, &zone);
+    let nothing = Question::nothing(graph)?.request(graph, String::new(), 0, &zone);
     let mut fetched = Fetched::default();
-    job.ask(Expectation { lookups, limit, ..nothing }, &mut |inquiry, now| {
-        fetched.count = inquiry.answer(now).findings.iter().map(|finding| finding.count).sum();
+    job.ask(Request { lookups, limit, ..nothing }, &mut |builder, now| {
+        fetched.count = builder.answer(now).findings.iter().map(|finding| finding.count).sum();
         admit(fetched.count)?;
         let mut watermarks: BTreeMap<InputId, HashMap<_, _>> = BTreeMap::new();
-        inquiry.read_batches(Some(&mut |probe, _, batch| {
+        builder.read_batches(Some(&mut |probe, _, batch| {
             let own = watermarks.entry(probe.id.input).or_default();
             own.extend((!probe.ended).then(|| (Instance::of(probe), probe.progress.watermark)));
             let records = (0..batch.rows()).map(|row| Record::read(probe, batch, row));
             fetched.records.extend(records.map(Rc::new));
             Ok(())
         }))?;
-        let answer = inquiry.answer(now);
+        let answer = builder.answer(now);
         fetched.is_running = answer.run_state == RunState::Running;
         for Finding { input, at, lacks, dropped, watermark, .. } in answer.findings {
             let watermarks = watermarks.remove(&input).unwrap_or_default();
-            let standing = Standing { at, lacks, was_slow: dropped > 0, watermark, watermarks };
-            fetched.standings.insert(input, Rc::new(standing));
+            let status = InputStatus { at, lacks, was_slow: dropped > 0, watermark, watermarks };
+            fetched.statuses.insert(input, Rc::new(status));
         }
         Ok(())
     })?;

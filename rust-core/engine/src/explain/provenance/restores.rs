@@ -41,7 +41,7 @@ impl Hops<'_> {
             let found = self.taken(input, By::Order, CHECKPOINT as u64, span)?;
             self.records.spend(found.records.len())?;
             let by = having(&found, Reason::Cleared).map(|row| row.position.0).collect();
-            let may_lack_some = found.standing.gap(span).is_some();
+            let may_lack_some = found.status.gap(span).is_some();
             self.closings.insert((input, end), Closings { by, may_lack_some });
         }
         let Closings { by, may_lack_some } = &self.closings[&(input, end)];

@@ -68,7 +68,7 @@ impl<'a> Trace<'a> {
         let fetched = fetch(job, lookups.collect(), limit, |count| {
             records.admit(limit.map_or(count, |limit| count.min(limit)))
         })?;
-        caveats.extend(recorded.iter().filter_map(|at| fetched.standings.get(at)?.gap(range)));
+        caveats.extend(recorded.iter().filter_map(|at| fetched.statuses.get(at)?.gap(range)));
 
         let mut matching = fetched.records;
         let asked = Predicate::where_true(&resolved).limited_to(range);

@@ -11,7 +11,7 @@ use crate::lang::predicate::{Formula, Predicate};
 use crate::lang::time::{Span, Zone};
 use crate::model::graph::{Graph, InputId, Kind, OperatorId, Refutation};
 use crate::model::lookup::Sieve;
-use crate::model::request::{Expectation, Narrowing};
+use crate::model::request::{Narrowing, Request};
 use crate::model::translate::{Role, Target, Translated, translate, without_unrecorded};
 use crate::version::FORMAT_VERSION;
 
@@ -169,18 +169,18 @@ impl Question {
         Ok(())
     }
 
-    /// The question that an expectation holds, checked again since anyone may have written it.
-    pub fn restore(graph: &Graph, expectation: &Expectation) -> Result<Question> {
-        let target = match expectation.of_input {
-            true => Target::Input(graph.find_input(&expectation.of)?),
-            false => Target::Output(graph.find_operator(&expectation.of)?),
+    /// The question that a request holds, checked again since anyone may have written it.
+    pub fn restore(graph: &Graph, request: &Request) -> Result<Question> {
+        let target = match request.of_input {
+            true => Target::Input(graph.find_input(&request.of)?),
+            false => Target::Output(graph.find_operator(&request.of)?),
         };
-        let mut question = Question::at(graph, target, &expectation.predicate, &Zone::default())?;
-        question.text = expectation.asked_as.clone();
-        question.key = expectation.key.clone();
-        question.refuted = expectation.refuted.clone();
-        question.sieves = Sieve::all(graph, &expectation.lookups)?;
-        if let Some(Narrowing { text, at }) = &expectation.narrowing {
+        let mut question = Question::at(graph, target, &request.predicate, &Zone::default())?;
+        question.text = request.asked_as.clone();
+        question.key = request.key.clone();
+        question.refuted = request.refuted.clone();
+        question.sieves = Sieve::all(graph, &request.lookups)?;
+        if let Some(Narrowing { text, at }) = &request.narrowing {
             let at = at.iter().map(|(input, text)| {
                 let input = graph.find_input(input)?;
                 Ok((input, narrowing_at(graph, input, text, &Zone::default())?.1))
@@ -188,12 +188,12 @@ impl Question {
             question.narrowing = Some((text.clone(), at.collect::<Result<_>>()?));
         }
         question.check_size(graph)?;
-        let range = Span::from_to(expectation.from, expectation.to);
+        let range = Span::from_to(request.from, request.to);
         Ok(question.within(range.ok_or_else(|| Error::input("its time range is empty"))?))
     }
 
     /// The form in which it travels. Dates are resolved here, so a job needs no time zone data.
-    pub fn expectation(&self, graph: &Graph, id: String, now: i64, zone: &Zone) -> Expectation {
+    pub fn request(&self, graph: &Graph, id: String, now: i64, zone: &Zone) -> Request {
         let range = self.time_range().unwrap_or(Span::ALL);
         let narrowing = self.narrowing.as_ref().map(|(text, at)| Narrowing {
             text: text.clone(),
@@ -202,7 +202,7 @@ impl Question {
                 .map(|(input, f)| (graph.inputs()[*input].name.clone(), f.text_at(Precedence::Or)))
                 .collect(),
         });
-        Expectation {
+        Request {
             version: FORMAT_VERSION,
             id,
             asked_at: now,

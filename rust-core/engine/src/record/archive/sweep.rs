@@ -81,14 +81,14 @@ fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String
     let answered = run.list(layout::ANSWERS)?;
     let (mut doomed, mut kept) = (vec![], BTreeSet::new());
     for folder in [layout::ACTIVE, layout::ASKED] {
-        for expectation in records::expectations(run, folder, &mut vec![])? {
+        for request in records::requests(run, folder, &mut vec![])? {
             let stays = match folder {
-                layout::ACTIVE => !expectation.has_expired(now),
-                _ => expectation.asked_at >= expiry || kept.contains(&expectation.id),
+                layout::ACTIVE => !request.has_expired(now),
+                _ => request.asked_at >= expiry || kept.contains(&request.id),
             };
             match stays {
-                true => drop(kept.insert(expectation.id)),
-                false => doomed.push(layout::expectation(folder, &expectation.id)),
+                true => drop(kept.insert(request.id)),
+                false => doomed.push(layout::request(folder, &request.id)),
             }
         }
     }

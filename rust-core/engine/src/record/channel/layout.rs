@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 pub const RUN: &str = "run.json";
 pub const GRAPH: &str = "graph.json";
-/// Every expectation ever asked.
+/// Every request ever asked.
 pub const ASKED: &str = "asked";
 /// A copy of each one that workers should be evaluating.
 pub const ACTIVE: &str = "active";
@@ -24,11 +24,11 @@ pub(crate) const STATUS: &str = "status";
 pub const HISTORY: &str = "history";
 pub(crate) const ENDS: &str = "ends";
 
-pub fn expectation(folder: &str, id: &str) -> String {
+pub fn request(folder: &str, id: &str) -> String {
     format!("{folder}/{id}.json")
 }
 
-/// An expectation that came with the job has no file in [`ACTIVE`] to delete, so one of this name
+/// A request that came with the job has no file in [`ACTIVE`] to delete, so one of this name
 /// withdraws it.
 pub fn withdrawal(id: &str) -> String {
     format!("{id}.withdrawn")

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::version::{parse, to_json};
 
-/// An asker's promise to keep rewriting its expectation's file. If it stops, as when it is killed,
-/// workers withdraw the expectation.
+/// An asker's promise to keep rewriting its request's file. If it stops, as when it is killed,
+/// workers withdraw the request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lease {
     /// How often the file has been rewritten.
@@ -17,15 +17,15 @@ pub struct Lease {
 }
 
 impl Lease {
-    /// The file of an expectation with this lease.
-    pub fn around(self, expectation: &Expectation) -> Result<Vec<u8>> {
+    /// The file of a request with this lease.
+    pub fn around(self, request: &Request) -> Result<Vec<u8>> {
         #[derive(Serialize)]
         struct Leased<'a> {
             #[serde(flatten)]
-            expectation: &'a Expectation,
+            request: &'a Request,
             lease: Lease,
         }
-        to_json(&Leased { expectation, lease: self })
+        to_json(&Leased { request, lease: self })
     }
 
     pub(crate) fn within(file: &[u8]) -> Result<Option<Lease>> {

@@ -9,7 +9,7 @@ use super::{Damage, EndFile, Files, ProbeId, Report, Snapshot, layout};
 use crate::error::{Error, Result};
 use crate::lang::batch::{self, Batch};
 use crate::model::graph::Graph;
-use crate::model::request::{Expectation, is_startup};
+use crate::model::request::{Request, is_startup};
 use crate::model::run::RunInfo;
 use crate::record::archive::{Bundle, BundleName};
 use crate::version::parse;
@@ -55,23 +55,23 @@ impl<F: Files> Run<F> {
     }
 
     /// Those in [`layout::ASKED`] or [`layout::ACTIVE`], oldest first.
-    pub fn expectations(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<Expectation>> {
-        let mut found = records::expectations(&self.files, folder, damage)?;
+    pub fn requests(&self, folder: &str, damage: &mut Vec<Damage>) -> Result<Vec<Request>> {
+        let mut found = records::requests(&self.files, folder, damage)?;
         if folder == layout::ASKED {
             found.extend(self.info.startups().cloned());
         }
-        found.sort_by_key(|expectation| expectation.asked_at);
+        found.sort_by_key(|request| request.asked_at);
         Ok(found)
     }
 
     /// Whether workers should be evaluating it.
-    pub fn is_active(&self, expectation: &Expectation, now: i64) -> Result<bool> {
+    pub fn is_active(&self, request: &Request, now: i64) -> Result<bool> {
         let names = self.files.list(layout::ACTIVE)?;
-        let listed = match expectation.id.as_str() {
+        let listed = match request.id.as_str() {
             id if is_startup(id) => !names.contains(&layout::withdrawal(id)),
             id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
         };
-        Ok(listed && !expectation.has_expired(now))
+        Ok(listed && !request.has_expired(now))
     }
 
     pub(crate) fn reports(&self, id: &str, damage: &mut Vec<Damage>) -> Result<Vec<Report>> {

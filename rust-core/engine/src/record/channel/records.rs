@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::Files;
 use super::layout::{self, NumberedName};
 use crate::error::Result;
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::version::parse;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -74,16 +74,16 @@ pub(super) fn read_checked<T>(
 }
 
 /// Those in [`layout::ASKED`] or [`layout::ACTIVE`].
-pub(crate) fn expectations(
+pub(crate) fn requests(
     run: &impl Files,
     folder: &str,
     damage: &mut Vec<Damage>,
-) -> Result<Vec<Expectation>> {
+) -> Result<Vec<Request>> {
     let mut found = vec![];
     for id in run.list(folder)?.iter().filter_map(|name| layout::expectation_id(name)) {
-        let file = layout::expectation(folder, id);
-        match run.read(&file)?.map(|json| parse::<Expectation>(&json)) {
-            Some(Ok(expectation)) if expectation.id == id => found.push(expectation),
+        let file = layout::request(folder, id);
+        match run.read(&file)?.map(|json| parse::<Request>(&json)) {
+            Some(Ok(request)) if request.id == id => found.push(request),
             Some(Ok(_)) => damage.push(Damage { file, problem: "it holds another id".into() }),
             Some(Err(error)) => damage.push(Damage { file, problem: error.message().into() }),
             None => {}

@@ -63,7 +63,7 @@ pub struct ProbeState {
     pub skipped: Vec<Span>,
     #[serde(default)]
     pub paused: bool,
-    /// `None` with no archive. In a report, it is what the probe had archived before the expectation came.
+    /// `None` with no archive. In a report, it is what the probe had archived before the request came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archived: Option<Archived>,
     pub ended: bool,
@@ -186,7 +186,7 @@ impl EndFile {
     }
 }
 
-/// A worker's answer so far to one expectation.
+/// A worker's answer so far to one request.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
@@ -198,9 +198,9 @@ pub struct Report {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbeReport {
-    /// Its `evicted` covers only what left history before this expectation saw it.
+    /// Its `evicted` covers only what left history before this request saw it.
     pub state: ProbeState,
-    /// Whether it has evaluated everything that came before the expectation did.
+    /// Whether it has evaluated everything that came before the request did.
     pub caught_up: bool,
     /// Batches that it has yet to evaluate.
     pub backlog: usize,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::lang::batch::{Batch, Label};
 use crate::lang::eval::Matches;
 use crate::record::channel::{Lateness, Tally, histogram::Histogram};
-use crate::record::search::Search;
+use crate::record::matcher::Matcher;
 
 /// Epochs come in order, and an archive may hold a great many. Two tallies of one do no harm.
 const RECENT_TALLIES: usize = 64;
@@ -36,18 +36,18 @@ impl Count {
     /// Returns the tuples to keep.
     pub(crate) fn add(
         &mut self,
-        search: &Search,
+        matcher: &Matcher,
         batch: &Arc<Batch>,
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
-        search.note_paths(batch, &mut self.paths);
-        self.tally(search, batch, matches)
+        matcher.note_paths(batch, &mut self.paths);
+        self.tally(matcher, batch, matches)
     }
 
     /// As [`add`](Self::add), for a caller that has noted the paths, which may be costly.
     pub(super) fn tally(
         &mut self,
-        search: &Search,
+        matcher: &Matcher,
         batch: &Arc<Batch>,
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
@@ -64,7 +64,7 @@ impl Count {
             reason,
             possibly,
             certainly: matches.certainly().count_set_bits() as u64,
-            lateness: search.lateness(batch, matches),
+            lateness: matcher.lateness(batch, matches),
             times: None,
         });
         tally.times.get_or_insert(fresh).add(batch.rowtimes(), batch.span(), &matches.possibly);

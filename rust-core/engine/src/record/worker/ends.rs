@@ -78,9 +78,9 @@ impl Worker {
     ) -> EndRecord {
         lock(&self.probes).open.remove(&handle);
         let mut probe = lock(probe);
-        for (id, watch) in &probe.watches {
-            if let Some(standing) = publisher.expectations.get_mut(id) {
-                standing.retired.push(watch.report(&probe.state));
+        for (id, matching) in &probe.matchings {
+            if let Some(active) = publisher.requests.get_mut(id) {
+                active.retired.push(matching.report(&probe.state));
             }
         }
         let mut history = lock(&self.history);

@@ -82,7 +82,7 @@ impl Shelf {
     }
 }
 
-/// Whether no expectation has yet to evaluate it.
+/// Whether no request has yet to evaluate it.
 fn is_at_rest(batch: &Arc<Batch>) -> bool {
     Arc::weak_count(batch) == 0
 }

@@ -1,4 +1,4 @@
-//! What one expectation has found at one probe, and what it has yet to look at.
+//! What one request has found at one probe, and what it has yet to look at.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use super::allowance::Account;
 use crate::lang::batch::Batch;
 use crate::lang::time::Span;
 use crate::record::channel::{Archived, ProbeReport, ProbeState, Progress};
-use crate::record::search::Search;
+use crate::record::matcher::Matcher;
 
 /// A batch of history. The reference is weak so that a slow scan cannot hold memory past the cap.
 struct Pending {
@@ -21,8 +21,8 @@ struct Pending {
     then: Option<Progress>,
 }
 
-pub(super) struct Watch {
-    pub(super) search: Arc<Search>,
+pub(super) struct Matching {
+    pub(super) matcher: Arc<Matcher>,
     pub(super) account: Arc<Account>,
     pub(super) count: Count,
     backlog: VecDeque<Pending>,
@@ -46,15 +46,15 @@ pub(super) struct Watch {
     pub(super) dropped: u64,
 }
 
-impl Watch {
+impl Matching {
     pub(super) fn new(
-        search: Arc<Search>,
+        matcher: Arc<Matcher>,
         account: Arc<Account>,
         limit: Option<u64>,
         evicted: Option<Span>,
-    ) -> Watch {
-        Watch {
-            search,
+    ) -> Matching {
+        Matching {
+            matcher,
             account,
             count: Count::new(limit),
             backlog: VecDeque::new(),
@@ -92,7 +92,7 @@ impl Watch {
 
     /// Leaves a batch for the channel's thread.
     pub(super) fn defer(&mut self, batch: &Arc<Batch>) {
-        if self.search.concerns(batch) {
+        if self.matcher.concerns(batch) {
             self.backlog.push_back(Pending {
                 span: batch.span(),
                 batch: Arc::downgrade(batch),
@@ -214,19 +214,19 @@ mod tests {
 {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
 {"name": "K", "kind": "sink", "inputs": [{"from": "F"}]}]))
         .unwrap();
-        let search = Search::new(&graph, 0, &translated(&graph, "TRUE", "F"));
-        let mut watch = Watch::new(Arc::new(search), Arc::default(), None, None);
+        let matcher = Matcher::new(&graph, 0, &translated(&graph, "TRUE", "F"));
+        let mut matching = Matching::new(Arc::new(matcher), Arc::default(), None, None);
         let (evicted, kept) = (batch_at(5), batch_at(15));
         for (batch, watermark) in [(&evicted, 10), (&kept, 20)] {
-            watch.defer(batch);
-            watch.advance(at(watermark));
+            matching.defer(batch);
+            matching.advance(at(watermark));
         }
-        assert_eq!(watch.progress, None);
+        assert_eq!(matching.progress, None);
 
         drop(evicted);
-        assert!(Arc::ptr_eq(&watch.next_rows().unwrap().0, &kept));
-        assert_eq!((watch.progress, watch.missed), (Some(at(10)), Span::new(5, 5)));
-        watch.done_until(1, 1);
-        assert_eq!(watch.progress, Some(at(20)));
+        assert!(Arc::ptr_eq(&matching.next_rows().unwrap().0, &kept));
+        assert_eq!((matching.progress, matching.missed), (Some(at(10)), Span::new(5, 5)));
+        matching.done_until(1, 1);
+        assert_eq!(matching.progress, Some(at(20)));
     }
 }

@@ -10,6 +10,7 @@ mod count;
 mod ends;
 mod failures;
 mod history;
+mod matching;
 mod outbox;
 mod probe;
 mod publish;
@@ -17,7 +18,6 @@ mod requests;
 mod scan;
 #[cfg(test)]
 mod tests;
-mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,10 +27,10 @@ use std::time::{Duration, Instant};
 use allowance::SharedAllowance;
 pub(crate) use count::Count;
 use history::{History, Use};
+use matching::Matching;
 pub use outbox::Delivery;
 use probe::{Allowance, Probe, cover};
 use publish::Publisher;
-use watch::Watch;
 
 use crate::error::{Error, Result};
 use crate::lang::batch::{Arrays, Batch, Class, Label, Reason};
@@ -50,7 +50,7 @@ pub struct Worker {
     is_asked: AtomicBool,
     /// Whether tasks are to be asked how far they have come, even those that are idle.
     wants_roll_call: AtomicBool,
-    /// Whether a probe or the set of expectations has changed since the last step.
+    /// Whether a probe or the set of requests has changed since the last step.
     has_news: AtomicBool,
     allowance: SharedAllowance,
     retention: Retention,
@@ -65,7 +65,7 @@ struct Probes {
     open: BTreeMap<Handle, Arc<Mutex<Probe>>>,
     opened: Handle,
     /// Evaluated from each probe's first tuple.
-    startups: Vec<Arc<requests::Translation>>,
+    startups: Vec<Arc<requests::CompiledRequest>>,
 }
 
 /// The subtask attempt that a probe belongs to.
@@ -83,7 +83,7 @@ pub struct Attempt {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Figures {
     pub intercepted: u64,
-    /// Matches, over all the expectations that there have been.
+    /// Matches, over all the requests that there have been.
     pub explained: u64,
     /// Of those, the ones that were not sent because the channel was slow.
     pub dropped: u64,
@@ -153,11 +153,11 @@ impl Worker {
             sample: None,
             figures: Figures::default(),
             allowance: Allowance::new(),
-            watches: BTreeMap::new(),
+            matchings: BTreeMap::new(),
         };
         let mut probes = lock(&self.probes);
         for startup in &probes.startups {
-            probe.watches.insert(startup.id.clone(), startup.watch(&probe.state, None));
+            probe.matchings.insert(startup.id.clone(), startup.matching(&probe.state, None));
         }
         probes.opened += 1;
         let handle = probes.opened;
@@ -182,7 +182,7 @@ impl Worker {
         self.has_news.store(true, Ordering::SeqCst);
     }
 
-    /// Evaluates every active expectation on a sealed batch, and keeps it as history.
+    /// Evaluates every active request on a sealed batch, and keeps it as history.
     pub fn push(
         &self,
         handle: Handle,
@@ -207,35 +207,38 @@ impl Worker {
             }
             probe.batches_sealed += 1;
             probe.state.recorded += batch.rows() as u64;
-            for watch in probe.watches.values_mut().filter(|watch| watch.search.concerns(&batch)) {
-                let is_costly = watch.is_costly();
-                let Watch { search, count, account, .. } = &mut *watch;
+            for matching in
+                probe.matchings.values_mut().filter(|matching| matching.matcher.concerns(&batch))
+            {
+                let is_costly = matching.is_costly();
+                let Matching { matcher, count, account, .. } = &mut *matching;
                 let mut noted = |matches: Option<Matches>| {
-                    matches.inspect(|_| search.note_paths(&batch, &mut count.paths))
+                    matches.inspect(|_| matcher.note_paths(&batch, &mut count.paths))
                 };
                 let evaluated = match self.retention.block {
-                    true => Some(noted(search.matches(&batch))),
+                    true => Some(noted(matcher.matches(&batch))),
                     false if is_costly || !self.allowance.affords(account, Instant::now()) => None,
                     false => {
-                        let evaluate = || search.matches_if_cheap(&batch).map(noted);
+                        let evaluate = || matcher.matches_if_cheap(&batch).map(noted);
                         probe.allowance.spend(|| self.allowance.charge(account, evaluate)).flatten()
                     }
                 };
                 let Some(evaluated) = evaluated else {
-                    watch.defer(&batch);
+                    matching.defer(&batch);
                     continue;
                 };
                 let Some(matches) = evaluated else { continue };
                 probe.figures.explained += matches.count() as u64;
-                let tally = || watch.count.tally(&watch.search, &batch, &matches);
-                let kept = probe.allowance.charge(|| self.allowance.charge(&watch.account, tally));
+                let tally = || matching.count.tally(&matching.matcher, &batch, &matches);
+                let kept =
+                    probe.allowance.charge(|| self.allowance.charge(&matching.account, tally));
                 let Some(kept) = kept? else { continue };
                 let mut history = lock(&self.history);
                 if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
                     history.reserve(Use::Outgoing, kept.bytes());
-                    watch.unsent.push(kept);
+                    matching.unsent.push(kept);
                 } else {
-                    watch.dropped += kept.rows() as u64;
+                    matching.dropped += kept.rows() as u64;
                     probe.figures.dropped += kept.rows() as u64;
                 }
             }
@@ -263,18 +266,18 @@ impl Worker {
         self.retention.archive.is_some() && history.held() > self.retention.memory_bytes / 2
     }
 
-    /// Whether any expectation is being evaluated.
+    /// Whether any request is being evaluated.
     pub fn is_asked(&self) -> bool {
         self.is_asked.load(Ordering::Relaxed)
     }
 
-    /// Whether every probe should now [advance](Self::advance), as an expectation has come or gone,
+    /// Whether every probe should now [advance](Self::advance), as a request has come or gone,
     /// or recording has been paused or resumed. It says so once.
     pub fn take_roll_call(&self) -> bool {
         self.wants_roll_call.swap(false, Ordering::SeqCst)
     }
 
-    /// How long it takes to earn what expectations have cost since the last call.
+    /// How long it takes to earn what requests have cost since the last call.
     pub fn take_debt(&self) -> Duration {
         self.allowance.take_debt()
     }
@@ -328,7 +331,7 @@ impl Worker {
                 probe.state.watermark_moved_at = now;
             }
             probe.state.progress = progress;
-            probe.watches.values_mut().for_each(|watch| watch.advance(progress));
+            probe.matchings.values_mut().for_each(|matching| matching.advance(progress));
             // Until a tuple has come, there is no telling that it will have no timestamp.
             let clock = progress.clock.filter(|_| probe.state.recorded > 0);
             if let (Some(kept), Some(watermark)) =

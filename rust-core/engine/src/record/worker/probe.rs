@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Figures;
-use super::watch::Watch;
+use super::matching::Matching;
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::{Span, TimeSet};
 use crate::lang::value::Tuple;
@@ -23,8 +23,8 @@ pub(super) struct Probe {
     pub(super) allowance: Allowance,
     /// The tuples whose outputs are due next, and what is known of them.
     pub(super) sample: Option<(Vec<Tuple>, u32)>,
-    /// By expectation id.
-    pub(super) watches: BTreeMap<Arc<str>, Watch>,
+    /// By request id.
+    pub(super) matchings: BTreeMap<Arc<str>, Matching>,
 }
 
 pub(super) fn cover(spans: &mut Vec<Span>, more: Span) {
@@ -59,7 +59,7 @@ impl Probe {
     }
 
     pub(super) fn has_backlog(&self) -> bool {
-        self.watches.values().any(Watch::has_backlog)
+        self.matchings.values().any(Matching::has_backlog)
     }
 }
 

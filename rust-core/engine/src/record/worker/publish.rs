@@ -11,7 +11,7 @@ use super::archiver::Archiver;
 use super::history::Use;
 use super::outbox::{Delivery, Outbox, Series, by_file};
 use super::probe::Probe;
-use super::requests::{Standing, Translation};
+use super::requests::{ActiveRequest, CompiledRequest};
 use super::{Handle, Worker, lock};
 use crate::error::Result;
 use crate::model::graph::{Graph, OperatorId};
@@ -35,7 +35,7 @@ const SECOND_REPAIR_MILLIS: i64 = 2000;
 /// A topic or a bucket may delete files as they age, and tell nobody.
 const HEADING_MILLIS: i64 = 600_000;
 const MAX_DEPLOYMENTS: usize = 256;
-/// Reports of mere progress are spaced out, more so the more expectations there are.
+/// Reports of mere progress are spaced out, more so the more requests there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
 const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
 pub(super) const FILE_BYTES: usize = 4 << 20;
@@ -49,7 +49,7 @@ pub(super) struct Publisher {
     pub(super) has_been_deleted: bool,
     repaired_at: Option<i64>,
     headed_at: Option<i64>,
-    pub(super) expectations: BTreeMap<Arc<str>, Standing>,
+    pub(super) requests: BTreeMap<Arc<str>, ActiveRequest>,
     pub(super) outbox: Outbox,
     pub(super) archiver: Option<Archiver>,
     deployments: Vec<Deployment>,
@@ -73,12 +73,12 @@ impl Publisher {
             (layout::RUN.into(), to_json(&plan.info)?.into()),
             (format!("{}/{}", layout::ACTIVE, layout::PRESENT), Buffer::default()),
         ];
-        let mut expectations = BTreeMap::new();
+        let mut requests = BTreeMap::new();
         for startup in plan.info.startups() {
-            let translation = Some(Translation::new(&startup.id, startup, graph, usize::MAX)?);
-            expectations.insert(
+            let compiled = Some(CompiledRequest::new(&startup.id, startup, graph, usize::MAX)?);
+            requests.insert(
                 startup.id.as_str().into(),
-                Standing { translation, ..Standing::default() },
+                ActiveRequest { compiled, ..ActiveRequest::default() },
             );
         }
         let mut publisher = Publisher {
@@ -87,7 +87,7 @@ impl Publisher {
             has_been_deleted: false,
             repaired_at: None,
             headed_at: None,
-            expectations,
+            requests,
             outbox: Outbox::new(&plan.info.run),
             archiver: plan.retention.archive.map(Archiver::new),
             deployments: vec![],
@@ -124,7 +124,7 @@ impl Publisher {
             self.headed_at = Some(now);
             self.write_heading();
             self.status_at = None;
-            self.expectations.values_mut().for_each(|standing| standing.published.clear());
+            self.requests.values_mut().for_each(|active| active.published.clear());
         }
     }
 
@@ -145,9 +145,9 @@ impl Publisher {
         }
     }
 
-    pub(super) fn startups(&self) -> Vec<Arc<Translation>> {
-        let standings = self.expectations.iter().filter(|(id, _)| is_startup(id));
-        standings.filter_map(|(_, standing)| standing.translation.clone()).collect()
+    pub(super) fn startups(&self) -> Vec<Arc<CompiledRequest>> {
+        let standings = self.requests.iter().filter(|(id, _)| is_startup(id));
+        standings.filter_map(|(_, active)| active.compiled.clone()).collect()
     }
 }
 
@@ -183,12 +183,12 @@ impl Worker {
         publisher.status_period = LEAST_STATUS_PERIOD_MILLIS.max(poll_millis * POLLS_PER_STATUS);
         publisher.repair(now);
         publisher.stepped_at = now;
-        for (id, standing) in &mut publisher.expectations {
-            if standing.translation.take_if(|t| now >= t.expiry).is_some() {
+        for (id, active) in &mut publisher.requests {
+            if active.compiled.take_if(|t| now >= t.expiry).is_some() {
                 self.withdraw(id);
             }
         }
-        let is_asked = publisher.expectations.values().any(|each| each.translation.is_some());
+        let is_asked = publisher.requests.values().any(|each| each.compiled.is_some());
         self.is_asked.store(is_asked, Ordering::Relaxed);
         let has_news = self.has_news.swap(false, Ordering::SeqCst);
         publisher.is_status_outdated |= has_news || is_asked;
@@ -276,14 +276,12 @@ impl Worker {
             history.tidy(handle, settled)?;
         }
         probe.state.evicted_links = history.evicted_links(handle);
-        for translation in
-            publisher.expectations.values().filter_map(|standing| standing.translation.as_ref())
-        {
-            probe.watches.entry(translation.id.clone()).or_insert_with(|| {
+        for compiled in publisher.requests.values().filter_map(|active| active.compiled.as_ref()) {
+            probe.matchings.entry(compiled.id.clone()).or_insert_with(|| {
                 self.wants_roll_call.store(true, Ordering::SeqCst);
-                let mut watch = translation.watch(&probe.state, history.evicted(handle));
-                history.batches(handle).for_each(|batch| watch.defer(batch));
-                watch
+                let mut matching = compiled.matching(&probe.state, history.evicted(handle));
+                history.batches(handle).for_each(|batch| matching.defer(batch));
+                matching
             });
         }
         Ok(())
@@ -296,33 +294,31 @@ impl Worker {
         urgent: bool,
         now: i64,
     ) -> Result<()> {
-        let Publisher { expectations, outbox, status_period, .. } = publisher;
+        let Publisher { requests, outbox, status_period, .. } = publisher;
         let period =
-            REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * expectations.len() as i64);
+            REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * requests.len() as i64);
         let caught_up =
             |reports: &[ProbeReport]| reports.iter().filter(|report| report.caught_up).count();
-        for (id, standing) in
-            expectations.iter_mut().filter(|(_, standing)| standing.translation.is_some())
-        {
-            let mut reports = standing.retired.clone();
+        for (id, active) in requests.iter_mut().filter(|(_, active)| active.compiled.is_some()) {
+            let mut reports = active.retired.clone();
             for (_, probe) in probes {
                 reports.extend(send_tuples(outbox, id, probe)?);
             }
-            let waited = (now - standing.published_at).abs();
-            // Any other expectation is deleted along with its reports.
+            let waited = (now - active.published_at).abs();
+            // Any other request is deleted along with its reports.
             let is_old = is_startup(id) && waited >= *status_period * STATUSES_PER_REPORT;
             let due =
-                urgent || caught_up(&reports) != caught_up(&standing.published) || waited >= period;
-            if is_old || due && reports != standing.published {
-                (standing.published, standing.published_at) = (reports.clone(), now);
+                urgent || caught_up(&reports) != caught_up(&active.published) || waited >= period;
+            if is_old || due && reports != active.published {
+                (active.published, active.published_at) = (reports.clone(), now);
                 let report = Report {
                     version: FORMAT_VERSION,
                     written_at: now,
                     refused: None,
                     probes: reports,
                 };
-                outbox.replace(&layout::reports(id), &self.name, &mut standing.series, &report)?;
-            } else if !due && reports != standing.published {
+                outbox.replace(&layout::reports(id), &self.name, &mut active.series, &report)?;
+            } else if !due && reports != active.published {
                 self.note_news();
             }
         }
@@ -349,14 +345,14 @@ impl Worker {
 /// Queues a probe's unsent tuples, and returns the report that goes with them.
 fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Option<ProbeReport>> {
     let mut locked = lock(probe);
-    let Probe { state, watches, .. } = &mut *locked;
-    let Some(watch) = watches.get_mut(id) else { return Ok(None) };
-    let reserved = watch.unsent_bytes();
-    let files = by_file(watch.scanned.drain(..).chain(watch.unsent.drain(..)));
-    let first = watch.tuple_files;
-    watch.tuple_files += files.len() as u64;
-    watch.count.settle(state.progress.settled);
-    let report = watch.report(state);
+    let Probe { state, matchings, .. } = &mut *locked;
+    let Some(matching) = matchings.get_mut(id) else { return Ok(None) };
+    let reserved = matching.unsent_bytes();
+    let files = by_file(matching.scanned.drain(..).chain(matching.unsent.drain(..)));
+    let first = matching.tuple_files;
+    matching.tuple_files += files.len() as u64;
+    matching.count.settle(state.progress.settled);
+    let report = matching.report(state);
     drop(locked);
     outbox.write_tuples(&layout::tuples(id), report.state.id, first, &files, reserved)?;
     Ok(Some(report))

@@ -22,21 +22,23 @@ const SCAN_TIME: Duration = Duration::from_millis(50);
 /// How many steps the end of a probe waits for a backlog.
 const STEPS_AFTER_END: u32 = 3;
 
-/// An expectation, and the probes at which it has a backlog.
+/// A request, and the probes at which it has a backlog.
 struct Arrears<'a> {
     id: Arc<str>,
     account: Arc<Account>,
     probes: VecDeque<&'a Mutex<Probe>>,
 }
 
-/// The expectation that has lately cost least comes first.
+/// The request that has lately cost least comes first.
 fn arrears(probes: &OpenProbes) -> Vec<Arrears<'_>> {
     let mut all = BTreeMap::new();
     for (_, probe) in probes {
-        for (id, watch) in lock(probe).watches.iter().filter(|(_, watch)| watch.has_backlog()) {
+        for (id, matching) in
+            lock(probe).matchings.iter().filter(|(_, matching)| matching.has_backlog())
+        {
             let fresh = || Arrears {
                 id: id.clone(),
-                account: watch.account.clone(),
+                account: matching.account.clone(),
                 probes: VecDeque::new(),
             };
             all.entry(id.clone()).or_insert_with(fresh).probes.push_back(&**probe);
@@ -77,21 +79,21 @@ impl Worker {
     pub(super) fn shed_backlogs(&self, handle: Handle, probe: &mut Probe) -> bool {
         let mut can_go_on = false;
         let state = &probe.state;
-        for watch in probe.watches.values_mut().filter(|watch| watch.has_backlog()) {
-            let is_afforded = self.allowance.affords(&watch.account, Instant::now());
+        for matching in probe.matchings.values_mut().filter(|matching| matching.has_backlog()) {
+            let is_afforded = self.allowance.affords(&matching.account, Instant::now());
             let mut history = lock(&self.history);
-            watch.steps_since_end += u32::from(state.ended);
-            if state.ended && (!is_afforded || watch.steps_since_end > STEPS_AFTER_END) {
+            matching.steps_since_end += u32::from(state.ended);
+            if state.ended && (!is_afforded || matching.steps_since_end > STEPS_AFTER_END) {
                 let is_history_whole = history.evicted(handle).is_none()
                     && state.archived.iter().all(|archived| archived.gaps.is_empty());
-                if is_history_whole || !watch.has_caught_up() {
-                    history.release(Use::Outgoing, watch.unsent_bytes());
-                    watch.leave_to_reader();
+                if is_history_whole || !matching.has_caught_up() {
+                    history.release(Use::Outgoing, matching.unsent_bytes());
+                    matching.leave_to_reader();
                 } else {
-                    watch.give_up_backlog();
+                    matching.give_up_backlog();
                 }
             } else if !is_afforded && self.does_archive_lag(&history) {
-                watch.give_up_backlog();
+                matching.give_up_backlog();
             } else {
                 can_go_on |= is_afforded;
             }
@@ -100,32 +102,32 @@ impl Worker {
     }
 }
 
-/// Evaluates an expectation's next rows, with the probe unlocked. Returns the bytes of the tuples
+/// Evaluates a request's next rows, with the probe unlocked. Returns the bytes of the tuples
 /// that it kept, or `None` if there was nothing to evaluate.
 fn scan_slice(probe: &Mutex<Probe>, id: &str) -> Result<Option<usize>> {
-    let next = (lock(probe).watches.get_mut(id))
-        .and_then(|watch| Some((watch.next_rows()?, watch.search.clone())));
-    let Some(((batch, rows), search)) = next else { return Ok(None) };
+    let next = (lock(probe).matchings.get_mut(id))
+        .and_then(|matching| Some((matching.next_rows()?, matching.matcher.clone())));
+    let Some(((batch, rows), matcher)) = next else { return Ok(None) };
     let Some(part) = slice(&batch, &rows)? else { return Ok(None) };
     let is_divisible = rows.len() > 1;
     let fuel = Fuel::new(if is_divisible { Fuel::SLICE } else { Fuel::LONE_TUPLE });
-    let matches = search.matches_with(&part, &fuel);
+    let matches = matcher.matches_with(&part, &fuel);
 
     let probe = &mut *lock(probe);
-    let Some(watch) = probe.watches.get_mut(id) else { return Ok(None) };
+    let Some(matching) = probe.matchings.get_mut(id) else { return Ok(None) };
     if is_divisible && fuel.is_spent() {
-        watch.narrow(rows.len());
+        matching.narrow(rows.len());
         return Ok(Some(0));
     }
     if fuel.burnt() < Fuel::SLICE / 4 {
-        watch.widen(batch.rows());
+        matching.widen(batch.rows());
     }
-    watch.done_until(rows.end, batch.rows());
+    matching.done_until(rows.end, batch.rows());
     let Some(matches) = matches else { return Ok(Some(0)) };
     probe.figures.explained += matches.count() as u64;
     // Not charged to the cap: that would evict the very history being scanned.
-    let kept = watch.count.add(&search, &part, &matches)?;
+    let kept = matching.count.add(&matcher, &part, &matches)?;
     let bytes = kept.as_ref().map_or(0, |kept| kept.bytes());
-    watch.scanned.extend(kept);
+    matching.scanned.extend(kept);
     Ok(Some(bytes))
 }

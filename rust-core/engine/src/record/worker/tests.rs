@@ -8,7 +8,7 @@ use super::{Attempt, Handle};
 use crate::explain::answer::{Lack, Verdict};
 use crate::lang::batch::Reason;
 use crate::lang::time::{END_OF_TIME, Span};
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Files, Lease, ProbeReport, Progress, Run, layout};
 use crate::tests::rig::{FILTER, Rig, SINK};
 use crate::tests::staged::{DAY, Staged, archive, filter};
@@ -43,7 +43,7 @@ impl Paths {
         Paths { rig, sink }
     }
 
-    fn await_answer(&self, asked: &Expectation) {
+    fn await_answer(&self, asked: &Request) {
         while !report(&self.rig, asked).caught_up {
             self.rig.advance(self.sink, at(1_000_000));
             self.rig.exchange();
@@ -61,7 +61,7 @@ fn at(watermark: i64) -> Progress {
 }
 
 /// That of the first probe.
-fn report(rig: &Rig, asked: &Expectation) -> ProbeReport {
+fn report(rig: &Rig, asked: &Request) -> ProbeReport {
     let mut reports = Run::open(rig).unwrap().reports(&asked.id, &mut vec![]).unwrap();
     reports.remove(0).probes.remove(0)
 }
@@ -146,13 +146,13 @@ fn a_lease_lapses_unless_it_is_renewed_or_taken_off() {
     let job = Staged::started(json!({}));
     let asked = job.ask("TRUE");
     let put = |id: &str, renewals: Option<u64>| {
-        let asked = Expectation { id: id.into(), ..asked.clone() };
+        let asked = Request { id: id.into(), ..asked.clone() };
         let lease = renewals.map(|renewals| Lease { renewals, seconds: 3 });
         let content = lease.map_or(to_json(&asked), |lease| lease.around(&asked)).unwrap();
-        job.rig.files.borrow_mut().insert(layout::expectation(layout::ACTIVE, id), content);
+        job.rig.files.borrow_mut().insert(layout::request(layout::ACTIVE, id), content);
     };
     let active = || (&job.rig).list(layout::ACTIVE).unwrap().join(" ");
-    job.rig.files.borrow_mut().remove(&layout::expectation(layout::ACTIVE, &asked.id));
+    job.rig.files.borrow_mut().remove(&layout::request(layout::ACTIVE, &asked.id));
     ["killed", "left", "renewed"].into_iter().for_each(|id| put(id, Some(0)));
     job.rig.exchange();
     // A pause of the job is not the asker's fault.

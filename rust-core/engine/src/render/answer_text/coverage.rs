@@ -34,7 +34,7 @@ impl Page<'_> {
                 format!("some tuples could not be recorded ({})", during(span))
             }
             Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
-            Lack::Stopped { .. } if self.answer.expectation.to.is_none() => {
+            Lack::Stopped { .. } if self.answer.request.to.is_none() => {
                 "the job stopped while a result could still have come".into()
             }
             Lack::Stopped { watermark: Some(at) } => {
@@ -125,8 +125,8 @@ impl Page<'_> {
         };
         self.labelled("Coverage", (subtasks > 0).then(|| answered + &history));
 
-        let id = &answer.expectation.id;
-        let mut notes = answer.expectation.notes.clone();
+        let id = &answer.request.id;
+        let mut notes = answer.request.notes.clone();
         if answer.uses_arrival_time {
             notes.push(
                 "The job has no event time, so times are when tuples arrived, by its wall clock."
@@ -142,7 +142,7 @@ impl Page<'_> {
         if answer.is_active && answer.is_awaited() {
             // A page that holds the question keeps it up to date, and withdraws it too.
             let note = format!("The job goes on watching: erebus show {id}, erebus cancel {id}");
-            notes.extend((!answer.expectation.held).then_some(note));
+            notes.extend((!answer.request.held).then_some(note));
         } else if answer.is_awaited() {
             notes.push(
                 "The job no longer watches for this. Ask again for what has happened since.".into(),

@@ -89,7 +89,7 @@ impl Page<'_> {
     fn when_to_ask(&self, when: &str) -> String {
         if self.has_stopped() {
             "The job stopped before it got there.".into()
-        } else if self.answer.expectation.held && self.answer.is_active {
+        } else if self.answer.request.held && self.answer.is_active {
             "The web page keeps this answer up to date.".into()
         } else {
             format!("Ask again {when}, or add --follow.")
@@ -154,7 +154,7 @@ impl Page<'_> {
     }
 
     fn no_fault(&self, waiting: &Waiting) -> &'static str {
-        let has_end = self.answer.expectation.to.is_some();
+        let has_end = self.answer.request.to.is_some();
         if self.has_stopped() {
             "nothing, while the job ran"
         } else if !waiting.is_for_input {

@@ -86,7 +86,7 @@ impl<'a> Page<'a> {
     }
 
     fn verdict(&mut self) {
-        let (answer, asked) = (self.answer, &self.answer.expectation);
+        let (answer, asked) = (self.answer, &self.answer.request);
         let place = match answer.witnesses().next() {
             Some(witness) if witness.kind == Kind::Map => {
                 format!("on the way into {}, which makes the sink's text,", witness.at)
@@ -152,7 +152,7 @@ impl<'a> Page<'a> {
                 || matches!(lack, Lack::Stopped { .. })
         });
         // An outlier that has left history takes the end of the gap with it, far into the future.
-        let is_past = start <= self.answer.expectation.asked_at;
+        let is_past = start <= self.answer.request.asked_at;
         (is_whole_since && is_past && self.answer.range().contains(start))
             .then(|| format!("none since {}, where history starts", self.zone.format(start)))
     }
@@ -162,7 +162,7 @@ impl<'a> Page<'a> {
         let Some(witness) =
             answer.witnesses().find(|w| !w.lacks.is_empty()).or(answer.witnesses().next())
         else {
-            let of = &answer.expectation.of;
+            let of = &answer.request.of;
             return (verdict == Verdict::Unknown)
                 .then(|| format!("the output of {of} is not recorded"));
         };
@@ -180,8 +180,8 @@ impl<'a> Page<'a> {
             (Verdict::Unknown, Some(lack)) => {
                 Some(format!("at {}, {}", witness.at, self.lack(lack)))
             }
-            (Verdict::Missing, _) if !answer.expectation.stands() && answer.outlook.is_past => {
-                let asked_at = answer.expectation.asked_at;
+            (Verdict::Missing, _) if !answer.request.stands() && answer.outlook.is_past => {
+                let asked_at = answer.request.asked_at;
                 let asked_at = self.zone.format(asked_at - asked_at % 1000);
                 (answer.is_running() && answer.waiting.is_none()).then(|| format!("so far: the job still ran at {asked_at}"))
             }
@@ -189,7 +189,7 @@ impl<'a> Page<'a> {
                 let watermark = answer.witnesses().map(|witness| witness.watermark).min().flatten();
                 Some(match watermark {
                     None => format!("no watermark has reached {} yet", witness.at),
-                    Some(at) if answer.expectation.to.is_some_and(|to| at >= to - 1) => {
+                    Some(at) if answer.request.to.is_some_and(|to| at >= to - 1) => {
                         format!(
                             "the watermark is at {}, but a window upstream still allows late tuples",
                             self.zone.format(at)
@@ -238,7 +238,7 @@ impl<'a> Page<'a> {
     }
 
     fn keys(&mut self) {
-        let key = self.answer.expectation.key.as_deref().unwrap_or_default();
+        let key = self.answer.request.key.as_deref().unwrap_or_default();
         for group in self.answer.by_key() {
             let facts = group.iter().enumerate().map(|(at, finding)| {
                 let count = grouped(finding.count);

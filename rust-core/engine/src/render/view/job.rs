@@ -8,7 +8,7 @@ use crate::lang::time::Zone;
 use crate::lang::types::{Schema, Type};
 use crate::lang::wording::grouped;
 use crate::model::graph::{Graph, Kind, OperatorId};
-use crate::model::request::Expectation;
+use crate::model::request::Request;
 use crate::record::channel::{Run, RunState, Snapshot, Vitals};
 use crate::terminal::printable;
 
@@ -35,7 +35,7 @@ pub fn job<F>(run: &Run<F>, snapshot: &Snapshot, state: RunState, zone: &Zone) -
 }
 
 /// What it takes to list a question, and to ask it again.
-pub fn question(graph: &Graph, asked: &Expectation, zone: &Zone) -> Json {
+pub fn question(graph: &Graph, asked: &Request, zone: &Zone) -> Json {
     let sinks: Vec<_> = graph.sink_inputs().map(|input| &graph.operator_at(input).name).collect();
     let needs_naming = !asked.of_input || sinks.len() > 1 && sinks.contains(&&asked.of);
     let key = asked.key.as_ref().map(|key| format!(", key {key}")).unwrap_or_default();

@@ -36,7 +36,7 @@ pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> J
         "timeline": timeline::timeline(answer, zone),
         "live": answer.has_more_to_come(),
     }));
-    view["question"] = question(graph, &answer.expectation, zone);
+    view["question"] = question(graph, &answer.request, zone);
     view
 }
 
@@ -56,7 +56,7 @@ fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zon
     let kind = graph.operator_at(finding.input).kind;
     let is_by_key = kind == Kind::Keyed && finding.lacks.is_empty();
     let mut predicate = finding.translated.predicate.to_string();
-    if answer.expectation.key.is_some() {
+    if answer.request.key.is_some() {
         predicate = predicate.replacen(&identifier(KEY), "key", 1);
     }
     json!({

@@ -26,7 +26,24 @@ class GeneratedJobsTest {
    * Few that between them test all of {@link #CLAIMS}. A change to the generator needs new ones.
    */
   private static final long[] FIXED_SEEDS = {
-    12, 15, 16, 19, 26, 28, 29, 37, 41, 47, 50, 53, 56, 68, 181, 206, 722461077, 722461105,
+    12,
+    15,
+    16,
+    19,
+    26,
+    28,
+    29,
+    37,
+    41,
+    47,
+    50,
+    53,
+    56,
+    68,
+    181,
+    206,
+    722461077,
+    722461105,
     1043428404
   };
 
