@@ -1,9 +1,7 @@
 package dev.erebus.examples.car;
 
 import dev.erebus.Erebus;
-import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.Example;
-import dev.erebus.examples.common.Option;
 import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
@@ -14,17 +12,23 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.util.Collector;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** CAR: bicycles that stay near a car, and pedestrians that both of its cameras see. */
+@Command(name = "car", description = "finds bicycles near a car and pedestrians in front of it")
 public final class Annotations extends Example<Sweep> {
   /** Three hours. */
   private static final long DEFAULT_TUPLES = 108_000;
 
-  private static final Option INPUT =
-      Option.withValue("--input", "FILE", "Argoverse 2 annotations.feather (default: generate)");
+  @Option(
+      names = "--input",
+      paramLabel = "FILE",
+      description = "Argoverse 2 annotations.feather (default: generate)")
+  private Path input;
 
   public Annotations() {
-    super("CAR", "finds bicycles near a car and pedestrians in front of it", INPUT);
+    super("CAR");
   }
 
   public static void main(String[] args) throws Exception {
@@ -118,7 +122,7 @@ public final class Annotations extends Example<Sweep> {
   }
 
   @Override
-  protected String p1(TimeRanges ranges, Arguments arguments) {
+  protected String p1(TimeRanges ranges) {
     return ("(" + ranges.minutes(0, 160))
         + " AND label = 'BICYCLE' AND minZ > 1 AND count BETWEEN 2 AND 50)"
         + (" OR (" + ranges.minutes(15, 140))
@@ -126,16 +130,16 @@ public final class Annotations extends Example<Sweep> {
   }
 
   @Override
-  protected String p2(TimeRanges ranges, Arguments arguments) {
+  protected String p2(TimeRanges ranges) {
     return ("(" + ranges.minutes(20, 120) + " AND target = 'BICYCLE' AND label = 'VEHICLE')")
         + (" OR (" + ranges.minutes(0, 120) + " AND label = 'PEDESTRIAN')");
   }
 
   @Override
-  protected Feed<Sweep> feed(Arguments arguments) {
-    if (readsFile(arguments, INPUT)) {
-      return new ArgoverseSweeps(Path.of(arguments.text(INPUT).orElseThrow()));
+  protected Feed<Sweep> feed() {
+    if (readsFile()) {
+      return new ArgoverseSweeps(input);
     }
-    return new GeneratedSweeps(seed(arguments)).first(tuples(arguments, DEFAULT_TUPLES));
+    return new GeneratedSweeps(seed).first(tuples(DEFAULT_TUPLES));
   }
 }

@@ -2,13 +2,17 @@ package dev.erebus.examples.cases;
 
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.common.SmallJob;
-import java.util.Arrays;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** Runs one of the cases, or lists them. */
-public final class Cases {
+@Command(name = "case")
+public final class Cases extends SmallJob {
   public static final List<Case> ALL =
       Stream.of(
               LateCases.ALL,
@@ -21,6 +25,9 @@ public final class Cases {
               NestedCases.ALL)
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableList());
+
+  @Parameters(paramLabel = "NAME", description = "one of the cases below")
+  private String name;
 
   private Cases() {}
 
@@ -35,19 +42,25 @@ public final class Cases {
   }
 
   public static void main(String[] args) throws Exception {
-    if (args.length == 0 || args[0].equals("--help") || args[0].equals("-h")) {
-      System.out.println("usage: case NAME [-Dkey=value ...]\n");
-      ALL.forEach(one -> System.out.printf("  %-18s%s%n", one.name, one.summary));
-      return;
-    }
-    SmallJob.run(
-        args[0],
-        List.of(),
-        Arrays.copyOfRange(args, 1, args.length),
-        (env, arguments) -> {
-          Case chosen = named(args[0]);
-          chosen.build(env);
-          return chosen.question;
-        });
+    new Cases().runAsMain(args.length == 0 ? new String[] {"--help"} : args);
+  }
+
+  @Override
+  protected void printHelp(PrintStream out) {
+    super.printHelp(out);
+    out.println();
+    ALL.forEach(one -> out.printf("  %-18s%s%n", one.name, one.summary));
+  }
+
+  @Override
+  protected String jobName() {
+    return name;
+  }
+
+  @Override
+  protected List<String> addOperators(StreamExecutionEnvironment env) {
+    Case chosen = named(name);
+    chosen.build(env);
+    return chosen.question;
   }
 }

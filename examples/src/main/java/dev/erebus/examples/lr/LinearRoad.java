@@ -1,9 +1,7 @@
 package dev.erebus.examples.lr;
 
 import dev.erebus.Erebus;
-import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.Example;
-import dev.erebus.examples.common.Option;
 import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
@@ -11,17 +9,23 @@ import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** LR: accidents, which are places where two or more vehicles have stood for four reports. */
+@Command(name = "lr", description = "finds accidents on expressways")
 public final class LinearRoad extends Example<Report> {
   /** Three hours, as in the Linear Road benchmark. */
   private static final long DEFAULT_TUPLES = 3L * 3600 * GeneratedReports.PER_SECOND;
 
-  private static final Option INPUT =
-      Option.withValue("--input", "FILE", "Linear Road reports (default: generate them)");
+  @Option(
+      names = "--input",
+      paramLabel = "FILE",
+      description = "Linear Road reports (default: generate them)")
+  private Path input;
 
   public LinearRoad() {
-    super("LR", "finds accidents on expressways", INPUT);
+    super("LR");
   }
 
   public static void main(String[] args) throws Exception {
@@ -58,20 +62,20 @@ public final class LinearRoad extends Example<Report> {
   }
 
   @Override
-  protected String p1(TimeRanges ranges, Arguments arguments) {
+  protected String p1(TimeRanges ranges) {
     return ranges.minutes(10, 240) + " AND pos.lane IN (0, 4) AND pos.seg > 30 AND count > 1";
   }
 
   @Override
-  protected String p2(TimeRanges ranges, Arguments arguments) {
+  protected String p2(TimeRanges ranges) {
     return ranges.minutes(0, 100) + " AND all_match(vids, v -> v % 2 = 0)";
   }
 
   @Override
-  protected Feed<Report> feed(Arguments arguments) {
-    if (readsFile(arguments, INPUT)) {
-      return new RecordedReports(Path.of(arguments.text(INPUT).orElseThrow()));
+  protected Feed<Report> feed() {
+    if (readsFile()) {
+      return new RecordedReports(input);
     }
-    return new GeneratedReports(seed(arguments)).first(tuples(arguments, DEFAULT_TUPLES));
+    return new GeneratedReports(seed).first(tuples(DEFAULT_TUPLES));
   }
 }

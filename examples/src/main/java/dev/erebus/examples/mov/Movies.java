@@ -1,8 +1,6 @@
 package dev.erebus.examples.mov;
 
-import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.Example;
-import dev.erebus.examples.common.Option;
 import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
@@ -10,16 +8,24 @@ import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** MOV: the ratings of movies from 1940 to 2005 that beat an active user's mean for the day. */
+@Command(
+    name = "mov",
+    description = "finds the movies that users rated above their mean for the day")
 public final class Movies extends Example<Rating> {
   private static final long DEFAULT_TUPLES = 1_000_000;
 
-  private static final Option INPUT =
-      Option.withValue("--input", "FOLDER", "a MovieLens folder (default: generate ratings)");
+  @Option(
+      names = "--input",
+      paramLabel = "FOLDER",
+      description = "a MovieLens folder (default: generate ratings)")
+  private Path input;
 
   public Movies() {
-    super("MOV", "finds the movies that users rated above their mean for the day", INPUT);
+    super("MOV");
   }
 
   public static void main(String[] args) throws Exception {
@@ -60,22 +66,22 @@ public final class Movies extends Example<Rating> {
   }
 
   @Override
-  protected String p1(TimeRanges ranges, Arguments arguments) {
+  protected String p1(TimeRanges ranges) {
     return ranges.of("rowtime >= '1996-01-09' AND rowtime < '2002-01-07'")
         + " AND year > 1900 AND year < 1990 AND rating > 1.5";
   }
 
   @Override
-  protected String p2(TimeRanges ranges, Arguments arguments) {
+  protected String p2(TimeRanges ranges) {
     return ranges.of("rowtime >= '1995-01-09' AND rowtime < '2012-01-05'")
         + " AND nRatings * rating > 33 AND nRatings > 12 AND movieId < 5000";
   }
 
   @Override
-  protected Feed<Rating> feed(Arguments arguments) {
-    if (readsFile(arguments, INPUT)) {
-      return new MovieLensRatings(Path.of(arguments.text(INPUT).orElseThrow()));
+  protected Feed<Rating> feed() {
+    if (readsFile()) {
+      return new MovieLensRatings(input);
     }
-    return new GeneratedRatings(seed(arguments)).first(tuples(arguments, DEFAULT_TUPLES));
+    return new GeneratedRatings(seed).first(tuples(DEFAULT_TUPLES));
   }
 }

@@ -1,9 +1,6 @@
 package dev.erebus.examples.sga;
 
-import dev.erebus.examples.common.Arguments;
-import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.common.Example;
-import dev.erebus.examples.common.Option;
 import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import java.nio.file.Path;
@@ -11,19 +8,29 @@ import java.time.Duration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** SGA: alerts on plugs whose load at the start of a minute is far from their household's mean. */
+@Command(name = "sga", description = "finds smart plugs whose load is unlike their household's")
 public final class SmartGrid extends Example<Reading> {
-  private static final Option INPUT =
-      Option.withValue("--input", "FILE", "DEBS 2014 readings (default: generate them)");
-  private static final Option MINUTES =
-      Option.withValue("--minutes", "N", "minutes to generate from 21:00 (default 210)");
-  private static final Option HOUSES =
-      Option.withValue("--houses", "N", "houses to generate (default 20)");
+  @Option(
+      names = "--input",
+      paramLabel = "FILE",
+      description = "DEBS 2014 readings (default: generate them)")
+  private Path input;
+
+  @Option(
+      names = "--minutes",
+      paramLabel = "N",
+      description = "minutes to generate from 21:00 (default 210)")
+  private int minutes = 210;
+
+  @Option(names = "--houses", paramLabel = "N", description = "houses to generate (default 20)")
+  private int houses = 20;
 
   public SmartGrid() {
-    super(
-        "SGA", "finds smart plugs whose load is unlike their household's", INPUT, MINUTES, HOUSES);
+    super("SGA");
   }
 
   public static void main(String[] args) throws Exception {
@@ -76,13 +83,13 @@ public final class SmartGrid extends Example<Reading> {
   }
 
   @Override
-  protected String p1(TimeRanges ranges, Arguments arguments) {
+  protected String p1(TimeRanges ranges) {
     return ranges.of("rowtime BETWEEN '2013-08-31 22:00' AND '2013-09-01 00:20'")
         + " AND diff > 4 AND plugUsage < 30";
   }
 
   @Override
-  protected String p2(TimeRanges ranges, Arguments arguments) {
+  protected String p2(TimeRanges ranges) {
     return ("(" + ranges.of("rowtime BETWEEN '2013-08-31 22:10' AND '2013-09-01 02:40'"))
         + " AND diff > 1 AND household % 2 = 0)"
         + (" OR (" + ranges.of("rowtime BETWEEN '2013-08-31 22:05' AND '2013-08-31 23:40'"))
@@ -90,19 +97,16 @@ public final class SmartGrid extends Example<Reading> {
   }
 
   @Override
-  protected Feed<Reading> feed(Arguments arguments) {
-    if (readsFile(arguments, INPUT, MINUTES, HOUSES)) {
-      return new DebsReadings(Path.of(arguments.text(INPUT).orElseThrow()));
+  protected Feed<Reading> feed() {
+    if (readsFile("--minutes", "--houses")) {
+      return new DebsReadings(input);
     }
-    int houses = (int) arguments.wholeNumber(HOUSES, 1, Integer.MAX_VALUE, 20);
-    if (!arguments.has(TUPLES)) {
-      long minutes = arguments.wholeNumber(MINUTES, 1, Integer.MAX_VALUE, 210);
-      return new GeneratedReadings(seed(arguments), minutes, houses);
+    requireRange("--houses", houses, 1, Integer.MAX_VALUE);
+    if (!has("--tuples")) {
+      requireRange("--minutes", minutes, 1, Integer.MAX_VALUE);
+      return new GeneratedReadings(seed, minutes, houses);
     }
-    if (arguments.has(MINUTES)) {
-      throw new BadInputException(MINUTES + " and " + TUPLES + " both set the length; drop one");
-    }
-    return new GeneratedReadings(seed(arguments), GeneratedReadings.ENDLESS, houses)
-        .first(tuples(arguments, 0));
+    require(!has("--minutes"), "--minutes and --tuples both set the length; drop one");
+    return new GeneratedReadings(seed, GeneratedReadings.ENDLESS, houses).first(tuples(0));
   }
 }

@@ -1,24 +1,32 @@
 package dev.erebus.examples.syn;
 
 import dev.erebus.Erebus;
-import dev.erebus.examples.common.Arguments;
 import dev.erebus.examples.common.Example;
-import dev.erebus.examples.common.Option;
 import dev.erebus.examples.common.TimeRanges;
 import dev.erebus.examples.source.Feed;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** SYN: one filter, with a chosen share of tuples pruned and a chosen share of those explained. */
+@Command(name = "syn", description = "drops a set share of synthetic tuples")
 public final class Synthetic extends Example<Item> {
   private static final long DEFAULT_TUPLES = 1_000_000;
 
-  private static final Option PRUNED =
-      Option.withValue("--pruned", "PERCENT", "share of the tuples that F1 drops (default 75)");
-  private static final Option MATCHED =
-      Option.withValue("--matched", "PERCENT", "share of those that P1 or P2 matches (default 1)");
+  @Option(
+      names = "--pruned",
+      paramLabel = "PERCENT",
+      description = "share of the tuples that F1 drops (default 75)")
+  private int pruned = 75;
+
+  @Option(
+      names = "--matched",
+      paramLabel = "PERCENT",
+      description = "share of those that P1 or P2 matches (default 1)")
+  private int matched = 1;
 
   public Synthetic() {
-    super("SYN", "drops a set share of synthetic tuples", PRUNED, MATCHED);
+    super("SYN");
   }
 
   public static void main(String[] args) throws Exception {
@@ -32,14 +40,13 @@ public final class Synthetic extends Example<Item> {
   }
 
   @Override
-  protected String p1(TimeRanges ranges, Arguments arguments) {
-    return "tag < " + matched(arguments);
+  protected String p1(TimeRanges ranges) {
+    return "tag < " + matched;
   }
 
   /** The paper has no second predicate. This one matches the same share by more conditions. */
   @Override
-  protected String p2(TimeRanges ranges, Arguments arguments) {
-    long matched = matched(arguments);
+  protected String p2(TimeRanges ranges) {
     return ("(id % 2 = 0 AND tag < " + matched + ")")
         + (" OR (id % 2 = 1 AND tag >= " + (100 - matched) + ")");
   }
@@ -50,13 +57,9 @@ public final class Synthetic extends Example<Item> {
   }
 
   @Override
-  protected Feed<Item> feed(Arguments arguments) {
-    matched(arguments); // Refuses a faulty value even if no predicate uses it.
-    int pruned = (int) arguments.wholeNumber(PRUNED, 0, 100, 75);
-    return new GeneratedItems(seed(arguments), pruned).first(tuples(arguments, DEFAULT_TUPLES));
-  }
-
-  private static long matched(Arguments arguments) {
-    return arguments.wholeNumber(MATCHED, 0, 100, 1);
+  protected Feed<Item> feed() {
+    requireRange("--pruned", pruned, 0, 100);
+    requireRange("--matched", matched, 0, 100);
+    return new GeneratedItems(seed, pruned).first(tuples(DEFAULT_TUPLES));
   }
 }

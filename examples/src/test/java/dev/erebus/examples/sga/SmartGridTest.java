@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SmartGridTest {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -61,13 +62,15 @@ class SmartGridTest {
       quoteCharacter = '`',
       textBlock =
           """
-          --paralelism 2 | unknown option '--paralelism'; accepted: --input, --minutes
+          --paralelism 2 | Unknown options: '--paralelism', '2' (see --help)
           --parallelism 0 | --parallelism takes a whole number from 1 to 32768, not '0'
-          --rate fast | --rate takes a number above 0, not 'fast'
-          --minutes | a value is missing; write --minutes N
+          --rate fast | option '--rate': 'fast' is not a double
+          --rate 0 | --rate takes a number above 0
+          --output= | --output is empty
+          --minutes | Missing required parameter for option '--minutes' (N)
           --erebus.ask --rate 5 | a value is missing; write --erebus.ask VALUE
-          --object-reuse=no | --object-reuse takes no value
-          -Dkey | write -Dkey=value
+          --object-reuse=no | '--object-reuse' should be specified without 'no'
+          -Dkey | should be in KEY=VALUE format but was key
           --input nowhere.csv | nowhere.csv does not exist
           --input a.csv --seed 2 | --seed is for generated input
           """)
@@ -89,10 +92,33 @@ class SmartGridTest {
         .containsEntry("x.y", "a=b");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"\"count\" = 1", "\"a\"", "-house < 0", "a = '\"'", "a = '${b}'", "@a", ""})
+  void passesASettingsValueAsItWasTyped(String value) {
+    StreamExecutionEnvironment env =
+        new SmartGrid().build("--erebus.a", value, "--erebus.b=" + value, "-Dc=" + value);
+
+    assertThat(((Configuration) env.getConfiguration()).toMap())
+        .containsEntry("erebus.a", value)
+        .containsEntry("erebus.b", value)
+        .containsEntry("c", value);
+  }
+
+  @Test
+  void forgetsAnEarlierCommandLine() {
+    SmartGrid example = new SmartGrid();
+    example.build("--parallelism=3", "--houses=1", "-Dx=y");
+    StreamExecutionEnvironment env = example.build("-Dz=y");
+
+    assertThat(env.getParallelism()).isEqualTo(1);
+    assertThat(((Configuration) env.getConfiguration()).toMap()).doesNotContainKey("x");
+  }
+
   @Test
   void helpListsItsOwnAndTheCommonOptions() throws Exception {
     assertThat(run("--help")).isZero();
-    assertThat(out.toString(UTF_8)).contains("--seed N", "--rate TUPLES_PER_SECOND");
+    assertThat(out.toString(UTF_8)).contains("--houses=N", "--seed=N", "--rate=TUPLES_PER_SECOND");
   }
 
   private int run(String... commandLine) throws Exception {
