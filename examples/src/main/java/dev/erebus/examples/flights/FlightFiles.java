@@ -3,7 +3,6 @@ package dev.erebus.examples.flights;
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.flights.Flights.Flight;
 import dev.erebus.examples.flights.Flights.Weather;
-import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
 import dev.erebus.examples.table.TextFiles;
 import java.nio.file.Path;
@@ -24,11 +23,11 @@ import java.util.TreeMap;
 
 /** Reads the files of the nycflights13 data set, which write a missing value as NA. */
 final class FlightFiles {
-  private static final Column CARRIER = new Column("carrier");
-  private static final Column FLIGHT = new Column("flight");
-  private static final Column ORIGIN = new Column("origin");
-  private static final Column TEMP = new Column("temp");
-  private static final Column HOUR = new Column("time_hour");
+  private static final String CARRIER = "carrier";
+  private static final String FLIGHT = "flight";
+  private static final String ORIGIN = "origin";
+  private static final String TEMP = "temp";
+  private static final String HOUR = "time_hour";
   private static final DateTimeFormatter TIME =
       new DateTimeFormatterBuilder()
           .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
@@ -84,12 +83,12 @@ final class FlightFiles {
     }
   }
 
-  private static Table open(Path folder, String name, Column... columns) {
+  private static Table open(Path folder, String name, String... columns) {
     String expected = "expected a folder with one " + name + "*.csv, plain or .gz";
     List<Path> found = TextFiles.named(folder, name + ".*\\.csv");
     if (found.size() != 1) {
       throw new BadInputException(folder + " has " + found.size() + " such files; " + expected);
     }
-    return Table.open(found.get(0), List.of(columns), List.of());
+    return Table.withHeader(found.get(0), columns);
   }
 }

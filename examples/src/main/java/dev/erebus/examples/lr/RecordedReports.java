@@ -2,16 +2,14 @@ package dev.erebus.examples.lr;
 
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
-import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
-import java.io.BufferedReader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
@@ -22,22 +20,22 @@ public final class RecordedReports implements Feed<Report> {
   private static final long serialVersionUID = 1L;
 
   private static final int MAX_DISORDER_SECONDS = 300;
-  private static final Column TYPE = new Column("type");
-  private static final Column TIME = new Column("time");
-  private static final Column VID = new Column("vid");
-  private static final Column SPEED = new Column("speed", "spd");
-  private static final Column XWAY = new Column("xway");
-  private static final Column LANE = new Column("lane");
-  private static final Column DIR = new Column("dir");
-  private static final Column SEG = new Column("seg");
-  private static final Column POS = new Column("pos");
-  private static final List<Column> READ =
-      List.of(TYPE, TIME, VID, SPEED, XWAY, LANE, DIR, SEG, POS);
-  private static final List<Column> ALL =
-      Stream.concat(
-              READ.stream(),
-              Stream.of("qid", "sinit", "send", "dow", "tod", "day").map(Column::new))
-          .collect(Collectors.toList());
+  private static final String TYPE = "type";
+  private static final String TIME = "time";
+  private static final String VID = "vid";
+  private static final String SPEED = "speed";
+  private static final String XWAY = "xway";
+  private static final String LANE = "lane";
+  private static final String DIR = "dir";
+  private static final String SEG = "seg";
+  private static final String POS = "pos";
+  private static final List<String> COLUMNS =
+      List.of(
+          TYPE, TIME, VID, SPEED, XWAY, LANE, DIR, SEG, POS, "qid", "sinit", "send", "dow", "tod",
+          "day");
+
+  private static final String LOG_LEVEL = "INFO: ";
+  private static final Pattern LOG_HEADING = Pattern.compile("\\p{L}.* \\d+:\\d\\d:\\d\\d .*");
 
   private final String file;
 
@@ -57,9 +55,17 @@ public final class RecordedReports implements Feed<Report> {
 
   @Override
   public Cursor<Report> open() {
-    return new Rows(
-        Table.open(
-            Path.of(file), text -> new BufferedReader(new LogMessages(text)), READ, List.of(ALL)));
+    return new Rows(Table.withoutHeader(Path.of(file), RecordedReports::rowOf, List.of(COLUMNS)));
+  }
+
+  /** Drops what a log adds to a row: a dated line above it, and a level before it. */
+  private static List<String> rowOf(List<String> cells) {
+    if (cells.get(0).startsWith(LOG_LEVEL)) {
+      List<String> row = new ArrayList<>(cells);
+      row.set(0, cells.get(0).substring(LOG_LEVEL.length()));
+      return row;
+    }
+    return LOG_HEADING.matcher(String.join(",", cells)).matches() ? List.of() : cells;
   }
 
   private static final class Row {

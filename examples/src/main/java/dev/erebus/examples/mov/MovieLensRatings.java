@@ -3,7 +3,6 @@ package dev.erebus.examples.mov;
 import dev.erebus.examples.common.BadInputException;
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
-import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
 import dev.erebus.examples.table.TextFiles;
 import java.nio.file.Files;
@@ -27,11 +26,11 @@ public final class MovieLensRatings implements Feed<Rating> {
 
   private static final long serialVersionUID = 1L;
 
-  private static final Column USER_ID = new Column("userId");
-  private static final Column MOVIE_ID = new Column("movieId");
-  private static final Column RATING = new Column("rating");
-  private static final Column TIMESTAMP = new Column("timestamp");
-  private static final Column TITLE = new Column("title");
+  private static final String USER_ID = "userId";
+  private static final String MOVIE_ID = "movieId";
+  private static final String RATING = "rating";
+  private static final String TIMESTAMP = "timestamp";
+  private static final String TITLE = "title";
 
   private static final Pattern YEAR_AT_END = Pattern.compile("\\((\\d{4})\\)\\h*$");
 
@@ -91,7 +90,7 @@ public final class MovieLensRatings implements Feed<Rating> {
     return ratings;
   }
 
-  private Table openTable(String name, Column... columns) {
+  private Table openTable(String name, String... columns) {
     Path location = Path.of(folder);
     if (!Files.isDirectory(location)) {
       String fault = Files.exists(location) ? " is not a folder; " : " does not exist; ";
@@ -102,7 +101,7 @@ public final class MovieLensRatings implements Feed<Rating> {
             .findFirst()
             .orElseThrow(
                 () -> new BadInputException(folder + " has no " + name + "; " + EXPECTED_FOLDER));
-    return Table.open(file, List.of(columns), List.of());
+    return Table.withHeader(file, columns);
   }
 
   private static final class TimedRating {

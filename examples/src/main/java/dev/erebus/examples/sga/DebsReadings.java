@@ -2,29 +2,31 @@ package dev.erebus.examples.sga;
 
 import dev.erebus.examples.source.Cursor;
 import dev.erebus.examples.source.Feed;
-import dev.erebus.examples.table.Column;
 import dev.erebus.examples.table.Table;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** Streams a file of the DEBS 2014 Grand Challenge, with or without its leading id column. */
 public final class DebsReadings implements Feed<Reading> {
   private static final long serialVersionUID = 1L;
 
-  private static final Column ID = new Column("id");
-  private static final Column TIMESTAMP = new Column("timestamp", "ts", "time");
-  private static final Column VALUE = new Column("value", "usage");
-  private static final Column PROPERTY = new Column("property", "isLoad");
-  private static final Column PLUG = new Column("plug_id", "plug");
-  private static final Column HOUSEHOLD = new Column("household_id", "household");
-  private static final Column HOUSE = new Column("house_id", "house");
+  private static final String ID = "id";
+  private static final String TIMESTAMP = "timestamp";
+  private static final String VALUE = "value";
+  private static final String PROPERTY = "property";
+  private static final String PLUG = "plug_id";
+  private static final String HOUSEHOLD = "household_id";
+  private static final String HOUSE = "house_id";
 
-  private static final List<Column> WITHOUT_ID =
+  private static final List<String> WITHOUT_ID =
       List.of(TIMESTAMP, VALUE, PROPERTY, PLUG, HOUSEHOLD, HOUSE);
-  private static final List<Column> WITH_ID =
+  private static final List<String> WITH_ID =
       List.of(ID, TIMESTAMP, VALUE, PROPERTY, PLUG, HOUSEHOLD, HOUSE);
+
+  private static final Pattern SPACES = Pattern.compile("\\s+");
 
   private final String file;
 
@@ -44,7 +46,13 @@ public final class DebsReadings implements Feed<Reading> {
 
   @Override
   public Cursor<Reading> open() {
-    return new Rows(Table.open(Path.of(file), WITHOUT_ID, List.of(WITH_ID, WITHOUT_ID)));
+    return new Rows(
+        Table.withoutHeader(Path.of(file), DebsReadings::rowOf, List.of(WITH_ID, WITHOUT_ID)));
+  }
+
+  /** The data set is also published with spaces for commas, which makes each line one cell. */
+  private static List<String> rowOf(List<String> cells) {
+    return cells.size() == 1 ? List.of(SPACES.split(cells.get(0).strip())) : cells;
   }
 
   private static final class Rows implements Cursor<Reading> {

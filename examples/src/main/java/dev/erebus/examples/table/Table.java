@@ -1,125 +1,184 @@
 package dev.erebus.examples.table;
 
-import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.joining;
 
+import de.siegmar.fastcsv.reader.CloseableIterator;
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.erebus.examples.common.BadInputException;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.CharBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 
 /**
- * Streams the rows of a delimited text file, as people and spreadsheets save them. Every fault is a
- * {@link BadInputException} that names the file and the line.
+ * Streams the rows of a CSV file, which is gzip if its name ends in .gz. Every fault is a {@link
+ * BadInputException} that names the file and the line.
  */
 public final class Table implements AutoCloseable {
-  private static final int PREVIEW_CHARS = 1 << 16;
+  private static final int BUFFER_BYTES = 1 << 16;
   private static final int MAX_QUOTED_CHARS = 60;
 
   /** The end of the year 9999. Anything later is likely to be in milliseconds. */
   private static final long MAX_EPOCH_SECONDS = 253_402_300_799L;
 
   /** As in 7.0, which data frames write. 7.000 is left out: it may mean seven thousand. */
-  private static final Pattern ZERO_FRACTION = Pattern.compile("[.,]00?$");
+  private static final Pattern ZERO_FRACTION = Pattern.compile("\\.00?$");
+
+  /** A first cell such as #N/A or #DIV/0!, whose row must not be skipped as a comment. */
+  private static final Pattern SPREADSHEET_ERROR = Pattern.compile("#(N/A|[A-Z/0]+[!?])[,\\t]");
 
   private final Path file;
-  private final BufferedReader text;
-  private final Layout layout;
-  private final Iterator<CsvRecord> records;
+  private final UnaryOperator<List<String>> rowOf;
+  private final CloseableIterator<CsvRecord> records;
+  private final Map<String, Integer> cellIndexes = new HashMap<>();
+  private int width;
   private List<String> cells;
   private long line;
-  private boolean hasRows;
 
-  private Table(Path file, BufferedReader text, Layout layout) throws IOException {
+  /** Whether {@link #cells} holds the first row, which is read ahead to refuse an empty file. */
+  private boolean isBeforeFirstRow = true;
+
+  private Table(Path file, UnaryOperator<List<String>> rowOf) {
     this.file = file;
-    this.text = text;
-    this.layout = layout;
-    this.line = layout.linesAboveRows;
-    for (int i = 0; i < layout.linesAboveRows; i++) {
-      text.readLine();
+    this.rowOf = rowOf;
+    if (!Files.isRegularFile(file)) {
+      String fault = Files.exists(file) ? " is not a regular file" : " does not exist";
+      throw new BadInputException(file + fault + "; expected a text file, plain or gzip");
     }
-    this.records =
-        CsvReader.builder()
-            .fieldSeparator(layout.separator)
-            .commentStrategy(CommentStrategy.READ)
-            .acceptCharsAfterQuotes(false)
-            .ofCsvRecord(text)
-            .iterator();
+    try {
+      this.records =
+          CsvReader.builder()
+              .detectBomHeader(true)
+              .commentStrategy(CommentStrategy.READ)
+              .acceptCharsAfterQuotes(false)
+              .ofCsvRecord(bytesOf(file))
+              .iterator();
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private static InputStream bytesOf(Path file) throws IOException {
+    InputStream stored = Files.newInputStream(file);
+    boolean isGzip = file.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+    try {
+      return isGzip ? new GZIPInputStream(stored, BUFFER_BYTES) : stored;
+    } catch (IOException e) {
+      stored.close();
+      throw e;
+    }
+  }
+
+  /** Opens a file whose header names these columns, in any order and case, and perhaps others. */
+  public static Table withHeader(Path file, String... columns) {
+    return new Table(file, UnaryOperator.identity()).start(table -> table.readHeader(columns));
   }
 
   /**
-   * Opens a file, before its first row.
+   * Opens a file that has no header.
    *
-   * @param columns those that will be read; a header may name them in any order, and others too
-   * @param headerlessOrders the formats accepted without a header, each of a different width
+   * @param rowOf turns the comma-separated cells of a line into a row, or into none to skip it
+   * @param formats the accepted lists of columns, each of a different length
    */
-  public static Table open(Path file, List<Column> columns, List<List<Column>> headerlessOrders) {
-    return open(file, UnaryOperator.identity(), columns, headerlessOrders);
+  public static Table withoutHeader(
+      Path file, UnaryOperator<List<String>> rowOf, List<List<String>> formats) {
+    return new Table(file, rowOf).start(table -> table.chooseFormat(formats));
   }
 
-  /** The same, for a file whose text must first go through a filter that keeps its line numbers. */
-  public static Table open(
-      Path file,
-      UnaryOperator<BufferedReader> filter,
-      List<Column> columns,
-      List<List<Column>> headerlessOrders) {
+  private Table start(Consumer<Table> nameColumns) {
     try {
-      BufferedReader text = filter.apply(TextFiles.open(file));
-      try {
-        return new Table(file, text, Layout.detect(file, preview(text), columns, headerlessOrders));
-      } catch (IOException | RuntimeException e) {
-        text.close();
-        throw e;
+      if (!readCells()) {
+        throw new BadInputException(file + " is empty");
       }
-    } catch (IOException e) {
-      throw unreadable(file, e);
+      if (cells.get(0).indexOf('\0') >= 0) {
+        throw new BadInputException(
+            file
+                + " is not text; a gzip file's name must end in .gz, and UTF-16 needs a byte order"
+                + " mark");
+      }
+      width = cells.size();
+      nameColumns.accept(this);
+      return this;
+    } catch (BadInputException e) {
+      close();
+      throw e;
     }
   }
 
-  private static List<String> preview(BufferedReader text) throws IOException {
-    CharBuffer start = CharBuffer.allocate(PREVIEW_CHARS);
-    text.mark(PREVIEW_CHARS + 1);
-    boolean more = true;
-    while (more && start.hasRemaining()) {
-      more = text.read(start) >= 0;
+  private void readHeader(String... columns) {
+    for (String column : columns) {
+      int[] indexes =
+          IntStream.range(0, width)
+              .filter(i -> cells.get(i).strip().equalsIgnoreCase(column))
+              .toArray();
+      if (indexes.length != 1) {
+        throw badLine("a header that names each of " + List.of(columns) + " once");
+      }
+      cellIndexes.put(column, indexes[0]);
     }
-    text.reset();
-    return start.flip().toString().lines().collect(toList());
+    if (!readCells()) {
+      throw new BadInputException(file + " has no rows; expected some below its header");
+    }
   }
 
-  /** Moves to the next row that is not blank, and returns false if there is none. */
+  private void chooseFormat(List<List<String>> formats) {
+    List<String> columns =
+        formats.stream()
+            .filter(format -> format.size() == width)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    badLine(
+                        "a row of "
+                            + formats.stream().map(List::toString).collect(joining(" or "))));
+    columns.forEach(column -> cellIndexes.put(column, columns.indexOf(column)));
+  }
+
+  /** Moves to the next row, and returns false if there is none. */
   public boolean nextRow() {
+    if (!isBeforeFirstRow && !readCells()) {
+      return false;
+    }
+    isBeforeFirstRow = false;
+    if (cells.size() > width) {
+      throw fault("found " + cells.size() + " cells; expected " + width);
+    }
+    return true;
+  }
+
+  /** Reads the next line that is neither blank nor a comment, less the empty cells at its end. */
+  private boolean readCells() {
     try {
       while (records.hasNext()) {
         CsvRecord record = records.next();
-        line = layout.linesAboveRows + record.getStartingLineNumber();
+        line = record.getStartingLineNumber();
         if (record.isComment()) {
           String comment = "#" + record.getField(0);
-          if (!Layout.isComment(comment)) {
+          if (SPREADSHEET_ERROR.matcher(comment).lookingAt()) {
             throw fault(quote(comment) + " starts with a spreadsheet's error; expected a value");
           }
           continue;
         }
-        cells = Layout.cellsOf(record, layout.separator);
-        if (cells.size() > layout.width) {
-          throw fault("found " + cells.size() + " cells; expected " + layout.width);
+        cells = rowOf.apply(record.getFields());
+        while (!cells.isEmpty() && cells.get(cells.size() - 1).isBlank()) {
+          cells = cells.subList(0, cells.size() - 1);
         }
         if (!cells.isEmpty()) {
-          hasRows = true;
           return true;
         }
-      }
-      if (!hasRows) {
-        throw new BadInputException(file + " has no rows; expected some below its header");
       }
       return false;
     } catch (CsvParseException e) {
@@ -129,33 +188,33 @@ public final class Table implements AutoCloseable {
               + line
               + ": bad quoting; expected quotes around a whole cell");
     } catch (UncheckedIOException e) {
-      throw unreadable(file, e.getCause());
+      throw unreadable(e.getCause());
     }
   }
 
-  public String text(Column column) {
-    int index = layout.indexOf(column);
+  public String text(String column) {
+    int index = cellIndexes.get(column);
     if (index >= cells.size()) {
-      throw fault(column + " is missing; expected " + layout.width + " cells");
+      throw fault(column + " is missing; expected " + width + " cells");
     }
     return cells.get(index).strip();
   }
 
-  public int integer(Column column) {
+  public int integer(String column) {
     return (int) wholeNumber(column, Integer.MIN_VALUE, Integer.MAX_VALUE, "a 32-bit whole number");
   }
 
-  public boolean zeroOrOne(Column column) {
+  public boolean zeroOrOne(String column) {
     return wholeNumber(column, 0, 1, "0 or 1") == 1;
   }
 
   /** Reads seconds since 1970, and returns milliseconds. */
-  public long epochSecondsAsMillis(Column column) {
+  public long epochSecondsAsMillis(String column) {
     return 1000 * wholeNumber(column, 0, MAX_EPOCH_SECONDS, "whole seconds since 1970");
   }
 
-  public double decimal(Column column) {
-    String cell = layout.separator == ',' ? text(column) : text(column).replace(',', '.');
+  public double decimal(String column) {
+    String cell = text(column);
     double number;
     try {
       number = Double.parseDouble(cell);
@@ -169,9 +228,9 @@ public final class Table implements AutoCloseable {
     return number;
   }
 
-  private long wholeNumber(Column column, long min, long max, String expected) {
+  private long wholeNumber(String column, long min, long max, String expected) {
     String cell = text(column);
-    if (cell.indexOf('.') >= 0 || cell.indexOf(',') >= 0) {
+    if (cell.indexOf('.') >= 0) {
       cell = ZERO_FRACTION.matcher(cell).replaceFirst("");
     }
     long number;
@@ -187,7 +246,7 @@ public final class Table implements AutoCloseable {
   }
 
   /** An exception to throw for a cell of the current row. */
-  public BadInputException badCell(Column column, String expected) {
+  public BadInputException badCell(String column, String expected) {
     return fault(column + " is " + quote(text(column)) + "; expected " + expected);
   }
 
@@ -195,12 +254,28 @@ public final class Table implements AutoCloseable {
     return new BadInputException(file + " line " + line + ": " + cause);
   }
 
-  private static BadInputException unreadable(Path file, IOException cause) {
+  private BadInputException badLine(String expected) {
     return new BadInputException(
-        "cannot read " + file + " (" + cause + "); expected a whole text file, plain or gzip");
+        file
+            + " line "
+            + line
+            + " is "
+            + quote(String.join(",", cells))
+            + "; expected "
+            + expected
+            + ", separated by commas");
   }
 
-  static String quote(String input) {
+  private BadInputException unreadable(IOException cause) {
+    return new BadInputException(
+        "cannot read "
+            + file
+            + " ("
+            + cause
+            + "); expected a whole text file, gzip only if named .gz");
+  }
+
+  private static String quote(String input) {
     boolean tooLong = input.length() > MAX_QUOTED_CHARS;
     return "'" + (tooLong ? input.substring(0, MAX_QUOTED_CHARS) + "..." : input) + "'";
   }
@@ -208,9 +283,9 @@ public final class Table implements AutoCloseable {
   @Override
   public void close() {
     try {
-      text.close();
+      records.close();
     } catch (IOException e) {
-      throw unreadable(file, e);
+      throw unreadable(e);
     }
   }
 }

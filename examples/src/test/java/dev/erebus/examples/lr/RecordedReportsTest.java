@@ -22,8 +22,8 @@ class RecordedReportsTest {
   @ValueSource(
       strings = {
         "0,5,107,32,1,2,0,10,53320,-1,-1,-1,-1,-1,-1",
-        "\ufeffsep=;\r\n0;5;107;32;1;2;0;10;\"53320\";-1;-1;-1;-1;-1;-1\r\n;;;\r\n",
-        "Time\tType\tVID\tSpd\tXWay\tLane\tDir\tSeg\tPos\n5\t0\t107\t32\t1\t2\t0\t10\t53320.0\n"
+        "\ufeff0,5,107,32,1,2,0,10,\"53320\",-1,-1,-1,-1,-1,-1\r\n,,,\r\n",
+        "0,5,107,32,1,2,0,10,53320.0,-1,-1,-1,-1,-1,-1\n"
       })
   void readsRowsHoweverTheyWereSaved(String content) throws IOException {
     assertThat(read(content))
@@ -49,10 +49,10 @@ class RecordedReportsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "0,1,2 | line 1 is '0,1,2'; expected a header",
+        "0,1,2 | line 1 is '0,1,2'; expected a row of [type, time",
         "0,5,x,0,0,0,0,0,0,0,0,0,0,0,0 | line 1: vid is 'x'",
         "#N/A,5,1,0,0,0,0,0,0,0,0,0,0,0,0 | starts with a spreadsheet's error",
-        "type,time,vid,speed,xway,lane,dir,seg,pos | has no rows",
+        "0;5;1;0;0;0;0;0;0;0;0;0;0;0;0 | day], separated by commas",
         "'' | is empty"
       })
   void namesTheFault(String content, String message) {

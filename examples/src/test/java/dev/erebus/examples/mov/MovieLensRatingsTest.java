@@ -36,8 +36,8 @@ class MovieLensRatingsTest {
   @Test
   void readsASpreadsheetsExport() throws IOException {
     assertReadsAsClean(
-        "\uFEFFTitle;Movie ID\r\nLong Way, The (1984);1\r\n\r\nUntitled;2",
-        "sep=;\r\ntimestamp;rating;movieId;userId;note\r\n200;4,5;1;7;\r\n100;3;2;8;seen\r\n");
+        "\uFEFFTitle,MovieID\r\n\"Long Way, The (1984)\",1\r\n\r\nUntitled,2",
+        "timestamp,rating,movieId,userId,note\r\n200,4.5,1,7,\r\n100,3,2,8,seen\r\n");
   }
 
   @Test
@@ -57,6 +57,13 @@ class MovieLensRatingsTest {
   void namesTheColumnsThatAHeaderMustHave() {
     assertThatThrownBy(() -> read(MOVIES, "userId,movieId,rating\n7,1,4.5\n"))
         .hasMessageContainingAll("ratings.csv line 1", "[userId, movieId, rating, timestamp]");
+  }
+
+  @Test
+  void refusesOtherSeparatorsAndAHeaderAlone() {
+    assertThatThrownBy(() -> read(MOVIES, RATINGS.replace(',', ';')))
+        .hasMessageContainingAll("ratings.csv line 1 is 'userId;movieId", "separated by commas");
+    assertThatThrownBy(() -> read("movieId,title\n", RATINGS)).hasMessageContaining("has no rows");
   }
 
   @Test

@@ -34,12 +34,6 @@ class DebsReadingsTest {
         "60 2.5     0    3     4     5\n  61 7.25     1    3     4     5 \n",
         "\uFEFF1,60,2.5,0,3,4,5\r\n\r\n2,61,7.25,1,3,4,5",
         "\n# exported\n60\t2.5\t0\t3\t4\t5\n \n61\t7.25\t1\t3\t4\t5\n",
-        "id,timestamp,value,property,plug_id,household_id,house_id\n" + CLEAN,
-        "Plugs\n\n"
-            + "House;Household;Plug;Property;Value;Time\n"
-            + "5;4;3;0;2,5;60\n"
-            + ";;;;;\n"
-            + "5;4;3;1;7,25;61\n",
         "\"1\",\"60\",\"2.5\",\"0\",\"3\",\"4\",\"5\",\n2, 61.0, 7.25, 1, 3, 4, 5,\n"
       })
   void readsFilesAsPeopleSaveThem(String text) throws IOException {
@@ -47,8 +41,10 @@ class DebsReadingsTest {
   }
 
   @Test
-  void readsGzipAndUtf16WhateverTheFileIsCalled() throws IOException {
-    assertReadsAsClean(gzip(CLEAN));
+  void readsGzipAndUtf16() throws IOException {
+    assertThat(readNamedGz(gzip("\uFEFF" + CLEAN)))
+        .usingRecursiveComparison()
+        .isEqualTo(read(CLEAN.getBytes(UTF_8)));
     assertReadsAsClean(("\uFEFF" + CLEAN).getBytes(UTF_16LE));
   }
 
@@ -74,16 +70,22 @@ class DebsReadingsTest {
   }
 
   @Test
-  void refusesAHeaderThatItCannotMatchToColumns() {
+  void refusesAHeader() {
     assertThatThrownBy(() -> read(("a,b,c,d,e,f,g\n" + CLEAN).getBytes(UTF_8)))
-        .hasMessageContaining("line 1 is 'a,b,c,d,e,f,g'; expected a header that names [timestamp");
+        .hasMessageContaining("line 1: timestamp is 'b'; expected whole seconds");
+  }
+
+  @Test
+  void refusesGzipUnderAnotherName() {
+    assertThatThrownBy(() -> read(gzip(CLEAN)))
+        .hasMessageContaining("is not text; a gzip file's name must end in .gz");
   }
 
   @Test
   void refusesEmptyAndTruncatedFiles() throws IOException {
     byte[] whole = gzip(CLEAN);
     assertThatThrownBy(() -> read(new byte[0])).hasMessageContaining("plugs.txt is empty");
-    assertThatThrownBy(() -> read(Arrays.copyOf(whole, whole.length - 12)))
+    assertThatThrownBy(() -> readNamedGz(Arrays.copyOf(whole, whole.length - 12)))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("cannot read");
   }
@@ -97,6 +99,10 @@ class DebsReadingsTest {
 
   private List<Reading> read(byte[] content) throws IOException {
     return Feeds.readAll(new DebsReadings(Files.write(folder.resolve("plugs.txt"), content)));
+  }
+
+  private List<Reading> readNamedGz(byte[] content) throws IOException {
+    return Feeds.readAll(new DebsReadings(Files.write(folder.resolve("plugs.gz"), content)));
   }
 
   private static byte[] gzip(String text) throws IOException {
