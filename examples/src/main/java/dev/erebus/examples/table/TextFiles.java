@@ -1,6 +1,5 @@
 package dev.erebus.examples.table;
 
-
 import dev.erebus.examples.common.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArgoverseSweepsTest {
   @TempDir Path folder;
@@ -22,7 +23,7 @@ class ArgoverseSweepsTest {
   @CsvSource({
     "'', is not a whole Feather 2 file",
     "ARROW1 cut short, is not a whole Feather 2 file",
-    "ARROW1 damaged ARROW1, cannot read"
+    "ARROW1 damaged ARROW1, is not a whole Feather 2 file (invalid footer length"
   })
   void refusesWhatIsNotFeather(String content, String message) throws IOException {
     Path file = Files.writeString(folder.resolve("annotations.feather"), content);
@@ -31,10 +32,14 @@ class ArgoverseSweepsTest {
         .hasMessageContaining(message);
   }
 
-  /** Two invented rows as pandas 3 saves them, with large strings, and in capitals. */
-  @Test
-  void readsAFileThatWasSavedAgain() throws URISyntaxException {
-    Cursor<Sweep> sweeps = saved("pandas").open();
+  /**
+   * Two invented rows as pandas 3 saves them, with large strings and in capitals, and as Polars
+   * does.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"pandas", "polars"})
+  void readsAFileThatWasSavedAgain(String library) throws URISyntaxException {
+    Cursor<Sweep> sweeps = saved(library).open();
     assertThat(sweeps.next().lidar)
         .extracting(s -> s.key + " " + s.label + " " + s.x + " " + s.y + " " + s.z)
         .containsExactly("a BICYCLE 1.0 3.0 5.0", "bb VEHICLE 2.0 4.0 6.0");
@@ -42,7 +47,7 @@ class ArgoverseSweepsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"polars, column track_uuid has Arrow's type Utf8View", "empty, has no rows"})
+  @CsvSource({"zstd, is compressed with ZSTD", "empty, has no rows"})
   void namesWhatItCannotUse(String name, String message) throws URISyntaxException {
     assertThatThrownBy(saved(name)::open)
         .isInstanceOf(BadInputException.class)
