@@ -38,7 +38,7 @@ class CompareTest {
     assertThat(json.at("/runs/EB/0/measures/interception_rate").asDouble()).isPositive();
     assertThat(out.resolve("report.html"))
         .content()
-        .contains("<svg", "&lt;steady&gt;")
+        .contains("data-chart=", "Against NI, with 95% intervals", "echarts.init", "&lt;steady&gt;")
         .doesNotContain("<steady>");
   }
 }

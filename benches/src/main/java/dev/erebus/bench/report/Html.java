@@ -1,10 +1,13 @@
 package dev.erebus.bench.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 
-/** A report as one page that needs no script and no other file. */
+/** A report as one page that needs no other file. */
 public final class Html {
   private static final String HEAD =
       """
@@ -17,13 +20,23 @@ public final class Html {
       table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }
       th, td { padding: .25em .7em; border-bottom: 1px solid #ddd; text-align: right }
       th:first-child, td:first-child { text-align: left }
-      svg { margin-top: 1em; vertical-align: top }
+      .plot { display: inline-block; width: 560px; height: 330px; margin-top: 1em }
       </style>
+      """;
+
+  private static final String ECHARTS = "/echarts/echarts.min.js";
+  private static final String DRAW_PLOTS =
+      """
+      <script>
+      for (const plot of document.querySelectorAll(".plot")) {
+        echarts.init(plot, null, { renderer: "svg" }).setOption(JSON.parse(plot.dataset.chart));
+      }
+      </script>
       """;
 
   private Html() {}
 
-  public static String page(String title, List<Figure> figures) {
+  public static String page(String title, List<Figure> figures) throws IOException {
     StringBuilder page =
         new StringBuilder(HEAD).append(element("title", title)).append(element("h1", title));
     for (Figure figure : figures) {
@@ -32,9 +45,19 @@ public final class Html {
       figure.notes().forEach(note -> page.append(element("p", note)));
       figure.plots().stream()
           .filter(plot -> !plot.series().isEmpty())
-          .forEach(plot -> page.append(Svg.of(plot)).append('\n'));
+          .forEach(
+              plot ->
+                  page.append(
+                      "<div class=\"plot\" data-chart=\""
+                          + escapeHtml4(Chart.of(plot))
+                          + "\"></div>\n"));
     }
-    return page.append("</html>\n").toString();
+    try (InputStream echarts = Html.class.getResourceAsStream(ECHARTS)) {
+      page.append("<script>")
+          .append(new String(echarts.readAllBytes(), UTF_8))
+          .append("</script>\n");
+    }
+    return page.append(DRAW_PLOTS).append("</html>\n").toString();
   }
 
   private static void append(StringBuilder page, Table table) {
