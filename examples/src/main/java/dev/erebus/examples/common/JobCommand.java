@@ -15,14 +15,19 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
 /** A job that is started from a command line. A subclass declares its options as picocli fields. */
-@Command(usageHelpWidth = 100, abbreviateSynopsis = true)
+@Command(
+    usageHelpWidth = 100,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "  -Dkey=value           any Flink or Erebus setting",
+      "  --erebus.KEY VALUE    an Erebus setting"
+    })
 public abstract class JobCommand {
   private static final int BAD_INPUT_STATUS = 2;
 
-  @Option(
-      names = "-D",
-      paramLabel = "key=value",
-      description = {"any Flink or Erebus setting", "--erebus.KEY VALUE means -Derebus.KEY=VALUE"})
+  /** Described in the footer, because picocli would list it as -D=key=value. */
+  @Option(names = "-D", paramLabel = "key=value", hidden = true)
   private Map<String, String> settings;
 
   @Option(
