@@ -33,9 +33,9 @@ impl Ask {
     fn question(&self, graph: &Graph, zone: &Zone) -> Result<Question> {
         let of = self.subject.of.as_deref();
         let question = match (self.predicate.as_deref(), self.key.as_deref()) {
-            (None, Some(key)) if of.is_none() => Question::by_key(graph, key, zone)?,
-            (text, Some(key)) => {
-                Question::new(graph, text.unwrap_or("TRUE"), of, zone)?.with_key(graph, key)?
+            (None, Some(key)) => Question::by_key(graph, key, of, zone)?,
+            (Some(text), Some(key)) => {
+                Question::new(graph, text, of, zone)?.with_key(graph, key)?
             }
             (text, None) => Question::new(graph, text.unwrap_or("TRUE"), of, zone)?,
         };

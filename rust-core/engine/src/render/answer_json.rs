@@ -72,6 +72,7 @@ impl Failed {
             "subtask": subtask,
             "fatal": is_fatal,
             "in_routing": self.latest.is_in_routing,
+            "in_serialising": self.latest.is_in_serialising,
             "exceptions": exceptions,
             "location": location,
             "rowtime": in_hand.as_ref().and_then(|in_hand| in_hand.rowtime),

@@ -25,6 +25,10 @@ pub struct Intake {
     pub read: Option<u64>,
     /// The least that its decoder can have given nothing for.
     pub skipped: u64,
+    /// Whether it is a source that was stopped before its input ended.
+    pub(crate) was_stopped: bool,
+    /// Whether it is a source that has more to read, and is not waiting for input.
+    pub(crate) is_behind: bool,
 }
 
 impl Vitals {
@@ -65,6 +69,9 @@ impl Intake {
             let subtasks = snapshot.vitals_of(id);
             let histograms = || subtasks.iter().filter_map(|vitals| vitals.timestamps.as_ref());
             let counts = histograms().map(|timestamps| timestamps.count_within(&time));
+            let is_source = graph.operators()[id].kind == Kind::Source;
+            let any_source =
+                |test: fn(&Vitals) -> bool| is_source && subtasks.iter().copied().any(test);
             (!readers.is_empty()).then(|| Intake {
                 at: graph.operators()[id].name.clone(),
                 kind: graph.operators()[id].kind,
@@ -80,6 +87,12 @@ impl Intake {
                 read: (subtasks.iter().map(|vitals| vitals.read()).sum::<Option<u64>>())
                     .filter(|_| subtasks.iter().any(|vitals| vitals.records_read.is_some())),
                 skipped: subtasks.iter().map(|vitals| vitals.skipped()).sum(),
+                was_stopped: any_source(|own| {
+                    own.ended && !own.finished_before && !own.has_finished()
+                }),
+                is_behind: any_source(|own| {
+                    !own.ended && own.activity.is_some_and(|it| it != Activity::Idle)
+                }),
             })
         });
         intakes.collect()

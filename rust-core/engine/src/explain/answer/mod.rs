@@ -297,7 +297,9 @@ impl Answer {
     pub(crate) fn is_awaited(&self) -> bool {
         let asked = &self.request;
         let is_answered = !asked.stands() && asked.to.is_none() && self.verdict() == Verdict::Met;
-        self.is_running() && !self.outlook.is_past && !is_answered
+        let is_held =
+            self.run_state == RunState::Running && self.waiting.is_some() && self.outlook.is_open;
+        (self.is_running() || is_held) && !self.outlook.is_past && !is_answered
     }
 
     /// Whether tuples in its range may still come, even if the verdict is about those so far.

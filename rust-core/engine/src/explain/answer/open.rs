@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Finding;
-use super::waiting::{QUIET_MILLIS, blocked, still_for};
+use super::waiting::{QUIET_MILLIS, blocked, cut_off, still_for};
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{InputId, OperatorId};
 use crate::model::translate::{Role, Target, Translated};
-use crate::record::channel::{Holdings, ProbeState, Run, Snapshot, Vitals};
+use crate::record::channel::{Activity, Holdings, ProbeState, Run, Snapshot, Vitals};
 
 /// Something that an operator holds, and that could still give such a result.
 #[derive(Debug, Clone, Serialize)]
@@ -155,15 +155,25 @@ impl<F> Way<'_, F> {
         timers.min().map(|(due, subtask)| self.describe(input, kind, due, subtask))
     }
 
+    /// A timer of the user's own on the way, which may give a result behind the watermark.
+    pub(super) fn own_timer(&self) -> Option<Open> {
+        self.inputs().filter(|input| self.may_hold_back(*input)).find_map(|input| {
+            self.subtasks_at(input).into_iter().filter(|vitals| !vitals.ended).find_map(|vitals| {
+                let due = vitals.holdings()?.own_timer?;
+                Some(self.describe(input, OpenKind::ProcessingTimer, Some(due), vitals.subtask))
+            })
+        })
+    }
+
     fn open_otherwise(&self, input: InputId) -> Option<Open> {
         let details = self.run.graph.details(self.run.graph.inputs()[input].operator);
-        let has_ended = |vitals: &Vitals| vitals.ended && vitals.watermark == Some(END_OF_TIME);
         self.subtasks_at(input).into_iter().find_map(|vitals| {
             let (kind, due) = match vitals.holdings() {
-                _ if has_ended(vitals) => return None,
-                Some(Holdings { processing_timer: due @ Some(_), .. }) => {
-                    (OpenKind::ProcessingTimer, due)
-                }
+                _ if vitals.has_finished() => return None,
+                Some(
+                    Holdings { processing_timer: due @ Some(_), .. }
+                    | Holdings { own_timer: due @ Some(_), .. },
+                ) => (OpenKind::ProcessingTimer, due),
                 Some(Holdings { has_calls: true, .. }) => (OpenKind::Call, None),
                 _ if details.timeless && vitals.tuples_in > 0 => (OpenKind::Trigger, None),
                 None if details.processing_time => (OpenKind::ProcessingTimer, None),
@@ -192,16 +202,37 @@ impl<F> Way<'_, F> {
         .flatten()
     }
 
-    /// The subtask to blame, with its input, if a task has a tuple in hand or queued, and stands still.
+    /// The subtask to blame, with its input, if a task on the way stands still in the middle of its
+    /// work, or was stopped there.
     pub(super) fn hung_call(&self) -> Option<(InputId, &Vitals)> {
         let graph = &self.run.graph;
         self.inputs().find_map(|input| {
             let is_awaited = self.has_yet_to_receive(graph.inputs()[input].operator);
-            let stuck = self.subtasks_at(input).into_iter();
-            let mut stuck = stuck.filter_map(|vitals| blocked(self.snapshot, vitals));
-            let holder = stuck.find(|holder| is_awaited || holder.is_at_work())?;
+            let holder = self.subtasks_at(input).into_iter().find_map(|vitals| {
+                // With no tuple in hand it is in a timer or a window, or else in a source's reader.
+                let is_firing =
+                    vitals.activity == Some(Activity::Busy) && !self.reads_a_source(vitals);
+                let stuck = blocked(self.snapshot, vitals);
+                let stuck = stuck.filter(|holder| is_awaited || is_firing || holder.is_at_work());
+                stuck.or_else(|| cut_off(self.snapshot, vitals, is_firing))
+            })?;
             Some((input, holder))
         })
+    }
+
+    /// Whether its task starts with a source.
+    fn reads_a_source(&self, member: &Vitals) -> bool {
+        let mut task = self.snapshot.vitals.values().filter(|other| other.chain == member.chain);
+        task.any(|vitals| self.run.graph.edges_into(vitals.operator).next().is_none())
+    }
+
+    /// Whether a source on the way was stopped before the end of an input that has one.
+    pub(super) fn has_left_input_unread(&self) -> bool {
+        let graph = &self.run.graph;
+        let feeders = self.inputs().flat_map(|input| &graph.inputs()[input].edges);
+        let bounded = feeders.filter(|edge| graph.details(edge.from).bounded);
+        let mut subtasks = bounded.flat_map(|edge| self.snapshot.vitals_of(edge.from));
+        subtasks.any(|vitals| vitals.ended && !vitals.finished_before && !vitals.has_finished())
     }
 
     pub(super) fn is_in_flight(&self) -> bool {

@@ -45,13 +45,17 @@ impl<F> Way<'_, F> {
             witnesses => witnesses.iter().any(|witness| witness.is_short()),
         };
         if !is_short {
-            return (Outlook::default(), None);
+            // By arrival time, whatever a timer gives is stamped later than the watermark.
+            let timer =
+                self.own_timer().filter(|_| !self.snapshot.uses_arrival_time(&self.run.graph));
+            let outlook = Outlook { is_open: timer.is_some(), ..Outlook::default() };
+            return (outlook, timer.and_then(|timer| self.held_in(timer)));
         }
         let range = Span::from_to(asked.from, asked.to).unwrap_or(Span::ALL);
         let (open, hung, is_in_flight) = (self.open(), self.hung_call(), self.is_in_flight());
         let awaits_input = match asked.to {
             Some(_) => !self.has_reached(range.last, !asked.stands()),
-            None => asked.stands(),
+            None => asked.stands() || self.has_left_input_unread(),
         };
         let is_open = self.run.info.batch
             || open.is_some()

@@ -10,9 +10,17 @@ use crate::model::key;
 use crate::model::translate::{Precision, Role, Target, Translated};
 
 impl Question {
-    /// Whether the last keyed operator that can have such a key gave anything for it.
-    pub fn by_key(graph: &Graph, key: &str, zone: &Zone) -> Result<Question> {
-        let last = takers(graph, key, graph.true_inputs())?.pop().unwrap_or_default();
+    /// Whether the last keyed operator that can have such a key gave anything for it. `of` leaves out
+    /// those that are not on the way to that operator.
+    pub fn by_key(graph: &Graph, key: &str, of: Option<&str>, zone: &Zone) -> Result<Question> {
+        let towards = of.map(|of| Question::new(graph, "TRUE", Some(of), zone)).transpose()?;
+        let translated = towards.map(|question| question.translate(graph));
+        let is_on_the_way = |input: &InputId| {
+            translated.as_ref().is_none_or(|all| all[*input].role != Role::Elsewhere)
+        };
+        let last = takers(graph, key, graph.true_inputs().filter(is_on_the_way))?
+            .pop()
+            .unwrap_or_default();
         Question::at(graph, Target::Output(last), "TRUE", zone)?.with_key(graph, key)
     }
 

@@ -25,6 +25,8 @@ pub struct Failure {
     pub location: Option<String>,
     /// Whether it came from the `keyBy` or the partitioner that the operator's output goes through.
     pub is_in_routing: bool,
+    /// Whether it came as Flink serialised that output, to send it to another task.
+    pub is_in_serialising: bool,
     pub in_hand: Option<InHand>,
     /// The strings in its messages that the job holds. They are never written.
     #[serde(skip_serializing)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lang::time::{Span, TimeSet};
+use crate::lang::time::{END_OF_TIME, Span, TimeSet};
 use crate::model::graph::OperatorId;
 
 /// What an operator has just let go of may not have reached the results yet.
@@ -38,7 +38,7 @@ pub struct Vitals {
     pub chain: String,
     /// Of its task. Flink does not tell it for a legacy source.
     pub activity: Option<Activity>,
-    /// Whether it has been given a tuple, and has not returned.
+    /// Whether it has been given a tuple, and has not returned, or was cancelled first.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_call: bool,
     /// The period of the job's watermarks.
@@ -86,6 +86,10 @@ pub struct Holdings {
     pub event_timer: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub processing_timer: Option<i64>,
+    /// The same, of those that the user's code has set with the `ProcessingTimeService`. Unlike a
+    /// keyed timer, such a one can give a tuple with any timestamp.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_timer: Option<i64>,
     /// Whether an asynchronous call has yet to be answered.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_calls: bool,
@@ -197,6 +201,11 @@ impl Vitals {
     /// The newest timestamp that it has assigned.
     pub(crate) fn newest(&self) -> Option<i64> {
         Some(self.timestamps.as_ref()?.span?.last)
+    }
+
+    /// Whether its input has ended, and it has done with it.
+    pub(crate) fn has_finished(&self) -> bool {
+        self.ended && self.watermark == Some(END_OF_TIME)
     }
 
     /// Whether it works on a tuple, rather than waiting for room to pass one on.

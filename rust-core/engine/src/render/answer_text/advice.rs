@@ -1,6 +1,7 @@
 //! Causes in words, each with what to do next.
 
 use super::{Page, Passage, counted, grouped};
+use crate::explain::answer::Answer;
 use crate::explain::answer::ends::{Intake, Pending, Uncommitted};
 use crate::explain::answer::hints::{Hint, Slip};
 use crate::explain::answer::{Finding, Verdict};
@@ -157,8 +158,7 @@ impl Page<'_> {
         } else if !answer.unwatched.is_empty() {
             Some("The unwatched operators below lie on the way, so look there first.".into())
         } else {
-            (is_certain && !has_gaps && answer.hint.is_none())
-                .then(|| beyond(&answer.intakes, &answer.computing))
+            (is_certain && !has_gaps && answer.hint.is_none()).then(|| beyond(answer))
         };
         let nothing = if is_certain {
             "Nothing compatible was dropped or produced."
@@ -171,14 +171,23 @@ impl Page<'_> {
 }
 
 /// Where to look if nothing between the sources and the results can have lost a tuple unseen.
-fn beyond(intakes: &[Intake], computing: &[String]) -> String {
+fn beyond(Answer { intakes, computing, outlook, run_state, .. }: &Answer) -> String {
     let names = |test: fn(&Intake) -> bool| {
         let chosen = intakes.iter().filter(|intake| test(intake));
         chosen.map(|intake| intake.at.as_str()).collect::<Vec<_>>().join(", ")
     };
+    // Once the watermark has passed the range, what a source has yet to read does not matter.
+    let is_short = outlook.is_past && *run_state != RunState::Finished;
+    let (stopped, behind) = (names(|intake| intake.was_stopped), names(|intake| intake.is_behind));
     match (names(|intake| intake.skipped > 0), names(|intake| !intake.gave_all_it_read())) {
         (skipping, _) if !skipping.is_empty() => {
             format!("Look first at what the decoder of {skipping} skips.")
+        }
+        _ if is_short && !stopped.is_empty() => {
+            format!("The job was stopped before the input of {stopped} ended, so that may not have read so far.")
+        }
+        _ if is_short && !behind.is_empty() => {
+            format!("{behind} is still reading, and may not have got so far. Ask again once it has caught up.")
         }
         _ if !computing.is_empty() => format!(
             "Nothing on the way is unwatched, but other values may come out of {} than go in. Ask with fewer conditions, and see what the job did give.",

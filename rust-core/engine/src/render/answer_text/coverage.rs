@@ -121,6 +121,13 @@ impl Page<'_> {
             None if silent == subtasks => String::new(),
             None => "; history reaches back to the start".into(),
             Some(i64::MAX) => "; history has gaps at unknown times".into(),
+            // An outlier that has left history takes the end of the gap with it.
+            Some(start) if start > answer.request.asked_at => {
+                format!(
+                    "; some tuples with times up to {} have left history",
+                    self.zone.format(start)
+                )
+            }
             Some(start) => format!("; history reaches back to {}", self.zone.format(start)),
         };
         self.labelled("Coverage", (subtasks > 0).then(|| answered + &history));

@@ -23,9 +23,12 @@ impl Page<'_> {
             [only] => only.clone(),
             several => format!("the task of {}", several.join(", ")),
         };
-        let thrower = match latest.is_in_routing {
-            true => format!("the keyBy or partitioner after {thrower}"),
-            false => thrower,
+        let thrower = if latest.is_in_routing {
+            format!("the keyBy or partitioner after {thrower}")
+        } else if latest.is_in_serialising {
+            format!("Flink's serializer for the output of {thrower}")
+        } else {
+            thrower
         };
         let location = latest.location.as_ref().map(|at| format!(", at {at},")).unwrap_or_default();
         let mut exceptions = latest.exceptions.iter().map(in_words);

@@ -126,23 +126,40 @@ impl Waiting {
 
 /// The operator to blame, if the task of `member` has neither waited for input nor moved a tuple.
 pub(super) fn blocked<'a>(snapshot: &'a Snapshot, member: &'a Vitals) -> Option<&'a Vitals> {
-    let task = || {
-        let all = snapshot.vitals.values();
-        all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
-    };
-    let is_still = |vitals: &Vitals| {
-        !vitals.ended
-            && vitals
-                .unblocked_at
-                .is_some_and(|at| vitals.sampled_at.saturating_sub(at) >= QUIET_MILLIS)
-    };
-    if !is_still(member) || !task().all(is_still) {
+    if !task_of(snapshot, member).all(|vitals| !vitals.ended && is_still(vitals)) {
         return None;
     }
-    // The others that are at work have called this one, which is the last of them in the chain.
-    let innermost =
-        task().filter(|vitals| vitals.is_at_work()).max_by_key(|vitals| vitals.operator);
-    innermost.or(member.activity.map(|_| member))
+    innermost_at_work(snapshot, member).or(member.activity.map(|_| member))
+}
+
+/// The operator that was at work when the task of `member` was stopped, if one was. `is_firing` says
+/// whether standing still with no tuple in hand counts as work.
+pub(super) fn cut_off<'a>(
+    snapshot: &'a Snapshot,
+    member: &'a Vitals,
+    is_firing: bool,
+) -> Option<&'a Vitals> {
+    if !member.ended || member.has_finished() {
+        return None;
+    }
+    let was_firing = is_firing && task_of(snapshot, member).all(is_still);
+    innermost_at_work(snapshot, member).or(was_firing.then_some(member))
+}
+
+fn task_of<'a>(snapshot: &'a Snapshot, member: &'a Vitals) -> impl Iterator<Item = &'a Vitals> {
+    let all = snapshot.vitals.values();
+    all.filter(|other| (&other.chain, other.subtask) == (&member.chain, member.subtask))
+}
+
+fn is_still(vitals: &Vitals) -> bool {
+    vitals.unblocked_at.is_some_and(|at| vitals.sampled_at.saturating_sub(at) >= QUIET_MILLIS)
+}
+
+/// The others that are at work have called this one, which is the last of them in the chain.
+fn innermost_at_work<'a>(snapshot: &'a Snapshot, member: &'a Vitals) -> Option<&'a Vitals> {
+    task_of(snapshot, member)
+        .filter(|vitals| vitals.is_at_work())
+        .max_by_key(|vitals| vitals.operator)
 }
 
 impl Trail<'_> {

@@ -33,21 +33,36 @@ pub fn names_a_secret(name: &str) -> bool {
     SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
-/// The text with `***` for the `user:password` of an address, and for the value in `password=value`
-/// or in JSON's `"password": value`.
+/// What a credential comes right after, in a header or in the query of an address.
+const INTRODUCERS: [&str; 8] =
+    ["Bearer ", ": Basic ", "?key=", "&key=", "?sig=", "&sig=", "Signature=", "signature="];
+
+/// The text with `***` for the `user:password` of an address, for the value in `password=value` or
+/// in JSON's `"password": value`, and for the token of a header or of a signed address.
 pub fn without_credentials(text: &str) -> String {
-    without_values(&without_values(&without_users(text), "="), "\":")
+    let text = without_users(&without_users(text, "://", "/?"), ":thin:", "");
+    let text = without_values(&without_values(&text, "="), "\":");
+    INTRODUCERS.iter().fold(text, |text, introducer| without_word_after(&text, introducer))
 }
 
-fn without_users(text: &str) -> String {
-    let parts = text.split("://").enumerate().map(|(at, part)| {
-        let authority = part.split(|c: char| c.is_whitespace() || "/?".contains(c)).next();
+fn without_word_after(text: &str, introducer: &str) -> String {
+    let parts = text.split(introducer).enumerate().map(|(at, part)| match value_length(part) {
+        length if at > 0 && length > 0 => format!("{HIDDEN}{}", &part[length..]),
+        _ => part.to_owned(),
+    });
+    parts.collect::<Vec<_>>().join(introducer)
+}
+
+/// An address's host and user come after `start`, and end at a blank or at one of `ends`.
+fn without_users(text: &str, start: &str, ends: &str) -> String {
+    let parts = text.split(start).enumerate().map(|(at, part)| {
+        let authority = part.split(|c: char| c.is_whitespace() || ends.contains(c)).next();
         match authority.and_then(|authority| authority.rfind('@')) {
-            Some(end) if at > 0 => format!("{HIDDEN}{}", &part[end..]),
+            Some(end) if at > 0 && end > 0 => format!("{HIDDEN}{}", &part[end..]),
             _ => part.to_owned(),
         }
     });
-    parts.collect::<Vec<_>>().join("://")
+    parts.collect::<Vec<_>>().join(start)
 }
 
 fn without_values(text: &str, separator: &str) -> String {
@@ -89,6 +104,9 @@ mod tests {
             ),
             ("Login required password=\"a b\";", "Login required password=***;"),
             (r#"{"user":"ann","apiKey": "k"}"#, r#"{"user":"ann","apiKey": ***}"#),
+            ("Authorization: Bearer abc.def was refused", "Authorization: Bearer *** was refused"),
+            ("GET https://api/v1?key=abc&q=1", "GET https://api/v1?key=***&q=1"),
+            ("jdbc:oracle:thin:scott/tiger@db:1521", "jdbc:oracle:thin:***@db:1521"),
             ("Calc(where=[api_key = 'k'])", "Calc(where=[api_key = ***])"),
         ] {
             assert_eq!(without_credentials(text), shown);

@@ -62,10 +62,7 @@ class ClassLoadersTest {
 
     assertThat(entryPoints.getClassLoader()).isSameAs(loader);
     assertThatThrownBy(
-            () ->
-                entryPoints
-                    .getMethod("timekeeping", byte[].class)
-                    .invoke(null, "{}".getBytes(UTF_8)))
+            () -> entryPoints.getMethod("orders", byte[].class).invoke(null, "{}".getBytes(UTF_8)))
         .cause()
         .hasMessageContaining("missing field");
   }

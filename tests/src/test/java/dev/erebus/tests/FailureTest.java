@@ -13,14 +13,19 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.java.tuple.Tuple1;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.co.CoMapFunction;
@@ -155,6 +160,34 @@ class FailureTest {
       job.cli.ask("id = 1").shows("/failures/0/exceptions/0/message", "no entry with *** or ***");
       assertThat(channelText()).doesNotContain("emases", "swordfish");
       assertThat(WAS_INITIALISED).isFalse();
+    }
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // 1.20 deprecates the parameter type of Sink's one method.
+  void norIsOneThatASinksWriterHoldsInAnyForm() {
+    try (Job job = new Job(folder)) {
+      Sink<Event> sink = context -> new Refused();
+      job.source(events.kept(1)).sinkTo(sink).name("K");
+      assertThatThrownBy(job::run).hasRootCauseInstanceOf(IOException.class);
+
+      job.cli.ask("id = 1").shows("/failures/0/exceptions/0/message", "*** *** *** *** ***");
+    }
+  }
+
+  @Test
+  void aTupleThatCannotBeSerialisedIsNotBlamedOnTheFunctionThatPassedItOn() {
+    try (Job job = new Job(folder, "pipeline.object-reuse=true")) {
+      job.sink(
+          job.source(events.kept(1))
+              .map(event -> Tuple1.of((Long) null), Types.<Tuple1<Long>>TUPLE(Types.LONG))
+              .filter(tuple -> true)
+              .name("F")
+              .rebalance());
+      assertThatThrownBy(job::run).hasStackTraceContaining("NullFieldException");
+
+      assertThat(job.cli.run("text", "ask", "TRUE").out())
+          .contains("Flink's serializer for the output of F");
     }
   }
 
@@ -295,6 +328,27 @@ class FailureTest {
     @Override
     public void write(Event event, Context context) {
       divided(event);
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {}
+
+    @Override
+    public void close() {}
+  }
+
+  private static final class Refused implements SinkWriter<Event> {
+    private final Optional<String> first = Optional.of("ONEONE".toLowerCase(Locale.ROOT));
+    private final AtomicReference<String> second = new AtomicReference<>("two".repeat(2));
+    private final byte[] third = "threethree".getBytes(StandardCharsets.UTF_8);
+    private final String login = "ann:" + "four".repeat(2);
+    private final String hookPath = "/services/" + "five".repeat(2);
+
+    @Override
+    public void write(Event event, Context context) throws IOException {
+      String key = new String(third, StandardCharsets.UTF_8);
+      throw new IOException(
+          String.join(" ", first.get(), second.get(), key, login.substring(4), hookPath));
     }
 
     @Override

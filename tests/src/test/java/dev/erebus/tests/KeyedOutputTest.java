@@ -50,6 +50,7 @@ class KeyedOutputTest {
       job.cli.ask("--key", "a").hasVerdict("met").shows("/by_key/0/emitted", 1);
       job.cli.ask("--key", "b").hasVerdict("met").shows("/by_key/0/emitted", 1);
       job.cli.ask("--key", "c").hasVerdict("missing").shows("/by_key/0/emitted", 0);
+      job.cli.ask("--key", "c", "--of", "K").hasVerdict("missing");
     }
   }
 

@@ -19,7 +19,10 @@ final class ChainedOperator {
   /** Whether its tuples come wrapped, from the two sides of a window join. */
   final boolean takesTagged;
 
-  /** Whether it has a tuple in hand. Another thread reads it, and may be a moment out of date. */
+  /**
+   * Whether it has a tuple in hand, or had when it was cancelled. Another thread reads it, and may
+   * be a moment out of date.
+   */
   boolean isInCall;
 
   final StreamOperator<?> own;
@@ -46,14 +49,20 @@ final class ChainedOperator {
         .anyMatch(type -> type.getName().equals(name));
   }
 
-  /** Its functions, and the key selectors and partitioners that its output leads through. */
+  /**
+   * Its functions, the writer or the reader that those have made, and the key selectors and
+   * partitioners that its output leads through.
+   */
   Stream<Object> code() {
     Stream<Object> routing =
         branches()
             .map(branch -> Reflection.path(branch, "recordWriter", "channelSelector"))
-            .flatMap(own -> Stream.of(own, Reflection.path(own, "keySelector")))
-            .filter(Objects::nonNull);
-    return Stream.concat(functions.stream(), routing);
+            .flatMap(own -> Stream.of(own, Reflection.path(own, "keySelector")));
+    Stream<Object> made =
+        Stream.of("sinkWriter", "sourceReader").map(field -> Reflection.path(own, field));
+    return Stream.of(functions.stream(), made, routing)
+        .flatMap(some -> some)
+        .filter(Objects::nonNull);
   }
 
   /** Flink's outputs that each lead to one operator of the chain, or out of the task. */

@@ -1,6 +1,9 @@
 package dev.erebus.internal.flink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.erebus.internal.capture.Calls;
+import java.io.File;
 import java.lang.reflect.Field;
 import java.net.URI;
 import java.net.URL;
@@ -12,8 +15,11 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -31,10 +37,21 @@ final class HeldStrings {
   private static final int LEAST_CHARS = 4;
 
   private static final String JVM_PROPERTY = "(java|jdk|sun|os|user|file|native)\\..*";
-  private static final Pattern PLACE = Pattern.compile("(?i).*(topic|table|path)s?(_?name)?");
+  private static final Pattern TOPIC = Pattern.compile("(?i).*(topic|table)s?(_?name)?");
+  private static final Pattern PATH = Pattern.compile("(?i).*paths?(_?name)?");
+  private static final Pattern ON_A_FILE_SYSTEM =
+      Pattern.compile("(file|hdfs|s3.?|gs|oss|abfss?):.*");
+  private static final Pattern USER_AND_PASSWORD = Pattern.compile("[^:/\\s]+:(?!//|\\d+$)(\\S+)");
+
+  /** Longer bytes are data, and no key. */
+  private static final int MOST_BYTES = 4096;
 
   private final String message;
   private final Set<Map<String, String>> quoted = new HashSet<>();
+
+  /** A client keeps its topic under other names too, and it is shown all the same. */
+  private final Set<String> places = new HashSet<>();
+
   private final Deque<Object> reached = new ArrayDeque<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -63,6 +80,7 @@ final class HeldStrings {
         .filter(Functions::isUsersClass)
         .forEach(name -> held.reachStatics(name, loader));
     held.lookIntoReached();
+    held.quoted.removeIf(string -> held.places.contains(string.get("text")));
     return List.copyOf(held.quoted);
   }
 
@@ -96,22 +114,44 @@ final class HeldStrings {
   }
 
   private void reach(String name, Object value) {
-    if (value instanceof String
-        || value instanceof char[]
-        || value instanceof URI
-        || value instanceof URL) {
-      String text = value instanceof char[] ? new String((char[]) value) : value.toString();
-      if (text.length() >= LEAST_CHARS
-          && message.contains(text)
-          && !PLACE.matcher(name).matches()) {
-        quoted.add(isLiteral(text) ? Map.of("text", text, "constant", name) : Map.of("text", text));
-      }
+    if (value instanceof String || value instanceof URI || value instanceof URL) {
+      note(name, value.toString());
+    } else if (value instanceof char[]) {
+      note(name, new String((char[]) value));
+    } else if (value instanceof byte[]) {
+      byte[] bytes = (byte[]) value;
+      note(name, bytes.length > MOST_BYTES ? "" : new String(bytes, UTF_8));
+    } else if (value instanceof Optional) {
+      reach(name, ((Optional<?>) value).orElse(null));
     } else if (value != null
         && !(value instanceof RuntimeContext || value instanceof ClassLoader)
         && seen.size() < MAX_OBJECTS
         && seen.add(value)) {
       reached.add(value);
     }
+  }
+
+  private void note(String name, String text) {
+    Matcher login = USER_AND_PASSWORD.matcher(text);
+    for (String part : login.matches() ? List.of(text, login.group(1)) : List.of(text)) {
+      if (part.length() < LEAST_CHARS || !message.contains(part)) {
+        continue;
+      }
+      if (isPlace(name, text)) {
+        places.add(part);
+      } else {
+        quoted.add(isLiteral(text) ? Map.of("text", part, "constant", name) : Map.of("text", part));
+      }
+    }
+  }
+
+  /** Whether it names a topic, a table or a file. The path of an address may be a credential. */
+  private static boolean isPlace(String name, String text) {
+    if (!PATH.matcher(name).matches()) {
+      return TOPIC.matcher(name).matches();
+    }
+    File folder = new File(text).getAbsoluteFile().getParentFile();
+    return ON_A_FILE_SYSTEM.matcher(text).matches() || folder != null && folder.isDirectory();
   }
 
   /** The JVM keeps one object for each literal. What was read, built or shipped is another. */
@@ -132,6 +172,8 @@ final class HeldStrings {
                           entry.getValue()));
     } else if (isJdks && holder instanceof Collection) {
       ((Collection<?>) holder).stream().limit(MAX_OBJECTS).forEach(item -> reach("", item));
+    } else if (holder instanceof AtomicReference) {
+      reach("", ((AtomicReference<?>) holder).get());
     } else if (holder instanceof Object[]) {
       for (Object item : (Object[]) holder) {
         reach("", item);

@@ -19,16 +19,12 @@ final class Holdings {
 
   private Holdings() {}
 
-  /**
-   * Ready to be written as JSON. Null if its timers are kept in a way that cannot be read.
-   *
-   * @param ownTimers null if its code can set none
-   */
+  /** Ready to be written as JSON. Null if its timers are kept in a way that cannot be read. */
   static Map<String, Object> of(StreamOperator<?> operator, OwnTimers ownTimers) {
     Holdings holdings = new Holdings();
-    Long ownTimer = ownTimers == null ? null : ownTimers.next();
+    Long ownTimer = ownTimers.next();
     if (ownTimer != null) {
-      holdings.found.put("processing_timer", ownTimer);
+      holdings.found.put("own_timer", ownTimer);
     }
     // Only a keyed operator has one.
     Object manager = Reflection.path(operator, "timeServiceManager");

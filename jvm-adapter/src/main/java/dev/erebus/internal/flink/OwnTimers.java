@@ -1,11 +1,10 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.runtime.Recorder;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
 import org.apache.flink.api.common.operators.ProcessingTimeService.ProcessingTimeCallback;
-import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.tasks.TimerService;
 import org.apache.flink.util.clock.Clock;
@@ -18,14 +17,7 @@ import org.apache.flink.util.clock.Clock;
 final class OwnTimers implements TimerService {
   private static final int SLOTS = 16;
 
-  /** Flink's operators that set no such timer themselves, but let a function set one. */
-  private static final String[] UNKEYED = {
-    "StreamFlatMap",
-    "ProcessOperator",
-    "CoStreamFlatMap",
-    "CoProcessOperator",
-    "CoBroadcastWithNonKeyedOperator"
-  };
+  private static final String WRAPPER = "processingTimeCallbackWrapper";
 
   private final TimerService tasks;
   private final AtomicReferenceArray<Timer> slots = new AtomicReferenceArray<>(SLOTS);
@@ -33,18 +25,36 @@ final class OwnTimers implements TimerService {
   /** The last due of the timers that found no slot. It counts as set, even if it is cancelled. */
   private volatile Timer unslotted;
 
+  /** The thread that is setting a timer for the user's code. Flink and Erebus set timers too. */
+  private volatile Thread settingOwn;
+
+  // The last class of callback that was found to be the user's, and the last that was not.
+  private volatile Class<?> usersCallback;
+  private volatile Class<?> othersCallback;
+
   private OwnTimers(TimerService tasks) {
     this.tasks = tasks;
   }
 
-  /** Null for an operator whose timers are Flink's own. {@code service} is that operator's. */
-  static OwnTimers of(StreamOperator<?> operator, ProcessingTimeService service) {
-    if (!Functions.isUsers(operator) && !Reflection.isFlinks(operator, UNKEYED)) {
-      return null;
-    }
+  /** Follows an operator's service, which wraps each callback and then hands it to the task's. */
+  @SuppressWarnings("unchecked")
+  static OwnTimers of(ProcessingTimeService service) {
     OwnTimers timers = new OwnTimers((TimerService) Reflection.get(service, "timerService"));
+    Function<Object, Object> wrapper = (Function<Object, Object>) Reflection.get(service, WRAPPER);
+    Reflection.set(service, WRAPPER, wrapper.compose(timers::meet));
     Reflection.set(service, "timerService", timers);
     return timers;
+  }
+
+  private Object meet(Object callback) {
+    Class<?> type = callback.getClass();
+    if (type == usersCallback || type != othersCallback && Functions.isUsers(callback)) {
+      usersCallback = type;
+      settingOwn = Thread.currentThread();
+    } else {
+      othersCallback = type;
+    }
+    return callback;
   }
 
   /** When the next is due, or null if none is set. */
@@ -62,6 +72,10 @@ final class OwnTimers implements TimerService {
   }
 
   private ScheduledFuture<?> note(ScheduledFuture<?> future, long due, long period) {
+    if (settingOwn != Thread.currentThread()) {
+      return future;
+    }
+    settingOwn = null;
     Timer timer = new Timer(future, due, period);
     for (int at = 0; at < SLOTS; at++) {
       if (slots.get(at) == null || slots.get(at).future.isDone()) {
@@ -77,8 +91,7 @@ final class OwnTimers implements TimerService {
 
   @Override
   public ScheduledFuture<?> registerTimer(long due, ProcessingTimeCallback callback) {
-    ScheduledFuture<?> future = tasks.registerTimer(due, callback);
-    return due == Recorder.TICK_DUE ? future : note(future, due, 0);
+    return note(tasks.registerTimer(due, callback), due, 0);
   }
 
   @Override

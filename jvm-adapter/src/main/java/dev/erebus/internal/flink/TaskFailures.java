@@ -118,11 +118,11 @@ final class TaskFailures {
       operator.isInCall = true;
       try {
         next.accept(element);
+        operator.isInCall = false;
       } catch (Throwable thrown) {
+        operator.isInCall = streamTask.isCanceled();
         safely(() -> note(thrown, tuple, timestamp));
         throw thrown;
-      } finally {
-        operator.isInCall = false;
       }
     }
 

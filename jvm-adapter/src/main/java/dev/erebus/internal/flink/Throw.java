@@ -133,9 +133,15 @@ final class Throw {
     Predicate<String> isOwn = isNear(functions);
     json.put("location", location(isOwn));
     json.put("is_in_routing", classes.stream().anyMatch(name -> name.startsWith(PARTITIONERS)));
+    json.put("is_in_serialising", frames(thrown).anyMatch(Throw::serialises));
     String messages = outermost.getMessage() + "\n" + root.getMessage();
     json.put("held", HeldStrings.within(messages, functions, classes, isOwn, task));
     return json;
+  }
+
+  private static boolean serialises(StackTraceElement frame) {
+    return frame.getClassName().endsWith(".RecordWriter")
+        && frame.getMethodName().equals("serializeRecord");
   }
 
   private static Map<String, Object> describe(Throwable thrown) {

@@ -51,7 +51,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
     operator = chained.own;
     task = parameters.getContainingTask();
     idling = input != null ? input : () -> isIdle(parameters.getOutput());
-    ownTimers = OwnTimers.of(operator, parameters.getProcessingTimeService());
+    ownTimers = OwnTimers.of(parameters.getProcessingTimeService());
     boolean assignsTimestamps =
         Reflection.isFlinks(operator, "SourceOperator", "TimestampsAndWatermarksOperator");
     strategy =

@@ -21,9 +21,6 @@ import org.slf4j.LoggerFactory;
  * switches it off, and the job goes on.
  */
 public final class Recorder implements Member {
-  /** The time that a tick's timer is set for, which is long past. */
-  public static final long TICK_DUE = 0;
-
   private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
   private static final int FIRST_SAMPLES = 200;
   private static final long CONGESTION_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
@@ -340,7 +337,7 @@ public final class Recorder implements Member {
     if (isOn && !isTickOnItsWay) {
       isTickOnItsWay = true;
       try {
-        timers.registerTimer(TICK_DUE, due -> tick());
+        timers.registerTimer(0, due -> tick());
       } catch (IllegalStateException e) {
         LOG.debug("The task is closing, and will end its probes itself", e);
       }
