@@ -19,6 +19,7 @@
 //! Start reading at [`Analyser`].
 
 #![forbid(unsafe_code)]
+#![deny(missing_docs)]
 
 mod effects;
 mod host;

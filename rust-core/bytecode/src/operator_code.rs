@@ -9,6 +9,7 @@ use crate::jvm::class::{Call, Dispatch};
 use crate::jvm::shape::Shape;
 use crate::{Captured, Name};
 
+/// One operator's functions, the other code that gets its tuples, and its streams' Java types.
 #[derive(Debug, Deserialize)]
 pub struct OperatorCode {
     /// The user's own functions, in the order in which tuples meet them.

@@ -9,8 +9,10 @@ use crate::text::shortened;
 /// Messages quote what was read, and end up in logs and reports.
 const MAX_MESSAGE_CHARS: usize = 2_000;
 
+/// The result of anything in Erebus that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Whose fault an error is, which decides the Java exception.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ErrorKind {
     /// Something that a person wrote is wrong.
@@ -19,6 +21,7 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// What is wrong, where in the user's text, and what would have been accepted.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
 
@@ -33,10 +36,12 @@ struct Details {
 }
 
 impl Error {
+    /// An error in something that a person wrote.
     pub fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message.into())
     }
 
+    /// A fault of ours or of the environment.
     pub fn internal(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Internal, message.to_string())
     }
@@ -47,10 +52,12 @@ impl Error {
         Self(Box::new(Details { kind, message, help, place, awaits_job, needs_sink }))
     }
 
+    /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
+    /// What is wrong, without the excerpt and the help.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -66,6 +73,7 @@ impl Error {
         Some([text.get(..span.start)?, text.get(span.start..end)?, text.get(end..)?])
     }
 
+    /// Adds advice on what to do, or on what would have been accepted.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(shortened(help.into(), MAX_MESSAGE_CHARS));
         self
@@ -77,6 +85,7 @@ impl Error {
         self
     }
 
+    /// Whether nothing is wrong but that the job has yet to start.
     pub fn awaits_job(&self) -> bool {
         self.0.awaits_job
     }

@@ -15,6 +15,7 @@
 //! opens a run's folder, has an answer put together, and renders it.
 
 #![forbid(unsafe_code)]
+#![deny(missing_docs)]
 
 mod error;
 pub mod explain;

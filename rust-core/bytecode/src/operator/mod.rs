@@ -28,9 +28,11 @@ use crate::{Host, Name, OperatorCode, Outcome};
 const JOB_STEPS: usize = 500_000;
 const MAX_ATTEMPTS: usize = 3;
 
+/// Analyses the operators of one job, which share a budget and the classes that have been read.
 pub struct Analyser<'a>(Library<'a>);
 
 impl<'a> Analyser<'a> {
+    /// Starts with no class read.
     pub fn new(host: &'a dyn Host) -> Self {
         let has_plain_case = host.language().is_some_and(|language| has_plain_case(&language));
         Analyser(Library {

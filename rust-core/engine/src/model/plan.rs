@@ -25,17 +25,24 @@ const UNNAMED: [&str; 2] = ["Flink Streaming Job", "Flink Batch Job"];
 /// What the adapter read from the job, its settings and its code.
 #[derive(Debug, Deserialize)]
 pub struct Draft {
+    /// The id of this submission.
     pub run: String,
+    /// The job's name.
     pub job: String,
+    /// The wall clock at submission.
     pub submitted_at: i64,
     /// The savepoint or checkpoint that it starts from.
     pub restore_path: Option<String>,
+    /// Whether it runs in BATCH mode.
     #[serde(default)]
     pub batch: bool,
+    /// Whether it takes checkpoints.
     #[serde(default)]
     pub checkpointing: bool,
+    /// Whether it takes one after its input has ended.
     #[serde(default)]
     pub final_checkpoint: bool,
+    /// Whether provenance is to be recorded.
     #[serde(default)]
     pub provenance: bool,
     /// Whether `erebus.redact` names anything.
@@ -47,40 +54,55 @@ pub struct Draft {
     /// By operator, the taps of its kind.
     #[serde(skip)]
     taps: Vec<Vec<Reason>>,
+    /// The mappings that the user has declared.
     #[serde(default)]
     pub mappings: Vec<DeclaredMapping>,
+    /// The name of the file of `erebus.mappings`, for messages.
     pub mappings_file: Option<String>,
     /// By operator.
     #[serde(skip)]
     pub inferred: Vec<Inferred>,
+    /// The only operators to watch, if the user has chosen some.
     pub watch_only: Option<Vec<String>>,
+    /// The predicate of `erebus.ask`.
     pub ask: Option<String>,
+    /// The operator that it is about.
     pub ask_of: Option<String>,
+    /// How many tuples it keeps for each probe; `None` for all.
     pub ask_limit: Option<u64>,
+    /// What a test expects of the job.
     #[serde(default)]
     pub expected: Vec<Expected>,
+    /// How much history is kept.
     #[serde(flatten)]
     pub retention: Retention,
 }
 
+/// How much history a job keeps, and where.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Retention {
     /// Event time kept behind the watermark; `None` for as much as memory allows.
     pub history_millis: Option<i64>,
+    /// The cap on the memory of one worker.
     pub memory_bytes: usize,
     /// Whether to hold the job up, rather than drop tuples, when the channel is slow.
     pub block: bool,
+    /// The archive's limits, if there is one.
     pub archive: Option<ArchiveLimits>,
 }
 
 /// Travels to the TaskManagers inside the job.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
+    /// What is published of the run.
     pub info: RunInfo,
+    /// The graph, with all its mappings.
     pub graph: GraphFile,
     /// By operator, the taps of its kind. [`Plan::orders`] has them all.
     pub(super) taps: Vec<Vec<Reason>>,
+    /// Whether anything is redacted.
     pub redacts: bool,
+    /// How much history is kept.
     pub retention: Retention,
 }
 
@@ -102,6 +124,7 @@ impl Draft {
         Graph::new(file).map_err(|error| Error::internal(error.message()))
     }
 
+    /// Adds the mappings in the file of `erebus.mappings`. An error names the line.
     pub fn read_mappings(&mut self, content: &[u8]) -> Result<()> {
         let name = self.mappings_file.as_deref().unwrap_or_default();
         self.mappings
@@ -178,6 +201,7 @@ impl Plan {
         }
     }
 
+    /// Settles a draft. It fails if a declaration or a question does not fit the job.
     pub fn new(draft: Draft) -> Result<Plan> {
         if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
             return Err(Error::input(

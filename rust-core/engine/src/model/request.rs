@@ -24,21 +24,30 @@ pub fn is_startup(id: &str) -> bool {
     id.split('-').next() == Some(STARTUP_ID)
 }
 
+/// A question, or some lookups, as a file that travels to the job.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
+    /// The version of the format.
     pub version: u32,
+    /// What its files and its answers are named by.
     pub id: String,
+    /// The asker's wall clock.
     pub asked_at: i64,
     /// As it was typed.
     pub asked_as: String,
     /// With its names spelt exactly and its dates in UTC.
     pub predicate: String,
+    /// The operator, or the input, that it is about.
     pub of: String,
     /// Whether it describes what arrives at `of`, rather than what leaves it.
     pub of_input: bool,
+    /// The first timestamp in its range.
     pub from: Option<i64>,
+    /// The first timestamp after it.
     pub to: Option<i64>,
+    /// The name of the zone that it was asked in.
     pub zone: String,
+    /// The condition of `--where`.
     #[serde(rename = "where")]
     pub narrowing: Option<Narrowing>,
     /// As it was typed.
@@ -52,6 +61,7 @@ pub struct Request {
     pub lookups: Vec<Lookup>,
     /// Tuples kept per probe; `None` for all.
     pub limit: Option<u64>,
+    /// When the job lets it go, by the wall clock. One that stands has no such time.
     pub expires_at: Option<i64>,
     /// Whether its asker stays to watch it, and will withdraw it before it expires.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -75,13 +85,17 @@ impl Request {
         self.expires_at.is_none()
     }
 
+    /// Whether the job no longer evaluates it.
     pub fn has_expired(&self, now: i64) -> bool {
         now >= self.expiry()
     }
 }
 
+/// A condition of the user's own, which applies untranslated at every input that has its
+/// attributes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Narrowing {
+    /// As it was typed.
     pub text: String,
     /// What applies at each input.
     pub at: BTreeMap<String, String>,

@@ -4,11 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::request::Request;
 
+/// The description of one submission of a job.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunInfo {
+    /// The version of the format.
     pub version: u32,
+    /// Its id, which is also the name of its folder.
     pub run: String,
+    /// The job's name.
     pub job: String,
+    /// The wall clock at submission.
     pub submitted_at: i64,
     /// Whether it was submitted with a savepoint to start from.
     pub restored: bool,
@@ -18,17 +23,21 @@ pub struct RunInfo {
     /// `None` if history stays in memory while the job runs.
     #[serde(default)]
     pub archive: Option<ArchiveLimits>,
+    /// Whether it runs in BATCH mode.
     #[serde(default)]
     pub batch: bool,
+    /// Whether it takes checkpoints.
     #[serde(default)]
     pub checkpointing: bool,
     /// Whether, with checkpointing on, one is taken after the input has ended.
     #[serde(default)]
     pub final_checkpoint: bool,
+    /// Whether it records provenance.
     #[serde(default)]
     pub provenance: bool,
     /// CRC-32 of the graph file. A graph that has changed would give wrong translations.
     pub graph_checksum: u32,
+    /// The question of `erebus.ask`.
     pub startup: Option<Request>,
     /// Those that a test declared with `expect`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -58,5 +67,6 @@ impl RunInfo {
 pub struct ArchiveLimits {
     /// By the wall clock.
     pub age_millis: i64,
+    /// Their size in all.
     pub bytes: u64,
 }

@@ -86,6 +86,7 @@ impl Failed {
 }
 
 impl Translated {
+    /// As `erebus translate` gives it, for the input with that name.
     pub fn to_json(&self, at: &str) -> Json {
         let range = self.predicate.time_range();
         json!({
@@ -101,6 +102,7 @@ impl Translated {
 }
 
 impl Answer {
+    /// As `--format json` gives it.
     pub fn to_json(&self) -> Json {
         let asked = &self.request;
         let unwatched = self

@@ -10,17 +10,22 @@ use crate::terminal::printable;
 /// How long an assertion waits for a job that has not ended.
 pub(crate) const PATIENCE_MILLIS: i64 = 10_000;
 
+/// What a test asserts of one of its expectations.
 pub struct Assertion<'a> {
+    /// The id of the run.
     pub run: &'a str,
     /// Among the draft's `expected`.
     pub index: usize,
+    /// The verdict that it asserts.
     pub wanted: Verdict,
 }
 
+/// How an assertion stands.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Judgement {
     /// The job may yet settle it; ask again shortly.
     Undecided,
+    /// The verdict is the one that was asserted.
     Holds,
     /// With the answer as the command prints it.
     Fails(String),

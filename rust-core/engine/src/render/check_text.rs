@@ -56,6 +56,7 @@ impl Never {
 }
 
 impl Possibility {
+    /// As `erebus check` prints it for a predicate.
     pub fn lines(&self) -> Vec<String> {
         let Possibility { predicate, of, .. } = self;
         let (headline, details) = match &self.never {
@@ -75,6 +76,7 @@ impl Possibility {
 }
 
 impl Report {
+    /// As `erebus check` prints it.
     pub fn lines(&self) -> Vec<String> {
         let verdict = if self.has_passed() { "PASSED" } else { "FAILED" };
         let counts = Severity::ALL.into_iter().filter(|severity| self.count(*severity) > 0);
@@ -134,6 +136,7 @@ impl Paths<Step> {
 }
 
 impl Origins {
+    /// As `erebus check --paths` prints it.
     pub fn lines(&self) -> Vec<String> {
         let mut steps = self.paths.listed.iter().flatten();
         let note = (self.is_attribute && steps.any(|step| step.attribute.is_none()))
@@ -144,6 +147,7 @@ impl Origins {
 }
 
 impl Impact {
+    /// As `erebus check --affects` prints it.
     pub fn lines(&self) -> Vec<String> {
         let row = |Affected { at, kind, location, attributes, possibly, tests }: &Affected| {
             let names = |lead: &str, names: &BTreeSet<String>| {

@@ -24,13 +24,20 @@ const AFTER: [(&str, Kind); 7] = [
 /// The years 1 to 9999 in any zone, which is what readers' dates can hold.
 const DATES: std::ops::Range<i64> = -62_135_000_000_000..253_402_000_000_000;
 
+/// The type of an exported column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    /// A truth value.
     Boolean,
+    /// A 32-bit integer.
     Int,
+    /// A 64-bit integer.
     Long,
+    /// A 32-bit floating-point number.
     Float,
+    /// A 64-bit floating-point number.
     Double,
+    /// Text, which also holds whatever fits no other type.
     Text,
     /// Epoch milliseconds, in a [`Value::Long`].
     Instant,
@@ -84,9 +91,12 @@ pub fn cell_text(value: &Value) -> String {
     }
 }
 
+/// One column of an export.
 #[derive(Debug)]
 pub struct Column {
+    /// Its heading.
     pub name: String,
+    /// Its type.
     pub kind: Kind,
 }
 
@@ -115,6 +125,7 @@ impl Attribute {
     }
 }
 
+/// The columns that fit the tuples of all the inputs in an answer.
 pub struct Table {
     columns: Vec<Column>,
     attributes: Attribute,
@@ -156,6 +167,7 @@ impl Table {
         Table { columns, attributes, leaves: leaves.len() }
     }
 
+    /// In the order in which they are written.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }

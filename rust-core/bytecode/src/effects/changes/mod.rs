@@ -47,6 +47,7 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// For code that has not been read, which may change anything.
     pub fn unknown() -> Reach {
         Reach {
             in_operator: Changes::unbounded(),

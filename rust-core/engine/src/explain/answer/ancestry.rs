@@ -139,6 +139,7 @@ impl<F: Files> Run<F> {
         Ok(history_start(&holes, self.info.archive.is_some()).max(inherited))
     }
 
+    /// The size of its archive in the channel.
     pub fn archive_bytes(&self) -> Result<u64> {
         Ok(Shelves::list(&self.files)?.bytes())
     }

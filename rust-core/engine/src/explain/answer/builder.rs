@@ -24,6 +24,8 @@ use crate::record::channel::{Damage, Files, ProbeId, ProbeReport, Run, RunState,
 /// For this long, "so far" means up to when a question was asked.
 const FRESH_MILLIS: i64 = 10_000;
 
+/// Gathers the workers' reports and the stored history for one request, and makes the answer from
+/// them.
 pub struct AnswerBuilder<'a, F> {
     pub(crate) run: &'a Run<F>,
     pub(super) request: Request,
@@ -43,6 +45,7 @@ pub struct AnswerBuilder<'a, F> {
 }
 
 impl<'a, F: Files> AnswerBuilder<'a, F> {
+    /// Starts with nothing read. It fails if the request does not fit the run's graph.
     pub fn new(run: &'a Run<F>, request: Request) -> Result<Self> {
         let question = Question::restore(&run.graph, &request)?;
         let mut builder = AnswerBuilder {
@@ -95,10 +98,12 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
         self.parts.values().filter(move |part| part.report.state.id.input == input)
     }
 
+    /// The run that is asked.
     pub fn run(&self) -> &'a Run<F> {
         self.run
     }
 
+    /// How the run stood at the last refresh.
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
@@ -114,10 +119,12 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
         now.min(self.refreshed_at) - self.clock_lag
     }
 
+    /// Whether the run goes on, as of the last refresh.
     pub fn state(&self, now: i64) -> RunState {
         self.snapshot.state(&self.run.graph, self.job_time(now))
     }
 
+    /// Notes that the asker has taken the request back, so that no more is waited for.
     pub fn note_withdrawn(&mut self) {
         self.is_active = false;
     }
@@ -172,6 +179,7 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
         scanning.map(|part| part.report.backlog).sum()
     }
 
+    /// The answer from all that has been read so far.
     pub fn answer(&self, now: i64) -> Answer {
         let graph = &self.run.graph;
         let run_state = self.state(now);

@@ -45,15 +45,22 @@ use crate::model::run::RunInfo;
 use crate::model::translate::{Precision, Role, Translated};
 use crate::record::channel::{Damage, Histogram, RunState};
 
+/// Whether the result is there. The first of these that applies is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
+    /// A result certainly satisfies the predicate.
     Met,
+    /// One possibly does, or a gap, a failure or a stop could hide one.
     Unknown,
+    /// Something that could give one is still open, or the input has not reached the end of the
+    /// range.
     Waiting,
+    /// None of the others applies.
     Missing,
 }
 
 impl Verdict {
+    /// As the command prints it in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Verdict::Met => "met",
@@ -64,10 +71,14 @@ impl Verdict {
     }
 }
 
+/// How complete one input's finding is, over all its subtasks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
+    /// More tuples in the range may come.
     Running,
+    /// All that were in the range have been seen.
     Complete,
+    /// Some may not have been, for the reasons that its lacks give.
     Incomplete,
     /// Empty, because no tuple here could lead to such a result.
     Unsatisfiable,
@@ -76,6 +87,7 @@ pub enum Marker {
 }
 
 impl Marker {
+    /// As the command prints it.
     pub fn name(self) -> &'static str {
         match self {
             Marker::Running => "running",
@@ -98,27 +110,35 @@ impl Marker {
 /// A reason why an input's tuples may not all have been seen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lack {
+    /// Tuples of these times have left memory.
     Evicted(Span),
     /// Evicted on its way to the archive, which may hold what came before.
     Unarchived(Span),
+    /// Tuples of these times may have passed before a restore, with no record at hand.
     BeforeRestore(Span),
+    /// Tuples of these times could not be recorded.
     Unrecorded(Span),
     /// It has outlived the archive's retention.
     Expired(Span),
+    /// Tuples of these times went by while recording was paused.
     Paused(Span),
     /// The job has not evaluated these tuples, since the question takes more time than it is given.
     Costly(Span),
+    /// A subtask has not answered.
     Silent {
+        /// Its number, counted from 0.
         subtask: u32,
     },
     /// The job ended before its watermark had passed the range.
     Stopped {
+        /// How far it had come.
         watermark: Option<i64>,
     },
     /// The question was withdrawn before that, and the job has ended since.
     Withdrawn,
     /// Tuples that came before a failover are left out, though not all were seen to come again.
     Failover,
+    /// A file with some of its tuples cannot be read.
     Damaged,
     /// The question was translated by a mapping that has since failed.
     Mapping,
@@ -127,19 +147,28 @@ pub enum Lack {
 /// What one input found.
 #[derive(Debug, Clone)]
 pub struct Finding {
+    /// The input.
     pub input: InputId,
+    /// Its name, such as `F3` or `J1.left`.
     pub at: String,
+    /// Its operator's name.
     pub operator: String,
+    /// Which of that operator's sides it is, if there are several.
     pub side: Option<String>,
+    /// How that operator's results relate to its inputs.
     pub kind: Kind,
     pub(crate) is_interval_join: bool,
     pub(crate) is_broadcast: bool,
+    /// The file and line of its function.
     pub location: Option<String>,
+    /// The question as it applies here.
     pub translated: Translated,
     /// The part of `--where` that applied here.
     pub(crate) narrowed_by: Option<String>,
     pub(crate) marker: Marker,
+    /// Why some tuples may not have been seen.
     pub lacks: Vec<Lack>,
+    /// How many tuples possibly match, whatever the limit.
     pub count: u64,
     /// Of those, the tuples that match whatever their unknown values are.
     pub(crate) certain: u64,
@@ -148,7 +177,9 @@ pub struct Finding {
     pub times: Histogram,
     /// Tuples that were counted but not sent, because the channel was slow.
     pub dropped: u64,
+    /// A few of them, to show.
     pub samples: Vec<Row>,
+    /// How late they were, if any was.
     pub late: Option<Late>,
     pub(crate) fix: Option<Fix>,
     /// Of the certain ones, those that came after the last checkpoint that completed.
@@ -182,26 +213,36 @@ impl Finding {
 /// An operator on the way to the results that may drop tuples unseen.
 #[derive(Debug, Clone)]
 pub struct Unwatched {
+    /// The operator's name.
     pub name: String,
+    /// How its results relate to its inputs.
     pub kind: Kind,
+    /// What it may lose unseen, in words that follow "may drop".
     pub may_drop: String,
     /// Tuples in and out since its subtasks started, if they have been heard from.
     pub counts: Option<(u64, u64)>,
 }
 
+/// All that is known of one request: the findings from which the verdict follows, and their causes.
 #[derive(Debug, Clone)]
 pub struct Answer {
+    /// The run that was asked.
     pub run: RunInfo,
+    /// Whether that run goes on.
     pub run_state: RunState,
+    /// What was asked.
     pub request: Request,
     /// Whether the job is still evaluating it.
     pub is_active: bool,
     /// One per watched input, upstream first.
     pub findings: Vec<Finding>,
+    /// The operators on the way that may lose tuples unseen.
     pub unwatched: Vec<Unwatched>,
     /// The operators on the way that fold tuples into others, or turn the results into text.
     pub(crate) computing: Vec<String>,
+    /// The exceptions of operators on the way.
     pub failures: Vec<Failed>,
+    /// The files that were skipped.
     pub damage: Vec<Damage>,
     /// Whether no tuple at all could satisfy the question.
     pub(crate) is_unsatisfiable: bool,
@@ -212,18 +253,22 @@ pub struct Answer {
     pub(crate) outlook: Outlook,
     /// What holds a result back, whatever the verdict, unless that is `met`.
     pub waiting: Option<Waiting>,
+    /// Why the range may be other than what was meant.
     pub hint: Option<Hint>,
+    /// Results that have reached the sink, and are not committed.
     pub pending: Option<Pending>,
     /// Mappings on the way that have failed.
     pub refuted: Vec<Refutation>,
     /// Paths of the question into JSON that tuples were tested on, and that none had.
     pub absent_paths: Vec<String>,
+    /// Whether recording is paused now.
     pub is_paused: bool,
     /// An earlier run of the job that saw time in the range of which this answer has no record.
     pub(crate) earlier_run: Option<String>,
 }
 
 impl Answer {
+    /// The findings whose tuples are the results that were asked about.
     pub fn witnesses(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_witness())
     }
@@ -262,6 +307,7 @@ impl Answer {
         self.findings.chunk_by(|a, b| a.operator == b.operator).filter(is_looked_up)
     }
 
+    /// What the findings amount to.
     pub fn verdict(&self) -> Verdict {
         let any = |test: fn(&Finding) -> bool| self.witnesses().any(test);
         if any(|witness| witness.certain > 0) {

@@ -39,6 +39,7 @@ pub struct Miss {
     pub row: Row,
 }
 
+/// A further request, which looks for the nearest miss of one tuple that found no partner.
 pub struct PartnerSearch {
     /// It needs an id of its own.
     pub request: Request,
@@ -49,6 +50,7 @@ pub struct PartnerSearch {
 }
 
 impl PartnerSearch {
+    /// One for each unmatched sample of the answer's sharpest findings.
     pub fn all(graph: &Graph, answer: &Answer) -> Vec<PartnerSearch> {
         let is_unmatched = |row: &Row| row.reason == Reason::Unmatched;
         let mut findings: Vec<_> = answer.findings.iter().enumerate().collect();

@@ -10,7 +10,9 @@ use crate::record::channel::Snapshot;
 /// The range as a person gave it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Bounds {
+    /// The first timestamp in the range.
     pub from: Option<i64>,
+    /// The first timestamp after it.
     pub to: Option<i64>,
     /// How long before its end, or else before the newest event time, the range starts.
     pub last: Option<i64>,

@@ -7,22 +7,30 @@ use crate::lang::value::{Tuple, Value};
 use crate::model::graph::{Graph, InputId, KEY, WATERMARK, WINNER};
 use crate::model::translate::Role;
 
+/// One recorded tuple, as an answer shows it.
 #[derive(Debug, Clone)]
 pub struct Row {
+    /// Where it was recorded.
     pub input: InputId,
+    /// Why it was, as answers name the reasons.
     pub reason: Reason,
     /// Which `reason` may stand in for.
     pub(crate) recorded_as: Reason,
+    /// Its attributes and its timestamp.
     pub tuple: Tuple,
+    /// Its key, where that is recorded.
     pub key: Option<Value>,
     /// How far it was behind the watermark.
     pub late_by: Option<i64>,
     /// Whether some of its windows took it all the same.
     pub is_partly_late: bool,
+    /// The tuple that was chosen in its place.
     pub winner: Option<Value>,
     /// The outputs that it went to: side outputs by their tags, and `None` for the main one.
     pub went_to: Vec<Option<String>>,
+    /// For one with no partner, the tuple that came nearest to being one.
     pub nearest_miss: Option<Box<Miss>>,
+    /// The source tuples behind it, if those were asked for.
     pub why: Option<Why>,
 }
 

@@ -5,17 +5,23 @@ use serde::{Serialize, Serializer};
 use super::Never;
 use crate::model::graph::{Graph, OperatorId};
 
+/// How grave a finding is, from the least to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
+    /// It is worth knowing, and may well be meant.
     Note,
+    /// It is likely a mistake.
     Warning,
+    /// The job cannot work as it is written.
     Error,
 }
 
 impl Severity {
+    /// The gravest first.
     pub const ALL: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Note];
 
+    /// As the command prints and reads it.
     pub fn name(self) -> &'static str {
         match self {
             Severity::Note => "note",

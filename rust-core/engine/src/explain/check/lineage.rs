@@ -18,6 +18,7 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// Finds an operator, or an attribute, by what a person typed. It fails if there is none.
     pub fn find(graph: &Graph, reference: &str) -> Result<Subject> {
         let subject = |places| Ok(Subject { name: reference.into(), places });
         let no_operator = match graph.find_operator(reference) {
@@ -138,6 +139,7 @@ pub(crate) struct Affected {
     pub(crate) tests: Option<bool>,
 }
 
+/// The operators and attributes downstream that a subject affects.
 pub struct Impact {
     pub(super) of: String,
     pub(crate) starts: Vec<Step>,
@@ -187,6 +189,7 @@ impl Impact {
         Impact { of: subject.name.clone(), starts: starts.collect(), affected }
     }
 
+    /// As `erebus check --affects` gives it.
     pub fn to_json(&self) -> Json {
         json!({"of": self.of, "from": self.starts, "affects": self.affected})
     }
@@ -219,6 +222,7 @@ fn marks_on(graph: &Graph, stream: Stream, marked: &Marks) -> Vec<(Path, bool)> 
     marks.collect()
 }
 
+/// The paths from the sources by which a subject is made.
 pub struct Origins {
     pub(crate) of: String,
     pub(crate) is_attribute: bool,
@@ -226,6 +230,7 @@ pub struct Origins {
 }
 
 impl Origins {
+    /// Counts the paths, and lists up to `limit` of them.
     pub fn of(graph: &Graph, subject: &Subject, limit: usize) -> Origins {
         let ranks = graph.ranks();
         let node = |stream: Stream, path: Option<Path>| (ranks[stream.0], stream, path);
@@ -258,6 +263,7 @@ impl Origins {
         Origins { of: subject.name.clone(), is_attribute, paths }
     }
 
+    /// As `erebus check --paths` gives it.
     pub fn to_json(&self) -> Json {
         json!({"of": self.of, "paths": self.paths})
     }

@@ -32,6 +32,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Checks a graph. A finding as grave as `fail_on` fails the check.
     pub fn of(graph: &Graph, fail_on: Severity) -> Report {
         let (contradictions, gave_up) = flow::contradictions(graph);
         let operators = graph.operators().len();
@@ -82,10 +83,12 @@ impl Report {
         self.findings.iter().filter(|f| f.severity == severity && !f.allowed).count() as u64
     }
 
+    /// Whether no finding fails it.
     pub fn has_passed(&self) -> bool {
         self.findings.iter().all(|finding| finding.allowed || finding.severity < self.fail_on)
     }
 
+    /// As `erebus check` gives it.
     pub fn to_json(&self) -> Json {
         let counts = Severity::ALL.map(|severity| (severity.name(), self.count(severity)));
         json!({
@@ -100,6 +103,7 @@ impl Report {
 }
 
 impl Possibility {
+    /// As `erebus check` gives it for a predicate.
     pub fn to_json(&self) -> Json {
         json!({
             "verdict": if self.never.is_some() { "never" } else { "possible" },

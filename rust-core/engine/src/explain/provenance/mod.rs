@@ -59,6 +59,7 @@ impl Caveat {
     }
 }
 
+/// Fails unless the run records provenance.
 pub fn require_recorded<F>(run: &Run<F>) -> Result<()> {
     match run.info.provenance {
         true => Ok(()),

@@ -30,6 +30,7 @@ const CLOCK_SLACK: i64 = 60_000;
 
 /// Puts requests to a job.
 pub trait Fetch<F> {
+    /// The run that is asked.
     fn run(&self) -> &Run<F>;
     /// Gives it an id, waits for its answer, has that `read` at some time, and withdraws it.
     fn ask(

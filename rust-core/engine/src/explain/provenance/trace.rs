@@ -23,6 +23,7 @@ use crate::terminal::printable;
 const TUPLES_SHOWN: usize = 5;
 const ENDS_SHOWN: usize = 8;
 
+/// Where each of some source tuples ended.
 pub struct Trace<'a> {
     graph: &'a Graph,
     source: OperatorId,
@@ -128,6 +129,7 @@ impl<'a> Trace<'a> {
         cut.into_iter().chain(self.caveats.iter().map(Caveat::line)).collect()
     }
 
+    /// One object for each tuple, with its ends.
     pub fn tuples_json(&self) -> Vec<Json> {
         let end = |End { ending, at, record, via, .. }: &End| {
             let via: Vec<&str> = via.iter().rev().map(|operator| self.name(*operator)).collect();
@@ -164,6 +166,7 @@ impl<'a> Trace<'a> {
         head.into_iter().chain(Caveat::to_json(&self.caveats)).chain(tail).collect()
     }
 
+    /// The counts by end, and the first few tuples with their paths.
     pub fn to_text(&self, zone: &Zone) -> String {
         let (count, source) = (counted(self.count, "tuple"), self.name(self.source));
         let mut lines = vec![

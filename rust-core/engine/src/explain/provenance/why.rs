@@ -16,6 +16,7 @@ use crate::model::graph::{InputId, OperatorId};
 const MAX_DERIVATIONS: usize = 100;
 const SOURCES_SHOWN: usize = 2;
 
+/// The source tuples behind one recorded tuple, and the ways in which it follows from them.
 #[derive(Debug, Clone)]
 pub struct Why {
     /// By source, and then by time.

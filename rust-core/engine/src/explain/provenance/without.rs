@@ -52,6 +52,7 @@ pub struct Removal {
 }
 
 impl Removal {
+    /// Reads the condition at each source that has its attributes. It fails if none has.
     pub fn new(graph: &Graph, text: &str, zone: &Zone) -> Result<Removal> {
         let (mut at, mut first_error) = (BTreeMap::new(), None);
         for (id, source) in graph.operators().iter().enumerate() {
@@ -154,10 +155,12 @@ pub struct Without<'a> {
 }
 
 impl<'a> Without<'a> {
+    /// Starts with no result counted.
     pub fn new(graph: &'a Graph, removal: &'a Removal) -> Without<'a> {
         Without { removal, graph, fates: BTreeMap::new() }
     }
 
+    /// Counts a result by its fate.
     pub fn add(&mut self, result: &Row) {
         let Some(fate) = result.why.as_ref().and_then(|why| why.fate) else { return };
         let (count, samples) = self.fates.entry(fate).or_default();
@@ -209,6 +212,7 @@ impl<'a> Without<'a> {
         None
     }
 
+    /// The counts by fate, with the answer's results that were not examined.
     pub fn to_json(&self, answer: &Answer) -> Json {
         json!({
             "condition": self.removal.text,
@@ -222,6 +226,7 @@ impl<'a> Without<'a> {
         })
     }
 
+    /// The same in words.
     pub fn to_text(&self, answer: &Answer, zone: &Zone) -> String {
         let (sources, condition) = (self.sources().join(", "), &self.removal.text);
         let mut lines =

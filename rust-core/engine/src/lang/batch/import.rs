@@ -28,8 +28,11 @@ pub trait Arrays {
     /// Whether the next buffer is a bitmap that was left out, since all its bits are as preset.
     /// If so, it is taken.
     fn skip_preset(&mut self) -> Result<bool>;
+    /// Fills `into` from the start of the next buffer.
     fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()>;
+    /// Fills `into` from the start of the next text.
     fn copy_text(&mut self, into: &mut [u16]) -> Result<()>;
+    /// Whether every buffer and text has been taken.
     fn is_used_up(&self) -> bool;
 }
 
@@ -59,6 +62,7 @@ fn copy_start<T: Copy>(array: Option<&Vec<T>>, into: &mut [T]) -> Result<()> {
 }
 
 impl Batch {
+    /// Copies the adapter's arrays. It fails if their lengths or offsets do not fit the schema.
     pub fn import(
         schema: &Schema,
         label: Label,

@@ -28,9 +28,11 @@ use crate::lang::types::Schema;
 /// Where a batch stands in its probe's life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
+    /// The tap that it came from.
     pub reason: Reason,
     /// The last checkpoint before its tuples; restoring that one, or an earlier, replays them.
     pub epoch: u64,
+    /// How many batches the probe had sealed before it.
     pub sequence: u64,
     /// A bit for each of the operator's outputs that its tuples went to.
     #[serde(default)]
@@ -55,6 +57,7 @@ struct Column {
 /// Never empty.
 #[derive(Debug, Clone)]
 pub struct Batch {
+    /// Where it stands in its probe's life.
     pub label: Label,
     schema: Schema,
     rowtimes: ScalarBuffer<i64>,
@@ -84,6 +87,7 @@ impl Batch {
         self.rowtimes.len()
     }
 
+    /// The memory that it takes, which counts under the cap.
     pub fn bytes(&self) -> usize {
         self.bytes
     }

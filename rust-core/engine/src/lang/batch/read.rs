@@ -31,6 +31,7 @@ impl Batch {
         BatchRow { batch: self, row }
     }
 
+    /// Its rows, one by one.
     pub fn tuples(&self) -> impl Iterator<Item = Tuple> {
         (0..self.rows()).map(|row| self.tuple(row, |_| true))
     }

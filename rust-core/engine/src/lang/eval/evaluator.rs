@@ -17,6 +17,7 @@ use crate::lang::types::Type;
 /// A share of rows, in this many parts.
 const WHOLE: u32 = 1 << 16;
 
+/// A predicate, made ready to be evaluated on whole batches.
 #[derive(Debug, Default)]
 pub struct Evaluator {
     terms: Vec<(TimeSet, Node)>,
@@ -38,6 +39,7 @@ struct Part {
 }
 
 impl Evaluator {
+    /// Prepares a predicate once, for any number of batches.
     pub fn new(predicate: &Predicate) -> Evaluator {
         Evaluator {
             terms: predicate

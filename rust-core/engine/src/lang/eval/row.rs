@@ -9,9 +9,11 @@ use crate::lang::value::{Tuple, Value};
 /// Whether a tuple satisfies a condition. AND is the minimum, and OR the maximum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// It does not match.
     No,
     /// It depends on a value that is unknown.
     Possibly,
+    /// It matches, whatever its unknown values are.
     Certainly,
 }
 
@@ -37,6 +39,8 @@ impl Row for Tuple {
 }
 
 impl Predicate {
+    /// Evaluates it on one tuple. This is the definition that [`crate::Evaluator`] is tested
+    /// against.
     pub fn test(&self, tuple: &Tuple) -> Outcome {
         let outcomes = self.terms.iter().map(|term| {
             let in_time = match tuple.rowtime {

@@ -36,6 +36,7 @@ impl Matches {
         Matches { possibly: rows, certainly: None }
     }
 
+    /// How many rows possibly match.
     pub fn count(&self) -> usize {
         self.possibly.count_set_bits()
     }

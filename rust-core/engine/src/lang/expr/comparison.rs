@@ -1,12 +1,19 @@
 //! The six comparisons, of predicates and of the code that is read alike.
 
+/// One of the six comparisons.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Comparison {
+    /// `<`
     Less,
+    /// `<=`
     LessOrEqual,
+    /// `=`
     Equal,
+    /// `<>`
     NotEqual,
+    /// `>=`
     GreaterOrEqual,
+    /// `>`
     Greater,
 }
 
@@ -34,6 +41,7 @@ impl Comparison {
         }
     }
 
+    /// Compares two values, as Java does.
     #[inline(always)]
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
         match self {
@@ -46,6 +54,7 @@ impl Comparison {
         }
     }
 
+    /// As it is written in a condition.
     pub fn symbol(self) -> &'static str {
         match self {
             Comparison::Less => "<",

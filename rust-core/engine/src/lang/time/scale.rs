@@ -15,6 +15,7 @@ const LIKELY_DAYS: RangeInclusive<i64> = 19_700_101..=22_001_231;
 /// What a job's timestamps are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scale {
+    /// Epoch milliseconds.
     Dates,
     /// Numbers too small to be dates, as in a test that counts from 0.
     Counters,

@@ -16,13 +16,17 @@ const MAX_SYMBOLIC_DEPTH: usize = 32;
 /// Both ends are included. `i64::MIN` and `i64::MAX` stand for open ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
+    /// Its first timestamp.
     pub first: i64,
+    /// Its last, which is included.
     pub last: i64,
 }
 
 impl Span {
+    /// All time.
     pub const ALL: Span = Span { first: i64::MIN, last: i64::MAX };
 
+    /// Both ends are included. It is `None` if they are reversed.
     pub fn new(first: i64, last: i64) -> Option<Span> {
         (first <= last).then_some(Span { first, last })
     }
@@ -36,10 +40,12 @@ impl Span {
         Span::new(from.unwrap_or(i64::MIN), last)
     }
 
+    /// Its first timestamp, unless it has no start.
     pub fn from(self) -> Option<i64> {
         (self.first != i64::MIN).then_some(self.first)
     }
 
+    /// The first timestamp after it, unless it has no end.
     pub fn to(self) -> Option<i64> {
         self.last.checked_add(1)
     }
@@ -57,6 +63,7 @@ impl Span {
         *cover = Some(cover.map_or(self, |cover| cover.hull(self)));
     }
 
+    /// Whether the timestamp is in it.
     pub fn contains(self, time: i64) -> bool {
         self.first <= time && time <= self.last
     }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 /// Smaller timestamps (before March 1973) are counters rather than dates, and are shown as numbers.
 pub(super) const FIRST_LIKELY_DATE: i64 = 100_000_000_000;
 
+/// The time zone in which a person types and reads times.
 #[derive(Debug, Clone)]
 pub struct Zone {
     name: String,
@@ -41,6 +42,7 @@ impl Zone {
         Ok(Zone { name: zone.iana_name().unwrap_or(name).to_owned(), zone })
     }
 
+    /// As it is printed beside a time.
     pub fn name(&self) -> &str {
         &self.name
     }

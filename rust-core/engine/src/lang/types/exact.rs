@@ -5,7 +5,9 @@ use crate::lang::expr::Arithmetic;
 /// The types whose values are numbers of any size and precision.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ExactType {
+    /// An integer of any size.
     BigInteger,
+    /// A decimal number with all its digits.
     Decimal,
     /// Milliseconds.
     Duration,
@@ -20,6 +22,7 @@ pub enum ExactType {
 }
 
 impl ExactType {
+    /// As the graph file spells it.
     pub fn name(self) -> &'static str {
         match self {
             ExactType::BigInteger => "biginteger",

@@ -13,17 +13,28 @@ use crate::error::{Error, Result};
 
 const MAX_NESTING: usize = 32;
 
+/// The type of an attribute.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Type {
+    /// Java's `boolean`.
     Boolean,
+    /// A 32-bit integer.
     Int,
+    /// A 64-bit integer.
     Long,
+    /// Java's `float`.
     Float,
+    /// Java's `double`.
     Double,
+    /// Text.
     String,
+    /// A big number, a date or a time.
     Exact(ExactType),
+    /// A list of elements of this type.
     List(Arc<Type>),
+    /// A map, with the types of its keys and of its values.
     Map(Arc<Type>, Arc<Type>),
+    /// An object with named fields.
     Struct(Schema),
     /// The literal NULL.
     Null,
@@ -220,6 +231,7 @@ impl Hash for Schema {
 }
 
 impl Schema {
+    /// Reads it as the graph file spells it. It fails on a type that it does not know.
     pub fn from_json(json: &Json) -> Result<Schema> {
         Schema::nested(json, 0)
     }
@@ -249,6 +261,7 @@ impl Schema {
         }
     }
 
+    /// The attributes' names and types, in order.
     pub fn fields(&self) -> &[(Arc<str>, Type)] {
         &self.fields
     }

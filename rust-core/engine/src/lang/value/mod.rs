@@ -18,21 +18,32 @@ use crate::lang::types::{ExactType, Schema, Type};
 
 const UNKNOWN_KEY: &str = "$unknown";
 
+/// The value of an attribute or of an expression.
 #[derive(Debug, Clone)]
 pub enum Value {
     /// SQL's NULL: known to be absent.
     Null,
     /// Could be anything: it was redacted, unreadable or too large, or cannot be computed.
     Unknown,
+    /// A truth value.
     Boolean(bool),
+    /// A 32-bit integer.
     Int(i32),
+    /// A 64-bit integer.
     Long(i64),
+    /// Java's `float`.
     Float(f32),
+    /// Java's `double`.
     Double(f64),
+    /// Text.
     String(Arc<str>),
+    /// A big number, a date or a time.
     Exact(Exact),
+    /// A list's elements.
     List(Arc<[Value]>),
+    /// A map's keys, each with its value.
     Map(Arc<[(Value, Value)]>),
+    /// An object's fields, each with its name.
     Struct(Arc<[(Arc<str>, Value)]>),
 }
 
@@ -154,6 +165,7 @@ impl Value {
         value.ok_or_else(|| Error::input(format!("expected {ty}, found {json}")))
     }
 
+    /// As answers give it.
     pub fn to_json(&self) -> Json {
         match self {
             Value::Null => Json::Null,
@@ -264,6 +276,7 @@ impl Hash for Value {
 /// A tuple as people see it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tuple {
+    /// Flink's timestamp, if it has one.
     pub rowtime: Option<i64>,
     /// Always a [`Value::Struct`].
     pub attributes: Value,

@@ -14,6 +14,7 @@ use crate::lang::types::Schema;
 const MAX_OPERATORS: usize = 10_000;
 
 impl Graph {
+    /// Checks and types a file. It fails, naming the operator, if that is not a job that could run.
     pub fn new(file: GraphFile) -> Result<Graph> {
         if !(1..=MAX_OPERATORS).contains(&file.operators.len()) {
             return Err(Error::input(format!("a graph has from 1 to {MAX_OPERATORS} operators")));

@@ -23,22 +23,29 @@ pub struct GraphFile {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    /// It has no input.
     Source,
+    /// It passes a tuple on with its timestamp, or drops it.
     Filter,
     /// Each output has its input's timestamp.
     Map,
+    /// It makes results of groups of tuples, such as windows.
     Aggregate,
+    /// The same, of the tuples of two inputs.
     Join,
     /// Assigns timestamps, and leaves the attributes alone.
     Timestamps,
     /// As opaque, but what it takes and gives can be recorded by key.
     Keyed,
+    /// Nothing is known of it but its mappings.
     #[default]
     Opaque,
+    /// It has no output, and its input is the job's results.
     Sink,
 }
 
 impl Kind {
+    /// As the graph file spells it.
     pub fn name(self) -> &'static str {
         match self {
             Kind::Source => "source",

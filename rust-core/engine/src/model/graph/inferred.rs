@@ -11,20 +11,30 @@ use crate::lang::expr::{self, Expr, Purpose, Relation};
 use crate::lang::time::{Delay, Zone};
 use crate::lang::types::Schema;
 
+/// What has been read from one operator's code.
 #[derive(Debug, Clone, Default)]
 pub struct Inferred {
+    /// The file and line of its function.
     pub location: Option<String>,
+    /// What a tuple satisfies if the function keeps it, or gives output for it.
     pub condition: Option<String>,
+    /// Why that is not all that the function asks of a tuple.
     pub condition_lacks: Option<String>,
+    /// Why nothing could be read.
     pub failure: Option<String>,
+    /// Whether its output is the text of a JSON object.
     pub gives_json: bool,
+    /// Whether one tuple may give any number of outputs.
     pub gives_many: bool,
     /// Whether its code is proven to leave every input tuple as it came.
     pub leaves_input: bool,
     /// Whether it may keep something of one tuple, and give it with another.
     pub may_keep_tuples: bool,
+    /// Whether its code sets the timestamps of its outputs.
     pub sets_timestamps: bool,
+    /// Which attributes stay as they are in a tuple that it passes on.
     pub kept: Kept,
+    /// Whether this takes the default locale to change case as English does.
     pub relies_on_locale: bool,
     /// By side.
     pub inputs: Vec<Vec<Derivation>>,
@@ -35,7 +45,9 @@ pub struct Inferred {
 /// Which attributes of a tuple that an operator passes on are proven to stay as they are.
 #[derive(Debug, Clone)]
 pub enum Kept {
+    /// Every one.
     All,
+    /// These top-level attributes.
     Only(Vec<String>),
 }
 
@@ -45,8 +57,10 @@ impl Default for Kept {
     }
 }
 
+/// How one output attribute follows from an input.
 #[derive(Debug, Clone)]
 pub struct Derivation {
+    /// The output attribute.
     pub attribute: String,
     /// Or why there is none.
     pub expression: std::result::Result<String, String>,
@@ -62,6 +76,7 @@ pub(super) fn condition(text: &str, schema: &Schema) -> Result<Expr> {
 }
 
 impl Inferred {
+    /// For code that could not be read, and why.
     pub fn failed(why: String) -> Inferred {
         Inferred { failure: Some(why), ..Inferred::default() }
     }

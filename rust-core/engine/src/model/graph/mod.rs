@@ -30,6 +30,7 @@ pub type OperatorId = usize;
 /// An index into [`Graph::inputs`], where upstream comes before downstream.
 pub type InputId = usize;
 
+/// A job's operators and streams, checked and typed.
 #[derive(Debug)]
 pub struct Graph {
     file: GraphFile,
@@ -38,15 +39,22 @@ pub struct Graph {
     timekeeping: Timekeeping,
 }
 
+/// One operator, as translation needs it.
 #[derive(Debug)]
 pub struct Operator {
+    /// Its name, which no other has.
     pub name: String,
+    /// How its results relate to its inputs.
     pub kind: Kind,
     /// `None` also for windows on a clock that the job's timestamps do not follow.
     pub window: Option<Window>,
+    /// How far behind the watermark it still takes a tuple.
     pub lateness: i64,
+    /// The attributes of its main output.
     pub output: Schema,
+    /// Whether its inputs have probes.
     pub watched: bool,
+    /// Its sides, and then the probe of its output if it has one.
     pub inputs: Vec<InputId>,
     pub(crate) key_type: Option<Type>,
     pub(crate) condition: Option<crate::lang::expr::Expr>,
@@ -59,8 +67,11 @@ pub struct Operator {
 pub struct Input {
     /// `F3`, or `J1.left`.
     pub name: String,
+    /// The operator whose input it is.
     pub operator: OperatorId,
+    /// `left` or `right`, for one of two.
     pub side: Option<String>,
+    /// The attributes of the tuples that arrive here.
     pub schema: Schema,
     /// How far behind the watermark a window upstream may still send a result here; `i64::MAX` if
     /// the timestamps here have nothing to do with the watermark.
@@ -86,6 +97,7 @@ pub(crate) struct Edge {
 }
 
 impl Graph {
+    /// Reads and checks a graph file. An error points at the fault in the text.
     pub fn from_json(text: &str) -> Result<Graph> {
         let json = crate::version::versioned(text.as_bytes())?;
         Graph::new(serde_json::from_slice(json).map_err(|error| {
@@ -99,14 +111,17 @@ impl Graph {
         })?)
     }
 
+    /// The file that it was made from.
     pub fn file(&self) -> &GraphFile {
         &self.file
     }
 
+    /// All its operators, by id.
     pub fn operators(&self) -> &[Operator] {
         &self.operators
     }
 
+    /// All its inputs, by id.
     pub fn inputs(&self) -> &[Input] {
         &self.inputs
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Graph, InputId, Kind, OperatorFile, OperatorId};
 use crate::lang::time::{Delay, TimeSet};
 
+/// The clock that a job's tuples are placed by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Timekeeping {
     /// An operator works by event time.
@@ -39,6 +40,7 @@ impl Timekeeping {
 }
 
 impl Graph {
+    /// The clock that its tuples are placed by.
     pub fn timekeeping(&self) -> Timekeeping {
         self.timekeeping
     }

@@ -22,6 +22,7 @@ pub(crate) const MAX_WEIGHT: usize = 5_000_000;
 const MAX_KEY_BYTES: usize = 64 * 1024;
 const MAX_REFUTED: usize = 10_000;
 
+/// A condition on some results, checked against a job's graph.
 #[derive(Debug, Clone)]
 pub struct Question {
     text: String,
@@ -224,6 +225,7 @@ impl Question {
         }
     }
 
+    /// The stream that it is about.
     pub fn target(&self) -> Target {
         self.target
     }
@@ -237,12 +239,14 @@ impl Question {
         self.predicate.time_range()
     }
 
+    /// The same, about a range of time only.
     pub fn within(mut self, range: Span) -> Question {
         self.predicate = self.predicate.limited_to(range);
         self.range = range;
         self
     }
 
+    /// The same, translated without mappings that have failed their check.
     pub fn without(self, refuted: Vec<Refutation>) -> Question {
         Question { refuted, ..self }
     }

@@ -29,10 +29,12 @@ use crate::model::lookup::Sieve;
 pub enum Target {
     /// What arrives at a sink, or at the map that serialises for one.
     Input(InputId),
+    /// What an operator gives.
     Output(OperatorId),
 }
 
 impl Target {
+    /// The attributes of that stream.
     pub fn schema(self, graph: &Graph) -> &Schema {
         match self {
             Target::Input(input) => &graph.inputs()[input].schema,
@@ -94,10 +96,12 @@ fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
     vec![]
 }
 
+/// What an input has to do with a question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// Its recorded tuples belong to the stream that was asked about.
     Witness,
+    /// What it drops could have led to such a result.
     Upstream,
     /// Its tuples are looked up by key, whatever became of them.
     Keyed,
@@ -107,26 +111,37 @@ pub enum Role {
     Elsewhere,
 }
 
+/// How much of a question's conditions holds at an input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Precision {
+    /// All of them were carried here.
     Exact,
+    /// Some were.
     Partial,
     /// No attribute condition survived.
     None,
 }
 
+/// A condition that could not be carried to an input.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ignored {
+    /// The condition, as it was asked.
     pub condition: String,
+    /// Which operator it could not pass, and why.
     pub why: String,
 }
 
+/// A question as it applies at one input.
 #[derive(Debug, Clone)]
 pub struct Translated {
+    /// What the input has to do with the question.
     pub role: Role,
+    /// What every tuple here satisfies that could lead to such a result.
     pub predicate: Predicate,
+    /// How much of the question that covers.
     pub precision: Precision,
+    /// The conditions that it leaves out.
     pub ignored: Vec<Ignored>,
     /// How many operators lie between it and the results, by the shortest path.
     pub distance: usize,

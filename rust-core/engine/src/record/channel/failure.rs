@@ -7,15 +7,19 @@ use crate::model::graph::{OperatorId, names_a_secret, without_credentials};
 
 const MAX_MESSAGE_CHARS: usize = 500;
 
+/// An exception that came out of one of the job's operators.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Failure {
     /// The operator that threw. If that cannot be told, all those of its task that may have.
     pub operators: Vec<OperatorId>,
+    /// The subtask that it was thrown in, counted from 0.
     pub subtask: u32,
+    /// That subtask's attempt.
     pub attempt: u32,
-    /// The wall clock when its task started, and when it was thrown.
+    /// The wall clock when its task started.
     pub started_at: i64,
+    /// The wall clock when it was thrown.
     pub thrown_at: i64,
     /// Whether it has ended the task. A function upstream in the chain may catch it instead.
     pub is_fatal: bool,
@@ -27,6 +31,7 @@ pub struct Failure {
     pub is_in_routing: bool,
     /// Whether it came as Flink serialised that output, to send it to another task.
     pub is_in_serialising: bool,
+    /// The tuple that the operator was working on, if any.
     pub in_hand: Option<InHand>,
     /// The strings in its messages that the job holds. They are never written.
     #[serde(skip_serializing)]
@@ -41,9 +46,11 @@ pub struct Held {
     constant: Option<String>,
 }
 
+/// One exception in a chain of causes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Exception {
+    /// The full name of its class.
     pub class: String,
     /// Left out while anything is redacted, since it may quote any value.
     pub message: Option<String>,
@@ -53,7 +60,9 @@ pub struct Exception {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct InHand {
+    /// Its timestamp, if it has one.
     pub rowtime: Option<i64>,
+    /// Its attributes.
     pub tuple: Json,
     /// Its attributes, as an answer shows them.
     pub text: String,

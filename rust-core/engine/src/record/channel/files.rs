@@ -6,6 +6,7 @@ use crate::error::Result;
 pub trait Files {
     /// The names in a folder, and none if there is no such folder.
     fn list(&self, folder: &str) -> Result<Vec<String>>;
+    /// A file's content, or `None` if there is no such file.
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
 }
 

@@ -8,7 +8,9 @@ use arrow_buffer::Buffer;
 use super::ProbeId;
 use crate::error::{Error, Result};
 
+/// The file that describes the run.
 pub const RUN: &str = "run.json";
+/// The graph file.
 pub const GRAPH: &str = "graph.json";
 /// Every request ever asked.
 pub const ASKED: &str = "asked";
@@ -21,9 +23,11 @@ pub(crate) const PRESENT: &str = "present";
 pub(crate) const ANSWERS: &str = "answers";
 pub(crate) const ARCHIVE: &str = "archive";
 pub(crate) const STATUS: &str = "status";
+/// The folder for the history that probes leave as they end.
 pub const HISTORY: &str = "history";
 pub(crate) const ENDS: &str = "ends";
 
+/// The path of a request's file in one of the folders for requests.
 pub fn request(folder: &str, id: &str) -> String {
     format!("{folder}/{id}.json")
 }
@@ -43,6 +47,7 @@ pub(crate) fn is_id(text: &str) -> bool {
     (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
 }
 
+/// The folder of the workers' reports on a request.
 pub fn answers(id: &str) -> String {
     format!("{ANSWERS}/{id}")
 }

@@ -14,14 +14,19 @@ use crate::model::run::RunInfo;
 use crate::record::archive::{Bundle, BundleName};
 use crate::version::parse;
 
+/// One submission of a job, as its folder in the channel shows it.
 pub struct Run<F> {
+    /// That folder.
     pub files: F,
+    /// Its description.
     pub info: RunInfo,
+    /// Its job's graph.
     pub graph: Graph,
     pub(crate) ancestry: Ancestry<F>,
 }
 
 impl<F: Files> Run<F> {
+    /// Reads its description and its graph. It fails if either is missing or damaged.
     pub fn open(files: F) -> Result<Run<F>> {
         let read = |path: &str| files.read(path)?.ok_or_else(|| Error::input("it is missing"));
         let damaged =
@@ -40,6 +45,7 @@ impl<F: Files> Run<F> {
         })
     }
 
+    /// Reads how its probes and operators stand now. A damaged file is noted, and skipped.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let mut damage = vec![];
         let statuses = self.latest(layout::STATUS, &mut damage)?;

@@ -14,16 +14,20 @@ use crate::model::graph::{InputId, Refutation};
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct ProbeId {
+    /// The input that it is at.
     pub input: InputId,
+    /// Its subtask, counted from 0.
     pub subtask: u32,
     /// Orders attempts, whose numbers start again when a JobManager is replaced.
     pub started_at: i64,
+    /// Flink's number for that subtask's attempt.
     pub attempt: u32,
 }
 
 /// How far a subtask has come. It is published only after the tuples that came before it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
+    /// The last watermark that it has dealt with.
     pub watermark: Option<i64>,
     /// How far event time had come at the first watermark that followed a tuple.
     pub began_at: Option<i64>,
@@ -38,15 +42,20 @@ pub struct Progress {
     pub clock: Option<i64>,
 }
 
+/// What a probe says of itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbeState {
+    /// Which probe it is.
     #[serde(flatten)]
     pub id: ProbeId,
+    /// How many subtasks its operator has.
     pub parallelism: u32,
+    /// The checkpoint that its task was restored from.
     pub restored_from: Option<u64>,
     /// As [`Deployment::id`].
     #[serde(default)]
     pub deployment: u64,
+    /// How far it has come.
     #[serde(flatten)]
     pub progress: Progress,
     /// The wall clock when the watermark last moved.
@@ -61,14 +70,17 @@ pub struct ProbeState {
     /// Covers the timestamps of the tuples that went by while recording was paused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<Span>,
+    /// Whether its recording is paused.
     #[serde(default)]
     pub paused: bool,
     /// `None` with no archive. In a report, it is what the probe had archived before the request came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archived: Option<Archived>,
+    /// Whether it has ended, and written its history.
     pub ended: bool,
     /// Tuples recorded in all.
     pub recorded: u64,
+    /// The mappings that its samples have shown to be wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refuted: Vec<Refutation>,
 }
@@ -76,9 +88,11 @@ pub struct ProbeState {
 /// What a probe has in its worker's bundles.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Archived {
+    /// The name of that worker.
     pub worker: String,
-    /// The numbers of the first bundle that holds its tuples, and of the one after the last.
+    /// The number of the first bundle that holds its tuples.
     pub first: u64,
+    /// The number of the bundle after the last that holds its tuples.
     pub until: u64,
     /// Covers their timestamps.
     pub span: Option<Span>,
@@ -133,23 +147,33 @@ impl ProbeState {
     }
 }
 
+/// How much history there is.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Size {
+    /// In tuples.
     pub tuples: u64,
+    /// In bytes of memory.
     pub bytes: u64,
 }
 
 /// A worker's sign of life.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Status {
+    /// The version of the format.
     pub version: u32,
+    /// The worker's wall clock.
     pub written_at: i64,
+    /// Its probes that have not ended.
     pub probes: Vec<ProbeState>,
+    /// What it holds in memory.
     pub history: Size,
+    /// How each subtask in its JVM stands.
     #[serde(default)]
     pub operators: Vec<Vitals>,
+    /// The starts and restarts of those subtasks.
     #[serde(default)]
     pub deployments: Vec<Deployment>,
+    /// Their latest exceptions.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
     /// How long until the next one.
@@ -160,9 +184,13 @@ pub struct Status {
 /// Written after a probe's history, so that a reader can tell whether it has all of it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct EndRecord {
+    /// The version of the format.
     pub version: u32,
+    /// The worker's wall clock.
     pub written_at: i64,
+    /// The probe's last word.
     pub state: ProbeState,
+    /// How many files of its own its history has.
     pub history_files: u64,
     /// The name of a bundle that holds its history, along with that of other probes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -189,13 +217,17 @@ impl EndFile {
 /// A worker's answer so far to one request.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Report {
+    /// The version of the format.
     pub version: u32,
+    /// The worker's wall clock.
     pub written_at: i64,
     /// Why the worker will not evaluate it.
     pub refused: Option<String>,
+    /// What each of its probes has found.
     pub probes: Vec<ProbeReport>,
 }
 
+/// What one probe has found for a request.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbeReport {
     /// Its `evicted` covers only what left history before this request saw it.
@@ -207,10 +239,12 @@ pub struct ProbeReport {
     /// Covers the timestamps of the tuples that it gave up evaluating, as that cost too much.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unevaluated: Option<Span>,
+    /// Its counts of matches.
     pub tallies: Vec<Tally>,
     /// For each path into JSON that tuples were tested on, whether any had a value there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub paths: BTreeMap<String, bool>,
+    /// How many files of matching tuples it has written.
     pub tuple_files: u64,
     /// Tuples within the limit that were counted but not sent, because the channel was slow.
     pub dropped: u64,
@@ -232,12 +266,18 @@ impl ProbeReport {
     }
 }
 
+/// How many tuples of one epoch and one reason match.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
+    /// The last checkpoint before them.
     pub epoch: u64,
+    /// Why they were recorded.
     pub reason: Reason,
+    /// Those that match, or may because of an unknown value.
     pub possibly: u64,
+    /// Those that match whatever their unknown values are.
     pub certainly: u64,
+    /// How late they were, if they were.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lateness: Option<Lateness>,
     /// Of those that possibly match. A report need not have one.
@@ -252,6 +292,7 @@ pub struct Lateness {
     pub behind: i64,
     /// How much further back the watermark would have had to be for every window to take it.
     pub shortfall: i64,
+    /// The watermark that such a tuple met.
     pub watermark: i64,
 }
 

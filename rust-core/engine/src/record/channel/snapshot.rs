@@ -16,7 +16,9 @@ const SILENCE_MILLIS: i64 = 10_000;
 /// What the probes of a run last said of themselves.
 #[derive(Debug, Default)]
 pub struct Snapshot {
+    /// The latest word of each probe.
     pub probes: BTreeMap<ProbeId, ProbeState>,
+    /// The end record of each that has ended.
     pub ends: BTreeMap<ProbeId, EndRecord>,
     /// The wall clock of the last sign of life.
     pub heard_at: i64,
@@ -28,6 +30,7 @@ pub struct Snapshot {
     pub(crate) vitals: BTreeMap<(OperatorId, u32), Vitals>,
     /// When the worker of each probe was last heard from.
     probe_heard_at: BTreeMap<ProbeId, i64>,
+    /// The files that were skipped.
     pub damage: Vec<Damage>,
     /// As each probe's status or end record has it, which no report changes.
     pub(crate) stored: BTreeMap<ProbeId, ProbeState>,
@@ -41,9 +44,11 @@ pub struct Snapshot {
     period: i64,
 }
 
+/// Whether a run goes on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunState {
+    /// Its workers give signs of life.
     Running,
     /// Its input ended.
     Finished,
@@ -54,6 +59,7 @@ pub enum RunState {
 }
 
 impl RunState {
+    /// As the command prints it.
     pub fn name(self) -> &'static str {
         match self {
             RunState::Running => "running",
@@ -63,6 +69,7 @@ impl RunState {
         }
     }
 
+    /// Whether it has finished or stopped, and so has written its history.
     pub fn has_ended(self) -> bool {
         matches!(self, RunState::Finished | RunState::Stopped)
     }
@@ -214,6 +221,7 @@ impl Snapshot {
         }
     }
 
+    /// Whether the run goes on. `now` is by the job's wall clock.
     pub fn state(&self, graph: &Graph, now: i64) -> RunState {
         let subtasks: Vec<_> =
             graph.watched_inputs().flat_map(|input| self.subtasks(graph, input)).collect();

@@ -43,6 +43,7 @@ use crate::record::channel::{Archived, ProbeId, ProbeState, Progress};
 /// Names a probe within its worker.
 pub type Handle = u64;
 
+/// A run's probes in one JVM, with their history and the requests that they evaluate.
 pub struct Worker {
     name: String,
     graph: Graph,
@@ -71,22 +72,30 @@ struct Probes {
 /// The subtask attempt that a probe belongs to.
 #[derive(Debug, Clone, Copy)]
 pub struct Attempt {
+    /// The subtask, counted from 0.
     pub subtask: u32,
+    /// How many its operator has.
     pub parallelism: u32,
+    /// Flink's number for the attempt.
     pub number: u32,
+    /// The checkpoint that it was restored from.
     pub restored_from: Option<u64>,
+    /// What it has in common with the tasks that Flink started along with it.
     pub deployment: u64,
+    /// The wall clock when it started.
     pub started_at: i64,
 }
 
 /// A probe's metrics.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Figures {
+    /// The tuples that it has recorded.
     pub intercepted: u64,
     /// Matches, over all the requests that there have been.
     pub explained: u64,
     /// Of those, the ones that were not sent because the channel was slow.
     pub dropped: u64,
+    /// The memory that its history takes.
     pub history_bytes: u64,
 }
 
@@ -305,6 +314,7 @@ impl Worker {
         Some(Figures { intercepted: probe.state.recorded, history_bytes, ..probe.figures })
     }
 
+    /// The name of the input that an open probe is at.
     pub fn input_name(&self, handle: Handle) -> Option<&str> {
         let probe = lock(&self.probes).open.get(&handle).cloned()?;
         let input = lock(&probe).state.id.input;
@@ -379,6 +389,7 @@ impl Worker {
         granted
     }
 
+    /// Gives back memory that was reserved for bookkeeping.
     pub fn release(&self, bytes: usize) {
         lock(&self.history).release(Use::JoinBookkeeping, bytes);
     }
@@ -389,6 +400,7 @@ impl Worker {
         lock(&self.history).reserve_batch(bytes, held)
     }
 
+    /// Gives back memory that was reserved for an open batch.
     pub fn release_batch(&self, bytes: usize) {
         lock(&self.history).release_batch(bytes);
     }

@@ -14,7 +14,9 @@ use crate::version::to_json;
 /// A path within the channel, and its content in parts. With no content it is to be deleted.
 #[derive(Debug)]
 pub struct Delivery {
+    /// From the root of the channel.
     pub path: String,
+    /// The parts, in order.
     pub content: Option<Vec<Buffer>>,
     /// Memory charged for it, to be released once it is written.
     pub(super) reserved: usize,

@@ -335,6 +335,7 @@ impl Worker {
         lock(&self.publisher).outbox.queue.front().cloned()
     }
 
+    /// Notes that the next delivery has been made.
     pub fn delivered(&self) {
         if let Some(delivery) = lock(&self.publisher).outbox.queue.pop_front() {
             lock(&self.history).release(Use::Outgoing, delivery.reserved);

@@ -12,6 +12,7 @@ use crate::model::request::Request;
 use crate::record::channel::{Run, RunState, Snapshot, Vitals};
 use crate::terminal::printable;
 
+/// A run and its graph, as the page draws them.
 pub fn job<F>(run: &Run<F>, snapshot: &Snapshot, state: RunState, zone: &Zone) -> Json {
     let graph = &run.graph;
     let operators = (0..graph.operators().len()).map(|id| operator(graph, snapshot, id, zone));

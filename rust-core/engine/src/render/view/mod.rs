@@ -20,6 +20,7 @@ use crate::model::graph::{Graph, KEY, Kind};
 use crate::model::translate::{Precision, Role};
 use crate::terminal::printable;
 
+/// An answer, as the page shows it.
 pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> Json {
     let ranked = answer.ranked();
     let likeliest = ranked.first().copied().filter(|finding| !finding.rank().0);
@@ -40,6 +41,7 @@ pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> J
     view
 }
 
+/// An error, with the place in the user's text for the page to mark.
 pub fn error(error: &Error) -> Json {
     let mut view = spelt_out(json!({"message": error.message(), "help": error.advice()}));
     // As it was typed, since the page finds the place in its box by it.

@@ -51,6 +51,7 @@ impl Kept {
 }
 
 impl Tables {
+    /// Keeps up to `most` tuples for each input.
     pub fn new(most: usize) -> Tables {
         Tables { inputs: BTreeMap::new(), most }
     }
@@ -94,10 +95,12 @@ impl Tables {
         self.inputs.get(&input).into_iter().flat_map(|kept| kept.by_reason.values().flatten())
     }
 
+    /// The tuple that has that number, if it is still kept.
     pub fn row(&self, input: InputId, number: usize) -> Option<&Row> {
         self.numbered(input).find(|(own, _)| *own == number).map(|(_, row)| row)
     }
 
+    /// Every tuple that is kept.
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut Row> {
         let all = self.inputs.values_mut().flat_map(|kept| kept.by_reason.values_mut().flatten());
         all.map(|(_, row)| row)

@@ -60,6 +60,8 @@ pub struct Possibility {
 }
 
 impl Possibility {
+    /// Looks for a proof that the job can give no such result. `is_restored` says whether it has
+    /// state from an earlier run.
     pub fn of(graph: &Graph, question: &Question, is_restored: bool) -> Possibility {
         let mut prover = Prover::new(graph);
         let never = prover.prove(question.target(), Some(question.condition()));

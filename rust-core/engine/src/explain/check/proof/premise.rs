@@ -30,24 +30,34 @@ pub(super) enum Premise {
     Asked(usize),
 }
 
+/// What one line of a proof rests on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ground {
+    /// The condition that was asked.
     Predicate,
+    /// The condition of a filter or a flatMap.
     Filter,
+    /// A mapping that was read from the code.
     Mapping,
+    /// One that the user declared, which may be wrong.
     DeclaredMapping,
+    /// The bounds of a window or of an interval.
     Window,
+    /// The equality of a join's keys.
     Key,
 }
 
 /// One of the conditions that cannot all hold.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Conflict {
+    /// What it rests on.
     pub kind: Ground,
     /// `None` for the predicate.
     pub at: Option<String>,
+    /// The file and line of its operator's function.
     pub location: Option<String>,
+    /// What it demands, in words.
     pub condition: String,
 }
 

@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 /// An attribute that is not to be recorded.
 #[derive(Debug)]
 pub struct Redacted {
+    /// The operator that gives the stream.
     pub operator: OperatorId,
     /// 0 for the main one, and then the side outputs by tag.
     pub output: usize,
@@ -26,8 +27,10 @@ pub struct Redacted {
     pub path: String,
 }
 
+/// What the names in `erebus.redact` cover in one job.
 #[derive(Debug, Default)]
 pub struct Redaction {
+    /// Each attribute of each stream that is not to be recorded.
     pub attributes: Vec<Redacted>,
     /// Keys of a map, or of JSON in a string, whose values are not recorded wherever they are.
     pub keys: Vec<String>,
