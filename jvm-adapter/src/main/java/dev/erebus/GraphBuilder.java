@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes a query in code, in place of a graph file. Add operators upstream first; {@code
@@ -37,7 +38,7 @@ public final class GraphBuilder {
   private final Map<String, List<String>> operatorsByStream = new HashMap<>();
   private final Map<String, Map<String, String>> mappingsByInput = new LinkedHashMap<>();
 
-  private OperatorDraft last;
+  private @Nullable OperatorDraft last;
 
   /** Starts with no operators. */
   public GraphBuilder() {}

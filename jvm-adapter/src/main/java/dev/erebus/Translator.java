@@ -8,6 +8,7 @@ import dev.erebus.internal.bridge.NativeTranslation;
 import dev.erebus.internal.translate.Handle;
 import dev.erebus.internal.translate.WireReader;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Translates a predicate on a query's results into one for each operator upstream. It needs no
@@ -70,7 +71,7 @@ public final class Translator {
     return open(predicate, requireNonNull(operator, "operator").getBytes(UTF_8));
   }
 
-  private Translation open(String predicate, byte[] operator) {
+  private Translation open(String predicate, byte @Nullable [] operator) {
     byte[] text = requireNonNull(predicate, "predicate").getBytes(UTF_8);
     long opened = graph.use(handle -> NativeTranslation.openTranslation(handle, text, operator));
     return new Translation(new Handle(opened), inputs);

@@ -7,4 +7,7 @@
  *
  * <p>This is the only public package. It may be shaded into a job's jar, but not relocated.
  */
+@NullMarked
 package dev.erebus;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,7 @@
 package dev.erebus.internal.bridge;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Rust library's entry points; {@link NativeLibrary#load} comes first. Text is UTF-8. A fault
  * in what the user wrote is an {@link IllegalArgumentException}, and any other an {@link
@@ -107,7 +109,11 @@ public final class Native {
    * With no such tuple, {@code side} is -1 and the arrays are not read.
    */
   public static native void noteFailure(
-      long worker, byte[] failure, int side, byte[][] buffers, char[][] texts);
+      long worker,
+      byte[] failure,
+      int side,
+      byte @Nullable [][] buffers,
+      char @Nullable [][] texts);
 
   /** Whether every failure that has been noted is in the channel. */
   public static native boolean hasToldFailures(long worker);

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the Rust library, once per class loader. The JVM ties a library's path to one loader, and
@@ -16,7 +17,7 @@ public final class NativeLibrary {
   private NativeLibrary() {}
 
   /** As {@link #loadWithoutLogging}, and passes the library's log records to SLF4J. */
-  public static void load(String directory) {
+  public static void load(@Nullable String directory) {
     loadWithoutLogging(directory);
     NativeLog.start();
   }
@@ -27,7 +28,7 @@ public final class NativeLibrary {
    * @param directory where to put the copy, or null for the temporary directory
    * @throws IllegalStateException if the library cannot be loaded
    */
-  public static synchronized void loadWithoutLogging(String directory) {
+  public static synchronized void loadWithoutLogging(@Nullable String directory) {
     if (loaded) {
       return;
     }

@@ -1,5 +1,7 @@
 package dev.erebus.internal.bridge;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Rust library's entry points for translation outside a job, under the rules of {@link Native}.
  * The bytes that are not text are laid out in {@code translation/wire.rs}.
@@ -12,7 +14,7 @@ public final class NativeTranslation {
   public static native byte[] inputNames(long graph);
 
   /** {@code of} may be null. The translation stays valid after its graph is closed. */
-  public static native long openTranslation(long graph, byte[] predicate, byte[] of);
+  public static native long openTranslation(long graph, byte[] predicate, byte @Nullable [] of);
 
   public static native int findInput(long translation, byte[] reference);
 

@@ -5,4 +5,7 @@
  * dev.erebus.internal.bridge.Json}, and what Java has to read of its answers comes through {@link
  * dev.erebus.internal.bridge.Input}.
  */
+@NullMarked
 package dev.erebus.internal.bridge;
+
+import org.jspecify.annotations.NullMarked;

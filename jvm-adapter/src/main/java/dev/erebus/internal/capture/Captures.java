@@ -23,6 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands the analysis of a job's functions what it asks for: class files, and the values that the
@@ -67,7 +68,7 @@ public final class Captures {
    * Called from Rust. {@code number} is that of an object, whose field {@code owner.name} is asked
    * for, or else one of the negative constants. Null if there is no such thing.
    */
-  byte[] supply(int number, byte[] name)
+  byte @Nullable [] supply(int number, byte[] name)
       throws IOException, ReflectiveOperationException, URISyntaxException {
     String text = new String(name, UTF_8);
     switch (number) {
@@ -90,7 +91,7 @@ public final class Captures {
     return Json.of(value).getBytes(UTF_8);
   }
 
-  private byte[] classFile(String name) throws IOException {
+  private byte @Nullable [] classFile(String name) throws IOException {
     for (ClassLoader loader : loaders) {
       try (InputStream file = loader == null ? null : loader.getResourceAsStream(name + ".class")) {
         if (file != null) {
@@ -137,7 +138,7 @@ public final class Captures {
     return Map.of("is", "object", "class", nameOf(type), "id", ids.get(value));
   }
 
-  private static String plainText(Object value) {
+  private static @Nullable String plainText(Object value) {
     if (value instanceof Enum) {
       return ((Enum<?>) value).name();
     }
@@ -145,7 +146,7 @@ public final class Captures {
     return isBox || value instanceof String ? value.toString() : null;
   }
 
-  private Map<String, Object> composite(Object value, int depth) {
+  private @Nullable Map<String, Object> composite(Object value, int depth) {
     Function<Collection<?>, List<?>> all =
         items -> items.stream().map(item -> describe(item, depth)).collect(Collectors.toList());
     boolean isPlain = PLAIN_COLLECTION.matcher(value.getClass().getName()).matches();
@@ -194,7 +195,7 @@ public final class Captures {
         all.apply(captured));
   }
 
-  private static SerializedLambda asLambda(Object value) {
+  private static @Nullable SerializedLambda asLambda(Object value) {
     if (!value.getClass().isSynthetic()) {
       return null;
     }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists the code that comes with an object: the class of every object that it holds, and the body
@@ -26,7 +27,7 @@ public final class Holdings extends ObjectOutputStream {
   }
 
   /** As the bytecode crate's {@code Holdings} reads it; null if it cannot be serialised. */
-  public static Map<String, Object> of(Object holder) {
+  public static @Nullable Map<String, Object> of(Object holder) {
     try (Holdings found = new Holdings()) {
       found.writeObject(holder);
       return Map.of(
@@ -41,7 +42,7 @@ public final class Holdings extends ObjectOutputStream {
   }
 
   @Override
-  protected Object replaceObject(Object object) {
+  protected @Nullable Object replaceObject(Object object) {
     // These fill in new tuples, and are no part of what the job does with one.
     if (object instanceof TypeSerializer || object instanceof TypeInformation) {
       return null;

@@ -3,4 +3,7 @@
  * function was submitted with. The library calls back into {@link
  * dev.erebus.internal.capture.Captures}, which is the place to start.
  */
+@NullMarked
 package dev.erebus.internal.capture;
+
+import org.jspecify.annotations.NullMarked;

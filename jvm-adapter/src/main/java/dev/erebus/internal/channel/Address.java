@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Where a channel is. It is made on the client, and opened on the TaskManagers. */
 public final class Address implements Serializable {
@@ -60,7 +61,7 @@ public final class Address implements Serializable {
   }
 
   /** It does no I/O, and so cannot fail. A client is unpacked to {@code scratch}, if not null. */
-  public Channel open(String scratch) {
+  public Channel open(@Nullable String scratch) {
     Matcher kafka = KAFKA.matcher(location);
     if (!kafka.matches()) {
       return new DirectoryChannel(location);

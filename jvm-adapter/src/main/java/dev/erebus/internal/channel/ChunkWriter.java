@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a file to Kafka's data topic as it is written. Each chunk points at the one before. */
 final class ChunkWriter extends OutputStream {
@@ -45,7 +46,7 @@ final class ChunkWriter extends OutputStream {
   }
 
   /** The whole content, if it is no longer than this and so far unsent; else null. */
-  byte[] contentWithin(int bytes) {
+  byte @Nullable [] contentWithin(int bytes) {
     return sent == 0 && pending.size() <= bytes ? pending.toByteArray() : null;
   }
 

@@ -14,6 +14,7 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A folder on any of Flink's file systems. Each request to an object store is paid for. */
 final class DirectoryChannel implements Channel {
@@ -26,7 +27,7 @@ final class DirectoryChannel implements Channel {
   private final Path folder;
   private final String temporaryName = "." + UUID.randomUUID() + ".tmp";
   private final Watchdog watchdog = new Watchdog();
-  private FileSystem files;
+  private @Nullable FileSystem files;
 
   DirectoryChannel(String location) {
     folder = new Path(location);
@@ -73,14 +74,14 @@ final class DirectoryChannel implements Channel {
   private FileStatus[] entries(Path directory) throws IOException {
     for (int attempt = 0; attempt < LISTING_ATTEMPTS; attempt++) {
       try {
-        FileStatus[] entries = files.listStatus(directory);
+        FileStatus[] entries = files().listStatus(directory);
         if (entries != null) {
           return entries;
         }
       } catch (FileNotFoundException expected) {
         // Either the folder is missing, or the next attempt will do.
       }
-      if (!files.exists(directory)) {
+      if (!files().exists(directory)) {
         return new FileStatus[0];
       }
     }
@@ -92,13 +93,13 @@ final class DirectoryChannel implements Channel {
     Path file = new Path(folder, path);
     return bounded(
         () -> {
-          try (InputStream in = files.open(file)) {
+          try (InputStream in = files().open(file)) {
             return in.readNBytes(maxBytes);
           } catch (FileNotFoundException e) {
             return null;
           } catch (IOException | RuntimeException e) {
             // Some open a file only when it is read, and then report its absence as they like.
-            if (files.exists(file)) {
+            if (files().exists(file)) {
               throw e;
             }
             return null;
@@ -125,7 +126,7 @@ final class DirectoryChannel implements Channel {
       throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
-        if (LocalFolder.isLocal(files)) {
+        if (LocalFolder.isLocal(files())) {
           LocalFolder.write(LocalFolder.pathOf(folder), path, content);
         } else {
           Path target = new Path(folder, path);
@@ -146,7 +147,7 @@ final class DirectoryChannel implements Channel {
   private void create(Path file, ThrowingConsumer<OutputStream, IOException> content)
       throws IOException {
     boolean isWhole = false;
-    OutputStream created = files.create(file, FileSystem.WriteMode.OVERWRITE);
+    OutputStream created = files().create(file, FileSystem.WriteMode.OVERWRITE);
     try (Metered out = new Metered(created)) {
       content.accept(out);
       if (out.isEmpty && isObjectStore()) {
@@ -157,7 +158,7 @@ final class DirectoryChannel implements Channel {
     } catch (IOException | RuntimeException e) {
       try {
         if (!isWhole) {
-          files.delete(file, false);
+          files().delete(file, false);
         }
       } catch (IOException another) {
         e.addSuppressed(another);
@@ -168,9 +169,9 @@ final class DirectoryChannel implements Channel {
 
   /** A name stands for its content, so a file that another worker has written is left alone. */
   private void rename(Path written, Path target) throws IOException {
-    if (files.exists(target) || !files.rename(written, target)) {
-      files.delete(written, false);
-      if (!files.exists(target)) {
+    if (files().exists(target) || !files().rename(written, target)) {
+      files().delete(written, false);
+      if (!files().exists(target)) {
         throw new IOException("cannot rename " + written + " to " + target);
       }
     }
@@ -190,11 +191,11 @@ final class DirectoryChannel implements Channel {
     if (LocalFolder.isLocal(files())) {
       LocalFolder.delete(LocalFolder.pathOf(folder), path);
     } else {
-      bounded(() -> patiently(isFolder, () -> files.delete(new Path(folder, path), isFolder)));
+      bounded(() -> patiently(isFolder, () -> files().delete(new Path(folder, path), isFolder)));
     }
   }
 
-  /** An archive's folder may hold a hundred thousand files. */
+  /** An archive's folder may hold a hundred thousand files(). */
   private <T> T patiently(boolean isLarge, SupplierWithException<T, IOException> action)
       throws IOException {
     if (isLarge) {

@@ -1,6 +1,7 @@
 package dev.erebus.internal.channel;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -28,9 +29,9 @@ final class FolderAccess {
 
   FolderAccess(Path channel) throws IOException {
     Map<String, Object> attributes = Files.readAttributes(channel, "unix:uid,gid,mode");
-    owner = (int) attributes.get("uid");
-    group = (int) attributes.get("gid");
-    mode = (int) attributes.get("mode") | OWNER_BITS;
+    owner = (int) requireNonNull(attributes.get("uid"));
+    group = (int) requireNonNull(attributes.get("gid"));
+    mode = (int) requireNonNull(attributes.get("mode")) | OWNER_BITS;
   }
 
   void giveToFolder(Path folder) throws IOException {

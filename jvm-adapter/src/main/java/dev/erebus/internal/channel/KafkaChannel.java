@@ -1,5 +1,7 @@
 package dev.erebus.internal.channel;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -15,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,23 +37,28 @@ final class KafkaChannel implements Channel {
   private final Listing control;
   private final Listing index;
   private final String data;
-  private final String scratch;
+  private final @Nullable String scratch;
 
   /** A worker mostly deletes what it has just written, and needs no index for that. */
   private final Map<String, Manifest> written = new LinkedHashMap<>();
 
-  private KafkaLoader loader;
-  private Topics topics;
-  private String identity;
+  private @Nullable KafkaLoader loader;
+  private @Nullable Topics topics;
+  private @Nullable String identity;
   private long checkedAt = System.nanoTime() - CHECK_PERIOD_NANOS;
   private int chunkBytes = LARGEST_CHUNK_BYTES;
 
-  KafkaChannel(String prefix, Map<String, String> settings, String scratch) {
+  KafkaChannel(String prefix, Map<String, String> settings, @Nullable String scratch) {
     this.settings = settings;
     this.scratch = scratch;
     control = new Listing(prefix + "-control", true);
     index = new Listing(prefix + "-index", false);
     data = prefix + "-data";
+  }
+
+  /** The client, which {@link #call} has made by the time that its action runs. */
+  private Topics topics() {
+    return requireNonNull(topics);
   }
 
   @Override
@@ -65,7 +73,7 @@ final class KafkaChannel implements Channel {
         () -> {
           Set<String> names = new TreeSet<>();
           for (Listing listing : listingsUnder(prefix)) {
-            for (String path : listing.catchUp(topics, prefix).under(prefix).keySet()) {
+            for (String path : listing.catchUp(topics(), prefix).under(prefix).keySet()) {
               names.add(path.substring(prefix.length()).split("/", 2)[0]);
             }
           }
@@ -77,7 +85,7 @@ final class KafkaChannel implements Channel {
   public byte[] read(String path, int maxBytes) throws IOException {
     return call(
         () -> {
-          Listing listing = listingOf(path).catchUp(topics, path);
+          Listing listing = listingOf(path).catchUp(topics(), path);
           Manifest manifest = listing.get(path);
           if (manifest == null || manifest.chunks > 0) {
             return manifest == null ? null : readChunks(path, manifest, maxBytes);
@@ -88,7 +96,8 @@ final class KafkaChannel implements Channel {
   }
 
   /** Chunks are found from last to first, so what is past the limit is fetched but not kept. */
-  private byte[] readChunks(String path, Manifest manifest, int maxBytes) throws Exception {
+  private byte @Nullable [] readChunks(String path, Manifest manifest, int maxBytes)
+      throws Exception {
     byte[] content = null;
     long offset = manifest.offset;
     for (int number = manifest.chunks - 1; number >= 0; number--) {
@@ -113,15 +122,16 @@ final class KafkaChannel implements Channel {
   /** If the key was written twice, compaction may have left only the later record. */
   private byte[] find(String topic, String wanted, long offset) throws Exception {
     byte[][] found = {null};
-    if (offset >= topics.start(topic)) {
-      topics.scan(
-          topic,
-          offset,
-          topics.end(topic),
-          (unused, key, value) -> {
-            found[0] = key.equals(wanted) ? value : null;
-            return !key.equals(wanted);
-          });
+    if (offset >= topics().start(topic)) {
+      topics()
+          .scan(
+              topic,
+              offset,
+              topics().end(topic),
+              (unused, key, value) -> {
+                found[0] = key.equals(wanted) ? value : null;
+                return !key.equals(wanted);
+              });
     }
     return found[0];
   }
@@ -140,25 +150,25 @@ final class KafkaChannel implements Channel {
   }
 
   /** We may not be allowed to ask for a topic's limit, so we find it by trying. */
-  private Manifest writeInChunksThatFit(
+  private @Nullable Manifest writeInChunksThatFit(
       String path, ThrowingConsumer<OutputStream, IOException> content) throws Exception {
     for (; chunkBytes >= INLINE_BYTES; chunkBytes /= 2) {
-      ChunkWriter out = new ChunkWriter(topics, data, path, chunkBytes);
+      ChunkWriter out = new ChunkWriter(topics(), data, path, chunkBytes);
       try {
         content.accept(out);
         return publish(path, out);
       } catch (ChunkWriter.TooLarge e) {
-        topics.remove(data, out.sentSoFar().chunkKeys(path));
+        topics().remove(data, out.sentSoFar().chunkKeys(path));
       }
     }
     chunkBytes = LARGEST_CHUNK_BYTES;
     throw new IOException("its topics refuse records of 2 kB; raise their max.message.bytes");
   }
 
-  private Manifest publish(String path, ChunkWriter out) throws Exception {
+  private @Nullable Manifest publish(String path, ChunkWriter out) throws Exception {
     byte[] small = out.contentWithin(INLINE_BYTES);
     byte[] value = small == null ? out.finish().encode() : Manifest.inline(small);
-    long offset = topics.append(listingOf(path).topic, path, value);
+    long offset = topics().append(listingOf(path).topic, path, value);
     if (offset < 0) {
       throw new ChunkWriter.TooLarge();
     }
@@ -170,7 +180,7 @@ final class KafkaChannel implements Channel {
     call(
         () -> {
           Manifest own = written.get(path);
-          remove(path, own != null ? own : listingOf(path).catchUp(topics, path).get(path));
+          remove(path, own != null ? own : listingOf(path).catchUp(topics(), path).get(path));
           return null;
         });
   }
@@ -181,7 +191,7 @@ final class KafkaChannel implements Channel {
         () -> {
           for (Listing listing : listingsUnder(folder + "/")) {
             for (Map.Entry<String, Manifest> file :
-                listing.catchUp(topics, folder).under(folder + "/").entrySet()) {
+                listing.catchUp(topics(), folder).under(folder + "/").entrySet()) {
               remove(file.getKey(), file.getValue());
             }
           }
@@ -190,10 +200,10 @@ final class KafkaChannel implements Channel {
   }
 
   /** The name goes last, so that a second attempt still finds the chunks. */
-  private void remove(String path, Manifest manifest) throws Exception {
+  private void remove(String path, @Nullable Manifest manifest) throws Exception {
     if (manifest != null) {
-      topics.remove(data, manifest.chunkKeys(path));
-      topics.remove(listingOf(path).topic, List.of(path));
+      topics().remove(data, manifest.chunkKeys(path));
+      topics().remove(listingOf(path).topic, List.of(path));
       written.remove(path);
     }
   }
@@ -233,7 +243,7 @@ final class KafkaChannel implements Channel {
   /** It is done often, since writing to a deleted topic may have the broker make an unfit one. */
   private void checkTopics() throws Exception {
     if (topics == null) {
-      topics = loader.client(settings);
+      topics = requireNonNull(loader).client(settings);
     }
     if (System.nanoTime() - checkedAt < CHECK_PERIOD_NANOS) {
       return;

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
 /** Loads the Kafka client that our jar carries. It sees nothing of the job's, nor the job of it. */
 final class KafkaLoader extends ClassLoader implements Closeable {
@@ -16,7 +17,7 @@ final class KafkaLoader extends ClassLoader implements Closeable {
 
   private final ZipFile classes;
 
-  KafkaLoader(String scratch) throws IOException {
+  KafkaLoader(@Nullable String scratch) throws IOException {
     super("erebus-kafka", getPlatformClassLoader());
     Path copy =
         Files.createTempFile(
@@ -63,7 +64,7 @@ final class KafkaLoader extends ClassLoader implements Closeable {
   }
 
   @Override
-  public InputStream getResourceAsStream(String name) {
+  public @Nullable InputStream getResourceAsStream(String name) {
     try {
       ZipEntry entry = classes.getEntry(name);
       return entry == null ? null : classes.getInputStream(entry);

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The files that one topic names, with where to find their content. It holds none of that. */
 final class Listing {
@@ -65,7 +66,7 @@ final class Listing {
     return true;
   }
 
-  Manifest get(String path) {
+  @Nullable Manifest get(String path) {
     return files.get(path);
   }
 

@@ -1,5 +1,7 @@
 package dev.erebus.internal.channel;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +46,7 @@ final class LocalFolder {
     createChannel(channel);
     FolderAccess access = new FolderAccess(channel);
     Path target = channel.resolve(path);
-    createFolder(target.getParent(), channel, access);
+    createFolder(requireNonNull(target.getParent()), channel, access);
     Path draft = Files.createFile(draftBeside(target), PRIVATE_FILE);
     try {
       // The streams of Files would take some of Flink's direct memory.
@@ -62,7 +64,7 @@ final class LocalFolder {
     if (Files.isDirectory(channel)) {
       return;
     }
-    if (!Files.isDirectory(channel.getParent())) {
+    if (!Files.isDirectory(requireNonNull(channel.getParent()))) {
       Files.createDirectories(channel.getParent());
     }
     Files.createDirectories(channel, PRIVATE_FOLDER);
@@ -74,7 +76,7 @@ final class LocalFolder {
     if (folder.equals(channel) || Files.isDirectory(folder)) {
       return;
     }
-    createFolder(folder.getParent(), channel, access);
+    createFolder(requireNonNull(folder.getParent()), channel, access);
     Path draft = Files.createDirectory(draftBeside(folder), PRIVATE_FOLDER);
     try {
       access.giveToFolder(draft);
@@ -109,7 +111,7 @@ final class LocalFolder {
   }
 
   private static void deleteWithin(Path channel, Path doomed) throws IOException {
-    if (!doomed.getParent().toRealPath().startsWith(channel.toRealPath())) {
+    if (!requireNonNull(doomed.getParent()).toRealPath().startsWith(channel.toRealPath())) {
       throw new IOException(doomed + " is behind a link that leads out of the channel");
     }
     List<Path> innermostFirst;

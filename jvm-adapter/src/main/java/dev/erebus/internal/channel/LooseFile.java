@@ -18,7 +18,7 @@ public final class LooseFile {
     FileSystem files = file.getFileSystem();
     if (LocalFolder.isLocal(files) && !files.exists(file)) {
       java.nio.file.Path local = LocalFolder.pathOf(file).toAbsolutePath();
-      files.mkdirs(new Path(local.getParent().toString()));
+      files.mkdirs(new Path(String.valueOf(local.getParent())));
       Set<PosixFilePermission> allowed = PosixFilePermissions.fromString("rw-rw-rw-");
       allowed.retainAll(Files.getPosixFilePermissions(local.getParent()));
       Files.createFile(local, PosixFilePermissions.asFileAttribute(allowed));

@@ -3,6 +3,7 @@ package dev.erebus.internal.channel;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a file's record in Kafka says of it. The format is in docs/channels.md. */
 final class Manifest {
@@ -26,7 +27,7 @@ final class Manifest {
   }
 
   /** Null for a tombstone, and for a record that is not ours. */
-  static Manifest of(long offset, byte[] value) {
+  static @Nullable Manifest of(long offset, byte[] value) {
     if (value != null && value.length > 0 && value[0] == INLINE) {
       return new Manifest(0, 0, offset);
     }

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.util.function.SupplierWithException;
+import org.jspecify.annotations.Nullable;
 
 /** Interrupts a call on a remote file system, some of which try again for ten minutes. */
 final class Watchdog implements AutoCloseable {
@@ -14,7 +15,7 @@ final class Watchdog implements AutoCloseable {
 
   private final Thread thread = new Thread(this::watch, "erebus-watchdog");
   private volatile boolean isClosed;
-  private Thread caller;
+  private @Nullable Thread caller;
   private long deadline;
   private boolean hasInterrupted;
 

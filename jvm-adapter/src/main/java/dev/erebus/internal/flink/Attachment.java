@@ -9,6 +9,7 @@ import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Catches an environment's finished stream graphs. Most pass on their way to the executor. That of
@@ -21,8 +22,8 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
   private final StreamExecutionEnvironment env;
   private final PipelineExecutorServiceLoader original;
   private final Transformations transformations;
-  private StreamGraph lastGraph;
-  private Runnable undoLast;
+  private @Nullable StreamGraph lastGraph;
+  private Runnable undoLast = () -> {};
 
   /** Whether a stream graph has been made since the last one was caught. */
   private boolean isGraphAtLarge;
@@ -91,7 +92,8 @@ public final class Attachment implements PipelineExecutorServiceLoader, GraphEve
   }
 
   @Override
-  public PipelineExecutorFactory getExecutorFactory(Configuration configuration) throws Exception {
+  public @Nullable PipelineExecutorFactory getExecutorFactory(Configuration configuration)
+      throws Exception {
     PipelineExecutorFactory factory = original.getExecutorFactory(configuration);
     InvocationHandler handler =
         (proxy, method, arguments) -> {

@@ -9,6 +9,7 @@ import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.jspecify.annotations.Nullable;
 
 /** A job's watermark strategy, counting the timestamps that it assigns. */
 final class CountingStrategy<T> implements WatermarkStrategy<T> {
@@ -18,7 +19,7 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
   final transient Histogram timestamps = new Histogram();
 
   private final WatermarkStrategy<T> original;
-  private transient volatile WatermarkGenerator<T> latestGenerator;
+  private transient volatile @Nullable WatermarkGenerator<T> latestGenerator;
   private transient volatile boolean hasHadSplits;
 
   CountingStrategy(WatermarkStrategy<T> original) {
@@ -51,12 +52,12 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
   }
 
   /** Null unless its generator is Flink's, with or without idleness. */
-  Object outOfOrderness() {
+  @Nullable Object outOfOrderness() {
     return Reflection.path(withoutIdleness(latestGenerator), "outOfOrdernessMillis");
   }
 
   /** Ready to be written as JSON. Null until it has made a generator. */
-  Map<String, Object> describe() {
+  @Nullable Map<String, Object> describe() {
     Object generator = latestGenerator;
     if (generator == null) {
       return null;
@@ -71,7 +72,7 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
         hasHadSplits);
   }
 
-  private static Object withoutIdleness(Object generator) {
+  private static @Nullable Object withoutIdleness(@Nullable Object generator) {
     boolean isWrapped = Reflection.isFlinks(generator, "WatermarksWithIdleness");
     return isWrapped ? Reflection.get(generator, "watermarks") : generator;
   }

@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.functions.ReduceFunction;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.jspecify.annotations.Nullable;
 
 /** Every function that an operator holds, wrappers first. */
 public final class Functions {
@@ -55,7 +56,7 @@ public final class Functions {
   }
 
   /** Whether it is the function of a {@code maxBy} or a {@code minBy}. */
-  static boolean chooses(Object function) {
+  static boolean chooses(@Nullable Object function) {
     return Reflection.isFlinks(function, "ComparableAggregator")
         && (Boolean) Reflection.get(function, "byAggregate");
   }
@@ -106,7 +107,7 @@ public final class Functions {
   }
 
   /** Null if there is none with a name. */
-  public String userClass() {
+  public @Nullable String userClass() {
     return users().stream()
         .filter(Functions::isUsers)
         .map(Object::getClass)
@@ -117,7 +118,7 @@ public final class Functions {
   }
 
   /** What Flink's own {@code sum}, {@code min} or {@code max} takes of which field; else null. */
-  Map<String, Object> builtIn() {
+  @Nullable Map<String, Object> builtIn() {
     Object function =
         found.stream()
             .filter(one -> Reflection.isFlinks(one, "SumAggregator", "ComparableAggregator"))

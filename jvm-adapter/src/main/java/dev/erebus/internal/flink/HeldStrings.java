@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The strings that came to a task's code from outside it: what its functions hold, and the classes
@@ -113,7 +114,7 @@ final class HeldStrings {
     }
   }
 
-  private void reach(String name, Object value) {
+  private void reach(String name, @Nullable Object value) {
     if (value instanceof String || value instanceof URI || value instanceof URL) {
       note(name, value.toString());
     } else if (value instanceof char[]) {

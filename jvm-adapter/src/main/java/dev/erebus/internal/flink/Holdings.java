@@ -8,6 +8,7 @@ import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.async.AsyncWaitOperator;
 import org.apache.flink.streaming.api.operators.async.queue.StreamElementQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator still waits for: its next timers, and its asynchronous calls. It is read from
@@ -20,7 +21,7 @@ final class Holdings {
   private Holdings() {}
 
   /** Ready to be written as JSON. Null if its timers are kept in a way that cannot be read. */
-  static Map<String, Object> of(StreamOperator<?> operator, OwnTimers ownTimers) {
+  static @Nullable Map<String, Object> of(StreamOperator<?> operator, OwnTimers ownTimers) {
     Holdings holdings = new Holdings();
     Long ownTimer = ownTimers.next();
     if (ownTimer != null) {
@@ -45,7 +46,7 @@ final class Holdings {
     }
   }
 
-  private void addNext(String name, Object queue) {
+  private void addNext(String name, @Nullable Object queue) {
     InternalTimer<?, ?> next = (InternalTimer<?, ?>) head(queue);
     if (next != null) {
       found.merge(name, next.getTimestamp(), (a, b) -> Math.min((Long) a, (Long) b));
@@ -53,7 +54,7 @@ final class Holdings {
   }
 
   /** Null if the queue is empty. */
-  private Object head(Object queue) {
+  private @Nullable Object head(@Nullable Object queue) {
     if (queue instanceof HeapPriorityQueue) {
       return ((HeapPriorityQueue<?>) queue).peek();
     }
@@ -72,8 +73,8 @@ final class Holdings {
     return null;
   }
 
-  private static boolean isEmptyKeyGroup(Object queue) {
+  private static boolean isEmptyKeyGroup(@Nullable Object queue) {
     return (Boolean) Reflection.get(queue, "allElementsInCache")
-        && ((Set<?>) Reflection.path(queue, "orderedCache", "treeSet")).isEmpty();
+        && ((Set<?>) Reflection.get(Reflection.get(queue, "orderedCache"), "treeSet")).isEmpty();
   }
 }

@@ -3,6 +3,7 @@ package dev.erebus.internal.flink;
 import org.apache.flink.api.common.functions.FlatJoinFunction;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in for the function of a window join, and tells of each call. Flink takes the left tuples
@@ -14,7 +15,7 @@ public final class JoinPairs
   private static final String WRAPPED = "wrappedFunction";
 
   // It is made on the TaskManager, and never serialised.
-  private final transient Object holder;
+  private final transient @Nullable Object holder;
   private final transient Object function;
   private final transient Runnable beforeCall;
 

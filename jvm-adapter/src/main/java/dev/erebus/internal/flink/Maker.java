@@ -1,5 +1,7 @@
 package dev.erebus.internal.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import org.apache.flink.streaming.api.operators.Output;
@@ -7,12 +9,13 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the job's own operator on a TaskManager, for one of ours to stand in for. */
 public final class Maker<O> {
   public final StreamOperatorParameters<O> parameters;
   private final StreamOperatorFactory<O> factory;
-  private StreamOperator<O> made;
+  private @Nullable StreamOperator<O> made;
 
   Maker(StreamOperatorFactory<O> factory, StreamOperatorParameters<O> parameters) {
     this.factory = factory;
@@ -29,7 +32,7 @@ public final class Maker<O> {
   }
 
   StreamOperator<O> made() {
-    return made;
+    return requireNonNull(made);
   }
 
   private StreamOperatorParameters<O> withOutput(Output<StreamRecord<O>> output) {
@@ -51,7 +54,7 @@ public final class Maker<O> {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           if (method.getName().equals("collect")) {
-            made.getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter().dec();
+            made().getMetricGroup().getIOMetricGroup().getNumRecordsOutCounter().dec();
           }
           return Reflection.forward(output, method, arguments);
         };

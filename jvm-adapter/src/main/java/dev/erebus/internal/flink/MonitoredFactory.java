@@ -11,6 +11,7 @@ import org.apache.flink.streaming.api.operators.SourceOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.jspecify.annotations.Nullable;
 
 /** Stands in for an operator's factory, to monitor what it makes and perhaps to wrap it. */
 public final class MonitoredFactory implements InvocationHandler, Serializable {
@@ -18,14 +19,15 @@ public final class MonitoredFactory implements InvocationHandler, Serializable {
 
   private final StreamOperatorFactory<Object> original;
   private final Watch watch;
-  private final Wrapper wrapper;
+  private final @Nullable Wrapper wrapper;
 
   /** Makes what Flink gets in place of the job's operator. */
   public interface Wrapper extends Serializable {
     StreamOperator<?> wrap(Maker<Object> maker, Watch watch);
   }
 
-  private MonitoredFactory(StreamOperatorFactory<Object> original, Watch watch, Wrapper wrapper) {
+  private MonitoredFactory(
+      StreamOperatorFactory<Object> original, Watch watch, @Nullable Wrapper wrapper) {
     this.original = original;
     this.watch = watch;
     this.wrapper = wrapper;
@@ -34,7 +36,7 @@ public final class MonitoredFactory implements InvocationHandler, Serializable {
   /** {@code wrapper} may be null. */
   @SuppressWarnings("unchecked")
   public static StreamOperatorFactory<?> around(
-      StreamOperatorFactory<?> original, Watch watch, Wrapper wrapper) {
+      StreamOperatorFactory<?> original, Watch watch, @Nullable Wrapper wrapper) {
     // Flink knows a source by its factory's class, which a proxy would hide.
     if (original instanceof SourceOperatorFactory) {
       return original.getClass() == SourceOperatorFactory.class

@@ -8,6 +8,7 @@ import org.apache.flink.api.common.operators.ProcessingTimeService.ProcessingTim
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.streaming.runtime.tasks.TimerService;
 import org.apache.flink.util.clock.Clock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The timers that a user's operator or function sets with its {@link ProcessingTimeService}, as one
@@ -23,14 +24,14 @@ final class OwnTimers implements TimerService {
   private final AtomicReferenceArray<Timer> slots = new AtomicReferenceArray<>(SLOTS);
 
   /** The last due of the timers that found no slot. It counts as set, even if it is cancelled. */
-  private volatile Timer unslotted;
+  private volatile @Nullable Timer unslotted;
 
   /** The thread that is setting a timer for the user's code. Flink and Erebus set timers too. */
-  private volatile Thread settingOwn;
+  private volatile @Nullable Thread settingOwn;
 
   // The last class of callback that was found to be the user's, and the last that was not.
-  private volatile Class<?> usersCallback;
-  private volatile Class<?> othersCallback;
+  private volatile @Nullable Class<?> usersCallback;
+  private volatile @Nullable Class<?> othersCallback;
 
   private OwnTimers(TimerService tasks) {
     this.tasks = tasks;
@@ -58,7 +59,7 @@ final class OwnTimers implements TimerService {
   }
 
   /** When the next is due, or null if none is set. */
-  Long next() {
+  @Nullable Long next() {
     long now = getCurrentProcessingTime();
     Timer other = unslotted;
     Long next = other != null && other.dueAfter(now) >= now ? other.dueAfter(now) : null;

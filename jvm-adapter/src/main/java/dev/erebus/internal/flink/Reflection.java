@@ -1,5 +1,7 @@
 package dev.erebus.internal.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reaches what Flink keeps private, and makes proxies of its objects. */
 final class Reflection {
@@ -25,13 +28,13 @@ final class Reflection {
 
   private Reflection() {}
 
-  static boolean has(Object owner, String name) {
+  static boolean has(@Nullable Object owner, String name) {
     return owner != null && find(owner.getClass(), name) != null;
   }
 
-  static Object get(Object owner, String name) {
+  static Object get(@Nullable Object owner, String name) {
     try {
-      return accessible(owner.getClass(), name).get(owner);
+      return accessible(requireNonNull(owner).getClass(), name).get(owner);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
@@ -45,9 +48,9 @@ final class Reflection {
     }
   }
 
-  static void set(Object owner, String name, Object value) {
+  static void set(@Nullable Object owner, String name, @Nullable Object value) {
     try {
-      accessible(owner.getClass(), name).set(owner, value);
+      accessible(requireNonNull(owner).getClass(), name).set(owner, value);
     } catch (IllegalAccessException | IllegalArgumentException e) {
       throw new IllegalStateException(e);
     }
@@ -62,7 +65,7 @@ final class Reflection {
   }
 
   /** Whether it is exactly one of Flink's classes of that simple name, in whichever package. */
-  static boolean isFlinks(Object object, String... simpleNames) {
+  static boolean isFlinks(@Nullable Object object, String... simpleNames) {
     return object != null && isFlinksClass(object.getClass(), simpleNames);
   }
 
@@ -82,7 +85,7 @@ final class Reflection {
   }
 
   /** Follows fields, and gives null where one is absent or null. */
-  static Object path(Object owner, String... names) {
+  static @Nullable Object path(@Nullable Object owner, String... names) {
     Object at = owner;
     for (String name : names) {
       at = has(at, name) ? get(at, name) : null;
@@ -128,7 +131,7 @@ final class Reflection {
     return field;
   }
 
-  private static Field find(Class<?> type, String name) {
+  private static @Nullable Field find(Class<?> type, String name) {
     return FIELDS.get(type).get(name);
   }
 

@@ -6,6 +6,7 @@ import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.graph.StreamNode;
+import org.jspecify.annotations.Nullable;
 
 /** What each node gives and is keyed by. The stream graph itself has only serializers. */
 public final class StreamTypes {
@@ -24,11 +25,11 @@ public final class StreamTypes {
   }
 
   /** Null if it is not known. */
-  public TypeInformation<?> outputOf(StreamNode node) {
+  public @Nullable TypeInformation<?> outputOf(StreamNode node) {
     return outputs.get(node.getId());
   }
 
-  public TypeInformation<?> keyOf(StreamNode node) {
+  public @Nullable TypeInformation<?> keyOf(StreamNode node) {
     return keys.get(node.getId());
   }
 }

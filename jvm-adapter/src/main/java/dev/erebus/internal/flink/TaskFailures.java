@@ -10,6 +10,7 @@ import org.apache.flink.runtime.taskmanager.Task;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what one task's operators throw. It guards each operator's inputs, so as to know which
@@ -23,7 +24,7 @@ final class TaskFailures {
   private final List<ChainedOperator> operators = new ArrayList<>();
 
   /** The last exception that came out of an operator as it worked on a tuple. */
-  private volatile Throw latest;
+  private volatile @Nullable Throw latest;
 
   /** {@code watch} is that of any of the task's operators. */
   TaskFailures(Task task, StreamTask<?, ?> streamTask, Watch watch) {
@@ -55,8 +56,10 @@ final class TaskFailures {
 
   private void tellFatal(Throwable cause) {
     Throw known = latest;
-    boolean isKnown = known != null && known.led(cause);
-    Throw fatal = isKnown ? known.unlessByTimer(operators) : Throw.withNoTuple(cause, operators);
+    Throw fatal =
+        known != null && known.led(cause)
+            ? known.unlessByTimer(operators)
+            : Throw.withNoTuple(cause, operators);
     Failures.tell(fatal.watch(), describe(fatal, true), fatal.side, fatal.tuple, fatal.timestamp);
   }
 
@@ -84,7 +87,7 @@ final class TaskFailures {
 
   /** {@code feeder} is Flink's object that hands tuples to {@code operator}, if it is either. */
   @SuppressWarnings("unchecked")
-  private void guard(Object feeder, Object operator, int side) {
+  private void guard(@Nullable Object feeder, @Nullable Object operator, int side) {
     String field = Reflection.has(feeder, "recordConsumer") ? "recordConsumer" : "recordProcessor";
     Object next = Reflection.path(feeder, field);
     for (ChainedOperator chained : operators) {

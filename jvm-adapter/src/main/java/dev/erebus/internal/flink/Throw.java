@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.execution.Environment;
+import org.jspecify.annotations.Nullable;
 
 /** An exception, with the operator that threw it and the tuple that it had in hand. */
 final class Throw {
@@ -25,7 +26,7 @@ final class Throw {
   };
 
   final int side;
-  final Object tuple;
+  final @Nullable Object tuple;
   final long timestamp;
 
   private final Throwable thrown;
@@ -35,7 +36,11 @@ final class Throw {
   private final List<ChainedOperator> throwers;
 
   private Throw(
-      Throwable thrown, List<ChainedOperator> throwers, int side, Object tuple, long timestamp) {
+      Throwable thrown,
+      List<ChainedOperator> throwers,
+      int side,
+      @Nullable Object tuple,
+      long timestamp) {
     this.thrown = thrown;
     this.throwers = throwers;
     this.side = side;
@@ -161,7 +166,7 @@ final class Throw {
   }
 
   /** The innermost line of the user's own. Null if there is none. */
-  private String location(Predicate<String> isOwn) {
+  private @Nullable String location(Predicate<String> isOwn) {
     return frames(thrown)
         .filter(frame -> frame.getFileName() != null && frame.getLineNumber() > 0)
         .filter(frame -> isOwn.test(frame.getClassName()))

@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads how an operator stands from what Flink keeps anyway. Like Flink's metric reporters, it does
@@ -31,8 +32,8 @@ final class Vitals implements Supplier<Map<String, Object>> {
   private final StreamOperator<?> operator;
   private final StreamTask<?, ?> task;
   private final Idling idling;
-  private final CountingStrategy<?> strategy;
-  private final Histogram timestamps;
+  private final @Nullable CountingStrategy<?> strategy;
+  private final @Nullable Histogram timestamps;
   private final OwnTimers ownTimers;
 
   /**
@@ -45,8 +46,8 @@ final class Vitals implements Supplier<Map<String, Object>> {
   Vitals(
       ChainedOperator chained,
       StreamOperatorParameters<?> parameters,
-      Idling input,
-      Histogram emitted) {
+      @Nullable Idling input,
+      @Nullable Histogram emitted) {
     this.chained = chained;
     operator = chained.own;
     task = parameters.getContainingTask();
@@ -58,7 +59,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
         assignsTimestamps
             ? new CountingStrategy<>((WatermarkStrategy<?>) Reflection.get(operator, STRATEGY))
             : null;
-    timestamps = assignsTimestamps ? strategy.timestamps : emitted;
+    timestamps = strategy != null ? strategy.timestamps : emitted;
     if (assignsTimestamps) {
       Reflection.set(operator, STRATEGY, strategy);
     }
@@ -99,7 +100,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
   }
 
   /** How many records a source read before it decoded them. Null if it keeps no such count. */
-  private Long recordsRead(long taken, long given) {
+  private @Nullable Long recordsRead(long taken, long given) {
     Object reader = Reflection.path(operator, strategy == null ? "userFunction" : "sourceReader");
     boolean decodesNothing =
         Reflection.isFlinks(
@@ -118,7 +119,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
   }
 
   /** Null for a legacy source's task, whose own thread Flink does not time. */
-  private String activity() {
+  private @Nullable String activity() {
     TaskIOMetricGroup timers = task.getEnvironment().getMetricGroup().getIOMetricGroup();
     if (timers.getSoftBackPressuredTimePerSecond().isMeasuring()
         || timers.getHardBackPressuredTimePerSecond().isMeasuring()) {
@@ -131,7 +132,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
   }
 
   /** Each output that leads to another operator remembers the status that it announced. */
-  private static boolean isIdle(Object output) {
+  private static boolean isIdle(@Nullable Object output) {
     Object status = Reflection.path(output, "announcedStatus");
     if (status != null || output == null) {
       return WatermarkStatus.IDLE.equals(status);
@@ -171,7 +172,7 @@ final class Vitals implements Supplier<Map<String, Object>> {
     return split;
   }
 
-  private static Object time(Object millis) {
+  private static @Nullable Object time(Object millis) {
     return millis.equals(Long.MIN_VALUE) ? null : millis;
   }
 }

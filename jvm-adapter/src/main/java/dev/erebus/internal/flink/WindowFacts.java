@@ -3,6 +3,7 @@ package dev.erebus.internal.flink;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.streaming.api.windowing.assigners.WindowStagger;
+import org.jspecify.annotations.Nullable;
 
 /** Tumbling or sliding windows, in milliseconds. */
 public final class WindowFacts implements Serializable {
@@ -21,7 +22,7 @@ public final class WindowFacts implements Serializable {
   }
 
   /** Null for any other kind of window, and for staggered ones, whose bounds are random. */
-  static WindowFacts of(Object assigner, long lateness) {
+  static @Nullable WindowFacts of(Object assigner, long lateness) {
     if (Reflection.isFlinks(assigner, "SlidingEventTimeWindows", "SlidingProcessingTimeWindows")) {
       Object size = Reflection.get(assigner, "size");
       return new WindowFacts(

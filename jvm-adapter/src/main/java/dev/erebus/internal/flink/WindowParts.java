@@ -14,6 +14,7 @@ import org.apache.flink.streaming.api.windowing.windows.Window;
 import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
 import org.apache.flink.streaming.runtime.operators.windowing.functions.InternalWindowFunction;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** What one of Flink's window operators, or its factory, is made of, and what follows from that. */
 @SuppressWarnings("unchecked")
@@ -46,10 +47,10 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   public final OutputTag<I> lateTag;
 
   /** Null unless the windows are tumbling or sliding, with no random stagger. */
-  public final WindowFacts fixed;
+  public final @Nullable WindowFacts fixed;
 
   /** How long after its last tuple an event-time window ends at the least; null if not known. */
-  public final Long leastDelay;
+  public final @Nullable Long leastDelay;
 
   private final Functions functions;
 
@@ -135,7 +136,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   /**
    * How long after its last tuple a window ends at the least, on its own clock. Null if not known.
    */
-  public Long leastLength() {
+  public @Nullable Long leastLength() {
     if (Reflection.isFlinks(assigner, "EventTimeSessionWindows")) {
       return (Long) Reflection.get(assigner, "sessionTimeout") - 1;
     }
@@ -161,7 +162,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   }
 
   /** Null for any other state than a reducing one. */
-  public static Object reducerOf(Object state) {
+  public static @Nullable Object reducerOf(Object state) {
     return state instanceof ReducingStateDescriptor
         ? ((ReducingStateDescriptor<?>) state).getReduceFunction()
         : null;

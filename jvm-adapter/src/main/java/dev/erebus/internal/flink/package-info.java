@@ -7,4 +7,7 @@
  * dev.erebus.internal.flink.MonitoredFactory} makes each operator, and has its vitals and its
  * exceptions followed.
  */
+@NullMarked
 package dev.erebus.internal.flink;
+
+import org.jspecify.annotations.NullMarked;

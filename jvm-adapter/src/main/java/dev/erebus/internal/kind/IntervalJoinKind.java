@@ -7,6 +7,7 @@ import dev.erebus.internal.operator.WatchedIntervalJoin;
 import dev.erebus.internal.runtime.Watch;
 import java.util.Optional;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.jspecify.annotations.Nullable;
 
 /** An interval join. */
 final class IntervalJoinKind extends Kind {
@@ -33,8 +34,8 @@ final class IntervalJoinKind extends Kind {
     return new Json.Fields() {
       final long lower = parts.lower;
       final long upper = parts.upper;
-      final String leftLateTag = idOf(parts.leftLateTag);
-      final String rightLateTag = idOf(parts.rightLateTag);
+      final @Nullable String leftLateTag = idOf(parts.leftLateTag);
+      final @Nullable String rightLateTag = idOf(parts.rightLateTag);
     };
   }
 

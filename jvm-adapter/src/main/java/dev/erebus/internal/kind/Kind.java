@@ -17,6 +17,7 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of a job's operators, recognised. It is {@linkplain #describe described} to the engine, and
@@ -109,7 +110,7 @@ public abstract class Kind {
   }
 
   /** Null for no tag. */
-  static String idOf(OutputTag<?> tag) {
+  static @Nullable String idOf(OutputTag<?> tag) {
     return tag == null ? null : tag.getId();
   }
 }

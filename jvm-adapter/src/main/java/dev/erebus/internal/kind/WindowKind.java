@@ -1,5 +1,7 @@
 package dev.erebus.internal.kind;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.flink.Node;
 import dev.erebus.internal.flink.WindowFacts;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** A window of any assigner and trigger, and a {@code join} or a {@code coGroup} over one. */
 final class WindowKind extends Kind {
@@ -32,10 +35,10 @@ final class WindowKind extends Kind {
   Json.Fields facts() {
     return new Json.Fields() {
       final WindowParts.Clock clock = parts.clock();
-      final Map<String, Long> fixed = parts.fixed == null ? null : parts.fixed.describe();
-      final Long leastDelay = parts.leastLength();
+      final @Nullable Map<String, Long> fixed = parts.fixed == null ? null : parts.fixed.describe();
+      final @Nullable Long leastDelay = parts.leastLength();
       final long lateness = parts.lateness;
-      final String lateTag = idOf(parts.lateTag);
+      final @Nullable String lateTag = idOf(parts.lateTag);
       final WindowParts.Function function = parts.use();
       final boolean firesByTime = parts.firesByTime();
       final boolean followsTimestamps = parts.followsTimestamps();
@@ -48,7 +51,7 @@ final class WindowKind extends Kind {
     if (!node.evicts()) {
       return replacedBy(new WatchedWindow<>(parts, watch), watch);
     }
-    WindowFacts windows = parts.fixed;
+    WindowFacts windows = requireNonNull(parts.fixed);
     OutputTag<?> lateTag = parts.lateTag;
     return behind((maker, own) -> new WatchedEvictingWindow<>(maker, own, windows, lateTag), watch);
   }

@@ -4,4 +4,7 @@
  * class's table. The engine has a module for each in {@code model/kind}, which says what the
  * description means.
  */
+@NullMarked
 package dev.erebus.internal.kind;
+
+import org.jspecify.annotations.NullMarked;

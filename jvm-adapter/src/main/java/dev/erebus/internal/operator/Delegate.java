@@ -20,6 +20,7 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.operators.StreamTaskStateInitializer;
 import org.apache.flink.streaming.api.operators.YieldingOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -39,9 +40,9 @@ abstract class Delegate<O>
   final transient Recorder recorder;
 
   /** Null unless the operator's output is listened to. */
-  final transient Outputs<O> outputs;
+  final transient @Nullable Outputs<O> outputs;
 
-  private final transient Links links;
+  private final transient @Nullable Links links;
   private final transient boolean hasKey;
   private final transient StreamOperatorParameters<O> parameters;
 
@@ -58,7 +59,7 @@ abstract class Delegate<O>
   }
 
   /** Null where none is recorded. */
-  Object key() {
+  @Nullable Object key() {
     return hasKey ? getCurrentKey() : null;
   }
 

@@ -1,20 +1,23 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
+import org.jspecify.annotations.Nullable;
 
 /** A window's state, telling what Flink does with it. */
 final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A, A> {
   private final InternalAppendingState<K, W, I, A, A> state;
   private final Listener listener;
-  private W namespace;
+  private @Nullable W namespace;
 
   /** Each method gets the window that the state is kept under, which for a session is its first. */
   interface Listener {
     void adding(Object namespace, Object tuple);
 
     /** Flink reads the state just before it calls the function. */
-    void firing(Object namespace, Object contents);
+    void firing(Object namespace, @Nullable Object contents);
 
     void cleared(Object namespace);
   }
@@ -27,20 +30,20 @@ final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A
   @Override
   public A get() throws Exception {
     A contents = state.get();
-    listener.firing(namespace, contents);
+    listener.firing(requireNonNull(namespace), contents);
     return contents;
   }
 
   @Override
   public void add(I tuple) throws Exception {
-    listener.adding(namespace, tuple);
+    listener.adding(requireNonNull(namespace), tuple);
     state.add(tuple);
   }
 
   @Override
   public void clear() {
     state.clear();
-    listener.cleared(namespace);
+    listener.cleared(requireNonNull(namespace));
   }
 
   @Override

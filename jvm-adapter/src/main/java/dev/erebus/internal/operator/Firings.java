@@ -1,9 +1,12 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.runtime.Held;
 import dev.erebus.internal.runtime.Recorder;
 import java.util.Arrays;
 import org.apache.flink.api.common.state.StateDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records what a window held, as its function got it, whenever that gave nothing for it to one of
@@ -25,9 +28,9 @@ final class Firings {
   private final int[] counts;
 
   /** Null between firings. */
-  private Object contents;
+  private @Nullable Object contents;
 
-  private Object key;
+  private @Nullable Object key;
   private long timestamp;
 
   Firings(
@@ -47,7 +50,7 @@ final class Firings {
   }
 
   /** One tuple can fire several windows, so this also ends the firing before. */
-  void begin(Object firedKey, Object firedContents, long stamp) {
+  void begin(Object firedKey, @Nullable Object firedContents, long stamp) {
     end();
     key = firedKey;
     timestamp = stamp;
@@ -61,7 +64,7 @@ final class Firings {
     if (stateType == StateDescriptor.Type.REDUCING) {
       before[0].hold(contents);
     } else if (stateType == StateDescriptor.Type.LIST && isOurs()) {
-      for (Object tuple : (Iterable<?>) contents) {
+      for (Object tuple : (Iterable<?>) requireNonNull(contents)) {
         int side = taps.sideOf(tuple);
         before[side].add(taps.unwrapped(tuple), timestamp);
       }
@@ -70,7 +73,7 @@ final class Firings {
 
   private boolean isOurs() {
     return !needsBothSides
-        || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) contents));
+        || JoinObserver.hasBothSides(JoinObserver.asList((Iterable<?>) requireNonNull(contents)));
   }
 
   void end() {
@@ -104,7 +107,7 @@ final class Firings {
         before[side].record(taps.fired(key, side, reached), position, null, timestamp);
       }
     }
-    for (Object tuple : (Iterable<?>) contents) {
+    for (Object tuple : (Iterable<?>) requireNonNull(contents)) {
       int side = taps.sideOf(tuple);
       int position = counts[side]++;
       if (position >= before[side].size()) {

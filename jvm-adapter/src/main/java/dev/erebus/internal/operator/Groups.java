@@ -5,6 +5,7 @@ import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Samples;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the tuples of a few keys, as samples for the outputs that come of them later. The groups of
@@ -19,7 +20,7 @@ final class Groups {
 
   /** Some or all of the tuples of one key, or of one key in one window. */
   static final class Group {
-    final Object window;
+    final @Nullable Object window;
 
     /** Whether no tuple of the group came before these, or was left out. */
     boolean isWhole;
@@ -31,7 +32,7 @@ final class Groups {
     private final byte[] sides = new byte[MOST_TUPLES];
     private int size;
 
-    private Group(Object window) {
+    private Group(@Nullable Object window) {
       this.window = window;
     }
 
@@ -61,7 +62,7 @@ final class Groups {
   }
 
   /** Null if the key is not followed. */
-  Group find(Object key) {
+  @Nullable Group find(Object key) {
     return byKey.get(key);
   }
 
@@ -71,7 +72,7 @@ final class Groups {
   }
 
   /** Follows a key, if a sample is due and the round has room. Otherwise it returns null. */
-  Group start(Object key, Object window) {
+  @Nullable Group start(Object key, @Nullable Object window) {
     if (!recorder.takesSample()) {
       return null;
     }

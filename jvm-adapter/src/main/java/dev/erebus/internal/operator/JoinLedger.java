@@ -1,6 +1,9 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a window join's state lacks: when each waiting tuple was stamped, and whether it has found a
@@ -16,10 +19,10 @@ final class JoinLedger {
 
   /** One key's tuples in one window. */
   static final class Pane extends Stamps.Chain {
-    private Object key;
+    private @Nullable Object key;
     private long start;
     private int hash;
-    private Pane next;
+    private @Nullable Pane next;
     private int sides;
 
     /** How many of the last tuples in the window's state were added here. */
@@ -39,7 +42,7 @@ final class JoinLedger {
   private Pane[] buckets = new Pane[FIRST_CAPACITY];
   private int paneCapacity;
   private int panesInUse;
-  private Pane freePanes;
+  private @Nullable Pane freePanes;
 
   private final Stamps stamps = new Stamps(this::take);
 
@@ -72,7 +75,7 @@ final class JoinLedger {
     pane.tuples++;
   }
 
-  Pane find(Object key, long start) {
+  @Nullable Pane find(Object key, long start) {
     return find(key, hash(key.hashCode(), start), start);
   }
 
@@ -87,7 +90,7 @@ final class JoinLedger {
       buckets[bucket] = pane.next;
     } else {
       Pane before = buckets[bucket];
-      while (before.next != pane) {
+      while (requireNonNull(before).next != pane) {
         before = before.next;
       }
       before.next = pane.next;
@@ -104,15 +107,15 @@ final class JoinLedger {
     return (int) (((start * 0x9E3779B97F4A7C15L + keyHash) * 0xBF58476D1CE4E5B9L) >>> 32);
   }
 
-  private Pane find(Object key, int hash, long start) {
+  private @Nullable Pane find(Object key, int hash, long start) {
     Pane pane = buckets[hash & (buckets.length - 1)];
-    while (pane != null && !(pane.hash == hash && pane.start == start && pane.key.equals(key))) {
+    while (pane != null && !(pane.hash == hash && pane.start == start && key.equals(pane.key))) {
       pane = pane.next;
     }
     return pane;
   }
 
-  private Pane open(Object key, int hash, long start) {
+  private @Nullable Pane open(Object key, int hash, long start) {
     if (panesInUse == paneCapacity && !growPanes()) {
       return null;
     }

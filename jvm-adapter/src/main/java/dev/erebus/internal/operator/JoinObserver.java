@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the tuples of a window join that left every window with no partner. */
 final class JoinObserver {
@@ -70,10 +71,10 @@ final class JoinObserver {
     }
   }
 
-  private void recordUnmatched(Object key, Pane pane, List<?> tuples, long start) {
+  private void recordUnmatched(Object key, @Nullable Pane pane, List<?> tuples, long start) {
     int side = TaggedUnions.side(tuples.get(0));
     int unaccounted = tuples.size() - (pane == null ? 0 : pane.tuples);
-    if (unaccounted != 0 || pane.hasForgotten) {
+    if (unaccounted != 0 || pane != null && pane.hasForgotten) {
       recorder.lose(side, start, start + Math.min(windows.size, windows.slide) - 1);
     }
     if (pane != null && unaccounted >= 0) {
@@ -99,7 +100,7 @@ final class JoinObserver {
     }
   }
 
-  static List<?> asList(Iterable<?> tuples) {
+  static List<?> asList(@Nullable Iterable<?> tuples) {
     if (tuples instanceof ArrayList) {
       return (List<?>) tuples;
     }

@@ -1,11 +1,14 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.flink.TaggedUnions;
 import dev.erebus.internal.operator.Groups.Group;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Samples;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Samples an operator whose output may come of any earlier tuple of its key. Its methods do nothing
@@ -22,8 +25,8 @@ final class KeySamples {
   private static final int NO_SIDE = -1;
 
   private final Recorder recorder;
-  private final Samples samples;
-  private final Groups groups;
+  private final @Nullable Samples samples;
+  private final @Nullable Groups groups;
   private final Supplier<Object> currentKey;
   private final int sides;
 
@@ -81,24 +84,29 @@ final class KeySamples {
       Object key = currentKey.get();
       Group group = key == null ? null : groupOf(key);
       if (group != null) {
-        groups.add(group, side, tuple, timestamp);
+        groups().add(group, side, tuple, timestamp);
       }
     } catch (RuntimeException | Error e) {
       recorder.switchOff(e);
     }
   }
 
+  /** Only for an operator that has mappings. */
+  private Groups groups() {
+    return requireNonNull(groups);
+  }
+
   void left() {
     sideInHand = NO_SIDE;
   }
 
-  private Group groupOf(Object key) {
-    Group group = groups.find(key);
+  private @Nullable Group groupOf(Object key) {
+    Group group = groups().find(key);
     if (group != null) {
       return group;
     }
-    group = groups.start(key, null);
-    areOtherKeysNew &= group != null && !groups.hasDroppedAny();
+    group = groups().start(key, null);
+    areOtherKeysNew &= group != null && !groups().hasDroppedAny();
     if (group != null) {
       group.isWhole = areOtherKeysNew;
     }
@@ -111,11 +119,11 @@ final class KeySamples {
     }
     try {
       Object key = currentKey.get();
-      Group group = groups.find(key);
+      Group group = groups().find(key);
       if (group != null) {
         sample(group, bit, tuple, timestamp);
         if (++group.uses >= (group.isWhole ? MOST_USES_WHILE_WHOLE : MOST_USES)) {
-          groups.end(key);
+          groups().end(key);
         }
       }
     } catch (RuntimeException | Error e) {
@@ -126,9 +134,9 @@ final class KeySamples {
   private void sample(Group group, int bit, Object tuple, long timestamp) {
     for (int side = 0; side < sides; side++) {
       boolean isWhole = group.isWhole && (sides == 1 || side == sideInHand);
-      groups.send(group, side, known | (isWhole ? Samples.WHOLE : 0));
+      groups().send(group, side, known | (isWhole ? Samples.WHOLE : 0));
     }
-    samples.gave(bit, tuple, timestamp);
+    requireNonNull(samples).gave(bit, tuple, timestamp);
     samples.end();
   }
 }

@@ -6,6 +6,7 @@ import dev.erebus.internal.runtime.Tap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The waiting tuples of an interval join's input that its function has changed, as they were. On
@@ -67,7 +68,7 @@ final class Originals {
   }
 
   /** A tuple leaves the join. Unless {@code tap} is null, it is recorded there as it came. */
-  void leave(Object key, long timestamp, int position, Object tuple, Tap tap) {
+  void leave(Object key, long timestamp, int position, Object tuple, @Nullable Tap tap) {
     Generation keeper = old;
     Integer kept = null;
     if (!old.index.isEmpty() || !young.index.isEmpty()) {

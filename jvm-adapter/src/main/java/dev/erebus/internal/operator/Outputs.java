@@ -10,6 +10,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.WatermarkGaugeExposingOutput;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sees what an operator emits. It extends Flink's own forwarding class, which in each version has
@@ -22,8 +23,8 @@ public final class Outputs<O> extends CountingOutput<O> {
   private final Watch watch;
   private final Listener listener;
   private int reached;
-  private Links links;
-  private Supplier<Object> key;
+  private @Nullable Links links;
+  private Supplier<@Nullable Object> key = () -> null;
 
   /** Each call comes before the next operator gets the tuple, and may change it. */
   public interface Listener {
@@ -46,7 +47,7 @@ public final class Outputs<O> extends CountingOutput<O> {
   }
 
   /** Has every tuple recorded, unless {@code linked} is null. */
-  Outputs<O> linkedTo(Links linked, Supplier<Object> currentKey) {
+  Outputs<O> linkedTo(@Nullable Links linked, Supplier<@Nullable Object> currentKey) {
     links = linked;
     key = currentKey;
     return this;

@@ -1,10 +1,13 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The function of an interval join, telling of each pair before and after it has run. The operator
@@ -15,7 +18,7 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
   private static final long serialVersionUID = 1L;
 
   private final ProcessJoinFunction<L, R, O> function;
-  transient Listener listener;
+  transient @Nullable Listener listener;
 
   interface Listener {
     void pairing(Object left, long leftTimestamp, Object right, long rightTimestamp);
@@ -29,7 +32,8 @@ final class PairFunction<L, R, O> extends ProcessJoinFunction<L, R, O>
 
   @Override
   public void processElement(L left, R right, Context context, Collector<O> out) throws Exception {
-    listener.pairing(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
+    requireNonNull(listener)
+        .pairing(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
     function.processElement(left, right, context, out);
     listener.paired(left, context.getLeftTimestamp(), right, context.getRightTimestamp());
   }

@@ -8,6 +8,7 @@ import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A flatMap or a process function with no key. It records the tuples that gave no output, and with
@@ -22,10 +23,10 @@ public final class WatchedFlatMap<I, O> extends OneInputDelegate<I, O> {
   private final transient Held before = Held.whereChanging(recorder, 0);
 
   /** Null unless it has mappings. */
-  private final transient Samples samples = Samples.of(recorder, 1);
+  private final transient @Nullable Samples samples = Samples.of(recorder, 1);
 
   /** Null unless it serialises for a sink. */
-  private final transient Tap results;
+  private final transient @Nullable Tap results;
 
   /**
    * Costs less than listening, but serves only a flatMap: before a network edge, Flink also counts

@@ -12,10 +12,13 @@ import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.co.IntervalJoinOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.util.functions.StreamingFunctionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Flink's interval join, recording the tuples that were late, led to no output or led to only some.
  */
+@SuppressWarnings(
+    "NullAway.Init") // Recording is off unless open() has found both sides and the timers.
 public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<K, L, R, O>
     implements Outputs.Listener, PairFunction.Listener {
   private static final long serialVersionUID = 1L;
@@ -26,10 +29,10 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
   private transient IntervalSide<L> left;
   private transient IntervalSide<R> right;
   private transient Outputs<O> outputs;
-  private transient Links links;
+  private transient @Nullable Links links;
 
   /** Null unless it has mappings. */
-  private transient Samples samples;
+  private transient @Nullable Samples samples;
 
   private transient int lateBits;
   private transient InternalTimerService<?> timers;

@@ -5,6 +5,7 @@ import dev.erebus.internal.flink.Maker;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /** As {@link WatchedKeyed}, for two inputs. The second may be a broadcast, which has no key. */
 public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
@@ -71,7 +72,7 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
 
   /** During a broadcast, Flink's current key is one left over, unless it is visiting each. */
   @Override
-  Object key() {
+  @Nullable Object key() {
     return isInBroadcast && !isVisitingKeys ? null : getCurrentKey();
   }
 }

@@ -6,16 +6,17 @@ import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /** A map, of which samples of input and output go to check its mappings. */
 public final class WatchedMap<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
   /** Null unless it has mappings. */
-  private final transient Samples samples = Samples.of(recorder, 1);
+  private final transient @Nullable Samples samples = Samples.of(recorder, 1);
 
   /** Null unless it serialises for a sink. */
-  private final transient Tap results;
+  private final transient @Nullable Tap results;
 
   public WatchedMap(Maker<O> maker, Watch watch) {
     super(maker, watch, true);

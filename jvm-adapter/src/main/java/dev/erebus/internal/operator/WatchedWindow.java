@@ -1,5 +1,7 @@
 package dev.erebus.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.flink.WindowParts;
 import dev.erebus.internal.runtime.Links;
@@ -16,6 +18,7 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.streaming.api.windowing.windows.Window;
 import org.apache.flink.streaming.runtime.operators.windowing.WindowOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Flink's window operator, with the same state and output, and observed. */
 public final class WatchedWindow<K, I, A, O, W extends Window>
@@ -25,9 +28,9 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   private final Watch watch;
 
   /** Null unless the windows are tumbling or sliding. */
-  private final WindowFacts fixed;
+  private final @Nullable WindowFacts fixed;
 
-  private final Long leastDelay;
+  private final @Nullable Long leastDelay;
   private final boolean findsUnmatched;
   private final boolean mayGiveNothing;
   private final boolean joinsPairs;
@@ -35,18 +38,18 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
 
   private transient Recorder recorder;
   private transient WindowTaps taps;
-  private transient JoinObserver join;
-  private transient Firings firings;
-  private transient WindowLinks links;
+  private transient @Nullable JoinObserver join;
+  private transient @Nullable Firings firings;
+  private transient @Nullable WindowLinks links;
 
   /** Null unless it has mappings, as is the next. */
-  private transient Samples samples;
+  private transient @Nullable Samples samples;
 
-  private transient WindowSamples sampling;
+  private transient @Nullable WindowSamples sampling;
   private transient InternalAppendingState<K, W, I, A, A> contents;
 
   // What the tuple or timer at hand has come to.
-  private transient W window;
+  private transient @Nullable W window;
   private transient long timestamp;
   private transient boolean hasMissedAWindow;
   private transient boolean hasEnteredAWindow;
@@ -76,7 +79,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   public void open() throws Exception {
     recorder = new Recorder(watch);
     taps = new WindowTaps(recorder, watch, lateDataOutputTag);
-    join = findsUnmatched ? new JoinObserver(recorder, fixed) : null;
+    join = findsUnmatched ? new JoinObserver(recorder, requireNonNull(fixed)) : null;
     samples = Samples.of(recorder, watch.sides());
     if (mayGiveNothing || watch.hasLinks() || samples != null) {
       listenToOutput();
@@ -96,7 +99,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
       recorder.guarded(() -> WindowParts.replaceState(this, telling));
     }
     if (links != null && joinsPairs) {
-      recorder.guarded(() -> links.countPairsOf(userFunction));
+      recorder.guarded(() -> requireNonNull(links).countPairsOf(userFunction));
     }
   }
 
@@ -132,13 +135,13 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     }
 
     @Override
-    public void firing(Object namespace, Object fired) {
+    public void firing(Object namespace, @Nullable Object fired) {
       try {
         if (firings != null && recorder.isOn()) {
           firings.begin(getCurrentKey(), fired, stampOnceFired());
         }
         if (links != null) {
-          links.firing(window, fired);
+          links.firing(requireNonNull(window), fired);
         }
         if (sampling != null) {
           sampling.firing(getCurrentKey(), namespace, fired);
@@ -151,7 +154,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
     @Override
     public void cleared(Object namespace) {
       if (links != null) {
-        links.cleared(getCurrentKey(), window);
+        links.cleared(getCurrentKey(), requireNonNull(window));
       }
       if (sampling != null) {
         sampling.cleared(getCurrentKey(), namespace);
@@ -179,7 +182,9 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
 
   /** A session that fires has an end, from which the engine gets back to its result's timestamp. */
   private long stampOnceFired() {
-    return fixed == null && leastDelay != null ? window.maxTimestamp() - leastDelay : stamp();
+    return fixed == null && leastDelay != null
+        ? requireNonNull(window).maxTimestamp() - leastDelay
+        : stamp();
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.erebus.internal.flink.TaggedUnions;
 import dev.erebus.internal.runtime.Links;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.streaming.api.windowing.windows.Window;
+import org.jspecify.annotations.Nullable;
 
 /** Records, for provenance, what goes into a window operator's windows and when they fire. */
 final class WindowLinks {
@@ -17,7 +18,7 @@ final class WindowLinks {
   private final boolean merges;
 
   /** Null except at a join. */
-  private JoinPairs pairs;
+  private @Nullable JoinPairs pairs;
 
   private long nextPair;
 
@@ -62,7 +63,7 @@ final class WindowLinks {
     side = -1;
   }
 
-  void firing(Window window, Object contents) {
+  void firing(Window window, @Nullable Object contents) {
     int size = pairs == null ? 0 : JoinObserver.asList((Iterable<?>) contents).size();
     links.firing(startOf(window), window.maxTimestamp(), size);
     nextPair = 0;

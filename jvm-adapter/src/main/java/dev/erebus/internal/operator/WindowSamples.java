@@ -6,6 +6,7 @@ import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Samples;
 import java.util.Iterator;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Samples a window operator. Where a window keeps its tuples, they are read as it fires. Where it
@@ -19,7 +20,7 @@ final class WindowSamples {
   private final int sides;
 
   /** Null where the windows keep their tuples. */
-  private final Groups groups;
+  private final @Nullable Groups groups;
 
   /** Whether each output is of a pair, and not of the whole window. */
   private final boolean joinsPairs;
@@ -60,7 +61,7 @@ final class WindowSamples {
       }
       group.isWhole = state.getInternal() == null;
     }
-    if (group.window.equals(window)) {
+    if (window.equals(group.window)) {
       groups.add(group, 0, tuple, timestamp);
     } else if (merges) {
       // The window may have been merged into this one, and will then never fire.
@@ -69,18 +70,18 @@ final class WindowSamples {
   }
 
   /** The function is about to get these contents. */
-  void firing(Object key, Object window, Object contents) {
+  void firing(Object key, Object window, @Nullable Object contents) {
     samples.end();
     if (groups != null) {
-      sendFolded(key, window);
+      sendFolded(groups, key, window);
     } else if (contents != null && recorder.takesSample()) {
       sendListed((Iterable<?>) contents);
     }
   }
 
-  private void sendFolded(Object key, Object window) {
+  private static void sendFolded(Groups groups, Object key, Object window) {
     Group group = groups.find(key);
-    if (group != null && group.window.equals(window)) {
+    if (group != null && window.equals(group.window)) {
       // Each tuple goes into the result, so a mapping that fits none of a full group is wrong.
       boolean isWhole = group.isWhole || group.isFull();
       groups.send(group, 0, Samples.ALL_WENT_IN | (isWhole ? Samples.WHOLE : 0));
@@ -105,8 +106,11 @@ final class WindowSamples {
   }
 
   void cleared(Object key, Object window) {
-    Group group = groups == null ? null : groups.find(key);
-    if (group != null && group.window.equals(window)) {
+    if (groups == null) {
+      return;
+    }
+    Group group = groups.find(key);
+    if (group != null && window.equals(group.window)) {
       groups.end(key);
     }
   }

@@ -6,6 +6,7 @@ import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** The taps of a window operator. A join's tuples come wrapped, and go to the tap of their side. */
 final class WindowTaps {
@@ -69,7 +70,7 @@ final class WindowTaps {
   }
 
   /** For the tuples of a window whose firing reached only those outputs, if any. */
-  Tap fired(Object key, int side, int reached) {
+  Tap fired(@Nullable Object key, int side, int reached) {
     return (reached == 0 ? silent[side] : diverted[side].to(reached)).key(key);
   }
 

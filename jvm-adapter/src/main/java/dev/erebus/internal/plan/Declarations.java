@@ -6,12 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a job's author told Erebus in code. The engine checks it against the job's graph. */
 public final class Declarations {
   private final List<Map<String, String>> mappings = new ArrayList<>();
   private final List<Expected> expected = new ArrayList<>();
-  private List<String> watchOnly;
+  private @Nullable List<String> watchOnly;
 
   public void addMapping(String input, String attribute, String expression) {
     mappings.add(

@@ -5,14 +5,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A result that a test described, and what became of the job that was executed last. */
 public final class Expected {
   private final int index;
   private final String predicate;
-  private String operator;
+  private @Nullable String operator;
   private boolean hasRun;
-  private volatile RunReader run;
+  private volatile @Nullable RunReader run;
   private volatile String whyNoRun =
       "no job has been executed since; call expect(), then execute() on the attached environment,"
           + " and then assert";
@@ -66,7 +67,7 @@ public final class Expected {
     return json;
   }
 
-  private IllegalStateException error(String why, Exception cause) {
+  private IllegalStateException error(@Nullable String why, @Nullable Exception cause) {
     return new IllegalStateException("Erebus: expect(\"" + predicate + "\"): " + why, cause);
   }
 }

@@ -1,5 +1,7 @@
 package dev.erebus.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.capture.Captures;
 import dev.erebus.internal.flink.Code;
@@ -30,6 +32,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's operators as its author thinks of them: without the maps that Flink adds before a join,
@@ -77,13 +80,14 @@ final class JobGraph {
     StreamNode node = nodes.get(at);
     Kind own = kinds.get(at);
     return new Json.Fields() {
-      final String name = names.get(node.getId());
+      final String name = requireNonNull(names.get(node.getId()));
       final String uid = node.getTransformationUID();
-      final String function = own.node.functions().userClass();
-      final Integer parallelism = node.getParallelism() > 0 ? node.getParallelism() : null;
+      final @Nullable String function = own.node.functions().userClass();
+      final @Nullable Integer parallelism =
+          node.getParallelism() > 0 ? node.getParallelism() : null;
       final List<Json.Fields> inputs = describeInputs(node);
-      final Object keyType = own.node.hasOwnKey() ? keyOf(node).type() : null;
-      final Object output =
+      final @Nullable Object keyType = own.node.hasOwnKey() ? keyOf(node).type() : null;
+      final @Nullable Object output =
           own.passesTuplesOn() || own.node.isSink() ? null : outputOf(node).schema();
       final boolean canStandIn = own.node.canStandIn();
       final Object kind = own.describe();
@@ -165,7 +169,7 @@ final class JobGraph {
         .collect(Collectors.toList());
   }
 
-  private static String routeOf(StreamEdge edge) {
+  private static @Nullable String routeOf(StreamEdge edge) {
     if (edge.getPartitioner().isBroadcast()) {
       return "broadcast";
     }
@@ -181,18 +185,18 @@ final class JobGraph {
     return inputs;
   }
 
-  private Json.Fields describe(StreamEdge edge, String sideName) {
+  private Json.Fields describe(StreamEdge edge, @Nullable String sideName) {
     return new Json.Fields() {
-      final String from = names.get(edge.getSourceId());
-      final String side = sideName;
-      final String route = routeOf(edge);
-      final String tag = edge.getOutputTag() == null ? null : edge.getOutputTag().getId();
-      final Object schema = tag == null ? null : shapeOf(edge).schema();
+      final String from = requireNonNull(names.get(edge.getSourceId()));
+      final @Nullable String side = sideName;
+      final @Nullable String route = routeOf(edge);
+      final @Nullable String tag = edge.getOutputTag() == null ? null : edge.getOutputTag().getId();
+      final @Nullable Object schema = tag == null ? null : shapeOf(edge).schema();
     };
   }
 
   /** Null for the only one. */
-  private static String nameOf(int side, int sides) {
+  private static @Nullable String nameOf(int side, int sides) {
     if (sides > 2) {
       return "input" + (side + 1);
     }

@@ -1,6 +1,7 @@
 package dev.erebus.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.erebus.internal.bridge.NativeAssertion;
 import dev.erebus.internal.bridge.NativeFiles;
@@ -9,6 +10,7 @@ import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Lets the engine read a run's channel from the client, for a test's assertions. */
 final class RunReader {
@@ -17,11 +19,11 @@ final class RunReader {
 
   private final Address address;
   private final String id;
-  private final String nativeDirectory;
-  private Channel channel;
-  private Exception failure;
+  private final @Nullable String nativeDirectory;
+  private @Nullable Channel channel;
+  private @Nullable Exception failure;
 
-  RunReader(Address address, String id, String nativeDirectory) {
+  RunReader(Address address, String id, @Nullable String nativeDirectory) {
     this.address = address;
     this.id = id;
     this.nativeDirectory = nativeDirectory;
@@ -64,7 +66,7 @@ final class RunReader {
   /** The engine calls this. */
   byte[] supply(int kind, byte[] path) throws IOException {
     try {
-      return NativeFiles.fetch(channel, kind, path, MAX_FILE_BYTES);
+      return NativeFiles.fetch(requireNonNull(channel), kind, path, MAX_FILE_BYTES);
     } catch (IOException | RuntimeException e) {
       failure = e;
       throw e;

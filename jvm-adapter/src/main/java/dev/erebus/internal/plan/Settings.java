@@ -1,5 +1,7 @@
 package dev.erebus.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.runtime.TemporaryChannel;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code erebus.*} keys of Flink's configuration, or else of the system properties. */
 final class Settings {
@@ -71,7 +74,7 @@ final class Settings {
   }
 
   /** Where a dry run writes the graph; null if the job is to be submitted. */
-  Path dryRun() {
+  @Nullable Path dryRun() {
     String accepted = "the file to write the job's graph to, such as graph.json";
     return read(
         "dry-run",
@@ -99,7 +102,7 @@ final class Settings {
   }
 
   /** Null on a cluster, whose TaskManagers may not see our folders. */
-  private String defaultChannel() {
+  private @Nullable String defaultChannel() {
     String target = configuration.getString("execution.target", "");
     boolean isLocal = LOCAL_TARGETS.contains(target);
     // A test reaches its mini cluster in this way too.
@@ -151,7 +154,7 @@ final class Settings {
     }
   }
 
-  String nativeDirectory() {
+  @Nullable String nativeDirectory() {
     return text("native.dir");
   }
 
@@ -162,7 +165,7 @@ final class Settings {
   }
 
   /** The savepoint that Flink was told to start from, under the key of either version, or null. */
-  String restorePath() {
+  @Nullable String restorePath() {
     return Stream.of("execution.state-recovery.path", "execution.savepoint.path")
         .map(key -> configuration.getString(key, ""))
         .filter(path -> !path.isBlank())
@@ -194,7 +197,7 @@ final class Settings {
   }
 
   /** Its limits, or null if it is off. */
-  private Map<String, Long> archive() {
+  private @Nullable Map<String, Long> archive() {
     Map<String, Long> limits =
         Map.of(
             "age_millis",
@@ -252,12 +255,13 @@ final class Settings {
         .sorted();
   }
 
-  private String text(String key) {
+  private @Nullable String text(String key) {
     String value = configuration.getString(PREFIX + key, System.getProperty(PREFIX + key));
     return value == null || value.isBlank() ? null : value.strip();
   }
 
-  private <T> T read(String key, String fallback, String accepted, Function<String, T> parse) {
+  private <T> @Nullable T read(
+      String key, @Nullable String fallback, String accepted, Function<String, T> parse) {
     String text = text(key) != null ? text(key) : fallback;
     try {
       return text == null ? null : parse.apply(text);
@@ -267,7 +271,8 @@ final class Settings {
   }
 
   private boolean flag(String key, String fallback) {
-    return read(key, fallback, "true or false", text -> isFirstOf(text, "true", "false"));
+    return requireNonNull(
+        read(key, fallback, "true or false", text -> isFirstOf(text, "true", "false")));
   }
 
   private static void require(boolean holds) {
@@ -281,13 +286,13 @@ final class Settings {
     return text.equalsIgnoreCase(first);
   }
 
-  private static Long limit(String text) {
+  private static @Nullable Long limit(String text) {
     Long limit = text.equalsIgnoreCase("all") ? null : Long.valueOf(text);
     require(limit == null || limit >= 0);
     return limit;
   }
 
-  private static Long millis(String text) {
+  private static @Nullable Long millis(String text) {
     return text.equalsIgnoreCase("unlimited")
         ? null
         : Long.valueOf(TimeUtils.parseDuration(text).toMillis());

@@ -55,7 +55,7 @@ public final class Submissions implements Submitter {
     try {
       instrument(graph, types, configuration);
     } catch (Refusal e) {
-      reportOff(e.getMessage());
+      reportOff(String.valueOf(e.getMessage()));
       OffSign.raise(graph);
     }
   }

@@ -11,6 +11,6 @@ final class UnknownKeys extends RuntimeException {
 
   @Override
   public String toString() {
-    return getMessage();
+    return String.valueOf(getMessage());
   }
 }

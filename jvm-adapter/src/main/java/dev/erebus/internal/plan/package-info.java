@@ -4,4 +4,7 @@
  * and instruments them by the plan that comes back. The settings and a user's declarations are read
  * here too.
  */
+@NullMarked
 package dev.erebus.internal.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,7 @@
 package dev.erebus.internal.record;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -9,6 +11,7 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
 /** A named part of an object, and the way to get at it. */
 final class Attribute implements Serializable {
@@ -29,12 +32,17 @@ final class Attribute implements Serializable {
   private final Access access;
 
   /** The class that declares the field or the getter. */
-  private final Class<?> owner;
+  private final @Nullable Class<?> owner;
 
   /** The getter's name, or the position in a row or among the cells. */
-  private final Serializable member;
+  private final @Nullable Serializable member;
 
-  private Attribute(String name, Shape shape, Access access, Class<?> owner, Serializable member) {
+  private Attribute(
+      String name,
+      Shape shape,
+      Access access,
+      @Nullable Class<?> owner,
+      @Nullable Serializable member) {
     this.name = name;
     this.shape = shape;
     this.access = access;
@@ -88,7 +96,7 @@ final class Attribute implements Serializable {
     Map<String, Object> json = new HashMap<>(Map.of("name", name, "shape", shape.inJava()));
     try {
       if (access == Access.FIELD) {
-        json.put("owner", JavaType.binaryName(owner));
+        json.put("owner", JavaType.binaryName(requireNonNull(owner)));
         json.put("is_primitive", owner.getDeclaredField(name).getType().isPrimitive());
       } else if (access == Access.GETTER) {
         json.put("getter", member);
@@ -104,12 +112,12 @@ final class Attribute implements Serializable {
     try {
       switch (access) {
         case FIELD:
-          Field field = owner.getDeclaredField(name);
+          Field field = requireNonNull(owner).getDeclaredField(name);
           field.setAccessible(true);
           MethodHandle getter = MethodHandles.lookup().unreflectGetter(field);
           return getter.asType(getter.type().erase());
         case GETTER:
-          Method method = owner.getDeclaredMethod((String) member);
+          Method method = requireNonNull(owner).getDeclaredMethod((String) member);
           method.setAccessible(true);
           return MethodHandles.lookup().unreflect(method).asType(GETTER);
         case ROW:
@@ -135,7 +143,9 @@ final class Attribute implements Serializable {
   /** A row that was made with names has no positions. */
   Object readRow(Object enclosing) {
     Row row = (Row) enclosing;
-    return row.getFieldNames(false) != null ? row.getField(name) : row.getField((Integer) member);
+    return row.getFieldNames(false) != null
+        ? row.getField(name)
+        : row.getField((Integer) requireNonNull(member));
   }
 
   static Object refuse(Object enclosing) {

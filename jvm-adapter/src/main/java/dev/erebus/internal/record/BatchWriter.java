@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies tuples into reused arrays in Arrow layout. For one thread only.
@@ -139,7 +140,7 @@ public final class BatchWriter {
    * @throws OutOfMemoryError if a buffer cannot grow; the earlier rows are intact, but the batch
    *     has to be cleared before the next row
    */
-  public boolean append(Object tuple, long timestamp) {
+  public boolean append(@Nullable Object tuple, long timestamp) {
     int row = beginRow(timestamp);
     try {
       // Comparing classes is cheaper than the test for a subclass.

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Another column, whose values pass through a function first, unless they are null. */
 final class ConvertingColumn implements Column {
@@ -26,7 +27,7 @@ final class ConvertingColumn implements Column {
         .asType(Handles.writerType(source));
   }
 
-  static Object converted(UnaryOperator<Object> convert, Object value) {
+  static @Nullable Object converted(UnaryOperator<Object> convert, Object value) {
     return value == null ? null : convert.apply(value);
   }
 

@@ -12,17 +12,18 @@ import org.apache.flink.api.common.typeutils.CompositeType;
 import org.apache.flink.api.java.typeutils.ListTypeInfo;
 import org.apache.flink.api.java.typeutils.MapTypeInfo;
 import org.apache.flink.api.java.typeutils.ObjectArrayTypeInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Recovers from Flink's type information the generics that erasure took from a class. */
 final class FlinkTypes {
   private FlinkTypes() {}
 
-  static JavaType toJavaType(TypeInformation<?> info) {
+  static JavaType toJavaType(@Nullable TypeInformation<?> info) {
     return convert(info, 0);
   }
 
   /** Null for a collection whose type information does not tell. */
-  private static TypeInformation<?> elementOf(TypeInformation<?> info) {
+  private static @Nullable TypeInformation<?> elementOf(TypeInformation<?> info) {
     if (info instanceof ListTypeInfo) {
       return ((ListTypeInfo<?>) info).getElementTypeInfo();
     }
@@ -31,7 +32,7 @@ final class FlinkTypes {
         : null;
   }
 
-  private static JavaType convert(TypeInformation<?> info, int depth) {
+  private static JavaType convert(@Nullable TypeInformation<?> info, int depth) {
     try {
       if (info == null || info.getTypeClass() == null || depth > Limits.DEPTH) {
         return JavaType.OBJECT;

@@ -2,6 +2,7 @@ package dev.erebus.internal.record;
 
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A value whose parts are known only once it is there, recorded as JSON. */
 final class JsonShape implements Shape {
@@ -11,10 +12,10 @@ final class JsonShape implements Shape {
 
   private static final long serialVersionUID = 1L;
 
-  private final String library;
+  private final @Nullable String library;
   private final SecretKeys blanked;
 
-  private JsonShape(String library, SecretKeys blanked) {
+  private JsonShape(@Nullable String library, SecretKeys blanked) {
     this.library = library;
     this.blanked = blanked;
   }

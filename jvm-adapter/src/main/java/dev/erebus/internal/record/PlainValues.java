@@ -2,6 +2,7 @@ package dev.erebus.internal.record;
 
 import java.util.Arrays;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** How a job records the JDK's classes of single values, for code that has to agree with it. */
 public final class PlainValues {
@@ -13,7 +14,7 @@ public final class PlainValues {
   }
 
   /** The string or number that is recorded for a value, or else the value itself. */
-  public static Object converted(Object value) {
+  public static @Nullable Object converted(Object value) {
     if (value instanceof Optional) {
       return ((Optional<?>) value).map(PlainValues::converted).orElse(null);
     }

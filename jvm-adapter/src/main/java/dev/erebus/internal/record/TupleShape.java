@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
 
 /** The attributes of a stream's tuples. Built on the client; travels in operator factories. */
 public final class TupleShape implements Serializable {
@@ -22,7 +23,7 @@ public final class TupleShape implements Serializable {
   }
 
   /** Accepts any type, or null: what cannot be read has the type {@code "unknown"}. */
-  public static TupleShape of(TypeInformation<?> type) {
+  public static TupleShape of(@Nullable TypeInformation<?> type) {
     Shape shape = ShapeAnalyzer.analyze(FlinkTypes.toJavaType(type));
     if (shape instanceof ObjectShape) {
       return new TupleShape((ObjectShape) shape, true);

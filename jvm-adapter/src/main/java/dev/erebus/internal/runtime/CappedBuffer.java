@@ -1,9 +1,12 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Heap;
 import dev.erebus.internal.record.NoRoom;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A writer that is made for its first tuple, lives under the memory cap, and shrinks when idle. */
 abstract class CappedBuffer implements Buffer {
@@ -13,7 +16,7 @@ abstract class CappedBuffer implements Buffer {
   final Recorder recorder;
 
   /** Null until the first tuple, since many never get one, and while recording is off. */
-  BatchWriter writer;
+  @Nullable BatchWriter writer;
 
   private long busyAt;
 
@@ -27,6 +30,11 @@ abstract class CappedBuffer implements Buffer {
   }
 
   abstract BatchWriter newWriter(Heap heap);
+
+  /** The writer, for a caller that has seen that there is one. */
+  final BatchWriter writer() {
+    return requireNonNull(writer);
+  }
 
   /**
    * Whether there is a writer, which this makes if it may.

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.function.SupplierWithException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +62,7 @@ final class Courier {
   }
 
   /** One file that we may not read must not hold up all else. It is tried again in each round. */
-  private byte[] readQuestion(String name) {
+  private byte @Nullable [] readQuestion(String name) {
     try {
       return io(() -> channel.read(active + "/" + name));
     } catch (IOException e) {

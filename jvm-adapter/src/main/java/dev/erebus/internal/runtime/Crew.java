@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Members whose last words are waited for together. A task closes its operators one after another,
@@ -13,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Crew {
   private final Set<Member> present = new HashSet<>();
   private final Collection<Member> unflushed = new ConcurrentLinkedQueue<>();
-  private volatile Thread waiter;
+  private volatile @Nullable Thread waiter;
 
   synchronized void add(Member member) {
     present.add(member);

@@ -3,6 +3,7 @@ package dev.erebus.internal.runtime;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.runtime.execution.Environment;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which tasks Flink started together, since only those with state learn what from. */
 final class Deployments {
@@ -14,7 +15,7 @@ final class Deployments {
   }
 
   /** Null for a task that was not restored, or has no state. */
-  static Long restoredFrom(Environment task) {
+  static @Nullable Long restoredFrom(Environment task) {
     return task.getTaskStateManager().getRestoreCheckpointId().orElse(null);
   }
 

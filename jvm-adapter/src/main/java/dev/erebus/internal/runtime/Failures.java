@@ -6,6 +6,7 @@ import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Hands the engine an exception of the job's, and keeps the worker running until it is written. */
 public final class Failures implements Member {
@@ -16,7 +17,7 @@ public final class Failures implements Member {
 
   /** Returns once it is in the channel, or the channel has been given up on. */
   public static void tell(
-      Watch watch, Map<String, Object> failure, int side, Object tuple, long timestamp) {
+      Watch watch, Map<String, Object> failure, int side, @Nullable Object tuple, long timestamp) {
     Failures member = new Failures();
     Worker worker = Worker.join(watch.run, member, member);
     try {
@@ -28,7 +29,7 @@ public final class Failures implements Member {
 
   /** Does not wait for the channel, as the task goes on. */
   public static void mention(
-      Watch watch, Map<String, Object> failure, int side, Object tuple, long timestamp) {
+      Watch watch, Map<String, Object> failure, int side, @Nullable Object tuple, long timestamp) {
     Worker worker = Worker.of(watch.run);
     if (worker != null) {
       note(worker, watch, failure, side, tuple, timestamp);
@@ -40,7 +41,7 @@ public final class Failures implements Member {
       Watch watch,
       Map<String, Object> failure,
       int side,
-      Object tuple,
+      @Nullable Object tuple,
       long timestamp) {
     byte[] json = Json.of(failure).getBytes(UTF_8);
     if (side == NO_SIDE) {

@@ -3,6 +3,7 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Heap;
 import dev.erebus.internal.record.NoRoom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tuples of one input as they were before the user's code ran, for when it turns out that they are
@@ -55,7 +56,7 @@ public final class Held extends CappedBuffer {
   }
 
   /** Holds this tuple alone. */
-  public void hold(Object tuple) {
+  public void hold(@Nullable Object tuple) {
     if (copies) {
       clear();
       add(tuple, 0);
@@ -63,7 +64,7 @@ public final class Held extends CappedBuffer {
   }
 
   /** Holds one more tuple, and says whether there was room. */
-  public boolean add(Object tuple, long timestamp) {
+  public boolean add(@Nullable Object tuple, long timestamp) {
     return add(tuple, null, 0, timestamp);
   }
 
@@ -72,13 +73,14 @@ public final class Held extends CappedBuffer {
     return position < other.size() && add(null, other.writer, position, 0);
   }
 
-  private boolean add(Object tuple, BatchWriter other, int position, long timestamp) {
+  private boolean add(
+      @Nullable Object tuple, @Nullable BatchWriter other, int position, long timestamp) {
     try {
       if (!isCutShort && isEquipped()) {
         if (other == null) {
-          writer.append(tuple, timestamp);
+          writer().append(tuple, timestamp);
         } else {
-          writer.copy(other, position, timestamp);
+          writer().copy(other, position, timestamp);
         }
         return true;
       }
@@ -93,13 +95,13 @@ public final class Held extends CappedBuffer {
 
   /** Whether the one tuple that it holds may now be other than it was. */
   public boolean differsFrom(Object tuple) {
-    return copies && recorder.isRecording() && !(add(tuple, 0) && writer.isSame(0, size() - 1));
+    return copies && recorder.isRecording() && !(add(tuple, 0) && writer().isSame(0, size() - 1));
   }
 
   public void clear() {
     isCutShort = false;
     if (size() > 0) {
-      writer.clear();
+      writer().clear();
     }
   }
 
@@ -112,9 +114,9 @@ public final class Held extends CappedBuffer {
    * Records the tuple at this position as it was. If there was no room for that, {@code tuple} is
    * recorded as it is now, with a gap.
    */
-  public void record(Tap tap, int position, Object tuple, long timestamp) {
+  public void record(Tap tap, int position, @Nullable Object tuple, long timestamp) {
     if (position < size()) {
-      tap.copy(writer, position, timestamp);
+      tap.copy(writer(), position, timestamp);
       return;
     }
     tap.record(tuple, timestamp);

@@ -8,6 +8,7 @@ import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +24,7 @@ final class Janitor {
   private final Channel channel;
   private final Runnable onProgress;
   private final Deque<String> doomed = new ArrayDeque<>();
-  private Exception lastFailure;
+  private @Nullable Exception lastFailure;
   private boolean hasWarned;
 
   Janitor(long worker, Channel channel, Runnable onProgress) {
@@ -62,7 +63,7 @@ final class Janitor {
     }
   }
 
-  private void warn(Exception cause) {
+  private void warn(@Nullable Exception cause) {
     if (!hasWarned) {
       LOG.warn("Erebus could not clean its archive, and will try again: {}", String.valueOf(cause));
     }

@@ -1,5 +1,7 @@
 package dev.erebus.internal.runtime;
 
+import org.jspecify.annotations.Nullable;
+
 /** A tap with the columns that provenance links rows by, or some of them. */
 final class LinkTap {
   private final Tap tap;
@@ -31,7 +33,7 @@ final class LinkTap {
   }
 
   /** The tap, ready for a row that comes when the subtask has taken {@code order} tuples. */
-  Tap at(long order, Object key) {
+  Tap at(long order, @Nullable Object key) {
     return tap.set(orderColumn, order).key(key);
   }
 }

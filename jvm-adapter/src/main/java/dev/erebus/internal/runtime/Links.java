@@ -1,5 +1,7 @@
 package dev.erebus.internal.runtime;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Records what one subtask takes and gives, each with the number of tuples that it has taken so
  * far. The engine works out from these which led to which, if it is ever asked.
@@ -40,12 +42,12 @@ public final class Links {
   }
 
   /** Null with provenance off. */
-  public static Links of(Recorder recorder, Watch watch) {
+  public static @Nullable Links of(Recorder recorder, Watch watch) {
     return watch.hasLinks() ? new Links(recorder, watch.sides()) : null;
   }
 
   /** Comes before the function, which may change the tuple. */
-  public void entered(int side, Object key, Object tuple, long timestamp) {
+  public void entered(int side, @Nullable Object key, Object tuple, long timestamp) {
     isFiring = false;
     entered[side].at(++order, key).recordArrival(tuple, timestamp);
   }

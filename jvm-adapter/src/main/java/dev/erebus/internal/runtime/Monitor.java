@@ -1,11 +1,14 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,8 +23,8 @@ public final class Monitor implements Member {
   private final Map<String, Object> vitals = new HashMap<>();
   private final Supplier<Map<String, Object>> readings;
   private final Environment environment;
-  private Map<String, Object> lastReadings;
-  private volatile Worker worker;
+  private @Nullable Map<String, Object> lastReadings;
+  private volatile @Nullable Worker worker;
   private volatile boolean isClosed;
   private boolean hasLastSample;
   private long unchangedSamples;
@@ -50,7 +53,7 @@ public final class Monitor implements Member {
 
   /** The last of a task's members to close waits, within bounds, for its last words. */
   public void close() {
-    worker.monitors.end(this);
+    requireNonNull(worker).monitors.end(this);
     worker.leave(environment, this);
   }
 
@@ -68,7 +71,7 @@ public final class Monitor implements Member {
   }
 
   /** Null if nothing has changed since the last one. */
-  Map<String, Object> sample() {
+  @Nullable Map<String, Object> sample() {
     hasLastSample = isClosed;
     Map<String, Object> read = lastReadings == null ? Map.of() : lastReadings;
     try {

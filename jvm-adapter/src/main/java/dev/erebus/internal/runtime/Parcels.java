@@ -1,5 +1,7 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries what is too large to travel in every operator: the plan, and the shapes of tuples. Each
@@ -22,7 +25,7 @@ final class Parcels implements Serializable {
   private final transient Map<ByteBuffer, String> keysByContent = new HashMap<>();
 
   /** Only a TaskManager has it. */
-  private transient Configuration received;
+  private transient @Nullable Configuration received;
 
   /** A graph may be executed again while its first run goes on, so each run has its own keys. */
   Parcels(String run) {
@@ -52,7 +55,8 @@ final class Parcels implements Serializable {
   <T> T unpack(String key) {
     try {
       return InstantiationUtil.decompressAndDeserializeObject(
-          received.getBytes(key, new byte[0]), Thread.currentThread().getContextClassLoader());
+          requireNonNull(received).getBytes(key, new byte[0]),
+          Thread.currentThread().getContextClassLoader());
     } catch (IOException | ClassNotFoundException e) {
       throw new IllegalStateException("Erebus cannot read " + key + " in the job's settings", e);
     }

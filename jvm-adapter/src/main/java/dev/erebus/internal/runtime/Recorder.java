@@ -1,5 +1,7 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,10 +35,10 @@ public final class Recorder implements Member {
   private final List<Buffer> buffers = new CopyOnWriteArrayList<>();
   private final List<ProbeMetrics> metrics = new ArrayList<>();
   private String task = "a task";
-  private Worker worker;
+  private @Nullable Worker worker;
   private long[] probes = {};
-  private Environment environment;
-  private ProcessingTimeService timers;
+  private @Nullable Environment environment;
+  private @Nullable ProcessingTimeService timers;
   private volatile boolean isOn;
   private volatile boolean hasFailed;
   private volatile boolean isEndRequested;
@@ -94,7 +97,7 @@ public final class Recorder implements Member {
       for (int side = 0; side < opened.length; side++) {
         opened[side] =
             Native.openProbe(
-                worker.handle,
+                worker().handle,
                 watch.operator,
                 side,
                 info.getIndexOfThisSubtask(),
@@ -103,7 +106,7 @@ public final class Recorder implements Member {
                 restoredFrom,
                 Deployments.idOf(environment),
                 now);
-        metrics.add(new ProbeMetrics(group, worker.handle, opened[side]));
+        metrics.add(new ProbeMetrics(group, worker().handle, opened[side]));
       }
       probes = opened;
       isOn = true;
@@ -112,6 +115,11 @@ public final class Recorder implements Member {
       report(e);
       switchOff(e);
     }
+  }
+
+  /** It has one from when it opens until it closes. */
+  private Worker worker() {
+    return requireNonNull(worker);
   }
 
   public boolean isOn() {
@@ -150,19 +158,19 @@ public final class Recorder implements Member {
 
   /** Says that tuples with timestamps from first to last may have gone unrecorded. */
   public void lose(int side, long first, long last) {
-    guarded(() -> Native.lose(worker.handle, probes[side], first, last));
+    guarded(() -> Native.lose(worker().handle, probes[side], first, last));
   }
 
   /** Asks for memory for bookkeeping, under the same cap as history, until the probes end. */
   public boolean reserve(long bytes) {
-    boolean isGranted = isOn && Native.reserve(worker.handle, bytes);
+    boolean isGranted = isOn && Native.reserve(worker().handle, bytes);
     reservedBytes += isGranted ? bytes : 0;
     return isGranted;
   }
 
   /** Asks for memory for a tap's batch. {@code held} is as in {@link Native#reserveBatch}. */
   boolean reserveBatch(long bytes, long held) {
-    return isOn && Native.reserveBatch(worker.handle, bytes, held);
+    return isOn && Native.reserveBatch(worker().handle, bytes, held);
   }
 
   void releaseBatch(long bytes) {
@@ -190,7 +198,7 @@ public final class Recorder implements Member {
   public void close() {
     end();
     if (worker != null) {
-      worker.leave(environment, this);
+      worker.leave(requireNonNull(environment), this);
       worker = null;
     }
   }
@@ -221,7 +229,7 @@ public final class Recorder implements Member {
   private void followPause() {
     boolean wasPaused = isPaused;
     for (long probe : probes) {
-      isPaused = Native.isPaused(worker.handle, probe);
+      isPaused = Native.isPaused(worker().handle, probe);
     }
     if (isPaused != wasPaused) {
       buffers.forEach(Buffer::reset);
@@ -237,9 +245,9 @@ public final class Recorder implements Member {
 
   private void endProbes() {
     for (long probe : probes) {
-      Native.endProbe(worker.handle, probe);
+      Native.endProbe(worker().handle, probe);
     }
-    Native.release(worker.handle, reservedBytes);
+    Native.release(worker().handle, reservedBytes);
   }
 
   /** Seals every batch, and only then says how far the subtask has come. */
@@ -250,7 +258,7 @@ public final class Recorder implements Member {
           long now = System.currentTimeMillis();
           for (long probe : probes) {
             Native.advance(
-                worker.handle,
+                worker().handle,
                 probe,
                 time.watermark,
                 time.beganAt,
@@ -268,16 +276,16 @@ public final class Recorder implements Member {
 
   void sealFull(Tap tap) {
     if (seal(tap)) {
-      worker.wake();
+      worker().wake();
       awaitChannel();
     }
   }
 
   private void awaitChannel() {
-    while (Native.isCongested(worker.handle)
+    while (Native.isCongested(worker().handle)
         && !isEndRequested
         && !Thread.currentThread().isInterrupted()) {
-      worker.wake();
+      worker().wake();
       LockSupport.parkNanos(CONGESTION_PAUSE_NANOS);
     }
   }
@@ -285,7 +293,7 @@ public final class Recorder implements Member {
   private boolean seal(Tap tap) {
     tap.reportLosses();
     if (tap.firstSkipped <= tap.lastSkipped) {
-      Native.skip(worker.handle, probes[tap.side], tap.firstSkipped, tap.lastSkipped);
+      Native.skip(worker().handle, probes[tap.side], tap.firstSkipped, tap.lastSkipped);
     }
     BatchWriter writer = tap.writer;
     if (writer == null || writer.rows() == 0) {
@@ -293,7 +301,7 @@ public final class Recorder implements Member {
     }
     boolean hasMuchToSend =
         Native.push(
-            worker.handle,
+            worker().handle,
             probes[tap.side],
             tap.id(),
             tap.reached,
@@ -320,7 +328,7 @@ public final class Recorder implements Member {
     buffers.forEach(Buffer::reset);
     if (isOn) {
       report(cause);
-      abandon(worker, true);
+      abandon(worker(), true);
     }
   }
 
@@ -337,7 +345,7 @@ public final class Recorder implements Member {
     if (isOn && !isTickOnItsWay) {
       isTickOnItsWay = true;
       try {
-        timers.registerTimer(0, due -> tick());
+        requireNonNull(timers).registerTimer(0, due -> tick());
       } catch (IllegalStateException e) {
         LOG.debug("The task is closing, and will end its probes itself", e);
       }

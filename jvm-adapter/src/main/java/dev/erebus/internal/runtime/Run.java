@@ -3,6 +3,7 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.channel.Address;
 import java.io.Serializable;
 import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
 
 /** One submission of a job. It is made on the client, and travels in every operator. */
 public final class Run implements Serializable {
@@ -10,7 +11,7 @@ public final class Run implements Serializable {
 
   final String id;
   final Address channel;
-  final String nativeDirectory;
+  final @Nullable String nativeDirectory;
   final Timekeeping timekeeping;
   final Parcels parcels;
   private final String planKey;
@@ -20,7 +21,7 @@ public final class Run implements Serializable {
   private final transient byte[] plan;
 
   /** {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
-  public Run(String id, Address channel, String nativeDirectory, byte[] plan) {
+  public Run(String id, Address channel, @Nullable String nativeDirectory, byte[] plan) {
     this.id = id;
     this.channel = channel;
     this.nativeDirectory = nativeDirectory;

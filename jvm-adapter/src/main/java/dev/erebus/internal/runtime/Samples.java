@@ -3,6 +3,7 @@ package dev.erebus.internal.runtime;
 import dev.erebus.internal.record.NoRoom;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands the engine samples of what an operator takes and gives, against which it checks the
@@ -44,7 +45,7 @@ public final class Samples {
   }
 
   /** Null if the operator has no mappings. */
-  public static Samples of(Recorder recorder, int sides) {
+  public static @Nullable Samples of(Recorder recorder, int sides) {
     return recorder.watch.hasMappings() ? new Samples(recorder, sides) : null;
   }
 
@@ -60,14 +61,16 @@ public final class Samples {
   /** Adds a tuple to the next sample of its side. */
   public void take(int side, Object tuple, long timestamp) {
     Tap tap = taken[side];
-    take(side, () -> tap.writer.append(tuple, timestamp));
+    take(side, () -> tap.writer().append(tuple, timestamp));
   }
 
   /** The same, for a tuple that is held. */
   public void take(int side, Held held, int position) {
     Tap tap = taken[side];
     if (position < held.size()) {
-      take(side, () -> tap.writer.copy(held.writer, position, held.writer.timestamp(position)));
+      take(
+          side,
+          () -> tap.writer().copy(held.writer(), position, held.writer().timestamp(position)));
     } else {
       isCutShort[side] = true;
     }
@@ -91,7 +94,7 @@ public final class Samples {
       if (outputsLeft[side] > 0) {
         outputsLeft[side]--;
         Tap tap = givenTo(side, bit);
-        hasRoomAfter(tap, () -> tap.writer.append(tuple, timestamp));
+        hasRoomAfter(tap, () -> tap.writer().append(tuple, timestamp));
         seal(tap);
       }
     }

@@ -1,10 +1,13 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Cells;
 import dev.erebus.internal.record.Heap;
 import dev.erebus.internal.record.NoRoom;
 import dev.erebus.internal.record.TupleShape;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the rows that one input has for one of the taps in the plan. It never throws. When it is
@@ -19,7 +22,7 @@ public final class Tap extends CappedBuffer {
   private final String name;
 
   /** Null if the plan has no tap of that name, which is a fault once a tuple comes. */
-  private final TapPlan plan;
+  private final @Nullable TapPlan plan;
 
   /** It has one cell more than there are columns, which takes what no column is there for. */
   private final Cells cells;
@@ -53,7 +56,7 @@ public final class Tap extends CappedBuffer {
 
   /** What the engine knows it by. */
   int id() {
-    return plan.id;
+    return requireNonNull(plan).id;
   }
 
   @Override
@@ -95,26 +98,26 @@ public final class Tap extends CappedBuffer {
     return this;
   }
 
-  public Tap set(int column, Object value) {
+  public Tap set(int column, @Nullable Object value) {
     cells.objects[column] = value;
     return this;
   }
 
-  public Tap key(Object key) {
+  public Tap key(@Nullable Object key) {
     return set(keyColumn, key);
   }
 
   /** Records a tuple that is passing now: by the wall clock, if the job has no event time. */
-  public void recordArrival(Object tuple, long timestamp) {
+  public void recordArrival(@Nullable Object tuple, long timestamp) {
     record(tuple, recorder.stamp(timestamp));
   }
 
   /** Copies the tuple's fields; the caller may change or reuse it afterwards. */
-  public void record(Object tuple, long timestamp) {
+  public void record(@Nullable Object tuple, long timestamp) {
     try {
       if (!isEquipped()) {
         miss(timestamp);
-      } else if (writer.append(tuple, timestamp)) {
+      } else if (writer().append(tuple, timestamp)) {
         recorder.sealFull(this);
       }
     } catch (NoRoom e) {
@@ -131,7 +134,7 @@ public final class Tap extends CappedBuffer {
     long stamp = recorder.stamp(timestamp);
     try {
       if (isEquipped()) {
-        isFull = writer.append(tuple, stamp);
+        isFull = writer().append(tuple, stamp);
         isOffered = true;
       } else {
         miss(stamp);
@@ -165,7 +168,7 @@ public final class Tap extends CappedBuffer {
     try {
       if (!isEquipped()) {
         miss(timestamp);
-      } else if (writer.copy(held, row, timestamp)) {
+      } else if (writer().copy(held, row, timestamp)) {
         recorder.sealFull(this);
       }
     } catch (NoRoom e) {

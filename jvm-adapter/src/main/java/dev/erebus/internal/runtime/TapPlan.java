@@ -1,9 +1,12 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.record.TupleShape;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One kind of row that an operator records, as the engine's plan lists it. */
 final class TapPlan implements Serializable {
@@ -53,14 +56,14 @@ final class TapPlan implements Serializable {
   }
 
   /** The shape of its rows, given that of their subject and that of the operator's key. */
-  TupleShape rows(TupleShape tuple, TupleShape key) {
+  TupleShape rows(TupleShape tuple, @Nullable TupleShape key) {
     TupleShape shape = tuple;
     for (Column column : columns) {
       shape =
           column.type == Type.LONG
               ? shape.withLong(column.name)
               : column.type == Type.KEY
-                  ? shape.withValue(column.name, key)
+                  ? shape.withValue(column.name, requireNonNull(key))
                   : shape.withTuple(column.name);
     }
     return shape;

@@ -1,15 +1,18 @@
 package dev.erebus.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The folder that the tests of one JVM share as their channel. It is deleted when the JVM ends. */
 public final class TemporaryChannel {
-  private static Path folder;
+  private static @Nullable Path folder;
 
   private TemporaryChannel() {}
 
@@ -27,7 +30,7 @@ public final class TemporaryChannel {
 
   private static synchronized void delete() {
     // A job that still runs would put its files back.
-    Worker.stopAllOn(folder.toString());
+    Worker.stopAllOn(requireNonNull(folder).toString());
     try {
       FileUtils.deleteDirectory(folder.toFile());
     } catch (IOException e) {

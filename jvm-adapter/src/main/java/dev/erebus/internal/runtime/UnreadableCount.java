@@ -2,6 +2,7 @@ package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.record.Unreadables;
 import org.apache.flink.metrics.Gauge;
+import org.jspecify.annotations.Nullable;
 
 /** Counts a subtask's unreadable values, and logs the first that threw. */
 final class UnreadableCount implements Unreadables, Gauge<Long> {
@@ -14,7 +15,7 @@ final class UnreadableCount implements Unreadables, Gauge<Long> {
   }
 
   @Override
-  public void note(String attribute, Throwable thrown) {
+  public void note(String attribute, @Nullable Throwable thrown) {
     count++;
     if (thrown != null && !hasThrown) {
       hasThrown = true;

@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator needs in order to record: its place in the run, and what passes through it. */
 public final class Watch implements Serializable {
@@ -21,7 +22,7 @@ public final class Watch implements Serializable {
   /** The main output and then the side outputs, as far as they are recorded. */
   private transient TupleShape[] outputs;
 
-  transient TupleShape key;
+  transient @Nullable TupleShape key;
 
   private transient TapPlan[] taps;
 
@@ -41,7 +42,7 @@ public final class Watch implements Serializable {
       int operator,
       List<TupleShape> inputs,
       List<TupleShape> outputs,
-      TupleShape key,
+      @Nullable TupleShape key,
       List<String> tags) {
     this.run = run;
     this.operator = operator;
@@ -99,7 +100,7 @@ public final class Watch implements Serializable {
   }
 
   /** Null if the plan has no tap of that name for this operator. */
-  TapPlan tap(String name) {
+  @Nullable TapPlan tap(String name) {
     return Stream.of(taps).filter(tap -> tap.name.equals(name)).findFirst().orElse(null);
   }
 

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,7 +55,7 @@ final class Worker {
   private final Set<Crew> awaitingFlush = ConcurrentHashMap.newKeySet();
   private volatile boolean isStopped;
   private volatile boolean hasLeftChannel;
-  private volatile Thread lastToLeave;
+  private volatile @Nullable Thread lastToLeave;
 
   private Worker(Run run) {
     this.run = run;
@@ -92,7 +93,7 @@ final class Worker {
   }
 
   /** Null if no task of the run is in this JVM. */
-  static Worker of(Run run) {
+  static @Nullable Worker of(Run run) {
     synchronized (RUNNING) {
       return RUNNING.get(run.id);
     }

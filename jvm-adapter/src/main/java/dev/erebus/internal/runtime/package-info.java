@@ -5,4 +5,7 @@
  * One {@code Worker} for each run has the threads that tick the recorders, read each {@link
  * dev.erebus.internal.runtime.Monitor}, and carry files to and from the channel.
  */
+@NullMarked
 package dev.erebus.internal.runtime;
+
+import org.jspecify.annotations.NullMarked;

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One operator of a graph file that is being built. The engine checks it, later. */
 public final class OperatorDraft {
@@ -19,7 +20,7 @@ public final class OperatorDraft {
   }
 
   /** {@code side} is null where there is only one. */
-  public void addInput(String side, List<String> feeders) {
+  public void addInput(@Nullable String side, List<String> feeders) {
     sides.add(new Side(side, feeders));
   }
 
@@ -69,12 +70,12 @@ public final class OperatorDraft {
   }
 
   private static final class Side {
-    final String name;
+    final @Nullable String name;
     final List<String> feeders;
     final List<String> key = new ArrayList<>();
     final Map<String, String> maps = new LinkedHashMap<>();
 
-    Side(String name, List<String> feeders) {
+    Side(@Nullable String name, List<String> feeders) {
       this.name = name;
       this.feeders = feeders;
     }

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an object by an input's schema, into the bytes that {@code translation/wire.rs} takes. */
 public final class TupleEncoder {
@@ -155,7 +156,7 @@ public final class TupleEncoder {
   }
 
   /** As people also write it: in another case, or flattened into keys such as {@code pos.lane}. */
-  private static Object looseEntry(Map<?, ?> map, String name) {
+  private static @Nullable Object looseEntry(Map<?, ?> map, String name) {
     Map<String, Object> parts = new HashMap<>();
     for (Map.Entry<?, ?> entry : map.entrySet()) {
       String key = String.valueOf(entry.getKey());
