@@ -48,10 +48,11 @@ class UnfinishedWorkTest {
       job.start();
       Await.until("the timer hangs", () -> hasHung.getCount() == 0);
 
-      job.cli
-          .ask("id = 1", "--timeout", "6s")
-          .hasVerdict("waiting")
-          .shows("/waiting/cause", "held_up", "/waiting/held_by/operator", "Timer");
+      // It is waited for at once, and blamed when it has stood still for a while.
+      Await.value(
+              () -> job.cli.ask("id = 1").hasVerdict("waiting"),
+              answer -> answer.json.at("/waiting/cause").asText().equals("held_up"))
+          .shows("/waiting/held_by/operator", "Timer");
       job.cancel();
       job.cli.ask("id = 1").hasVerdict("unknown");
     }

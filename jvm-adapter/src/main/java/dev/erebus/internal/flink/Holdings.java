@@ -16,13 +16,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Holdings {
   private final Map<String, Object> found = new HashMap<>();
+  private final long firedUntil;
   private boolean isKnown = true;
 
-  private Holdings() {}
+  private Holdings(long firedUntil) {
+    this.firedUntil = firedUntil;
+  }
 
-  /** Ready to be written as JSON. Null if its timers are kept in a way that cannot be read. */
-  static @Nullable Map<String, Object> of(StreamOperator<?> operator, OwnTimers ownTimers) {
-    Holdings holdings = new Holdings();
+  /**
+   * Ready to be written as JSON. Null if its timers are kept in a way that cannot be read.
+   *
+   * @param firedUntil the watermark up to which its timers are known to have returned
+   */
+  static @Nullable Map<String, Object> of(
+      StreamOperator<?> operator, OwnTimers ownTimers, long firedUntil) {
+    Holdings holdings = new Holdings(firedUntil);
     Long ownTimer = ownTimers.next();
     if (ownTimer != null) {
       holdings.found.put("own_timer", ownTimer);
@@ -43,14 +51,23 @@ final class Holdings {
     for (Object service : ((Map<?, ?>) Reflection.get(manager, "timerServices")).values()) {
       addNext("event_timer", Reflection.path(service, "eventTimeTimersQueue"));
       addNext("processing_timer", Reflection.path(service, "processingTimeTimersQueue"));
+      // A timer leaves its queue before it fires, and the watermark goes on once all have.
+      Long firingUntil = (Long) Reflection.path(service, "currentWatermark");
+      if (firingUntil != null && firingUntil > firedUntil) {
+        add("event_timer", firingUntil);
+      }
     }
   }
 
   private void addNext(String name, @Nullable Object queue) {
     InternalTimer<?, ?> next = (InternalTimer<?, ?>) head(queue);
     if (next != null) {
-      found.merge(name, next.getTimestamp(), (a, b) -> Math.min((Long) a, (Long) b));
+      add(name, next.getTimestamp());
     }
+  }
+
+  private void add(String name, long due) {
+    found.merge(name, due, (a, b) -> Math.min((Long) a, (Long) b));
   }
 
   /** Null if the queue is empty. */

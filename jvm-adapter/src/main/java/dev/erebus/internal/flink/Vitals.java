@@ -74,19 +74,23 @@ final class Vitals implements Supplier<Map<String, Object>> {
     long given = Math.max(0, metrics.getIOMetricGroup().getNumRecordsOutCounter().getCount());
     vitals.put("tuples_in", taken);
     vitals.put("tuples_out", given);
-    vitals.put("holds", Holdings.of(operator, ownTimers));
     if (timestamps != null) {
       vitals.put("records_read", recordsRead(taken, given));
       vitals.put("strategy", strategy == null ? Map.of() : strategy.describe());
     }
-    Object watermark =
-        ((Map<?, ?>) Reflection.get(metrics, "metrics")).get("currentOutputWatermark");
-    if (watermark != null) {
-      vitals.put("watermark", time(((Gauge<?>) watermark).getValue()));
+    String activity = activity();
+    long firedUntil = Long.MAX_VALUE;
+    Object gauge = ((Map<?, ?>) Reflection.get(metrics, "metrics")).get("currentOutputWatermark");
+    if (gauge != null) {
+      Long watermark = (Long) ((Gauge<?>) gauge).getValue();
+      vitals.put("watermark", time(watermark));
+      // An operator may delay watermarks for good, but fires nothing while its task is idle.
+      firedUntil = "idle".equals(activity) ? firedUntil : watermark;
     }
+    vitals.put("holds", Holdings.of(operator, ownTimers, firedUntil));
     vitals.put("idle", idling.isIdle());
     vitals.put("chain", task.getEnvironment().getJobVertexId().toString());
-    vitals.put("activity", activity());
+    vitals.put("activity", activity);
     vitals.put("in_call", chained.isInCall);
     vitals.put(
         "watermark_interval",
