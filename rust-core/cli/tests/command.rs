@@ -137,7 +137,7 @@ fn a_file_that_cannot_be_read_is_shown_where_it_fails() {
       help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case
     "#);
     assert!(graph(b"\r\n").contains("graph.json: not a graph: it is empty"));
-    assert!(graph(b"{\0}\0").contains("UTF-16 with no byte-order mark"));
+    assert!(graph(b"{\0}\0").contains("in UTF-16 with a byte-order mark; save it as UTF-8"));
     assert_snapshot!(translate(&["TRUE", "--at", "F3", "--tuples", "t"], &[("t", b"{\"usage\": NaN}")]), @r#"
     exit 2
     error: t, line 1: not JSON (column 11)

@@ -110,6 +110,6 @@ ssl.endpoint.identification.algorithm=
             assert_eq!(parse(file).unwrap(), parse(FILE.as_bytes()).unwrap());
         }
         assert_eq!(parse(b"Name=caf\xe9 ").unwrap()["name"], "café");
-        assert!(parse(&utf16[2..]).unwrap_err().message().contains("no byte-order mark"));
+        assert!(parse(&utf16[2..]).unwrap_err().message().contains("save it as UTF-8"));
     }
 }

@@ -299,7 +299,7 @@ fn the_text_puts_the_verdict_first_and_owns_up_to_gaps() {
         not checked here: secret = 'x' (secret is redacted)
 
     Gaps        F: tuples have left history (0 to 50); erebus.history.archive.enabled would keep them
-    Coverage    all 2 subtasks answered; history reaches back to 50
+    Coverage    all 2 subtasks answered; some tuples with times up to 50 have left history
     Job         evil\u{1b}[2J, run run (running); question q0
     ");
 }
