@@ -30,7 +30,7 @@ public final class Input {
     return Enum.valueOf(type, nextText());
   }
 
-  /** {@code item} reads one item from this input. */
+  /** Reads a list. {@code item} reads one item from this input. */
   public <T> List<T> nextList(Supplier<T> item) {
     List<T> items = new ArrayList<>();
     for (int left = nextInt(); left > 0; left--) {

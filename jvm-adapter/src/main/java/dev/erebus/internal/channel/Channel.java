@@ -20,14 +20,14 @@ public interface Channel extends Closeable {
   /** The names of the files and folders in a folder, and none if there is no such folder. */
   List<String> list(String folder) throws IOException;
 
-  /** Null if there is no such file. One that was written empty may hold a line break. */
+  /** The start of a file's content, or null if there is no such file. One that was written empty may hold a line break. */
   byte[] read(String path, int maxBytes) throws IOException;
 
   default byte[] read(String path) throws IOException {
     return read(path, MAX_READ_BYTES);
   }
 
-  /** No reader ever sees a part of it. A path always stands for the same content. */
+  /** Writes a file. No reader ever sees a part of it. A path always stands for the same content. */
   void write(String path, ThrowingConsumer<OutputStream, IOException> content) throws IOException;
 
   /** A file that is not there is no error. */

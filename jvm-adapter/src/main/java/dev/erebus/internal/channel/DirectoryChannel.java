@@ -204,7 +204,7 @@ final class DirectoryChannel implements Channel {
     return action.get();
   }
 
-  /** Flink owns the file system. */
+  /** Leaves the file system open, since Flink owns it. */
   @Override
   public void close() {
     watchdog.close();

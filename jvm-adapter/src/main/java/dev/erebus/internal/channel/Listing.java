@@ -70,7 +70,7 @@ final class Listing {
     return files.get(path);
   }
 
-  /** {@code prefix} is empty or ends in a slash. */
+  /** The files whose paths have this start. {@code prefix} is empty or ends in a slash. */
   SortedMap<String, Manifest> under(String prefix) {
     return files.subMap(prefix, prefix + Character.MAX_VALUE);
   }

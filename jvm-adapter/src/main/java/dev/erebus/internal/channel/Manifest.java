@@ -14,10 +14,10 @@ final class Manifest {
 
   final int chunkBytes;
 
-  /** Zero if the content is in the record itself. */
+  /** How many chunks hold the content, or zero if the content is in the record itself. */
   final int chunks;
 
-  /** That of the last chunk, or else of the record itself. */
+  /** The offset of the last chunk, or else of the record itself. */
   final long offset;
 
   Manifest(int chunkBytes, int chunks, long offset) {
@@ -26,7 +26,7 @@ final class Manifest {
     this.offset = offset;
   }
 
-  /** Null for a tombstone, and for a record that is not ours. */
+  /** Reads a record's value. Null for a tombstone, and for a record that is not ours. */
   static @Nullable Manifest of(long offset, byte[] value) {
     if (value != null && value.length > 0 && value[0] == INLINE) {
       return new Manifest(0, 0, offset);

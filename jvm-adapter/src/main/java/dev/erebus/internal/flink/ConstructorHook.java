@@ -35,6 +35,8 @@ public final class ConstructorHook {
   }
 
   /**
+   * Loads one of Flink's classes with constructors that call the hook.
+   *
    * @param neighbour the name of another class in its package, which Java needs to load it there
    * @return false if it is too late, or if the class could not see ours
    */

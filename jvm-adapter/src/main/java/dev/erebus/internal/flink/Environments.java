@@ -29,7 +29,7 @@ public final class Environments {
   private final Supplier<Submitter> submitters;
 
   /**
-   * It must be made before any class of the job's is looked at, as that may load Flink's. {@code
+   * Makes one that is not attached yet. It must be made before any class of the job's is looked at, as that may load Flink's. {@code
    * submitters} makes one for each environment.
    */
   public Environments(Supplier<Submitter> submitters) {

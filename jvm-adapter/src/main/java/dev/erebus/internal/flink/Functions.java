@@ -83,7 +83,7 @@ public final class Functions {
     return isUsersClass(function.getClass().getName());
   }
 
-  /** Flink's examples and exercises live in its packages too. */
+  /** Whether a class of this name is the user's. Flink's examples and exercises live in its packages too. */
   static boolean isUsersClass(String name) {
     return !name.startsWith("dev.erebus.internal.")
         && !name.matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");
@@ -106,7 +106,7 @@ public final class Functions {
         .collect(Collectors.toList());
   }
 
-  /** Null if there is none with a name. */
+  /** The class of the user's first function, or null if none has a name. */
   public @Nullable String userClass() {
     return users().stream()
         .filter(Functions::isUsers)

@@ -24,7 +24,7 @@ final class Holdings {
   }
 
   /**
-   * Ready to be written as JSON. Null if its timers are kept in a way that cannot be read.
+   * What the operator holds, ready to be written as JSON. Null if its timers are kept in a way that cannot be read.
    *
    * @param firedUntil the watermark up to which its timers are known to have returned
    */

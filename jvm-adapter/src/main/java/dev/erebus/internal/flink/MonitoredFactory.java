@@ -33,7 +33,7 @@ public final class MonitoredFactory implements InvocationHandler, Serializable {
     this.wrapper = wrapper;
   }
 
-  /** {@code wrapper} may be null. */
+  /** A factory that makes the same operator, monitored, and wrapped if there is a wrapper. */
   @SuppressWarnings("unchecked")
   public static StreamOperatorFactory<?> around(
       StreamOperatorFactory<?> original, Watch watch, @Nullable Wrapper wrapper) {

@@ -143,7 +143,7 @@ final class OwnTimers implements TimerService {
     final ScheduledFuture<?> future;
     final long due;
 
-    /** Zero if it fires once. */
+    /** The time between its firings, or zero if it fires once. */
     final long period;
 
     Timer(ScheduledFuture<?> future, long due, long period) {

@@ -93,7 +93,7 @@ final class Reflection {
     return at;
   }
 
-  /** It has all the public interfaces of the original, since Flink decides things by them. */
+  /** A stand-in whose calls go to the handler. It has all the public interfaces of the original, since Flink decides things by them. */
   static Object proxy(Object original, InvocationHandler handler) {
     Set<Class<?>> interfaces = new LinkedHashSet<>();
     collectInterfaces(original.getClass(), interfaces);
@@ -101,7 +101,7 @@ final class Reflection {
     return Proxy.newProxyInstance(own, interfaces.toArray(new Class<?>[0]), handler);
   }
 
-  /** Throws what the method throws, unwrapped. */
+  /** Calls the method on the target, and throws what it throws, unwrapped. */
   static Object forward(Object target, Method method, Object[] arguments) throws Throwable {
     try {
       return method.invoke(target, arguments);

@@ -24,7 +24,7 @@ public final class StreamTypes {
     }
   }
 
-  /** Null if it is not known. */
+  /** The type of the node's main output, or null if it is not known. */
   public @Nullable TypeInformation<?> outputOf(StreamNode node) {
     return outputs.get(node.getId());
   }

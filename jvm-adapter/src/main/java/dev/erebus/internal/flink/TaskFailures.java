@@ -26,7 +26,7 @@ final class TaskFailures {
   /** The last exception that came out of an operator as it worked on a tuple. */
   private volatile @Nullable Throw latest;
 
-  /** {@code watch} is that of any of the task's operators. */
+  /** Follows the failures of one task. {@code watch} is that of any of the task's operators. */
   TaskFailures(Task task, StreamTask<?, ?> streamTask, Watch watch) {
     this.task = task;
     this.streamTask = streamTask;

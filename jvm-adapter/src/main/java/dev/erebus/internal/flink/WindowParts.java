@@ -46,7 +46,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   public final long lateness;
   public final OutputTag<I> lateTag;
 
-  /** Null unless the windows are tumbling or sliding, with no random stagger. */
+  /** The windows' size and slide. Null unless the windows are tumbling or sliding, with no random stagger. */
   public final @Nullable WindowFacts fixed;
 
   /** How long after its last tuple an event-time window ends at the least; null if not known. */
@@ -161,7 +161,7 @@ public final class WindowParts<K, I, A, O, W extends Window> {
     return (StateDescriptor<? extends AppendingState<I, A>, ?>) wrapped;
   }
 
-  /** Null for any other state than a reducing one. */
+  /** The function of a reducing state, or null for any other state. */
   public static @Nullable Object reducerOf(Object state) {
     return state instanceof ReducingStateDescriptor
         ? ((ReducingStateDescriptor<?>) state).getReduceFunction()

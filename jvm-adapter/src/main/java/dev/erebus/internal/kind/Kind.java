@@ -42,7 +42,7 @@ public abstract class Kind {
   public final Node node;
   private final String name;
 
-  /** {@code name} is that of the engine's module for it. */
+  /** Starts the description of a node. {@code name} is that of the engine's module for it. */
   Kind(String name, Node node) {
     this.name = name;
     this.node = node;
@@ -109,7 +109,7 @@ public abstract class Kind {
     return MonitoredFactory.around(replacement, watch, null);
   }
 
-  /** Null for no tag. */
+  /** The id of a side output, or null for no tag. */
   static @Nullable String idOf(OutputTag<?> tag) {
     return tag == null ? null : tag.getId();
   }

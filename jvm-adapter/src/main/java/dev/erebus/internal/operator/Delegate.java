@@ -39,7 +39,7 @@ abstract class Delegate<O>
   final transient StreamOperator<O> operator;
   final transient Recorder recorder;
 
-  /** Null unless the operator's output is listened to. */
+  /** The operator's output, as it is observed. Null unless the operator's output is listened to. */
   final transient @Nullable Outputs<O> outputs;
 
   private final transient @Nullable Links links;
@@ -58,7 +58,7 @@ abstract class Delegate<O>
     operator = maker.make(outputs != null ? outputs : parameters.getOutput());
   }
 
-  /** Null where none is recorded. */
+  /** The key at hand, or null where none is recorded. */
   @Nullable Object key() {
     return hasKey ? getCurrentKey() : null;
   }

@@ -12,11 +12,11 @@ final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A
   private final Listener listener;
   private @Nullable W namespace;
 
-  /** Each method gets the window that the state is kept under, which for a session is its first. */
+  /** Is told what Flink does with the state. Each method gets the window that the state is kept under, which for a session is its first. */
   interface Listener {
     void adding(Object namespace, Object tuple);
 
-    /** Flink reads the state just before it calls the function. */
+    /** The window is about to fire: Flink reads the state just before it calls the function. */
     void firing(Object namespace, @Nullable Object contents);
 
     void cleared(Object namespace);

@@ -61,7 +61,7 @@ final class Groups {
     }
   }
 
-  /** Null if the key is not followed. */
+  /** The key's group, or null if the key is not followed. */
   @Nullable Group find(Object key) {
     return byKey.get(key);
   }

@@ -49,7 +49,7 @@ final class JoinLedger {
   /** Tuples of one key often come in a run. */
   private Pane latest = new Pane();
 
-  /** {@code reserve} grants or refuses so many more bytes. */
+  /** Makes an empty ledger. {@code reserve} grants or refuses so many more bytes. */
   JoinLedger(LongPredicate reserve) {
     this.reserve = reserve;
   }

@@ -42,7 +42,7 @@ final class KeySamples {
    */
   private int sideInHand = NO_SIDE;
 
-  /** {@code currentKey} gives null while there is none. */
+  /** Samples one keyed operator. {@code currentKey} gives null while there is none. */
   KeySamples(Maker<?> maker, Recorder recorder, int sides, Supplier<Object> currentKey) {
     this.recorder = recorder;
     this.sides = sides;

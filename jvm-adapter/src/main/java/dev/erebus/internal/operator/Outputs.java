@@ -26,11 +26,11 @@ public final class Outputs<O> extends CountingOutput<O> {
   private @Nullable Links links;
   private Supplier<@Nullable Object> key = () -> null;
 
-  /** Each call comes before the next operator gets the tuple, and may change it. */
+  /** Is told of what the operator gives. Each call comes before the next operator gets the tuple, and may change it. */
   public interface Listener {
     default void emitted(Object tuple, long timestamp) {}
 
-    /** {@code bit} is 0 for a side output that nothing reads. */
+    /** A tuple goes to a side output. {@code bit} is 0 for a side output that nothing reads. */
     default void emittedAside(int bit, long timestamp) {}
 
     /** Called for the main output and for each side output that is read, with that output's bit. */

@@ -42,7 +42,7 @@ final class Stamps {
   private long[] pool = {};
   private int free = NONE;
 
-  /** {@code reserve} grants or refuses so many more bytes. */
+  /** Makes an empty store. {@code reserve} grants or refuses so many more bytes. */
   Stamps(LongPredicate reserve) {
     this.reserve = reserve;
   }

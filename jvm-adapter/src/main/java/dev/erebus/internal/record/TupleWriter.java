@@ -15,7 +15,7 @@ public abstract class TupleWriter {
 
   protected abstract void write(Object tuple, int row) throws Throwable;
 
-  /** {@code handle} has the type {@code (Object tuple, int row) void}. */
+  /** Makes a writer that calls the handle. {@code handle} has the type {@code (Object tuple, int row) void}. */
   static TupleWriter of(MethodHandle handle) {
     try {
       return (TupleWriter) new Holder(handle).defineCopy().getConstructor().newInstance();
@@ -24,7 +24,7 @@ public abstract class TupleWriter {
     }
   }
 
-  /** Only its copies are ever initialised. */
+  /** The class that is copied for each handle. Only its copies are ever initialised. */
   public static final class Template extends TupleWriter {
     private static final MethodHandle HANDLE =
         (MethodHandle) ((Supplier<?>) Template.class.getClassLoader()).get();

@@ -4,6 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Is told of each attribute that is recorded as unknown. */
 public interface Unreadables {
-  /** {@code thrown} is null if the value was merely past a limit. */
+  /** Counts one value. {@code thrown} is null if the value was merely past a limit. */
   void note(String attribute, @Nullable Throwable thrown);
 }

@@ -14,12 +14,12 @@ final class Deployments {
     return Integer.toUnsignedLong(task.getExecutionId().toString().split("_")[0].hashCode());
   }
 
-  /** Null for a task that was not restored, or has no state. */
+  /** The checkpoint that the task was restored from. Null for a task that was not restored, or has no state. */
   static @Nullable Long restoredFrom(Environment task) {
     return task.getTaskStateManager().getRestoreCheckpointId().orElse(null);
   }
 
-  /** Ready to be written as JSON. */
+  /** The deployment that a task belongs to, ready to be written as JSON. */
   static Map<String, Object> describe(Environment task, long now) {
     Map<String, Object> json = new HashMap<>();
     json.put("job", task.getJobID().toHexString());

@@ -92,7 +92,7 @@ public final class Histogram {
     return at;
   }
 
-  /** Ready to be written as JSON. */
+  /** Its counts, ready to be written as JSON. */
   public synchronized Map<String, Object> describe() {
     List<List<Long>> filled = new ArrayList<>();
     for (int at = 0; at < indexes.length; at++) {

@@ -43,7 +43,7 @@ public final class Monitor implements Member {
     vitals.put("deployment", Deployments.describe(environment, now));
   }
 
-  /** It keeps the worker running until it is closed. */
+  /** Starts to sample an operator's readings. It keeps the worker running until it is closed. */
   public static Monitor start(
       Watch watch, StreamTask<?, ?> task, Supplier<Map<String, Object>> readings) {
     Monitor monitor = new Monitor(watch.operator, task.getEnvironment(), readings);
@@ -70,7 +70,7 @@ public final class Monitor implements Member {
     return hasLastSample;
   }
 
-  /** Null if nothing has changed since the last one. */
+  /** A new sample, or null if nothing has changed since the last one. */
   @Nullable Map<String, Object> sample() {
     hasLastSample = isClosed;
     Map<String, Object> read = lastReadings == null ? Map.of() : lastReadings;

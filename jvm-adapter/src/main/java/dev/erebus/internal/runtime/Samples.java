@@ -44,7 +44,7 @@ public final class Samples {
     }
   }
 
-  /** Null if the operator has no mappings. */
+  /** The operator's samples, or null if it has no mappings. */
   public static @Nullable Samples of(Recorder recorder, int sides) {
     return recorder.watch.hasMappings() ? new Samples(recorder, sides) : null;
   }

@@ -34,7 +34,7 @@ public final class Watch implements Serializable {
   private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
 
   /**
-   * {@code key} may be null. {@code tags} are the side outputs that are read, in the engine's
+   * Describes what is recorded of one operator. {@code tags} are the side outputs that are read, in the engine's
    * order.
    */
   public Watch(
@@ -99,12 +99,12 @@ public final class Watch implements Serializable {
     return key != null;
   }
 
-  /** Null if the plan has no tap of that name for this operator. */
+  /** The operator's tap of that name, or null if the plan has none. */
   @Nullable TapPlan tap(String name) {
     return Stream.of(taps).filter(tap -> tap.name.equals(name)).findFirst().orElse(null);
   }
 
-  /** {@code reached} has the bit of the output, if the subject is one. */
+  /** The shape of what a tap records. {@code reached} has the bit of the output, if the subject is one. */
   TupleShape shapeOf(TapPlan.Subject subject, int side, int reached) {
     if (subject == TapPlan.Subject.OUTPUT) {
       return outputs[Integer.numberOfTrailingZeros(reached)];

@@ -74,7 +74,7 @@ final class Worker {
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
   }
 
-  /** {@code task} is any object that stands for the member's task. */
+  /** Adds a member to the run's worker in this JVM, which it makes if need be. {@code task} is any object that stands for the member's task. */
   static Worker join(Run run, Object task, Member member) {
     synchronized (RUNNING) {
       Worker worker = RUNNING.get(run.id);
@@ -92,7 +92,7 @@ final class Worker {
     }
   }
 
-  /** Null if no task of the run is in this JVM. */
+  /** The run's worker, or null if no task of the run is in this JVM. */
   static @Nullable Worker of(Run run) {
     synchronized (RUNNING) {
       return RUNNING.get(run.id);

@@ -19,7 +19,7 @@ public final class OperatorDraft {
     this.kind = kind;
   }
 
-  /** {@code side} is null where there is only one. */
+  /** Adds an input. {@code side} is null where there is only one. */
   public void addInput(@Nullable String side, List<String> feeders) {
     sides.add(new Side(side, feeders));
   }
@@ -50,7 +50,7 @@ public final class OperatorDraft {
     return mappings;
   }
 
-  /** Ready to be written as JSON. */
+  /** Its entry in a graph file, ready to be written as JSON. */
   public Map<String, Object> written() {
     Map<String, Object> written = new LinkedHashMap<>();
     written.put("name", name);
