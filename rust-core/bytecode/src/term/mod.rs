@@ -3,6 +3,8 @@
 mod logic;
 mod number;
 mod print;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

@@ -96,3 +96,23 @@ impl fmt::Display for Call {
 pub(crate) fn simple_name(class: &str) -> &str {
     class.rsplit('/').next().unwrap_or(class)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_descriptor_is_split_into_its_parameters_and_its_result() {
+        let descriptor = "(I[[JLjava/lang/Long;[La/List;Z)Ljava/lang/String;";
+        let call = Call::new(Dispatch::Static, "a/Rules", "name", descriptor);
+        assert_eq!(call.parameters(), ["I", "[[J", "Ljava/lang/Long;", "[La/List;", "Z"]);
+        assert_eq!(call.returns(), "Ljava/lang/String;");
+    }
+
+    #[test]
+    fn a_constructor_is_named_as_it_is_written() {
+        let call = Call::new(Dispatch::of_handle(8), "a/b/Order", "<init>", "()V");
+        assert_eq!(call.to_string(), "new Order");
+        assert!(call.parameters().is_empty() && !call.has_receiver());
+    }
+}

@@ -20,7 +20,9 @@ public final class Native {
   /** Frees a worker and its probes. Closing twice is harmless. */
   public static native void closeWorker(long worker);
 
-  /** Opens the probe of one input of one subtask. {@code restoredFrom} is a checkpoint's id, or -1. */
+  /**
+   * Opens the probe of one input of one subtask. {@code restoredFrom} is a checkpoint's id, or -1.
+   */
   public static native long openProbe(
       long worker,
       int operator,

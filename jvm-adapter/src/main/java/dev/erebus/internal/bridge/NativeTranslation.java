@@ -13,7 +13,10 @@ public final class NativeTranslation {
 
   public static native byte[] inputNames(long graph);
 
-  /** Translates a predicate. {@code of} may be null. The translation stays valid after its graph is closed. */
+  /**
+   * Translates a predicate. {@code of} may be null. The translation stays valid after its graph is
+   * closed.
+   */
   public static native long openTranslation(long graph, byte[] predicate, byte @Nullable [] of);
 
   public static native int findInput(long translation, byte[] reference);

@@ -70,7 +70,10 @@ final class ClassPath {
     return urls;
   }
 
-  /** The packages that have classes on it. Each is as a class file spells it, and ends in a slash unless it is the unnamed one. */
+  /**
+   * The packages that have classes on it. Each is as a class file spells it, and ends in a slash
+   * unless it is the unnamed one.
+   */
   Set<String> packages() throws IOException {
     Set<String> packages = new LinkedHashSet<>();
     forEachClass((packageName, file) -> packages.add(packageName));

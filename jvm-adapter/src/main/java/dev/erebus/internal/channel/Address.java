@@ -60,7 +60,10 @@ public final class Address implements Serializable {
     }
   }
 
-  /** Makes the channel. It does no I/O, and so cannot fail. A client is unpacked to {@code scratch}, if not null. */
+  /**
+   * Makes the channel. It does no I/O, and so cannot fail. A client is unpacked to {@code scratch},
+   * if not null.
+   */
   public Channel open(@Nullable String scratch) {
     Matcher kafka = KAFKA.matcher(location);
     if (!kafka.matches()) {

@@ -20,7 +20,10 @@ public interface Channel extends Closeable {
   /** The names of the files and folders in a folder, and none if there is no such folder. */
   List<String> list(String folder) throws IOException;
 
-  /** The start of a file's content, or null if there is no such file. One that was written empty may hold a line break. */
+  /**
+   * The start of a file's content, or null if there is no such file. One that was written empty may
+   * hold a line break.
+   */
   byte[] read(String path, int maxBytes) throws IOException;
 
   default byte[] read(String path) throws IOException {

@@ -35,7 +35,10 @@ public final class ContextHook implements StreamExecutionEnvironmentFactory {
     }
   }
 
-  /** Tells the user what to do, if this is Flink refusing a job its own environment while any factory is installed. */
+  /**
+   * Tells the user what to do, if this is Flink refusing a job its own environment while any
+   * factory is installed.
+   */
   public static void explain(RuntimeException failure) {
     if (failure instanceof InvalidProgramException
         && String.valueOf(failure.getMessage()).contains("Environment cannot be used")) {

@@ -51,12 +51,16 @@ final class CountingStrategy<T> implements WatermarkStrategy<T> {
     return original.getAlignmentParameters();
   }
 
-  /** The delay of its watermarks. Null unless its generator is Flink's, with or without idleness. */
+  /**
+   * The delay of its watermarks. Null unless its generator is Flink's, with or without idleness.
+   */
   @Nullable Object outOfOrderness() {
     return Reflection.path(withoutIdleness(latestGenerator), "outOfOrdernessMillis");
   }
 
-  /** What is known of the strategy, ready to be written as JSON. Null until it has made a generator. */
+  /**
+   * What is known of the strategy, ready to be written as JSON. Null until it has made a generator.
+   */
   @Nullable Map<String, Object> describe() {
     Object generator = latestGenerator;
     if (generator == null) {

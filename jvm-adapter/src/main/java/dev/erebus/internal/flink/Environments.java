@@ -29,8 +29,8 @@ public final class Environments {
   private final Supplier<Submitter> submitters;
 
   /**
-   * Makes one that is not attached yet. It must be made before any class of the job's is looked at, as that may load Flink's. {@code
-   * submitters} makes one for each environment.
+   * Makes one that is not attached yet. It must be made before any class of the job's is looked at,
+   * as that may load Flink's. {@code submitters} makes one for each environment.
    */
   public Environments(Supplier<Submitter> submitters) {
     this.submitters = submitters;

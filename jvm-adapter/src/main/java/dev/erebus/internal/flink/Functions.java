@@ -83,7 +83,10 @@ public final class Functions {
     return isUsersClass(function.getClass().getName());
   }
 
-  /** Whether a class of this name is the user's. Flink's examples and exercises live in its packages too. */
+  /**
+   * Whether a class of this name is the user's. Flink's examples and exercises live in its packages
+   * too.
+   */
   static boolean isUsersClass(String name) {
     return !name.startsWith("dev.erebus.internal.")
         && !name.matches("org\\.apache\\.flink\\.(?!(.*\\.)?(examples|training)\\.).*");

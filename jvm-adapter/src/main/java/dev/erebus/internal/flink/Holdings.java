@@ -24,7 +24,8 @@ final class Holdings {
   }
 
   /**
-   * What the operator holds, ready to be written as JSON. Null if its timers are kept in a way that cannot be read.
+   * What the operator holds, ready to be written as JSON. Null if its timers are kept in a way that
+   * cannot be read.
    *
    * @param firedUntil the watermark up to which its timers are known to have returned
    */

@@ -19,14 +19,20 @@ public final class JoinPairs
   private final transient Object function;
   private final transient Runnable beforeCall;
 
-  /** Prepares to stand in for a join's function. {@code windowFunction} is that of a join's operator. */
+  /**
+   * Prepares to stand in for a join's function. {@code windowFunction} is that of a join's
+   * operator.
+   */
   public JoinPairs(Object windowFunction, Runnable beforeCall) {
     holder = Reflection.path(windowFunction, WRAPPED, WRAPPED);
     function = Reflection.get(holder, WRAPPED);
     this.beforeCall = beforeCall;
   }
 
-  /** Takes the function's place, or gives it back. Flink must find the user's own function whenever it takes a snapshot or closes. */
+  /**
+   * Takes the function's place, or gives it back. Flink must find the user's own function whenever
+   * it takes a snapshot or closes.
+   */
   public void standIn(boolean isInPlace) {
     Reflection.set(holder, WRAPPED, isInPlace ? this : function);
   }

@@ -93,7 +93,10 @@ final class Reflection {
     return at;
   }
 
-  /** A stand-in whose calls go to the handler. It has all the public interfaces of the original, since Flink decides things by them. */
+  /**
+   * A stand-in whose calls go to the handler. It has all the public interfaces of the original,
+   * since Flink decides things by them.
+   */
   static Object proxy(Object original, InvocationHandler handler) {
     Set<Class<?>> interfaces = new LinkedHashSet<>();
     collectInterfaces(original.getClass(), interfaces);

@@ -21,7 +21,10 @@ public final class WindowFacts implements Serializable {
     this.lateness = lateness;
   }
 
-  /** The facts of tumbling or sliding windows. Null for any other kind of window, and for staggered ones, whose bounds are random. */
+  /**
+   * The facts of tumbling or sliding windows. Null for any other kind of window, and for staggered
+   * ones, whose bounds are random.
+   */
   static @Nullable WindowFacts of(Object assigner, long lateness) {
     if (Reflection.isFlinks(assigner, "SlidingEventTimeWindows", "SlidingProcessingTimeWindows")) {
       Object size = Reflection.get(assigner, "size");

@@ -46,7 +46,10 @@ public final class WindowParts<K, I, A, O, W extends Window> {
   public final long lateness;
   public final OutputTag<I> lateTag;
 
-  /** The windows' size and slide. Null unless the windows are tumbling or sliding, with no random stagger. */
+  /**
+   * The windows' size and slide. Null unless the windows are tumbling or sliding, with no random
+   * stagger.
+   */
   public final @Nullable WindowFacts fixed;
 
   /** How long after its last tuple an event-time window ends at the least; null if not known. */

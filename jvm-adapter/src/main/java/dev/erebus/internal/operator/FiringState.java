@@ -12,7 +12,10 @@ final class FiringState<K, W, I, A> implements InternalAppendingState<K, W, I, A
   private final Listener listener;
   private @Nullable W namespace;
 
-  /** Is told what Flink does with the state. Each method gets the window that the state is kept under, which for a session is its first. */
+  /**
+   * Is told what Flink does with the state. Each method gets the window that the state is kept
+   * under, which for a session is its first.
+   */
   interface Listener {
     void adding(Object namespace, Object tuple);
 

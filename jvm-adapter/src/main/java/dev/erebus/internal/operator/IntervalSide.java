@@ -72,7 +72,8 @@ final class IntervalSide<T> {
   }
 
   /**
-   * Notes that a tuple of this side was paired. Flink is going through each bucket in order, so the flag has to wait for {@link #flagJoined}.
+   * Notes that a tuple of this side was paired. Flink is going through each bucket in order, so the
+   * flag has to wait for {@link #flagJoined}.
    */
   void paired(long timestamp, boolean isArriving, boolean gaveOutput) {
     position = nextPosition(timestamp);

@@ -48,7 +48,10 @@ final class JoinObserver {
     }
   }
 
-  /** Records whether a window that closes was matched. {@code state} reads the window's tuples, which Flink is about to discard. */
+  /**
+   * Records whether a window that closes was matched. {@code state} reads the window's tuples,
+   * which Flink is about to discard.
+   */
   void closing(Object key, TimeWindow window, Callable<Iterable<?>> state) throws Exception {
     Pane pane = ledger.find(key, window.getStart());
     boolean isMatched = pane != null && pane.isMatched();

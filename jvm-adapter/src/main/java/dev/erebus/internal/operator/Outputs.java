@@ -26,7 +26,10 @@ public final class Outputs<O> extends CountingOutput<O> {
   private @Nullable Links links;
   private Supplier<@Nullable Object> key = () -> null;
 
-  /** Is told of what the operator gives. Each call comes before the next operator gets the tuple, and may change it. */
+  /**
+   * Is told of what the operator gives. Each call comes before the next operator gets the tuple,
+   * and may change it.
+   */
   public interface Listener {
     default void emitted(Object tuple, long timestamp) {}
 

@@ -78,7 +78,10 @@ public final class BatchWriter {
     this(shape, new Cells(0), (attribute, thrown) -> {}, Heap.UNLIMITED);
   }
 
-  /** Makes a writer for tuples of one shape. Throws {@link NoRoom} if even its first buffers are refused. */
+  /**
+   * Makes a writer for tuples of one shape. Throws {@link NoRoom} if even its first buffers are
+   * refused.
+   */
   public BatchWriter(TupleShape shape, Cells cells, Unreadables unreadables, Heap heap) {
     this(shape, cells, unreadables, heap, false);
   }

@@ -18,7 +18,10 @@ final class Layout {
   private final Footprint footprint;
   private final boolean isHolding;
 
-  /** Starts a layout with no columns. {@code isHolding} is for rows that are only ever copied to another writer. */
+  /**
+   * Starts a layout with no columns. {@code isHolding} is for rows that are only ever copied to
+   * another writer.
+   */
   Layout(Footprint footprint, boolean isHolding) {
     this.footprint = footprint;
     this.isHolding = isHolding;

@@ -25,7 +25,10 @@ final class SecretKeys implements Serializable {
     return endsAt(key, key.length());
   }
 
-  /** Whether the text has one of the keys in quotes. It also finds a key of JSON that is itself quoted within JSON, or is cut short. */
+  /**
+   * Whether the text has one of the keys in quotes. It also finds a key of JSON that is itself
+   * quoted within JSON, or is cut short.
+   */
   boolean areQuotedIn(String text) {
     for (int quote = text.indexOf('"'); quote >= 0; quote = text.indexOf('"', quote + 1)) {
       int end = quote;

@@ -15,7 +15,10 @@ public abstract class TupleWriter {
 
   protected abstract void write(Object tuple, int row) throws Throwable;
 
-  /** Makes a writer that calls the handle. {@code handle} has the type {@code (Object tuple, int row) void}. */
+  /**
+   * Makes a writer that calls the handle. {@code handle} has the type {@code (Object tuple, int
+   * row) void}.
+   */
   static TupleWriter of(MethodHandle handle) {
     try {
       return (TupleWriter) new Holder(handle).defineCopy().getConstructor().newInstance();

@@ -15,7 +15,10 @@ abstract class CappedBuffer implements Buffer {
 
   final Recorder recorder;
 
-  /** Holds its rows. Null until the first tuple, since many never get one, and while recording is off. */
+  /**
+   * Holds its rows. Null until the first tuple, since many never get one, and while recording is
+   * off.
+   */
   @Nullable BatchWriter writer;
 
   private long busyAt;

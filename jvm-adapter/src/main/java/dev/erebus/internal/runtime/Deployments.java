@@ -14,7 +14,10 @@ final class Deployments {
     return Integer.toUnsignedLong(task.getExecutionId().toString().split("_")[0].hashCode());
   }
 
-  /** The checkpoint that the task was restored from. Null for a task that was not restored, or has no state. */
+  /**
+   * The checkpoint that the task was restored from. Null for a task that was not restored, or has
+   * no state.
+   */
   static @Nullable Long restoredFrom(Environment task) {
     return task.getTaskStateManager().getRestoreCheckpointId().orElse(null);
   }

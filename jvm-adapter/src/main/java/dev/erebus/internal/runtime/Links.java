@@ -10,7 +10,10 @@ public final class Links {
   /** In place of a pair's number: the function takes the whole window. */
   private static final long NO_PAIRS = -1;
 
-  /** Stands for the pair where an operator takes pairs, but their order is not that of their arrival. */
+  /**
+   * Stands for the pair where an operator takes pairs, but their order is not that of their
+   * arrival.
+   */
   public static final long UNKNOWN_PAIR = -2;
 
   private final Recorder recorder;
@@ -90,7 +93,10 @@ public final class Links {
     pair = number;
   }
 
-  /** Links an output to what it was made of. {@code bit} stands for one output, as in {@link Watch#bitOf}. */
+  /**
+   * Links an output to what it was made of. {@code bit} stands for one output, as in {@link
+   * Watch#bitOf}.
+   */
   public void gave(int bit, Object key, Object tuple, long timestamp) {
     LinkTap[] byOutput = isFiring ? fired : made;
     int output = Integer.numberOfTrailingZeros(bit);

@@ -20,7 +20,10 @@ public final class Run implements Serializable {
   public final transient Orders orders;
   private final transient byte[] plan;
 
-  /** Describes a run for its TaskManagers. {@code plan} is the engine's, and opaque here. {@code nativeDirectory} may be null. */
+  /**
+   * Describes a run for its TaskManagers. {@code plan} is the engine's, and opaque here. {@code
+   * nativeDirectory} may be null.
+   */
   public Run(String id, Address channel, @Nullable String nativeDirectory, byte[] plan) {
     this.id = id;
     this.channel = channel;

@@ -34,8 +34,8 @@ public final class Watch implements Serializable {
   private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
 
   /**
-   * Describes what is recorded of one operator. {@code tags} are the side outputs that are read, in the engine's
-   * order.
+   * Describes what is recorded of one operator. {@code tags} are the side outputs that are read, in
+   * the engine's order.
    */
   public Watch(
       Run run,
@@ -104,7 +104,10 @@ public final class Watch implements Serializable {
     return Stream.of(taps).filter(tap -> tap.name.equals(name)).findFirst().orElse(null);
   }
 
-  /** The shape of what a tap records. {@code reached} has the bit of the output, if the subject is one. */
+  /**
+   * The shape of what a tap records. {@code reached} has the bit of the output, if the subject is
+   * one.
+   */
   TupleShape shapeOf(TapPlan.Subject subject, int side, int reached) {
     if (subject == TapPlan.Subject.OUTPUT) {
       return outputs[Integer.numberOfTrailingZeros(reached)];

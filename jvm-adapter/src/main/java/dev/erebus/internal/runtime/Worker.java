@@ -74,7 +74,10 @@ final class Worker {
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
   }
 
-  /** Adds a member to the run's worker in this JVM, which it makes if need be. {@code task} is any object that stands for the member's task. */
+  /**
+   * Adds a member to the run's worker in this JVM, which it makes if need be. {@code task} is any
+   * object that stands for the member's task.
+   */
   static Worker join(Run run, Object task, Member member) {
     synchronized (RUNNING) {
       Worker worker = RUNNING.get(run.id);

@@ -28,7 +28,10 @@ public final class TupleEncoder {
 
   private TupleEncoder() {}
 
-  /** Encodes a tuple for the engine. Throws {@link IllegalArgumentException} if the object does not fit the type. */
+  /**
+   * Encodes a tuple for the engine. Throws {@link IllegalArgumentException} if the object does not
+   * fit the type.
+   */
   public static byte[] encode(ValueType type, Object tuple) {
     TupleEncoder encoder = new TupleEncoder();
     if (isBareValue(type, tuple)) {
