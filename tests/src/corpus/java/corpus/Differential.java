@@ -25,8 +25,8 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
- * Runs the corpus on Flink, and prints each way in which what was inferred differs from what
- * happened.
+ * Runs the corpus on Flink, and prints a line for each function: its name, a tab, and each way in
+ * which what was inferred differs from what happened.
  */
 public final class Differential {
   private static final int TUPLES = 10 * Corpus.WINDOW;
@@ -48,11 +48,11 @@ public final class Differential {
       try {
         differential.check(entry);
       } catch (IllegalArgumentException refused) {
-        differential.require(false, entry, refused.getMessage());
+        differential.require(false, refused.getMessage());
       }
+      System.out.println(entry.name + "\t" + String.join("; ", differential.faults));
+      differential.faults.clear();
     }
-    differential.faults.forEach(System.out::println);
-    System.out.println("checked " + entries.size() + " functions");
   }
 
   private List<Corpus.Entry> run(Path channel, String[] parts) throws Exception {
@@ -97,7 +97,7 @@ public final class Differential {
 
   private void check(Corpus.Entry entry) throws Exception {
     Queue<Tuple2<Long, Map<String, Object>>> outputs = Corpus.OUTPUTS.get(entry.name);
-    require(!outputs.isEmpty(), entry, "gave nothing");
+    require(!outputs.isEmpty(), "gave nothing");
     if (entry.isFilter) {
       checkFilter(entry, outputs.stream().map(output -> output.f0).collect(Collectors.toSet()));
       return;
@@ -114,7 +114,7 @@ public final class Differential {
               : operators.get(operator).at("/side_maps/" + entry.tag);
       for (Tuple2<Long, Map<String, Object>> output : outputs) {
         if (!isExplained(entry, input, output)) {
-          require(false, entry, "no input at " + input + " agrees with " + output + " by " + maps);
+          require(false, "no input at " + input + " agrees with " + output + " by " + maps);
           break;
         }
       }
@@ -128,12 +128,10 @@ public final class Differential {
                     + operators.get(operator).path("not_inferred");
         require(
             word.isEmpty() || maps.has(attribute) != word.startsWith("-"),
-            entry,
             attribute + " at " + input + " is " + found);
         if (word.equals(attribute) && maps.has(attribute)) {
           require(
               decides(entry, input, attribute, outputs),
-              entry,
               attribute + " = " + found + " is mostly unknown");
         }
       }
@@ -189,7 +187,6 @@ public final class Differential {
     String found = filter.path("condition").asText() + (filter.has("condition_lacks") ? "?" : "");
     require(
         found.equals(entry.expected),
-        entry,
         "keeps " + found + " " + filter.path("condition_lacks") + ", not " + entry.expected);
     String condition = filter.path("condition").asText("TRUE");
     TranslatedPredicate holds = translator.translate(condition, entry.name).at(entry.name);
@@ -201,16 +198,15 @@ public final class Differential {
     inputs.stream()
         .filter(agrees.negate())
         .findFirst()
-        .ifPresent(in -> require(false, entry, condition + " is wrong for tuple " + in.at));
+        .ifPresent(in -> require(false, condition + " is wrong for tuple " + in.at));
     require(
         inputs.stream().filter(in -> holds.test(in) && fails.test(in)).count() <= TUPLES / 2,
-        entry,
         "is mostly unknown");
   }
 
-  private void require(boolean holds, Corpus.Entry entry, String otherwise) {
+  private void require(boolean holds, String otherwise) {
     if (!holds) {
-      faults.add(entry.name + ": " + otherwise);
+      faults.add(otherwise.replace('\n', ' '));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.erebus.tests.inference;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.erebus.Launcher;
 import dev.erebus.tests.harness.Cli;
@@ -16,10 +17,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Compiles tests/src/corpus with each JDK that is installed, and runs it against what is inferred.
@@ -28,10 +28,8 @@ class DifferentialTest {
   private static final Path CORPUS = Path.of(System.getProperty("test.corpus"));
   private static final Pattern VERSION = Pattern.compile("JAVA_VERSION=\"(\\d+)");
 
-  @TempDir Path folder;
-
   /** Java 11's bytecode on Flink 1, and on Flink 2 the newest of this JDK and of each beside it. */
-  static Stream<Arguments> compilers() throws IOException {
+  private static Map<Integer, Path> compilers() throws IOException {
     Map<Integer, Path> jdks = new TreeMap<>(Map.of(Runtime.version().feature(), Command.JDK));
     try (Stream<Path> others = Files.list(Command.JDK.getParent())) {
       for (Path jdk :
@@ -49,10 +47,7 @@ class DifferentialTest {
             .forEach(release -> jdks.putIfAbsent(release, jdk));
       }
     }
-    if (System.getProperty("test.flink").startsWith("1.")) {
-      return Stream.of(Arguments.of(Command.JDK, 11));
-    }
-    return jdks.entrySet().stream().map(jdk -> Arguments.of(jdk.getValue(), jdk.getKey()));
+    return System.getProperty("test.flink").startsWith("1.") ? Map.of(11, Command.JDK) : jdks;
   }
 
   /** A switch too long to write out. It must cost neither much time nor the other mappings. */
@@ -67,9 +62,25 @@ class DifferentialTest {
         + "} return new Out().i(code).s(in.s); }); } }";
   }
 
-  @ParameterizedTest(name = "release {1}")
-  @MethodSource("compilers")
-  void nothingInferredDisagreesWithItsFunction(Path jdk, int release) throws IOException {
+  @TestFactory
+  List<DynamicTest> nothingInferredDisagreesWithItsFunction(@TempDir Path folders)
+      throws IOException {
+    List<DynamicTest> tests = new ArrayList<>();
+    for (Map.Entry<Integer, Path> compiler : compilers().entrySet()) {
+      String release = "release " + compiler.getKey();
+      Path folder = Files.createDirectory(folders.resolve("release" + compiler.getKey()));
+      for (String line : run(compiler.getValue(), compiler.getKey(), folder)) {
+        String[] nameAndFaults = line.split("\t", 2);
+        tests.add(
+            dynamicTest(
+                release + ": " + nameAndFaults[0], () -> assertThat(nameAndFaults[1]).isEmpty()));
+      }
+    }
+    return tests;
+  }
+
+  /** Gives a line for each function, with its name and its faults. */
+  private static List<String> run(Path jdk, int release, Path folder) throws IOException {
     List<String> parts =
         new ArrayList<>(List.of("Filters", "Maps", "JsonMaps", "Groups", "Misleading", "Unseen"));
     List<String> javac =
@@ -119,9 +130,10 @@ class DifferentialTest {
             .succeeded()
             .out();
 
-    assertThat(out.lines()).singleElement().asString().matches("checked 1\\d\\d functions");
+    assertThat(out.lines()).hasSizeBetween(100, 199).allMatch(line -> line.contains("\t"));
     assertThat(cli.graph().findValues("unmapped").toString())
         .as("the job's own checks")
         .doesNotContain("was dropped");
+    return out.lines().toList();
   }
 }
