@@ -4,7 +4,7 @@ use std::path::Path;
 
 use erebus_engine::Result;
 use erebus_engine::lang::time::format_duration;
-use erebus_engine::model::graph::{Graph, Kind, OperatorId};
+use erebus_engine::model::graph::{Graph, OperatorId};
 use serde_json::{Value as Json, json};
 
 use crate::arguments::{Common, Format};
@@ -23,7 +23,7 @@ pub fn graph(common: &Common, file: Option<&Path>, output: &mut Output) -> Resul
 
 fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
     let (operator, details) = (&graph.operators()[id], graph.details(id));
-    let mut facts = vec![operator.kind.name().to_owned()];
+    let mut facts = vec![operator.kind_name.to_owned()];
     if let Some(window) = operator.window {
         let size = format_duration(window.size);
         facts.push(match window.slide == window.size {
@@ -48,7 +48,7 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
     facts.extend(details.commits.then(|| "commits on checkpoints".into()));
     facts.extend(details.location.clone().or(details.function.clone()));
     facts.extend(details.uid.as_ref().map(|uid| format!("uid {uid}")));
-    let only_checks = operator.kind == Kind::Map && !details.flat && !details.serialises;
+    let only_checks = operator.relations.computes() && !details.flat && !details.serialises;
     facts.extend(
         operator.watched.then(|| if only_checks { "mappings checked" } else { "watched" }.into()),
     );
@@ -94,10 +94,10 @@ fn operator_lines(graph: &Graph, id: OperatorId) -> Vec<String> {
         lines.push(format!("    aside  {tag}"));
         lines.extend(maps.iter().map(mapping));
     }
-    match operator.kind {
-        Kind::Filter | Kind::Timestamps => {}
-        Kind::Sink => lines.push(format!("    takes  {}", operator.output)),
-        _ => lines.push(format!("    gives  {}", operator.output)),
+    if operator.relations.is_sink {
+        lines.push(format!("    takes  {}", operator.output));
+    } else if !operator.relations.keeps_attributes() {
+        lines.push(format!("    gives  {}", operator.output));
     }
     lines
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use erebus_engine::lang::time::Zone;
 use erebus_engine::lang::value::Tuple;
-use erebus_engine::model::graph::{Graph, Input, InputId, Kind, likely_misspellings};
+use erebus_engine::model::graph::{Graph, Input, InputId, likely_misspellings};
 use erebus_engine::model::question::Question;
 use erebus_engine::model::translate::Translated;
 use erebus_engine::{Error, Outcome, Result};
@@ -37,7 +37,7 @@ impl Translation {
     pub(crate) fn new(graph: Arc<Graph>, predicate: &str, of: Option<&str>) -> Result<Translation> {
         let ask = |of| Question::new(&graph, predicate, of, &Zone::default());
         let question = ask(of).map_err(|error| {
-            let mut sinks = graph.operators().iter().filter(|o| o.kind == Kind::Sink).peekable();
+            let mut sinks = graph.operators().iter().filter(|o| o.relations.is_sink).peekable();
             let needs_operator = of.is_none()
                 && (sinks.peek().is_none() || sinks.any(|sink| ask(Some(&sink.name)).is_ok()));
             // The engine's own advice names an option of the command.

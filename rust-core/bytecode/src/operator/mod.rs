@@ -10,7 +10,7 @@ pub use settle::settle;
 use std::cell::Cell;
 
 use erebus_engine::model::graph::{
-    Graph, Inferred, Kind, Operator, OperatorId, Timekeeping, has_plain_case,
+    Graph, Inferred, Losses, Operator, OperatorId, Timekeeping, has_plain_case,
 };
 use mappings::{Grouping, Outputs};
 use role::{Parameter, Role, Signature};
@@ -106,12 +106,13 @@ impl Machine<'_> {
             return;
         }
         // A fold is run on copies of its tuples, so its run would not show a change.
-        let takes_tuples_singly = matches!(operator.kind, Kind::Filter | Kind::Map | Kind::Keyed);
+        let relations = operator.relations;
+        let takes_tuples_singly =
+            relations.rejects() || relations.computes() || relations.is_recorded_by_key();
         if takes_tuples_singly && !self.may_have_changed_input {
             reach.in_operator.disprove();
         }
-        let gives_once =
-            operator.kind == Kind::Map && self.emissions.len() < 2 && !self.emits_in_a_loop;
+        let gives_once = relations.computes() && self.emissions.len() < 2 && !self.emits_in_a_loop;
         reach.gives_objects_once =
             self.unseen_output.is_none() && (gives_once || self.given_objects.is_some());
     }
@@ -125,13 +126,14 @@ impl Machine<'_> {
     ) -> Outcome<Inferred> {
         let (operator, details) = (&graph.operators()[id], graph.details(id));
         let is_keyed = operator_code.keys.len() == operator_code.inputs.len();
-        match operator.kind {
-            Kind::Source | Kind::Timestamps | Kind::Sink => return Ok(Inferred::default()),
+        let relations = operator.relations;
+        match relations.losses {
+            Losses::None if !relations.computes() => return Ok(Inferred::default()),
             _ if details.selects => return Ok(Inferred::default()),
-            Kind::Opaque => {
+            Losses::Unknown => {
                 return Ok(Inferred::failed("functions of this kind are not read".into()));
             }
-            Kind::Keyed if !is_keyed => {
+            Losses::UnknownByKey if !is_keyed => {
                 return Ok(Inferred::failed(
                     "a tuple that is broadcast may lead to any result".into(),
                 ));
@@ -143,20 +145,19 @@ impl Machine<'_> {
             details.lateness.is_some() && !details.timeless && !details.processing_time;
         self.around = Surroundings {
             inputs: operator_code.inputs.clone(),
-            may_be_empty: operator_code.evicts || operator.kind == Kind::Join,
-            tells_rowtime: has_event_time && operator.kind == Kind::Map,
+            may_be_empty: operator_code.evicts || relations.joins(),
+            tells_rowtime: has_event_time && relations.computes(),
             tells_window_end: has_event_time && is_windowed,
             window_size: operator.window.map(|window| window.size),
             ..Surroundings::default()
         };
-        if !matches!(operator.kind, Kind::Filter | Kind::Map) {
+        if !relations.keeps_time() {
             let selectors: Vec<Value> =
                 operator_code.keys.iter().map(|selector| self.captured(selector)).collect();
             self.around.key = self.key(&selectors).unwrap_or_default();
         }
 
-        let mut grouping =
-            if operator.kind == Kind::Map { Grouping::Alone } else { Grouping::Group };
+        let mut grouping = if relations.computes() { Grouping::Alone } else { Grouping::Group };
         let mut folded = operator_code.built_in.as_ref().map(|built_in| self.built_in(built_in));
         let mut has_run = false;
         for function in &operator_code.functions {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use erebus_engine::identifier;
-use erebus_engine::model::graph::{Derivation, Graph, Inferred, Kept, Kind, OperatorId};
+use erebus_engine::model::graph::{Derivation, Graph, Inferred, Kept, Losses, OperatorId};
 
 use super::Analyser;
 use crate::effects::changes::{Changes, Reach};
@@ -100,9 +100,10 @@ impl<'a> Job<'a> {
         tag: Option<&str>,
         tuple: &Shape,
     ) -> Unsteady<'a> {
-        let details = self.graph.details(id);
-        let gives_objects_once = self.reaches[id].gives_objects_once
-            || matches!(details.kind, Kind::Filter | Kind::Timestamps | Kind::Map) && !details.flat;
+        let relations = self.graph.operators()[id].relations;
+        let gives_one_at_most = relations.keeps_attributes()
+            || relations.computes() && relations.losses == Losses::None;
+        let gives_objects_once = self.reaches[id].gives_objects_once || gives_one_at_most;
         let is_shared =
             operator_code.reuses_objects && (self.readers[id].len() > 1 || !gives_objects_once);
         let mut unsteady = Unsteady::new();

@@ -124,9 +124,9 @@ impl Sieve {
 
 /// The reason under which a tuple that goes no further than an input is recorded there.
 pub(crate) fn arrival(graph: &Graph, input: InputId) -> &'static Reason {
-    match graph.operator_at(input).kind {
-        crate::model::graph::Kind::Filter => &Reason::Filtered,
-        crate::model::graph::Kind::Sink => &Reason::Result,
+    match graph.operator_at(input).relations {
+        relations if relations.rejects() => &Reason::Filtered,
+        relations if relations.is_sink => &Reason::Result,
         _ => &Reason::Entered,
     }
 }

@@ -43,7 +43,7 @@ fn span_json(span: Span) -> Json {
 fn intake_json(intake: &Intake) -> Json {
     json!({
         "at": intake.at,
-        "kind": intake.kind,
+        "kind": intake.kind_name,
         "total": intake.total,
         "in_range": intake.in_range.map(|(least, most)| json!({"least": least, "most": most})),
         "seen": intake.seen.map(span_json),
@@ -110,7 +110,7 @@ impl Answer {
             .iter()
             .map(|u| {
 let (tuples_in, tuples_out) = u.counts.unzip();
-json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "out": tuples_out})
+json!({"at": u.name, "kind": u.kind_name, "may_drop": u.may_drop, "in": tuples_in, "out": tuples_out})
 });
         let hints = self.hint.iter().map(|hint| {
             merged([Some(json!(hint.slip)), Some(json!({"seen": span_json(hint.seen)}))])
@@ -153,7 +153,7 @@ json!({"at": u.name, "kind": u.kind, "may_drop": u.may_drop, "in": tuples_in, "o
 fn finding_json(finding: &Finding) -> Json {
     let head = json!({
         "at": finding.at,
-        "kind": finding.kind,
+        "kind": finding.kind_name,
         "marker": finding.marker.name(),
         "count": finding.count,
         "reasons": finding.reasons,

@@ -149,13 +149,13 @@ impl Origins {
 impl Impact {
     /// As `erebus check --affects` prints it.
     pub fn lines(&self) -> Vec<String> {
-        let row = |Affected { at, kind, location, attributes, possibly, tests }: &Affected| {
+        let row = |Affected { at, kind_name, location, attributes, possibly, tests }: &Affected| {
             let names = |lead: &str, names: &BTreeSet<String>| {
                 let names: Vec<&str> = names.iter().map(String::as_str).collect();
                 (!names.is_empty()).then(|| format!("{lead}{}", names.join(", ")))
             };
             let facts = [
-                Some(kind.name().into()),
+                Some(kind_name.to_string()),
                 tests.map_or(Some("may test it".into()), |tests| tests.then(|| "tests it".into())),
                 names("in ", attributes),
                 names("possibly in ", possibly),

@@ -15,7 +15,7 @@ use super::{Answer, Finding, Lack, Unwatched, Verdict};
 use crate::error::Result;
 use crate::explain::check::Possibility;
 use crate::lang::time::Span;
-use crate::model::graph::{InputId, Kind, OperatorId};
+use crate::model::graph::{AttributeRelation, InputId, OperatorId};
 use crate::model::question::Question;
 use crate::model::request::Request;
 use crate::model::translate::{Role, Target, Translated};
@@ -318,10 +318,11 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
     fn computing(&self) -> Vec<String> {
         let inputs = self.run.graph.true_inputs();
         let computing = inputs.filter(|input| {
-            let kind = self.run.graph.operator_at(*input).kind;
+            let attributes = self.run.graph.operator_at(*input).relations.attributes;
             matches!(
-                (self.translated[*input].role, kind),
-                (Role::Upstream, Kind::Aggregate) | (Role::Witness, Kind::Map)
+                (self.translated[*input].role, attributes),
+                (Role::Upstream, AttributeRelation::Folded)
+                    | (Role::Witness, AttributeRelation::Computed)
             )
         });
         computing.map(|input| self.run.graph.operator_at(input).name.clone()).collect()
@@ -337,7 +338,7 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
                 .map(|vitals| (vitals.tuples_in, vitals.tuples_out));
             Unwatched {
                 name: graph.operators()[id].name.clone(),
-                kind: graph.operators()[id].kind,
+                kind_name: graph.operators()[id].kind_name,
                 may_drop: may_drop.into(),
                 counts: counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)),
             }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Finding;
 use crate::lang::time::{Span, TimeSet};
-use crate::model::graph::{InputId, Kind};
+use crate::model::graph::InputId;
 use crate::model::translate::{Role, Translated};
 use crate::record::channel::{Activity, Run, RunState, Snapshot, Vitals};
 
@@ -12,7 +12,10 @@ use crate::record::channel::{Activity, Run, RunState, Snapshot, Vitals};
 #[derive(Debug, Clone)]
 pub struct Intake {
     pub at: String,
-    pub kind: Kind,
+    /// What the graph file calls its kind.
+    pub kind_name: &'static str,
+    /// Whether it is a source, rather than an assigner of timestamps.
+    pub is_source: bool,
     pub total: u64,
     /// The least and the most that it gave in the time that could matter, if that time is known.
     pub in_range: Option<(u64, u64)>,
@@ -47,7 +50,7 @@ impl Vitals {
 impl Intake {
     /// Whether it is known to have passed on a tuple for each record that it took.
     pub(crate) fn gave_all_it_read(&self) -> bool {
-        self.kind != Kind::Source || !self.is_partial && self.read == Some(self.total)
+        !self.is_source || !self.is_partial && self.read == Some(self.total)
     }
 
     pub(super) fn all<F>(
@@ -69,12 +72,13 @@ impl Intake {
             let subtasks = snapshot.vitals_of(id);
             let histograms = || subtasks.iter().filter_map(|vitals| vitals.timestamps.as_ref());
             let counts = histograms().map(|timestamps| timestamps.count_within(&time));
-            let is_source = graph.operators()[id].kind == Kind::Source;
+            let is_source = graph.operators()[id].relations.reads();
             let any_source =
                 |test: fn(&Vitals) -> bool| is_source && subtasks.iter().copied().any(test);
             (!readers.is_empty()).then(|| Intake {
                 at: graph.operators()[id].name.clone(),
-                kind: graph.operators()[id].kind,
+                kind_name: graph.operators()[id].kind_name,
+                is_source,
                 total: subtasks.iter().map(|vitals| vitals.tuples_out).sum(),
                 in_range: counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|_| is_known),
                 range: time.hull().filter(|_| is_known),

@@ -2,7 +2,7 @@
 
 use super::{Answer, Finding, Unwatched};
 use crate::lang::time::Span;
-use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::model::translate::{Role, Translated};
 use crate::record::channel::{Failure, ProbeState, RunState, Snapshot};
 
@@ -118,7 +118,7 @@ pub(super) fn losers(graph: &Graph, snapshot: &Snapshot, asked: &[Translated]) -
             probe.progress.newest.or(probe.progress.clock).is_some()
                 && attempts().any(|later| later.follows(probe))
         };
-        matches!(graph.operators()[id].kind, Kind::Aggregate | Kind::Join)
+        graph.operators()[id].relations.groups()
             && !snapshot.sources_rewind()
             && attempts().any(is_cut_short)
     };
@@ -132,7 +132,12 @@ pub(super) fn losers(graph: &Graph, snapshot: &Snapshot, asked: &[Translated]) -
             return None;
         };
         let name = operator.name.clone();
-        Some(Unwatched { name, kind: operator.kind, may_drop: may_drop.into(), counts: None })
+        Some(Unwatched {
+            name,
+            kind_name: operator.kind_name,
+            may_drop: may_drop.into(),
+            counts: None,
+        })
     });
     operators.collect()
 }

@@ -9,7 +9,7 @@ use crate::lang::eval::Outcome;
 use crate::lang::predicate::{Formula, Predicate};
 use crate::lang::types::Type;
 use crate::lang::value::Tuple;
-use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::model::translate::{Role, Target, Translated, translate};
 
 /// Tuples for each input.
@@ -50,7 +50,8 @@ fn list_makers<'a>(
     };
     let inputs = graph.inputs().iter().zip(translated).filter(move |(_, own)| tests_a_list(own));
     inputs.flat_map(|(input, _)| &input.edges).map(|edge| edge.from).filter(|from| {
-        matches!(graph.operators()[*from].kind, Kind::Aggregate | Kind::Join | Kind::Keyed)
+        let relations = graph.operators()[*from].relations;
+        relations.groups() || relations.is_recorded_by_key()
     })
 }
 
@@ -62,7 +63,7 @@ pub(super) struct Examiner<'a> {
 impl<'a> Examiner<'a> {
     pub(super) fn new(graph: &'a Graph, target: Target, asked: &[Translated]) -> Self {
         let is_a_hurdle = |input: &InputId| {
-            asked[*input].role == Role::Upstream && graph.operator_at(*input).kind == Kind::Filter
+            asked[*input].role == Role::Upstream && graph.operator_at(*input).relations.rejects()
         };
         let hurdles = (0..asked.len()).rev().filter(is_a_hurdle).filter_map(|input| {
             let (filter, mut conditions) = (graph.inputs()[input].operator, vec![]);

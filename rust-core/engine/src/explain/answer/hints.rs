@@ -82,7 +82,7 @@ fn just_missed(graph: &Graph, target: Target, answer: &Answer, seen: Span) -> Op
 fn last_window(graph: &Graph, target: Target) -> Option<Window> {
     let feeder = |input: InputId| graph.sole_feeder(input);
     let mut operator: OperatorId = target.operator(graph);
-    while graph.operators()[operator].kind.preserves_time() {
+    while graph.operators()[operator].relations.keeps_time() {
         operator = feeder(graph.operators()[operator].inputs[0])?;
     }
     graph.operators()[operator].window

@@ -39,7 +39,7 @@ use waiting::Waiting;
 use crate::explain::check::Never;
 use crate::lang::batch::Reason;
 use crate::lang::time::Span;
-use crate::model::graph::{InputId, Kind, Refutation};
+use crate::model::graph::{InputId, Refutation, Relations};
 use crate::model::request::Request;
 use crate::model::run::RunInfo;
 use crate::model::translate::{Precision, Role, Translated};
@@ -155,8 +155,10 @@ pub struct Finding {
     pub operator: String,
     /// Which of that operator's sides it is, if there are several.
     pub side: Option<String>,
-    /// How that operator's results relate to its inputs.
-    pub kind: Kind,
+    /// What the graph file calls that operator's kind.
+    pub kind_name: &'static str,
+    /// What that operator does to tuples.
+    pub relations: Relations,
     pub(crate) is_interval_join: bool,
     pub(crate) is_broadcast: bool,
     /// The file and line of its function.
@@ -215,8 +217,8 @@ impl Finding {
 pub struct Unwatched {
     /// The operator's name.
     pub name: String,
-    /// How its results relate to its inputs.
-    pub kind: Kind,
+    /// What the graph file calls its kind.
+    pub kind_name: &'static str,
     /// What it may lose unseen, in words that follow "may drop".
     pub may_drop: String,
     /// Tuples in and out since its subtasks started, if they have been heard from.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Code, Finding, Severity, listed};
 use super::streams::{Passage, Stream, stream_of};
-use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, OperatorId};
 
 /// Where the watermarks of a stream would come from.
 #[derive(Clone, Default)]
@@ -21,9 +21,10 @@ fn supplies(graph: &Graph) -> (Vec<Supply>, Vec<bool>) {
     let mut arriving = vec![Supply::default(); graph.inputs().len()];
     for id in graph.in_order() {
         let details = graph.details(id);
-        ends[id] = match details.kind {
-            Kind::Source => details.bounded,
-            _ => graph.edges_into(id).all(|(_, edge)| ends[edge.from]),
+        ends[id] = if graph.relations_of(id).reads() {
+            details.bounded
+        } else {
+            graph.edges_into(id).all(|(_, edge)| ends[edge.from])
         };
         let mut all = Supply::default();
         for (input, edge) in graph.edges_into(id) {
@@ -50,10 +51,7 @@ pub(super) fn missing_watermarks(graph: &Graph) -> Vec<Finding> {
         let inputs = || graph.operators()[id].inputs.iter().map(|input| &supplies[*input]);
         let silent: BTreeSet<_> = inputs().flat_map(|supply| &supply.silent).collect();
         let is_bounded = silent.iter().all(|origin| ends[**origin]);
-        let lacks_all = match graph.kind_of(id) {
-            Kind::Join => inputs().any(|supply| !supply.has_any),
-            _ => inputs().all(|supply| !supply.has_any),
-        };
+        let lacks_all = if graph.relations_of(id).joins() { inputs().any(|supply| !supply.has_any) } else { inputs().all(|supply| !supply.has_any) };
         let message = format!(
             "{} works by event time, but no watermarks come from {}, so {}",
             graph.name_of(id),
@@ -117,7 +115,7 @@ pub(super) fn late_data(graph: &Graph) -> Vec<Finding> {
                 "with no side output".into(),
                 "keep them with sideOutputLeftLateData and sideOutputRightLateData",
             ),
-            (None, None) if operator.kind == Kind::Join => (
+            (None, None) if operator.relations.joins() => (
                 "with no side output".into(),
                 "a window join can have none: set allowedLateness, or divert late tuples before it",
             ),

@@ -8,7 +8,7 @@ use super::finding::{Code, Finding};
 use super::paths::{Paths, Step};
 use super::streams::{Stream, stream_of};
 use crate::lang::wording::counted;
-use crate::model::graph::{Graph, Kind, OperatorId};
+use crate::model::graph::{Graph, OperatorId, Relations};
 use crate::record::channel::{Run, RunState, Snapshot};
 
 #[derive(Debug, Serialize)]
@@ -27,7 +27,10 @@ pub(crate) struct Coverage {
 #[derive(Debug, Serialize)]
 pub(crate) struct Traffic {
     pub(crate) at: String,
-    pub(crate) kind: Kind,
+    #[serde(rename = "kind")]
+    pub(crate) kind_name: &'static str,
+    #[serde(skip)]
+    pub(crate) relations: Relations,
     /// These are `None` unless every subtask has been heard from.
     #[serde(rename = "in")]
     pub(crate) taken: Option<u64>,
@@ -43,11 +46,17 @@ impl Traffic {
         let counts = subtasks.iter().map(|vitals| (vitals.tuples_in, vitals.tuples_out));
         let sums = counts.reduce(|a, b| (a.0.saturating_add(b.0), a.1.saturating_add(b.1)));
         let (taken, given) = sums.filter(|_| is_whole).unzip();
-        Traffic { at: graph.name_of(id).into(), kind: graph.kind_of(id), taken, given }
+        Traffic {
+            at: graph.name_of(id).into(),
+            kind_name: graph.operators()[id].kind_name,
+            relations: graph.relations_of(id),
+            taken,
+            given,
+        }
     }
 
     pub(crate) fn is_reached(&self) -> Option<bool> {
-        if self.kind == Kind::Source { self.given } else { self.taken }.map(|count| count > 0)
+        if self.relations.reads() { self.given } else { self.taken }.map(|count| count > 0)
     }
 }
 
@@ -88,13 +97,14 @@ impl Coverage {
     fn findings(&self, graph: &Graph, empty: &BTreeSet<Stream>) -> Vec<Finding> {
         let (mut findings, read, when) = (vec![], graph.streams_read(), self.caveat());
         for id in graph.in_order() {
-            let traffic @ Traffic { at, kind, taken, given } = &self.operators[id];
+            let traffic @ Traffic { at, relations, taken, given, .. } = &self.operators[id];
             let mut add =
                 |code, message, help| findings.push(Finding::new(graph, code, id, message, help));
             if traffic.is_reached() == Some(false) {
-                let (message, help) = match kind {
-                    Kind::Source => (format!("{at} gave no tuple{when}"), "check its input"),
-                    _ => (format!("no tuple reached {at}{when}"), "add input that takes this way"),
+                let (message, help) = if relations.reads() {
+                    (format!("{at} gave no tuple{when}"), "check its input")
+                } else {
+                    (format!("no tuple reached {at}{when}"), "add input that takes this way")
                 };
                 add(Code::UnreachedOperator, message, help);
                 continue;
@@ -107,7 +117,7 @@ impl Coverage {
                 add(Code::UnreachedPath, message, "add input that takes this way");
             }
             // Flink does not count what nothing reads.
-            let is_counted = *kind == Kind::Filter && read.contains(&(id, 0));
+            let is_counted = relations.rejects() && read.contains(&(id, 0));
             match taken.zip(*given).filter(|_| is_counted) {
                 Some((taken, 0)) => add(
                     Code::FilterPassedNothing,

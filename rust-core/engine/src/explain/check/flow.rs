@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::finding::{Code, Finding, Severity, listed};
 use super::proof::{Ground, Prover};
-use crate::model::graph::{Graph, Kind};
+use crate::model::graph::{AttributeRelation, Graph, Losses};
 use crate::model::translate::Target;
 
 /// One for the end of each.
@@ -12,7 +12,7 @@ pub(super) fn dead_branches(graph: &Graph) -> Vec<Finding> {
     let mut told = graph.leading_to(graph.sinks());
     let read: BTreeSet<_> = graph.streams_read().into_iter().map(|(id, _)| id).collect();
     let ends = (0..graph.operators().len())
-        .filter(|id| !read.contains(id) && graph.kind_of(*id) != Kind::Sink);
+        .filter(|id| !read.contains(id) && !graph.relations_of(*id).is_sink);
     let finding = |end| {
         let (mut before, mut open) = (BTreeSet::new(), vec![end]);
         while let Some(next) = open.pop() {
@@ -30,7 +30,7 @@ pub(super) fn dead_branches(graph: &Graph) -> Vec<Finding> {
         let help = "add a sink or remove the branch; if it works by side effects, end it with a DiscardingSink";
         let mut finding = Finding::new(graph, Code::DeadBranch, end, message, help);
         // Table sinks and some connectors end in an operator of their own.
-        if graph.kind_of(end) == Kind::Opaque {
+        if graph.relations_of(end).losses == Losses::Unknown {
             finding.severity = Severity::Warning;
             finding.message += ", unless it is a sink of a kind that Erebus does not know";
         }
@@ -45,13 +45,13 @@ pub(super) fn contradictions(graph: &Graph) -> (Vec<Finding>, bool) {
     let findings = prover.barren_operators().into_iter().map(|id| {
         let (name, never) = (graph.name_of(id), prover.prove(Target::Output(id), None));
         let mut conflicts = never.iter().flat_map(|never| &never.conflicts);
-        let (code, message, help) = match graph.kind_of(id) {
-            Kind::Join if conflicts.any(|c| c.kind == Ground::Window && c.at.as_deref() == Some(name)) => (
+        let (code, message, help) = match graph.relations_of(id).attributes {
+            AttributeRelation::Joined if conflicts.any(|c| c.kind == Ground::Window && c.at.as_deref() == Some(name)) => (
                 Code::JoinNeverMatches,
                 format!("the timestamps on the two sides of {name} can never line up"),
                 "give the windows upstream the same size and offset, or widen the join's window or interval",
             ),
-            Kind::Join => (
+            AttributeRelation::Joined => (
                 Code::JoinNeverMatches,
                 format!("the two sides of {name} can have no key in common"),
                 "correct one of these conditions, or the key",

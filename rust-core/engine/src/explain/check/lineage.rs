@@ -9,7 +9,7 @@ use super::paths::{Paths, Step};
 use super::streams::{Passage, Stream, attributes, stream_of};
 use crate::error::{Error, Result};
 use crate::lang::expr::{Expr, Op, Path, Relation, path_text};
-use crate::model::graph::{Graph, Kind, OperatorId, attribute_path};
+use crate::model::graph::{Graph, OperatorId, attribute_path};
 
 /// An operator, an attribute of its output, or an attribute wherever it is.
 pub struct Subject {
@@ -129,7 +129,8 @@ type Marks = BTreeMap<Stream, Vec<(Path, bool)>>;
 #[derive(Debug, Serialize)]
 pub(crate) struct Affected {
     pub(crate) at: String,
-    pub(crate) kind: Kind,
+    #[serde(rename = "kind")]
+    pub(crate) kind_name: &'static str,
     pub(crate) location: Option<String>,
     /// Those of its output that are made from it.
     pub(crate) attributes: BTreeSet<String>,
@@ -166,7 +167,7 @@ impl Impact {
             }
             let mut own = Affected {
                 at: graph.name_of(id).into(),
-                kind: graph.kind_of(id),
+                kind_name: graph.operators()[id].kind_name,
                 location: graph.details(id).location.clone(),
                 attributes: BTreeSet::new(),
                 possibly: BTreeSet::new(),
@@ -199,7 +200,7 @@ fn tests(graph: &Graph, id: OperatorId, marked: &Marks) -> Option<bool> {
     let condition = graph.operators()[id].condition.as_ref();
     let tested = condition.map(named_in).unwrap_or_default();
     let is_known_in_full = graph.details(id).condition_lacks.is_none()
-        && (condition.is_some() || graph.kind_of(id) != Kind::Filter);
+        && (condition.is_some() || !graph.relations_of(id).rejects());
     let arriving = graph.edges_into(id).flat_map(|(_, edge)| marked.get(&stream_of(edge)));
     let surely = arriving.flatten().filter_map(|(path, is_sure)| {
         let is_tested = tested.iter().any(|other| overlap(path, other));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::paths::Step;
 use crate::lang::expr::Path;
 use crate::lang::types::{Schema, Type};
-use crate::model::graph::{Edge, Graph, InputId, Kind, Mapping, OperatorId};
+use crate::model::graph::{Edge, Graph, InputId, Mapping, OperatorId, Relations};
 
 /// An operator and the number of one of its outputs.
 pub(super) type Stream = (OperatorId, usize);
@@ -36,7 +36,7 @@ pub(super) fn attributes(schema: &Schema) -> Vec<(Path, Type)> {
 
 impl Graph {
     pub(super) fn in_order(&self) -> Vec<OperatorId> {
-        let sources = (0..self.operators().len()).filter(|id| self.kind_of(*id) == Kind::Source);
+        let sources = (0..self.operators().len()).filter(|id| self.relations_of(*id).reads());
         let mut order: Vec<_> =
             sources.chain(self.inputs().iter().map(|input| input.operator)).collect();
         order.dedup();
@@ -68,8 +68,8 @@ impl Graph {
         })
     }
 
-    pub(super) fn kind_of(&self, operator: OperatorId) -> Kind {
-        self.operators()[operator].kind
+    pub(super) fn relations_of(&self, operator: OperatorId) -> Relations {
+        self.operators()[operator].relations
     }
 
     pub(super) fn name_of(&self, operator: OperatorId) -> &str {
@@ -119,7 +119,7 @@ impl Graph {
         let id = self.inputs()[input].operator;
         let details = self.details(id);
         let Some(tag) = self.tag_of((id, output)) else {
-            let keeps = details.kind.preserves_attributes() || details.selects;
+            let keeps = self.relations_of(id).keeps_attributes() || details.selects;
             return Some(match keeps && !details.changes_input {
                 true => Passage::Unchanged,
                 false => Passage::Mapped(&edge.mappings.all),
@@ -139,7 +139,7 @@ impl Graph {
         let has_windows = details.window.is_some()
             || details.lateness.is_some()
             || delays.any(|delay| delay.min.is_some());
-        matches!(details.kind, Kind::Aggregate | Kind::Join)
+        self.relations_of(operator).groups()
             && (has_windows || details.interval.is_some())
             && !details.processing_time
             && !details.timeless

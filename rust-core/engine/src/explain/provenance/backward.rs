@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::explain::answer::Row;
 use crate::lang::batch::Reason;
 use crate::lang::time::Span;
-use crate::model::graph::{InputId, Kind, Lineage, OperatorId};
+use crate::model::graph::{InputId, Lineage, OperatorId};
 use crate::model::lookup::{By, Rows, arrival};
 use crate::record::channel::Files;
 
@@ -204,7 +204,7 @@ impl Backward<'_> {
         let (mut sources, unlinked): (Vec<OperatorId>, Vec<OperatorId>) = (rest.iter())
             .filter(|_| has_more)
             .map(|origin| origin.operator)
-            .partition(|operator| graph.operators()[*operator].kind == Kind::Source);
+            .partition(|operator| graph.operators()[*operator].relations.reads());
         sources.dedup();
         caveats.extend(unlinked.iter().map(|operator| unrecorded(graph, *operator)));
         if ways.len() > 1 && self.hops.blurs(&twins, record)? {

@@ -11,7 +11,7 @@ use super::onward::{MAX_ENDS, Outputs, cut_short};
 use super::record::Record;
 use super::records::{Found, Records, all};
 use crate::lang::batch::Reason;
-use crate::model::graph::{InputId, Kind, Lineage, OperatorId};
+use crate::model::graph::{AttributeRelation, InputId, Lineage, OperatorId};
 use crate::model::lookup::{By, arrival};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -159,33 +159,32 @@ impl<'a> Forward<'a> {
         let graph = self.hops.records.graph;
         let (id, operator) = (graph.inputs()[input].operator, graph.operator_at(input));
         let unknown = |walk: &Self, gap| walk.end(Ending::Unknown, input, record).with([gap]);
-        match operator.kind {
-            Kind::Timestamps => return Some(self.leaving((id, 0), record, None)?.through(id)),
-            Kind::Filter if !operator.watched => {
-                return self.passing(id, record, time, Some(unrecorded(graph, id)));
-            }
-            Kind::Filter | Kind::Sink => {}
-            _ if graph.details(id).links.is_none() => {
-                return Some(unknown(self, unrecorded(graph, id)));
-            }
-            _ => {}
+        let relations = operator.relations;
+        if relations.assigns_time() {
+            return Some(self.leaving((id, 0), record, None)?.through(id));
+        }
+        if relations.rejects() && !operator.watched {
+            return self.passing(id, record, time, Some(unrecorded(graph, id)));
+        }
+        if !relations.keeps_attributes() && graph.details(id).links.is_none() {
+            return Some(unknown(self, unrecorded(graph, id)));
         }
         let span = self.hops.records.since(time);
         let found = self.hops.taken(input, By::Tuple, record.fingerprint, span)?;
         let copies: Vec<_> = having(&found, *arrival(graph, input)).collect();
         let is_blurred = copies.len() > 1 && self.hops.blurs(&copies, copies[0])?;
         let gap = found.status.gap(span);
-        let ends = match (operator.kind, copies.first()) {
-            (Kind::Filter, None) => self.passing(id, record, time, gap)?,
-            (Kind::Filter, Some(dropped)) => self.dropped(input, dropped, time)?,
-            (_, None) => match gap {
+        let ends = match copies.first() {
+            None if relations.rejects() => self.passing(id, record, time, gap)?,
+            Some(dropped) if relations.rejects() => self.dropped(input, dropped, time)?,
+            None => match gap {
                 Some(gap) => unknown(self, gap),
                 None if self.is_running => self.end(Ending::InFlight, input, record),
                 None => {
                     unknown(self, Caveat::Gap(format!("{} has no record of it", operator.name)))
                 }
             },
-            (Kind::Sink, Some(result)) => self.end(Ending::Result, input, result),
+            Some(result) if relations.is_sink => self.end(Ending::Result, input, result),
             _ => Ends::merged(all(copies.iter().map(|entry| self.entered(entry, &found)))?),
         };
         Some(ends.with(is_blurred.then(|| blurred(graph, input))))
@@ -251,10 +250,10 @@ impl<'a> Forward<'a> {
         }))?;
         let has_gap = outputs.caveats.iter().any(Caveat::is_gap);
         let is_spent = onward.is_empty() && !is_late && !outputs.is_open;
-        let fruitless = match (links, graph.operators()[operator].kind) {
+        let fruitless = match (links, graph.operators()[operator].relations.attributes) {
             _ if has_gap => Ending::Unknown,
             (Lineage::Earlier, _) => Ending::Held,
-            (_, Kind::Join)
+            (_, AttributeRelation::Joined)
                 if !outputs.had_partner && graph.details(operator).pairs != Some(false) =>
             {
                 Ending::Unmatched

@@ -6,7 +6,7 @@ use super::Caveat;
 use super::hop::{Hops, blurred, having, treats_alike};
 use super::record::Record;
 use crate::lang::batch::Reason;
-use crate::model::graph::{InputId, Kind, OperatorId};
+use crate::model::graph::{InputId, OperatorId};
 use crate::model::lookup::By;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,12 +49,12 @@ impl Hops<'_> {
             let has_forked = has_forked || edges.len() > 1;
             for edge in edges.iter().filter(|edge| seen.insert((edge.from, edge.output, time))) {
                 let (operator, feeder) = (edge.from, &graph.operators()[edge.from]);
-                match feeder.kind {
-                    Kind::Timestamps => {
+                match feeder.relations {
+                    relations if relations.assigns_time() => {
                         origins.caveats.extend(change_by(operator));
                         open.push((feeder.inputs[0], None, has_forked));
                     }
-                    Kind::Filter => {
+                    relations if relations.rejects() => {
                         let at = feeder.inputs[0];
                         let sign = match heeds_filters && has_forked {
                             true => self.sign_of_drop(at, record, time)?,

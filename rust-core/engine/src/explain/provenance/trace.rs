@@ -15,7 +15,7 @@ use crate::lang::expr::{self, Purpose};
 use crate::lang::predicate::Predicate;
 use crate::lang::time::{Span, Zone};
 use crate::lang::wording::{counted, grouped, timed};
-use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::model::lookup::{By, Lookup, Rows};
 use crate::record::channel::Files;
 use crate::terminal::printable;
@@ -221,18 +221,18 @@ impl Ending {
 
 fn find_source(graph: &Graph, reference: &str) -> Result<OperatorId> {
     let id = graph.find_operator(reference)?;
-    let sources = graph.operators().iter().filter(|operator| operator.kind == Kind::Source);
+    let sources = graph.operators().iter().filter(|operator| operator.relations.reads());
     let names: Vec<&str> = sources.map(|source| source.name.as_str()).collect();
-    match graph.operators()[id].kind {
-        Kind::Source => Ok(id),
-        _ => Err(Error::input(format!("{reference} is not a source"))
-            .help(format!("the job's sources are {}", names.join(", ")))),
+    if graph.operators()[id].relations.reads() {
+        return Ok(id);
     }
+    Err(Error::input(format!("{reference} is not a source"))
+        .help(format!("the job's sources are {}", names.join(", "))))
 }
 
 fn has_probe(graph: &Graph, input: InputId) -> bool {
     match graph.operator_at(input) {
-        operator if matches!(operator.kind, Kind::Filter | Kind::Sink) => operator.watched,
+        operator if operator.relations.rejects() || operator.relations.is_sink => operator.watched,
         _ => graph.details(graph.inputs()[input].operator).links.is_some(),
     }
 }
@@ -240,7 +240,7 @@ fn has_probe(graph: &Graph, input: InputId) -> bool {
 /// Whether timestamps are assigned on the path before `input`.
 fn has_new_time(graph: &Graph, path: &[InputId], input: InputId) -> bool {
     let mut before = path.iter().take_while(|at| **at != input);
-    before.any(|at| graph.operator_at(*at).kind == Kind::Timestamps)
+    before.any(|at| graph.operator_at(*at).relations.assigns_time())
 }
 
 /// Inputs that between them record each tuple of a source once: some filters, and what follows.
@@ -263,11 +263,12 @@ impl Path {
         let mut known = HashMap::new();
         for (id, input) in graph.inputs().iter().enumerate().rev() {
             let operator = &graph.operators()[input.operator];
-            let mut path = match operator.kind {
-                Kind::Timestamps | Kind::Filter => best_after(&known, input.operator),
-                _ => Path::default(),
+            let mut path = if operator.relations.keeps_attributes() && !operator.relations.is_sink {
+                best_after(&known, input.operator)
+            } else {
+                Path::default()
             };
-            let is_recorded = operator.kind == Kind::Timestamps || has_probe(graph, id);
+            let is_recorded = operator.relations.assigns_time() || has_probe(graph, id);
             let at = &input.name;
             path.inputs.insert(0, id);
             path.caveats.extend(

@@ -16,7 +16,7 @@ use crate::lang::predicate::Predicate;
 use crate::lang::time::Zone;
 use crate::lang::value::Tuple;
 use crate::lang::wording::{counted, grouped, timed};
-use crate::model::graph::{Graph, Kind, Lineage, OperatorId};
+use crate::model::graph::{Graph, Lineage, OperatorId};
 use crate::terminal::printable;
 
 const RESULTS_SHOWN: usize = 3;
@@ -56,7 +56,7 @@ impl Removal {
     pub fn new(graph: &Graph, text: &str, zone: &Zone) -> Result<Removal> {
         let (mut at, mut first_error) = (BTreeMap::new(), None);
         for (id, source) in graph.operators().iter().enumerate() {
-            if source.kind != Kind::Source {
+            if !source.relations.reads() {
                 continue;
             }
             match expr::parse(text, &source.output, zone, Purpose::Question) {
@@ -191,7 +191,7 @@ impl<'a> Without<'a> {
                 .details(id)
                 .links
                 .is_some_and(|links| !matches!(links, Lineage::Call | Lineage::Interval))
-                && (graph.operators()[id].kind != Kind::Join
+                && (!graph.operators()[id].relations.joins()
                     || graph.details(id).pairs == Some(false))
         };
         let mut first_before: Vec<Option<OperatorId>> = vec![None; graph.operators().len()];

@@ -52,7 +52,7 @@ impl Graph {
                 None => written.name.clone(),
             };
             let schema = self.arriving(input, from).map_err(|error| error.within(&name))?;
-            if written.kind.preserves_attributes() {
+            if self.operators[id].relations.keeps_attributes() {
                 self.operators[id].output = schema.clone();
             }
             if written.selects && schema != self.operators[id].output {
@@ -60,10 +60,14 @@ impl Graph {
                     "{name} selects one of its inputs, but has another output"
                 )));
             }
-            let mappings =
-                Mappings::parse(&input.maps, written.kind, &schema, &self.operators[id].output)
-                    .map_err(|error| error.within(&name))?
-                    .explained(&input.unmapped, written.not_inferred.as_ref());
+            let mappings = Mappings::parse(
+                &input.maps,
+                self.operators[id].relations,
+                &schema,
+                &self.operators[id].output,
+            )
+            .map_err(|error| error.within(&name))?
+            .explained(&input.unmapped, written.not_inferred.as_ref());
             let at =
                 inputs.iter().position(|known| known.side == input.side).unwrap_or_else(|| {
                     keys.push(input.key.as_slice());
@@ -135,8 +139,9 @@ impl Graph {
             let (output, maps) = (self.arriving(reader, id)?, written.side_maps.get(tag));
             for input in inputs {
                 let input = &mut self.inputs[*input];
-                let parsed =
-                    maps.map(|maps| Mappings::parse(maps, written.kind, &input.schema, &output));
+                let parsed = maps.map(|maps| {
+                    Mappings::parse(maps, self.operators[id].relations, &input.schema, &output)
+                });
                 let parsed =
                     parsed.transpose().map_err(|e| e.within(format!("{}.{tag}", written.name)))?;
                 input.side_mappings.push(parsed.unwrap_or_default());
@@ -146,8 +151,8 @@ impl Graph {
     }
 
     fn add_output_probe(&mut self, id: OperatorId) {
-        let Operator { name, kind, watched, output, .. } = &self.operators[id];
-        if *kind == Kind::Keyed && *watched {
+        let Operator { name, relations, watched, output, .. } = &self.operators[id];
+        if relations.is_recorded_by_key() && *watched {
             let probe = Input {
                 name: format!("{name}.out"),
                 operator: id,
@@ -164,7 +169,7 @@ impl Graph {
 
     fn arriving(&self, input: &InputFile, from: OperatorId) -> Result<Schema> {
         match (&input.tag, &input.schema) {
-            _ if self.operators[from].kind == Kind::Sink => {
+            _ if self.operators[from].relations.is_sink => {
                 Err(Error::input(format!("{} is a sink, and has no output", input.from)))
             }
             (Some(_), Some(schema)) => Schema::from_json(schema),
@@ -185,7 +190,7 @@ impl Graph {
         }
         let inherited =
             operator.inputs.iter().map(|input| self.inputs[*input].upstream_lateness).max();
-        let is_inherited = |lateness: &i64| match operator.kind {
+        let is_inherited = |lateness: &i64| match written.kind {
             Kind::Timestamps => *lateness != i64::MAX,
             _ => operator.window.is_none(),
         };

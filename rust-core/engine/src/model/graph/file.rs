@@ -18,11 +18,11 @@ pub struct GraphFile {
     pub operators: Vec<OperatorFile>,
 }
 
-/// How an operator's results relate to its inputs, in time and in attributes. Many of Flink's
+/// The graph file's word for an operator's [`Relations`](super::Relations). Many of Flink's
 /// operators share one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub(in crate::model) enum Kind {
     /// It has no input.
     Source,
     /// It passes a tuple on with its timestamp, or drops it.
@@ -46,7 +46,7 @@ pub enum Kind {
 
 impl Kind {
     /// As the graph file spells it.
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Kind::Source => "source",
             Kind::Filter => "filter",
@@ -59,14 +59,6 @@ impl Kind {
             Kind::Sink => "sink",
         }
     }
-
-    pub(crate) fn preserves_attributes(self) -> bool {
-        matches!(self, Kind::Filter | Kind::Timestamps | Kind::Sink)
-    }
-
-    pub(crate) fn preserves_time(self) -> bool {
-        matches!(self, Kind::Filter | Kind::Map | Kind::Sink)
-    }
 }
 
 /// One operator of a graph file.
@@ -74,7 +66,7 @@ impl Kind {
 pub struct OperatorFile {
     pub name: String,
     #[serde(deserialize_with = "kind_in_any_case")]
-    pub kind: Kind,
+    pub(in crate::model) kind: Kind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
     /// The class of the user's function.

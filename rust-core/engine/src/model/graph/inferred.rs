@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use super::mapping::{attribute_path, mapping};
-use super::{Graph, Kind, OperatorFile, OperatorId};
+use super::{Graph, Kind, OperatorFile, OperatorId, Relations};
 use crate::error::Result;
 use crate::lang::expr::{self, Expr, Purpose, Relation};
 use crate::lang::time::{Delay, Zone};
@@ -97,19 +97,19 @@ impl Inferred {
             let declared = written.unchanged.clone();
             written.unchanged.extend(unchanged.into_iter().filter(|own| !declared.contains(own)));
         }
-        written.gives_many = operator.kind == Kind::Map
+        written.gives_many = written.kind == Kind::Map
             && written.flat
             && (self.gives_many || self.failure.is_some());
         // What comes out may then be of a tuple with another timestamp.
         let mut derivations = self.inputs.iter().chain(self.side_outputs.values()).flatten();
         let has_other_source =
             self.failure.is_some() || derivations.any(|own| own.expression.is_err());
-        if operator.kind == Kind::Map
+        if written.kind == Kind::Map
             && (self.sets_timestamps || self.may_keep_tuples && has_other_source)
         {
             written.inputs.iter_mut().for_each(|input| input.delay = Some(Delay::default()));
         }
-        match operator.kind {
+        match written.kind {
             Kind::Filter if self.failure.is_some() => written.condition_lacks = self.failure,
             _ => written.not_inferred = self.failure,
         }
@@ -120,7 +120,7 @@ impl Inferred {
         {
             Some(Ok(read)) => {
                 written.condition = Some(read.to_string())
-                    .filter(|text| operator.kind == Kind::Filter || text != "TRUE")
+                    .filter(|text| written.kind == Kind::Filter || text != "TRUE")
             }
             Some(Err(error)) => written.condition_lacks = Some(error.message().into()),
             None => {}
@@ -130,7 +130,7 @@ impl Inferred {
                 (edge.inferred, edge.unmapped) = add(
                     derivations,
                     &mut edge.maps,
-                    operator.kind,
+                    operator.relations,
                     &input.schema,
                     &operator.output,
                 );
@@ -149,7 +149,7 @@ impl Inferred {
                 let (inferred, _) = add(
                     &derivations,
                     written.side_maps.entry(tag.clone()).or_default(),
-                    operator.kind,
+                    operator.relations,
                     &input.schema,
                     &reader.schema,
                 );
@@ -164,7 +164,7 @@ impl Inferred {
 fn add(
     derivations: &[Derivation],
     maps: &mut Map<String, Json>,
-    kind: Kind,
+    relations: Relations,
     input: &Schema,
     output: &Schema,
 ) -> (Vec<String>, BTreeMap<String, String>) {
@@ -180,7 +180,8 @@ fn add(
         derivations.iter().filter(|derivation| !is_declared(&derivation.attribute))
     {
         let read = |text: String| {
-            tidied(attribute, text, kind, input, output).map_err(|error| error.message().to_owned())
+            tidied(attribute, text, relations, input, output)
+                .map_err(|error| error.message().to_owned())
         };
         match expression.clone().and_then(read) {
             Ok(text) => {
@@ -196,11 +197,11 @@ fn add(
 fn tidied(
     attribute: &str,
     text: String,
-    kind: Kind,
+    relations: Relations,
     input: &Schema,
     output: &Schema,
 ) -> Result<String> {
-    let read = |text: &str| mapping(attribute, &text.into(), kind, input, output);
+    let read = |text: &str| mapping(attribute, &text.into(), relations, input, output);
     let mapping = read(&text)?;
     let tidy = match mapping.relation {
         Relation::Equals | Relation::Stamp => mapping.source.to_string(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json};
 
-use super::{Input, Kind};
+use super::{AttributeRelation, Input, Relations};
 use crate::error::{Error, Result};
 use crate::lang::expr::{self, Arithmetic, Expr, Op, Path, Purpose, Relation};
 use crate::lang::time::Zone;
@@ -31,18 +31,18 @@ pub(crate) struct Mapping {
 impl Mappings {
     pub(super) fn parse(
         maps: &Map<String, Json>,
-        kind: Kind,
+        relations: Relations,
         input: &Schema,
         output: &Schema,
     ) -> Result<Mappings> {
-        if kind.preserves_attributes() && !maps.is_empty() {
+        if relations.keeps_attributes() && !maps.is_empty() {
             return Err(Error::input("it keeps every attribute as it is, and takes no mapping")
                 .help(
                     "declare mappings for operators that build new tuples: maps, windows and joins",
                 ));
         }
         let parse_one = |(attribute, text): (&String, &Json)| {
-            mapping(attribute, text, kind, input, output)
+            mapping(attribute, text, relations, input, output)
                 .map_err(|error| error.within(format!("the mapping of {attribute}")))
         };
         Ok(Mappings {
@@ -161,7 +161,7 @@ fn offset(expr: &Expr) -> Option<i64> {
 pub(super) fn mapping(
     attribute: &str,
     text: &Json,
-    kind: Kind,
+    relations: Relations,
     input: &Schema,
     output: &Schema,
 ) -> Result<Mapping> {
@@ -183,7 +183,7 @@ pub(super) fn mapping(
             ));
         }
     };
-    if (kind, relation) == (Kind::Aggregate, Relation::Equals)
+    if (relations.attributes, relation) == (AttributeRelation::Folded, Relation::Equals)
         && ty.can_hold_timestamp()
         && offset(&expr).is_some()
     {
@@ -194,7 +194,7 @@ pub(super) fn mapping(
             source: expr,
         });
     }
-    if !kind.preserves_time() && expr.any(|e| *e.op() == Op::Rowtime) {
+    if !relations.keeps_time() && expr.any(|e| *e.op() == Op::Rowtime) {
         return Err(Error::input("rowtime is ambiguous at an operator that changes timestamps")
             .help("a window's bound is rowtime plus a constant; otherwise use an attribute that holds the time"));
     }

@@ -9,16 +9,19 @@ mod operator;
 mod recorded;
 mod redaction;
 mod reference;
+mod relations;
 mod timing;
 
 pub(crate) use check::Refutation;
+pub(super) use file::Kind;
+pub use file::likely_misspellings;
 pub(crate) use file::{GraphFile, InputFile, Interval, Lineage, OperatorFile, Route, WindowFile};
-pub use file::{Kind, likely_misspellings};
 pub use inferred::{Derivation, Inferred, Kept, has_plain_case};
 pub(crate) use mapping::{Mapping, Mappings, attribute_path};
 pub use recorded::{Column, ColumnType};
 pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
 pub use redaction::{Redacted, Redaction, SECRET_WORDS, names_a_secret, without_credentials};
+pub use relations::{AttributeRelation, Losses, Relations, TimeRelation};
 pub use timing::Timekeeping;
 
 use crate::error::{Error, Result};
@@ -44,8 +47,10 @@ pub struct Graph {
 pub struct Operator {
     /// Its name, which no other has.
     pub name: String,
-    /// How its results relate to its inputs.
-    pub kind: Kind,
+    /// What the graph file calls its kind, for people to read.
+    pub kind_name: &'static str,
+    /// What it does to tuples.
+    pub relations: Relations,
     /// `None` also for windows on a clock that the job's timestamps do not follow.
     pub window: Option<Window>,
     /// How far behind the watermark it still takes a tuple.
@@ -141,17 +146,16 @@ impl Graph {
 
     /// What an operator may drop with no probe seeing it, if anything.
     pub fn unseen_at(&self, operator: OperatorId) -> Option<&str> {
-        let Operator { kind, watched, window, .. } = &self.operators[operator];
-        self.details(operator).unseen.as_deref().or(match kind {
+        let (Operator { watched, window, .. }, written) =
+            (&self.operators[operator], self.details(operator));
+        written.unseen.as_deref().or(match written.kind {
             Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
             Kind::Keyed => Some("anything"),
-            Kind::Map if !watched && self.details(operator).flat => {
-                Some("tuples that give no output")
-            }
+            Kind::Map if !watched && written.flat => Some("tuples that give no output"),
             Kind::Map if self.flattens(operator) => {
                 Some("elements of a list, where its other elements give output")
             }
-            Kind::Map if self.details(operator).gives_many => {
+            Kind::Map if written.gives_many => {
                 Some("parts of a tuple, where its other parts give output")
             }
             Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
@@ -184,22 +188,24 @@ impl Graph {
         let mut may_drop = vec![];
         while self.inputs[input].schema.is_serialised() {
             let feeder = self.sole_feeder(input)?;
-            match self.operators[feeder].kind {
-                Kind::Map if self.unseen_at(feeder).is_none() && !self.details(feeder).flat => {}
-                Kind::Map | Kind::Filter => may_drop.push(feeder),
-                _ => return None,
+            let relations = self.operators[feeder].relations;
+            if !relations.keeps_time() {
+                return None;
+            }
+            if relations.losses != Losses::None || self.unseen_at(feeder).is_some() {
+                may_drop.push(feeder);
             }
             input = self.operators[feeder].inputs[0];
         }
         let schema = &self.inputs[input].schema;
         let is_bare =
             matches!(schema.fields(), [(name, _)] if &**name == "value") && !schema.is_document();
-        (self.operator_at(input).kind == Kind::Map && !is_bare).then_some((input, may_drop))
+        (self.operator_at(input).relations.computes() && !is_bare).then_some((input, may_drop))
     }
 
     /// Whether an operator's output is known to be the text of a JSON object.
     pub(crate) fn gives_json(&self, mut operator: OperatorId) -> bool {
-        while self.operators[operator].kind.preserves_attributes()
+        while self.operators[operator].relations.keeps_attributes()
             && let Some(feeder) = self.sole_feeder(self.operators[operator].inputs[0])
         {
             operator = feeder;
@@ -238,6 +244,6 @@ impl Graph {
     }
 
     pub(crate) fn sink_inputs(&self) -> impl Iterator<Item = InputId> + '_ {
-        (0..self.inputs.len()).filter(|input| self.operator_at(*input).kind == Kind::Sink)
+        (0..self.inputs.len()).filter(|input| self.operator_at(*input).relations.is_sink)
     }
 }

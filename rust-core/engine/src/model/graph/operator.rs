@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{InputFile, Interval, Kind, Operator, OperatorFile, Timekeeping};
+use super::{InputFile, Interval, Kind, Operator, OperatorFile, Relations, Timekeeping};
 use crate::error::{Error, Result};
 use crate::lang::time::{Delay, Window};
 use crate::lang::types::{Schema, Type};
@@ -68,7 +68,8 @@ pub(super) fn operator(written: &OperatorFile, timekeeping: Timekeeping) -> Resu
     let lateness = written.lateness.unwrap_or(0).max(written.interval.is_some().into());
     Ok(Operator {
         name: written.name.clone(),
-        kind,
+        kind_name: kind.name(),
+        relations: Relations::of(written),
         window: window.filter(|_| !written.processing_time || timekeeping == Timekeeping::Arrival),
         lateness,
         output,

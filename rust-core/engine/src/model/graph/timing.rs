@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Graph, InputId, Kind, OperatorFile, OperatorId};
+use super::{Graph, InputId, Kind, OperatorFile, OperatorId, TimeRelation};
 use crate::lang::time::{Delay, TimeSet};
 
 /// The clock that a job's tuples are placed by.
@@ -56,7 +56,7 @@ impl Graph {
             }
             (Some(window), _) => Some(time.before_window(window)),
             (None, Some(delay)) => (!delay.is_unbounded()).then(|| time.before_delay(delay)),
-            (None, None) => operator.kind.preserves_time().then(|| time.clone()),
+            (None, None) => operator.relations.keeps_time().then(|| time.clone()),
         }
     }
 
@@ -102,7 +102,10 @@ impl Graph {
 
     /// Whether watermarks start here: it passes on none from upstream.
     pub(crate) fn is_origin(&self, operator: OperatorId) -> bool {
-        matches!(self.operators[operator].kind, Kind::Source | Kind::Timestamps)
+        matches!(
+            self.operators[operator].relations.time,
+            TimeRelation::Read | TimeRelation::Assigned
+        )
     }
 
     /// Where the watermarks that reach an operator start.
@@ -128,6 +131,6 @@ impl Graph {
         {
             at = edge.from;
         }
-        if self.operators[at].kind == Kind::Source { at } else { origin }
+        if self.operators[at].relations.reads() { at } else { origin }
     }
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::lang::predicate::{Formula, Predicate, Term};
 use crate::lang::time::{Span, TimeSet, Zone};
 use crate::lang::types::Type;
-use crate::model::graph::{Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::model::key;
 use crate::model::translate::{Precision, Role, Target, Translated};
 
@@ -45,14 +45,14 @@ impl Question {
         };
         // Only the search for a partner asks about a join's input.
         if let Target::Input(input) = self.target
-            && graph.operator_at(input).kind == Kind::Join
+            && graph.operator_at(input).relations.joins()
         {
             let join = graph.inputs()[input].operator;
             let formula = key::condition(graph, join, key).unwrap_or(Formula::FALSE);
             return by_key(&mut translated[input], neighbourhood(graph, join, self.range), formula);
         }
         for (id, operator) in graph.operators().iter().enumerate() {
-            let is_asked = operator.kind == Kind::Keyed
+            let is_asked = operator.relations.is_recorded_by_key()
                 && operator.inputs.iter().any(|input| translated[*input].role != Role::Elsewhere);
             let Some(formula) = key::condition(graph, id, key).filter(|_| is_asked) else {
                 continue;
@@ -79,7 +79,9 @@ fn takers(
 ) -> Result<Vec<OperatorId>> {
     let mut keyed: Vec<OperatorId> = inputs.map(|input| graph.inputs()[input].operator).collect();
     keyed.dedup();
-    keyed.retain(|id| graph.operators()[*id].kind == Kind::Keyed && graph.operators()[*id].watched);
+    keyed.retain(|id| {
+        graph.operators()[*id].relations.is_recorded_by_key() && graph.operators()[*id].watched
+    });
     let types = keyed.iter().map(|id| &graph.operators()[*id]).map(|operator| {
         format!(
             "that of {} is {}",

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::lang::expr::{self, Expr, Op, Precedence, Purpose};
 use crate::lang::predicate::{Formula, Predicate};
 use crate::lang::time::{Span, Zone};
-use crate::model::graph::{Graph, InputId, Kind, OperatorId, Refutation};
+use crate::model::graph::{Graph, InputId, OperatorId, Refutation};
 use crate::model::lookup::Sieve;
 use crate::model::request::{Narrowing, Request};
 use crate::model::translate::{Role, Target, Translated, translate, without_unrecorded};
@@ -45,7 +45,7 @@ impl Question {
             return Question::about(graph, graph.find_operator(reference)?, text, zone);
         }
         let sinks: Vec<OperatorId> = (0..graph.operators().len())
-            .filter(|id| graph.operators()[*id].kind == Kind::Sink)
+            .filter(|id| graph.operators()[*id].relations.is_sink)
             .collect();
         let mut attempts: Vec<_> =
             sinks.iter().map(|sink| Question::about(graph, *sink, text, zone)).collect();
@@ -82,14 +82,14 @@ impl Question {
 
     fn about(graph: &Graph, operator: OperatorId, text: &str, zone: &Zone) -> Result<Question> {
         let described = &graph.operators()[operator];
-        if described.kind != Kind::Sink {
+        if !described.relations.is_sink {
             return Question::at_last(graph, Target::Output(operator), text, zone);
         }
         let sink = described.inputs[0];
         let structured = graph
             .before_serialising(sink)
             .map(|(input, _)| input)
-            .filter(|input| graph.operator_at(*input).watched);
+            .filter(|input| graph.details(graph.inputs()[*input].operator).serialises);
         match (Question::at(graph, Target::Input(sink), text, zone), structured) {
             (Err(_), Some(input)) => Question::at_last(graph, Target::Input(input), text, zone),
             (Err(_), None) => Question::at_last(graph, Target::Input(sink), text, zone),

@@ -21,7 +21,7 @@ use step::Step;
 use crate::lang::predicate::{Formula, Predicate};
 use crate::lang::time::Delay;
 use crate::lang::types::Schema;
-use crate::model::graph::{Edge, Graph, InputId, Kind, OperatorId};
+use crate::model::graph::{Edge, Graph, InputId, Losses, OperatorId};
 use crate::model::lookup::Sieve;
 
 /// The stream that a predicate describes.
@@ -81,15 +81,13 @@ fn witnesses_of(graph: &Graph, operator: OperatorId) -> Vec<InputId> {
             graph.watched_inputs().filter(|input| graph.sole_feeder(*input) == Some(feeder))
         {
             let witnesses = [filters.as_slice(), &[input]].concat();
-            match graph.operator_at(input).kind {
-                Kind::Sink => return witnesses,
-                Kind::Map if graph.details(graph.inputs()[input].operator).serialises => {
-                    return witnesses;
-                }
-                Kind::Filter if !graph.details(graph.inputs()[input].operator).changes_input => {
-                    open.push_back((graph.inputs()[input].operator, witnesses))
-                }
-                _ => {}
+            let reader = graph.inputs()[input].operator;
+            let (relations, details) = (graph.operators()[reader].relations, graph.details(reader));
+            if relations.is_sink || details.serialises {
+                return witnesses;
+            }
+            if relations.rejects() && !details.changes_input {
+                open.push_back((reader, witnesses));
             }
         }
     }
@@ -157,12 +155,13 @@ impl Translated {
     /// Whether the input has a line in the answer: its probe records something that is asked for.
     pub(crate) fn is_answered_at(&self, graph: &Graph, input: InputId) -> bool {
         let operator = graph.operator_at(input);
-        let sees_drops = match operator.kind {
-            Kind::Map => graph.details(graph.inputs()[input].operator).flat,
-            kind => kind != Kind::Keyed,
+        let records_ends = match operator.relations.losses {
+            Losses::None | Losses::UnknownByKey => operator.relations.is_sink,
+            Losses::Rejections | Losses::Drops | Losses::Unknown => true,
         };
         self.role == Role::Linked
-            || operator.watched && (sees_drops || matches!(self.role, Role::Witness | Role::Keyed))
+            || operator.watched
+                && (records_ends || matches!(self.role, Role::Witness | Role::Keyed))
     }
 }
 
@@ -243,7 +242,7 @@ fn carry(
 ) -> Option<Demand> {
     let (input, operator) = (&graph.inputs()[id], graph.operator_at(id));
     let mappings = match output.checked_sub(1) {
-        None if operator.kind.preserves_attributes() || graph.details(input.operator).selects => {
+        None if operator.relations.keeps_attributes() || graph.details(input.operator).selects => {
             None
         }
         None => Some(&edge.mappings),

@@ -171,7 +171,7 @@ impl Step<'_> {
                 (Op::Attribute(path), Some(mappings)) => {
                     mappings.source_of(path, expr.ty()).ok_or_else(|| unmapped(mappings, path))
                 }
-                (Op::Rowtime, _) if self.graph.operator_at(self.input).kind.preserves_time() => {
+                (Op::Rowtime, _) if self.graph.operator_at(self.input).relations.keeps_time() => {
                     Ok(expr.clone())
                 }
                 (Op::Rowtime, _) => Err(self.time_changes()),

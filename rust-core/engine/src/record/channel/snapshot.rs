@@ -8,7 +8,7 @@ use super::{
     Damage, Deployment, EndRecord, Failure, ProbeId, ProbeState, Progress, Size, Status, Vitals,
 };
 use crate::lang::time::END_OF_TIME;
-use crate::model::graph::{Graph, InputId, Kind, OperatorId, Refutation, Timekeeping};
+use crate::model::graph::{Graph, InputId, OperatorId, Refutation, Timekeeping};
 
 /// A worker that has not written its status for this long, and for four of its periods, is gone.
 const SILENCE_MILLIS: i64 = 10_000;
@@ -108,7 +108,7 @@ impl Snapshot {
             self.keep_finishers();
         }
         let mut operators = graph.file().operators.iter();
-        self.sources_rewind = operators.all(|it| it.kind != Kind::Source || it.rewinds);
+        self.sources_rewind = operators.all(|it| !it.inputs.is_empty() || it.rewinds);
     }
 
     pub(super) fn note_end(&mut self, mut end: EndRecord) {

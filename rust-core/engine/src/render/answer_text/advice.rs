@@ -6,7 +6,6 @@ use crate::explain::answer::ends::{Intake, Pending, Uncommitted};
 use crate::explain::answer::hints::{Hint, Slip};
 use crate::explain::answer::{Finding, Verdict};
 use crate::lang::time::format_duration;
-use crate::model::graph::Kind;
 use crate::record::channel::RunState;
 
 impl Page<'_> {
@@ -209,7 +208,7 @@ fn rounded_up(millis: i64) -> String {
 }
 
 fn intake(intake: &Intake) -> String {
-    let verb = if intake.kind == Kind::Source { "gave" } else { "stamped" };
+    let verb = if intake.is_source { "gave" } else { "stamped" };
     let total = grouped(intake.total);
     let count = match intake.in_range {
         Some((least, most)) if least == most => {

@@ -17,7 +17,6 @@ use crate::explain::answer::{Answer, Finding, Lack, Marker, Verdict};
 use crate::lang::batch::Reason;
 use crate::lang::time::{Span, Zone};
 use crate::lang::wording::{counted, grouped};
-use crate::model::graph::Kind;
 use crate::model::translate::Role;
 use crate::terminal::printable;
 
@@ -88,7 +87,7 @@ impl<'a> Page<'a> {
     fn verdict(&mut self) {
         let (answer, asked) = (self.answer, &self.answer.request);
         let place = match answer.witnesses().next() {
-            Some(witness) if witness.kind == Kind::Map => {
+            Some(witness) if witness.relations.computes() => {
                 format!("on the way into {}, which makes the sink's text,", witness.at)
             }
             Some(witness) if witness.at == asked.of => format!("at {}", asked.of),
@@ -102,7 +101,7 @@ impl<'a> Page<'a> {
         if let Some(key) = asked
             .key
             .as_ref()
-            .filter(|_| answer.witnesses().any(|witness| witness.kind == Kind::Keyed))
+            .filter(|_| answer.witnesses().any(|witness| witness.relations.is_recorded_by_key()))
         {
             condition = if condition == "TRUE" {
                 format!("the key {key}")
@@ -212,7 +211,7 @@ impl<'a> Page<'a> {
                     grouped(unsure)
                 ),
             };
-            let verb = if witness.kind == Kind::Keyed { "gave" } else { "received" };
+            let verb = if witness.relations.is_recorded_by_key() { "gave" } else { "received" };
             self.block(witness, &format!("{verb} {what}"));
         }
     }
@@ -230,7 +229,7 @@ impl<'a> Page<'a> {
         self.passages.push(Passage::Finding {
             input: finding.input,
             at: finding.at.clone(),
-            about: format!("{}{location}", finding.kind.name()),
+            about: format!("{}{location}", finding.kind_name),
             what: what.into(),
             marker: finding.marker.name(),
             lines: samples.into_iter().chain(ignored).collect(),

@@ -7,7 +7,7 @@ use crate::lang::expr::identifier;
 use crate::lang::time::Zone;
 use crate::lang::types::{Schema, Type};
 use crate::lang::wording::grouped;
-use crate::model::graph::{Graph, Kind, OperatorId};
+use crate::model::graph::{Graph, OperatorId};
 use crate::model::request::Request;
 use crate::record::channel::{Run, RunState, Snapshot, Vitals};
 use crate::terminal::printable;
@@ -77,7 +77,7 @@ fn operator(graph: &Graph, snapshot: &Snapshot, id: OperatorId, zone: &Zone) -> 
     };
     let mut view = spelt_out(json!({
         "name": operator.name,
-        "kind": operator.kind.name(),
+        "kind": operator.kind_name,
         "location": details.location,
         "keeps": details.condition,
         "watched": operator.watched,
@@ -96,7 +96,7 @@ fn operator(graph: &Graph, snapshot: &Snapshot, id: OperatorId, zone: &Zone) -> 
 /// The schemas whose attributes a question about the operator may name.
 fn askable(graph: &Graph, id: OperatorId) -> Vec<&Schema> {
     let operator = &graph.operators()[id];
-    let structured = (operator.inputs.first().filter(|_| operator.kind == Kind::Sink))
+    let structured = (operator.inputs.first().filter(|_| operator.relations.is_sink))
         .and_then(|input| graph.before_serialising(*input))
         .map(|(input, _)| &graph.inputs()[input].schema);
     structured.into_iter().chain([&operator.output]).collect()

@@ -16,7 +16,7 @@ use crate::explain::answer::{Answer, Finding, Marker};
 use crate::lang::expr::identifier;
 use crate::lang::time::{END_OF_TIME, Zone};
 use crate::lang::wording::grouped;
-use crate::model::graph::{Graph, KEY, Kind};
+use crate::model::graph::{Graph, KEY};
 use crate::model::translate::{Precision, Role};
 use crate::terminal::printable;
 
@@ -28,7 +28,7 @@ pub fn answer(graph: &Graph, answer: &Answer, tables: &Tables, zone: &Zone) -> J
     let of_key =
         answer.findings.iter().find(|each| each.translated.role == Role::Keyed && each.count > 0);
     let first = results.or(ranked.first().copied()).or(of_key).or(answer.witnesses().next());
-    let inputs = answer.findings.iter().map(|finding| input(graph, answer, finding, tables, zone));
+    let inputs = answer.findings.iter().map(|finding| input(answer, finding, tables, zone));
     let mut view = spelt_out(json!({
         "passages": answer.passages(zone),
         "inputs": inputs.collect::<Vec<_>>(),
@@ -50,13 +50,12 @@ pub fn error(error: &Error) -> Json {
     view
 }
 
-fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Json {
+fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Json {
     let ignored = finding.translated.ignored.iter();
     let ignored = ignored.map(|ignored| format!("{} ({})", ignored.condition, ignored.why));
     let gaps = finding.lacks.iter().map(|lack| answer.lack_in_words(lack, zone));
     // A keyed function may drop tuples unseen, but all that it takes and gives is counted.
-    let kind = graph.operator_at(finding.input).kind;
-    let is_by_key = kind == Kind::Keyed && finding.lacks.is_empty();
+    let is_by_key = finding.relations.is_recorded_by_key() && finding.lacks.is_empty();
     let mut predicate = finding.translated.predicate.to_string();
     if answer.request.key.is_some() {
         predicate = predicate.replacen(&identifier(KEY), "key", 1);
@@ -68,7 +67,7 @@ fn input(graph: &Graph, answer: &Answer, finding: &Finding, tables: &Tables, zon
         "counts": counts(finding.translated.role, finding.translated.precision, finding.count),
         "uncertain": finding.is_witness().then(|| uncertain(finding.count, finding.certain)),
         "seenWhole": finding.marker == Marker::Unsatisfiable || is_by_key || answer.sees_whole(finding),
-        "isOtherSink": kind == Kind::Sink && !finding.is_witness() && finding.count == 0,
+        "isOtherSink": finding.relations.is_sink && !finding.is_witness() && finding.count == 0,
         "count": grouped(finding.count),
         "marker": finding.marker.name(),
         "emptyBecause": match finding.marker {

@@ -27,7 +27,7 @@ use super::streams::stream_of;
 use crate::lang::expr::Expr;
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::model::graph::{Graph, InputId, Kind, OperatorId, Timekeeping};
+use crate::model::graph::{Graph, InputId, OperatorId, Timekeeping};
 use crate::model::question::Question;
 use crate::model::translate::Target;
 
@@ -100,7 +100,7 @@ impl<'a> Prover<'a> {
                 && (operator.inputs.iter().all(is_empty)
                     || is_join && operator.inputs.iter().any(is_empty));
             // A function that never gives anything is there for its side effects.
-            let is_mute = operator.kind == Kind::Map
+            let is_mute = operator.relations.computes()
                 && operator.condition.as_ref().and_then(Expr::as_literal)
                     == Some(&Value::Boolean(false));
             if starves || is_mute && operator.tags.is_empty() {

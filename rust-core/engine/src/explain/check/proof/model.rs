@@ -12,7 +12,9 @@ use crate::explain::check::streams::{Passage, Stream, attributes, stream_of};
 use crate::lang::expr::{Comparison, Expr, Op, Relation};
 use crate::lang::time::Delay;
 use crate::lang::types::Type;
-use crate::model::graph::{Graph, InputId, Kind, Mapping, OperatorId, Timekeeping, attribute_path};
+use crate::model::graph::{
+    Graph, InputId, Losses, Mapping, OperatorId, Timekeeping, attribute_path,
+};
 
 /// `a + a` through 30 maps would have 2^30 parts. A larger term is forgotten.
 const MAX_TERM_SIZE: usize = 200;
@@ -70,7 +72,9 @@ impl<'a> Model<'a> {
                     continue;
                 }
                 // An operator that we do not know may give what it likes, with no input at all.
-                _ if graph.kind_of(id) == Kind::Opaque && passages.iter().any(tells_nothing) => {
+                _ if graph.relations_of(id).losses == Losses::Unknown
+                    && passages.iter().any(tells_nothing) =>
+                {
                     return Knowledge::nothing(&name);
                 }
                 [first, ..] if passages.iter().all(|other| are_alike(first, *other)) => {
@@ -169,7 +173,7 @@ impl<'a> Model<'a> {
                 given.add(Claim::that(&taken.resolved(conjunct)));
             }
         }
-        (given.time, given.grids) = match operator.kind.preserves_time() {
+        (given.time, given.grids) = match operator.relations.keeps_time() {
             true => (taken.time.clone(), taken.grids.clone()),
             false => (variable(&name, &Type::Long), vec![Grid::ANY]),
         };

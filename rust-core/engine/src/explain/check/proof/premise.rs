@@ -6,7 +6,7 @@ use crate::explain::check::streams::Passage;
 use crate::lang::expr::{Expr, Op, Precedence, Relation};
 use crate::lang::predicate::MAX_QUOTED_CHARS;
 use crate::lang::time::format_duration;
-use crate::model::graph::{Graph, InputId, Interval, Kind, OperatorId};
+use crate::model::graph::{Graph, InputId, Interval, OperatorId};
 use crate::text::shortened;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,7 +139,7 @@ fn timing(graph: &Graph, id: OperatorId) -> String {
     let [size, slide, offset] = [window.size, window.slide, window.offset].map(format_duration);
     format!(
         "{} windows of {size}{}{}, and stamps a result with its window's end minus 1 ms",
-        if operator.kind == Kind::Join { "joins within" } else { "has" },
+        if operator.relations.joins() { "joins within" } else { "has" },
         if window.slide == window.size { String::new() } else { format!(" every {slide}") },
         if window.offset == 0 { String::new() } else { format!(", offset by {offset}") },
     )

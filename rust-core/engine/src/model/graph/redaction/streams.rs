@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::place::{Part, Place, Step, copied_by, keys, parts, read_by};
 use crate::lang::expr::Relation;
-use crate::model::graph::{Edge, Graph, InputId, Kind, Mappings, OperatorFile, OperatorId};
+use crate::model::graph::{Edge, Graph, InputId, Mappings, OperatorFile, OperatorId};
 
 /// One output of one operator.
 pub(super) struct Stream {
@@ -73,7 +73,7 @@ pub(super) fn streams(graphs: &[&Graph]) -> Vec<Stream> {
             let is_for_late = operator.inputs.iter().any(is_late);
             let mut links = vec![];
             for &input in operator.inputs.iter().filter(|input| !is_for_late || is_late(input)) {
-                let passes_on = operator.kind.preserves_attributes() || graph.details(id).selects;
+                let passes_on = operator.relations.keeps_attributes() || graph.details(id).selects;
                 let is_identity = (is_for_late || passes_on && output == 0)
                     && graph.inputs()[input].schema == *schema;
                 for (at, Edge { from, output: own, .. }) in
@@ -94,7 +94,7 @@ pub(super) fn streams(graphs: &[&Graph]) -> Vec<Stream> {
                 }
             }
             numbers.insert((id, output), all.len());
-            let is_join = operator.kind == Kind::Join && !is_for_late;
+            let is_join = operator.relations.joins() && !is_for_late;
             all.push(Stream {
                 operator: id,
                 output,
