@@ -8,7 +8,7 @@ const QUESTION: [&str; 4] = ["ask", "TRUE", "--limit", "all"];
 
 /// Each line of `jsonl` as the cells that a table must have for it, less those that are NULL.
 fn expected_rows() -> Vec<Json> {
-    let printed = recorded::erebus("jsonl", &QUESTION).stdout;
+    let printed = recorded::erebus("version-1", "jsonl", &QUESTION).stdout;
     let lines = serde_json::Deserializer::from_slice(&printed).into_iter::<Json>();
     let rows = lines.map(Result::unwrap).map(|mut line| {
         let Json::Object(tuple) = line["tuple"].take() else { panic!("{line} has no tuple") };
@@ -29,7 +29,7 @@ fn expected_rows() -> Vec<Json> {
 
 #[test]
 fn csv_holds_what_jsonl_does() {
-    let printed = recorded::erebus("csv", &QUESTION).stdout;
+    let printed = recorded::erebus("version-1", "csv", &QUESTION).stdout;
     let mut reader = csv::Reader::from_reader(&*printed);
     let header = reader.headers().unwrap().clone();
     let rows = reader.records().map(Result::unwrap).map(|record| {
@@ -42,7 +42,8 @@ fn csv_holds_what_jsonl_does() {
 
 #[test]
 fn csv_gives_the_time_in_the_zone_that_is_asked_for() {
-    let output = recorded::erebus("csv", &["ask", "f0 = 30", "--to", "1000", "--tz", "-05:00"]);
+    let output =
+        recorded::erebus("version-1", "csv", &["ask", "f0 = 30", "--to", "1000", "--tz", "-05:00"]);
     insta::assert_snapshot!(String::from_utf8(output.stdout).unwrap(), @"
     at,reason,rowtime,time,id,tuple.key,amount,f0,f1,key,late_by,partly,winner,went_to,unknown
     R,filtered,10,1969-12-31T19:00:00.010-05:00,10,a,-1,,,,,,,,
@@ -53,7 +54,7 @@ fn csv_gives_the_time_in_the_zone_that_is_asked_for() {
 
 #[test]
 fn with_no_tuples_csv_is_its_header() {
-    let output = recorded::erebus("csv", &["ask", "FALSE"]);
+    let output = recorded::erebus("version-1", "csv", &["ask", "FALSE"]);
     let printed = String::from_utf8(output.stdout).unwrap();
     assert!(printed.starts_with("at,reason,rowtime,time,") && printed.lines().count() == 1);
 }
@@ -65,7 +66,8 @@ fn warnings_and_exit_codes_are_those_of_jsonl() {
         for (question, code, warns) in
             [(&["ask", "TRUE", "--limit", "1"][..], 0, true), (&["show", "--follow"], 1, false)]
         {
-            let [table, lines] = [format, "jsonl"].map(|form| recorded::erebus(form, question));
+            let [table, lines] =
+                [format, "jsonl"].map(|form| recorded::erebus("version-1", form, question));
             assert_eq!((table.status.code(), &table.stderr), (Some(code), &lines.stderr));
             assert_eq!(!table.stderr.is_empty(), warns);
         }
@@ -79,7 +81,7 @@ fn what_has_no_tuples_to_list_refuses() {
         (&["ask", "TRUE", "--detach"], "--detach prints only an id"),
         (&["completions", "bash"], "has no csv form"),
     ] {
-        let output = recorded::erebus("csv", arguments);
+        let output = recorded::erebus("version-1", "csv", arguments);
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
         assert!(String::from_utf8(output.stderr).unwrap().contains(words), "{arguments:?}");
     }
@@ -93,8 +95,11 @@ fn parquet_holds_what_jsonl_does() {
 
     let read = |arguments: &[&str]| {
         let mut file = tempfile::tempfile().unwrap();
-        std::io::Write::write_all(&mut file, &recorded::erebus("parquet", arguments).stdout)
-            .unwrap();
+        std::io::Write::write_all(
+            &mut file,
+            &recorded::erebus("version-1", "parquet", arguments).stdout,
+        )
+        .unwrap();
         let rows = SerializedFileReader::new(file).unwrap().into_iter().map(Result::unwrap);
         let rows = rows.map(|row| {
             let cells = row.into_columns().into_iter().filter_map(|(name, field)| match field {

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 const FIRST_RUN: &str = "20261225-154107-493-7bd9";
 
 fn erebus(format: &str, arguments: &[&str]) -> Vec<Json> {
-    let output = recorded::erebus(format, arguments);
+    let output = recorded::erebus("version-1", format, arguments);
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
 }
@@ -54,7 +54,11 @@ fn an_old_question_and_a_new_one_span_both_archives() {
 #[test]
 fn its_reports_have_counts_but_no_timeline_and_its_history_has_both() {
     let found = |arguments: [&str; 2]| {
-        let output = recorded::erebus("html", &[&arguments[..], &["--job", FIRST_RUN]].concat());
+        let output = recorded::erebus(
+            "version-1",
+            "html",
+            &[&arguments[..], &["--job", FIRST_RUN]].concat(),
+        );
         let html = String::from_utf8(output.stdout).unwrap();
         let (_, data) = html.split_once(r#"id="data">"#).unwrap();
         let data: Json = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();

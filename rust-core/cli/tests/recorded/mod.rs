@@ -1,4 +1,4 @@
-//! Runs the command on the channel in `version-1`.
+//! Runs the command on a channel that is kept beside the tests.
 
 use std::fs;
 use std::path::Path;
@@ -15,9 +15,9 @@ fn copy(from: &Path, to: &Path) {
 }
 
 /// Runs on a copy, since asking writes to the channel.
-pub fn erebus(format: &str, arguments: &[&str]) -> Output {
+pub fn erebus(kept: &str, format: &str, arguments: &[&str]) -> Output {
     let channel = tempfile::tempdir().unwrap();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1"), channel.path());
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(kept), channel.path());
     let mut command = Command::new(env!("CARGO_BIN_EXE_erebus"));
     command.args(arguments).args(["--format", format]).env("EREBUS_CHANNEL", channel.path());
     command.output().unwrap()
