@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::AnswerBuilder;
+use erebus_engine::explain::answer::{AnswerBuilder, Replies};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::plan::Plan;
 use erebus_engine::model::request::Request;
@@ -85,9 +85,15 @@ pub fn read(extension: &str, input: &[u8]) -> bool {
 pub fn answer(files: Content, request: Request) -> bool {
     let answered = || -> Result<bool> {
         let (run, now) = (Run::open(Folder(files))?, job::NOW + 4_000);
+        if request.errand.asked().is_none() {
+            let mut replies = Replies::new(&run, request)?;
+            replies.refresh(now)?;
+            replies.read_tuples(Some(&mut |_, _| Ok(())))?;
+            return Ok(replies.snapshot().damage.is_empty());
+        }
         let mut builder = AnswerBuilder::new(&run, request)?;
-        builder.refresh(now)?;
-        builder.read_tuples(Some(&mut |_, _| Ok(())))?;
+        builder.replies.refresh(now)?;
+        builder.replies.read_tuples(Some(&mut |_, _| Ok(())))?;
         let mut answer = builder.answer(now);
         builder.add_fixes(&mut answer);
         answer.to_text(&Zone::default());

@@ -6,6 +6,7 @@ use erebus_engine::lang::time::Zone;
 use erebus_engine::model::graph::Graph;
 use erebus_engine::model::plan::Plan;
 use erebus_engine::model::question::Question;
+use erebus_engine::model::request::Request;
 use erebus_engine::version::to_json;
 
 use super::job;
@@ -33,8 +34,8 @@ pub fn read(input: &[u8]) -> bool {
         Ok(question) => question,
         Err(error) => return error.to_string().is_empty(),
     };
-    let request = question.request(&GRAPH, "q".into(), job::NOW, &zone);
-    match Question::restore(&GRAPH, &request) {
+    let request = Request::new("q".into(), job::NOW, question.errand(&GRAPH, &zone));
+    match Question::restore(&GRAPH, request.errand.asked().unwrap(), None) {
         Ok(restored) => restored.translate(&GRAPH).iter().for_each(|at| drop(at.to_json(""))),
         // Printing may add parentheses and calls, and so pass a limit.
         Err(error) => {

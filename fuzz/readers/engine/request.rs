@@ -25,7 +25,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
         {"input": 1, "rows": "taken", "by": "tuple", "marks": [1, 2], "times": times},
         {"input": 1, "rows": "taken", "by": "time", "marks": [0], "times": times, "condition": "n < 9"},
     ]);
-    [plain, full, lookups].map(|file| file.to_string().into()).into()
+    let clock = json!({"version": 1, "id": "q", "asked_at": job::NOW, "kind": "clock"});
+    [plain, full, lookups, clock].map(|file| file.to_string().into()).into()
 }
 
 pub fn read(input: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use erebus_engine::explain::answer::{Answer, AnswerBuilder, Bounds, Verdict};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::graph::Graph;
 use erebus_engine::model::question::Question;
-use erebus_engine::model::request::Request;
+use erebus_engine::model::request::{Errand, Request};
 use erebus_engine::record::channel::{Run, layout};
 use serde_json::json;
 
@@ -59,7 +59,7 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     let id = &answer.request.id;
     if !ask.patience.follow && answer.verdict() != Verdict::Waiting {
         run.files.withdraw(id)?;
-        builder.note_withdrawn();
+        builder.replies.note_withdrawn();
     }
     let verdict =
         crate::print::print(&mut builder, explainer.as_ref(), ask.patience, &asker.zone, output);
@@ -113,7 +113,7 @@ impl<'a> Asker<'a> {
             self.record(&request);
         }
         let mut builder = AnswerBuilder::new(self.run, request.clone())?;
-        let answered = patience::until_answered(&mut builder, self.ask.patience.timeout);
+        let answered = patience::until_answered(&mut builder.replies, self.ask.patience.timeout);
         answered.inspect_err(|_| drop(self.forget(&request.id)))?;
         if !outlives_us {
             self.record(&request);
@@ -135,29 +135,21 @@ impl<'a> Asker<'a> {
     fn request(&self) -> Result<Request> {
         let own = self.question.time_range();
         let range = self.bounds.resolve(own, &self.zone, |last| self.newest_time(last))?;
+        let question = self.question.clone().within(range).without(self.run.snapshot()?.refuted);
         Ok(Request {
-            from: range.from(),
-            to: range.to(),
             limit: self.ask.limit.0,
-            refuted: self.run.snapshot()?.refuted,
             expires_at: (!self.ask.goes_on()).then(|| now() + LINGER_MILLIS),
             held: self.is_held,
-            ..self.question.request(&self.run.graph, new_id(), now(), &self.zone)
+            ..Request::new(new_id(), now(), question.errand(&self.run.graph, &self.zone))
         })
     }
 
-    /// Asks for nothing, only so that every subtask says where it stands at this moment.
+    /// The newest event time, as every subtask tells it at this moment.
     fn newest_time(&self, tolerance: i64) -> Result<Option<i64>> {
-        let graph = &self.run.graph;
-        let nothing = Request {
-            predicate: "FALSE".into(),
-            narrowing: None,
-            key: None,
-            ..self.question.request(graph, String::new(), 0, &self.zone)
-        };
         // The question itself will wait for the silent; they are not waited for twice.
-        ask_once(self.run, nothing, self.ask.patience.timeout.min(2_000), |builder| {
-            Ok(builder.snapshot().newest_time(graph, self.question.target(), tolerance))
+        let patience = self.ask.patience.timeout.min(2_000);
+        ask_once(self.run, Errand::Clock, Some(0), patience, |replies| {
+            Ok(replies.snapshot().newest_time(&self.run.graph, self.question.target(), tolerance))
         })
     }
 

@@ -1,7 +1,7 @@
 //! Looks for the nearest miss of each sample that found no partner.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, AnswerBuilder, PartnerSearch};
+use erebus_engine::explain::answer::{Answer, PartnerSearch, Replies};
 use erebus_engine::record::channel::{Run, RunState};
 
 use crate::channel::Folder;
@@ -37,9 +37,9 @@ fn search_all(
     searches.iter().try_for_each(|search| publish(run, &search.request, timeout))?;
     let deadline = now() + timeout.min(LONGEST_WAIT_MILLIS);
     for search in searches {
-        let mut builder = AnswerBuilder::new(run, search.request.clone())?;
-        patience::until_answered(&mut builder, deadline - now())?;
-        search.conclude(&mut builder, answer, now())?;
+        let mut replies = Replies::new(run, search.request.clone())?;
+        patience::until_answered(&mut replies, deadline - now())?;
+        search.conclude(&mut replies, answer, now())?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::AnswerBuilder;
+use erebus_engine::explain::answer::Replies;
 use erebus_engine::record::channel::RunState;
 
 use crate::channel::Folder;
@@ -15,27 +15,27 @@ const MOST_TIMEOUTS: f64 = 6.0;
 
 /// Returns once every subtask has answered for the past, or nothing has come for `timeout`, or the
 /// job is so slow to evaluate the question that it would take many times that.
-pub fn until_answered(builder: &mut AnswerBuilder<Folder>, timeout: i64) -> Result<()> {
+pub fn until_answered(replies: &mut Replies<Folder>, timeout: i64) -> Result<()> {
     let started_at = now();
     let (mut least, mut news_at) = ((usize::MAX, usize::MAX), started_at);
     let mut largest_backlog = 0;
     loop {
-        builder.refresh(now())?;
-        let left = (builder.outstanding(), builder.backlog());
+        replies.refresh(now())?;
+        let left = (replies.outstanding(), replies.backlog());
         if left.0 != least.0 || left.1 < least.1 || least.1 == 0 && left.1 > 0 {
             (least, news_at) = (left, now());
         }
         largest_backlog = largest_backlog.max(left.1);
         let waited = now() - started_at;
-        let is_done = match builder.state(now()) {
+        let is_done = match replies.state(now()) {
             // It may only have a clock that is behind ours, and then its next status will show it.
             RunState::Silent => waited >= SIGN_OF_LIFE_MILLIS,
             _ => left.0 == 0 || is_hopeless(largest_backlog - left.1, left.1, waited, timeout),
         };
-        if is_done || !builder.is_active() || now() - news_at >= timeout {
+        if is_done || !replies.is_active() || now() - news_at >= timeout {
             return Ok(());
         }
-        sleep(builder.run().files.poll_period());
+        sleep(replies.run().files.poll_period());
     }
 }
 

@@ -29,13 +29,13 @@ pub fn print(
     zone: &Zone,
     output: &mut Output,
 ) -> Result<Verdict> {
-    let (run, mut counts) = (builder.run(), BTreeMap::new());
+    let (run, mut counts) = (builder.replies.run(), BTreeMap::new());
     let mut without = explainer.and_then(Explainer::without);
-    let mut export = export::start(|| builder.table(explainer.is_some()), zone, output)?;
+    let mut export = export::start(|| builder.replies.table(explainer.is_some()), zone, output)?;
     let mut report = (output.format == Format::Html).then(Report::new);
     let mut answer = loop {
         // An export has printed its tuples, and cannot take them back.
-        if export.is_none() && builder.start_again_if_replayed(now())? {
+        if export.is_none() && builder.replies.start_again_if_replayed(now())? {
             report = report.map(|_| Report::new());
             without = explainer.and_then(Explainer::without);
         }
@@ -44,7 +44,7 @@ pub fn print(
                 explainer.read_tuples(builder, |at, row| export.write(at, row, output))?
             }
             (Some(export), None, _) => {
-                builder.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
+                builder.replies.read_tuples(Some(&mut |at, row| export.write(at, &row, output)))?
             }
             (_, Some(explainer), Some(without)) => {
                 explainer.add_results(builder, without, |row| {
@@ -53,7 +53,7 @@ pub fn print(
             }
             _ => match &mut report {
                 Some(report) => report.read(builder)?,
-                None => builder.read_tuples(None)?,
+                None => builder.replies.read_tuples(None)?,
             },
         }
         output.flush()?;
@@ -65,7 +65,7 @@ pub fn print(
             print_progress(&answer, &mut counts, zone);
         }
         sleep(FOLLOW_POLL.max(run.files.poll_period()));
-        until_answered(builder, patience.timeout)?;
+        until_answered(&mut builder.replies, patience.timeout)?;
     };
     if let Some(export) = export {
         export.finish(output)?;

@@ -1,11 +1,11 @@
 //! `--why`, `--without` and `erebus trace`.
 
 use erebus_engine::Result;
-use erebus_engine::explain::answer::{Answer, AnswerBuilder, Row};
+use erebus_engine::explain::answer::{Answer, AnswerBuilder, Replies, Row};
 use erebus_engine::explain::provenance::{self, Fetch, Removal, Without};
 use erebus_engine::lang::batch::Reason;
 use erebus_engine::lang::time::Zone;
-use erebus_engine::model::request::Request;
+use erebus_engine::model::request::Errand;
 use erebus_engine::record::channel::Run;
 
 use crate::arguments::{Common, Explaining, Format, Trace};
@@ -29,10 +29,11 @@ impl Fetch<Folder> for Job<'_> {
 
     fn ask(
         &self,
-        request: Request,
-        read: &mut dyn FnMut(&mut AnswerBuilder<Folder>, i64) -> Result<()>,
+        errand: Errand,
+        limit: Option<u64>,
+        read: &mut dyn FnMut(&mut Replies<Folder>, i64) -> Result<()>,
     ) -> Result<()> {
-        ask_once(self.run, request, self.timeout, |builder| read(builder, now()))
+        ask_once(self.run, errand, limit, self.timeout, |replies| read(replies, now()))
     }
 }
 
@@ -83,7 +84,7 @@ impl<'a> Explainer<'a> {
             self.explain(rows.iter_mut())?;
             rows.drain(..).try_for_each(|row| each(&row))
         };
-        builder.read_tuples(Some(&mut |_, row| {
+        builder.replies.read_tuples(Some(&mut |_, row| {
             rows.extend(Some(row).filter(&mut chosen));
             if rows.len() < ROWS_AT_A_TIME { Ok(()) } else { flush(&mut rows) }
         }))?;

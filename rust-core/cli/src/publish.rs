@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use erebus_engine::explain::answer::AnswerBuilder;
-use erebus_engine::model::request::{MAX_ACTIVE, Request};
+use erebus_engine::explain::answer::Replies;
+use erebus_engine::model::request::{Errand, MAX_ACTIVE, Request};
 use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
@@ -26,16 +26,17 @@ pub fn transient(request: Request) -> Request {
 /// Asks, waits up to `patience` for the answer, has it `read`, and takes the question back.
 pub fn ask_once<'a, T>(
     run: &'a Run<Folder>,
-    request: Request,
+    errand: Errand,
+    limit: Option<u64>,
     patience: i64,
-    read: impl FnOnce(&mut AnswerBuilder<'a, Folder>) -> Result<T>,
+    read: impl FnOnce(&mut Replies<'a, Folder>) -> Result<T>,
 ) -> Result<T> {
-    let request = transient(request);
+    let request = transient(Request { limit, ..Request::new(String::new(), 0, errand) });
     let id = request.id.clone();
     publish(run, &request, patience)?;
-    let outcome = AnswerBuilder::new(run, request).and_then(|mut builder| {
-        patience::until_answered(&mut builder, patience)?;
-        read(&mut builder)
+    let outcome = Replies::new(run, request).and_then(|mut replies| {
+        patience::until_answered(&mut replies, patience)?;
+        read(&mut replies)
     });
     // The channel of a job that has ended may be read-only, and then nothing was put there.
     let _ = run.files.discard(&id);
@@ -76,14 +77,17 @@ fn activate(run: &Run<Folder>, request: &Request, timeout: i64) -> Result<()> {
 
 /// A script that asks until the answer is no longer `waiting` must not pile them up.
 fn replaces(later: &Request, earlier: &Request, timeout: i64) -> bool {
-    let lingers =
-        |each: &Request| each.expires_at.is_some() && !each.held && each.lookups.is_empty();
+    let lingers = |each: &Request| each.expires_at.is_some() && !each.held;
+    let (Some(one), Some(other)) = (earlier.errand.asked(), later.errand.asked()) else {
+        return false;
+    };
     lingers(earlier)
         && lingers(later)
         && earlier.asked_at + timeout < later.asked_at
-        && (&earlier.predicate, &earlier.of, &earlier.key, &earlier.narrowing)
-            == (&later.predicate, &later.of, &later.key, &later.narrowing)
-        && (earlier.from, earlier.to, earlier.limit) == (later.from, later.to, later.limit)
+        && (&one.predicate, &one.of, &one.narrowing)
+            == (&other.predicate, &other.of, &other.narrowing)
+        && (one.from, one.to) == (other.from, other.to)
+        && (earlier.errand.key(), earlier.limit) == (later.errand.key(), later.limit)
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ impl Report {
     }
 
     pub fn read(&mut self, builder: &mut AnswerBuilder<Folder>) -> Result<()> {
-        builder.read_tuples(Some(&mut |_, row| {
+        builder.replies.read_tuples(Some(&mut |_, row| {
             self.add(&row);
             Ok(())
         }))
@@ -50,8 +50,8 @@ impl Report {
             (finding.input.to_string(), self.tables.table(finding.input, TUPLES_PER_SOURCE, zone))
         });
         let data = json!({
-            "job": view::job(builder.run(), builder.snapshot(), answer.run_state, zone),
-            "answer": view::answer(&builder.run().graph, answer, &self.tables, zone),
+            "job": view::job(builder.replies.run(), builder.replies.snapshot(), answer.run_state, zone),
+            "answer": view::answer(&builder.replies.run().graph, answer, &self.tables, zone),
             "tables": tables.collect::<Json>(),
             "tuplesPerInput": TUPLES_PER_INPUT,
             "without": fates.trim(),

@@ -56,11 +56,15 @@ pub fn show(common: &Common, show: &Show, output: &mut Output) -> Result<Verdict
     let (run, request) = find(common, show.id.as_deref())?;
     let zone = match &show.tz {
         Some(name) => Zone::named(name)?,
-        None => Zone::named(&request.zone).unwrap_or_default(),
+        None => request
+            .errand
+            .asked()
+            .and_then(|asked| Zone::named(&asked.zone).ok())
+            .unwrap_or_default(),
     };
     let explainer = Explainer::new(&run, &show.explaining, &zone, show.patience.timeout)?;
     let mut builder = AnswerBuilder::new(&run, request)?;
-    until_answered(&mut builder, show.patience.timeout)?;
+    until_answered(&mut builder.replies, show.patience.timeout)?;
     print(&mut builder, explainer.as_ref(), show.patience, &zone, output)
 }
 

@@ -1,6 +1,6 @@
 //! The page's form, as the arguments of `erebus ask`.
 
-use erebus_engine::model::question::DEFAULT_LIMIT;
+use erebus_engine::model::request::DEFAULT_LIMIT;
 use erebus_engine::{Error, Result};
 use serde::Deserialize;
 

@@ -5,7 +5,7 @@
 //! of the first question, so the page's address goes on naming the first.
 
 use erebus_engine::explain::answer::{Answer, AnswerBuilder, Lack, Verdict};
-use erebus_engine::model::request::Request;
+use erebus_engine::model::request::{Errand, Request};
 use erebus_engine::record::channel::{Run, RunState, layout};
 use erebus_engine::{Error, Result};
 
@@ -42,7 +42,7 @@ pub fn is_settled(builder: &AnswerBuilder<Folder>, answer: &Answer) -> bool {
     if_evaluated.is_active = true;
     let may_change = if_evaluated.has_more_to_come()
         || answer.verdict() == Verdict::Waiting
-        || builder.backlog() > 0
+        || builder.replies.backlog() > 0
         || any_lack(answer, |lack| matches!(lack, Lack::Silent { .. }));
     answer.run_state == RunState::Finished || !may_change
 }
@@ -56,7 +56,7 @@ pub fn may_be_overtaken(answer: &Answer) -> bool {
 /// Whether it has lapsed, and asking again would tell more. `is_recent` says whether the page has
 /// itself seen it settle.
 pub fn needs_repeating(builder: &AnswerBuilder<Folder>, answer: &Answer, is_recent: bool) -> bool {
-    !builder.is_active()
+    !builder.replies.is_active()
         && match answer.run_state {
             RunState::Running => {
                 !is_settled(builder, answer) || !is_recent && may_be_overtaken(answer)
@@ -79,17 +79,21 @@ pub fn repeat<'a>(
     lapsed: &Answer,
     timeout: i64,
 ) -> Result<Option<(AnswerBuilder<'a, Folder>, String)>> {
+    let mut errand = lapsed.request.errand.clone();
+    if let Errand::Explain(asked) | Errand::ByKey { asked, .. } = &mut errand {
+        asked.refuted = run.snapshot()?.refuted;
+    }
     let again = Request {
         id: format!("{}{JOINT}{first_id}", new_id()),
         asked_at: now(),
         expires_at: lapsed.request.expires_at.map(|_| now() + LINGER_MILLIS),
         held: true,
-        refuted: run.snapshot()?.refuted,
+        errand,
         ..lapsed.request.clone()
     };
     let mut builder = AnswerBuilder::new(run, again.clone())?;
     publish(run, &again, timeout)?;
-    let answered = patience::until_answered(&mut builder, timeout);
+    let answered = patience::until_answered(&mut builder.replies, timeout);
     let has_lost_result =
         lapsed.verdict() == Verdict::Met && builder.answer(now()).verdict() != Verdict::Met;
     // The channel of a job that has ended may be read-only, and its history answers all the same.

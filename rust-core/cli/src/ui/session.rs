@@ -9,7 +9,7 @@ use std::time::Instant;
 use erebus_engine::explain::answer::{Answer, AnswerBuilder};
 use erebus_engine::lang::time::Zone;
 use erebus_engine::model::graph::InputId;
-use erebus_engine::model::question::DEFAULT_LIMIT;
+use erebus_engine::model::request::DEFAULT_LIMIT;
 use erebus_engine::model::request::Request;
 use erebus_engine::record::channel::Run;
 use erebus_engine::render::view::{self, Tables};
@@ -134,7 +134,7 @@ impl<'a> Keeper<'a> {
             Opening::Earlier(id) => {
                 let (first, latest) = lapse::first_and_latest(run, id)?;
                 let mut builder = AnswerBuilder::new(run, latest.clone())?;
-                patience::until_answered(&mut builder, timeout)?;
+                patience::until_answered(&mut builder.replies, timeout)?;
                 (first, latest.id, builder)
             }
         };
@@ -169,17 +169,17 @@ impl<'a> Keeper<'a> {
     }
 
     fn release(&mut self) {
-        if !std::mem::take(&mut self.is_held) || !self.builder.is_active() {
+        if !std::mem::take(&mut self.is_held) || !self.builder.replies.is_active() {
             return;
         }
-        match self.builder.run().files.withdraw(&self.asking) {
-            Ok(()) => self.builder.note_withdrawn(),
+        match self.builder.replies.run().files.withdraw(&self.asking) {
+            Ok(()) => self.builder.replies.note_withdrawn(),
             Err(error) => warn(format!("{} was not withdrawn: {}", self.asking, error.message())),
         }
     }
 
     fn read(&mut self) -> Result<()> {
-        self.builder.read_tuples(Some(&mut |_, row| {
+        self.builder.replies.read_tuples(Some(&mut |_, row| {
             self.tables.add(&row);
             Ok(())
         }))
@@ -198,7 +198,7 @@ impl<'a> Keeper<'a> {
             return Ok(());
         }
         self.release();
-        match lapse::repeat(self.builder.run(), &self.question.id, &answer, self.timeout)? {
+        match lapse::repeat(self.builder.replies.run(), &self.question.id, &answer, self.timeout)? {
             Some((builder, asking)) => {
                 (self.builder, self.asking, self.is_held) = (builder, asking, true);
                 self.start_new_edition();
@@ -209,8 +209,8 @@ impl<'a> Keeper<'a> {
     }
 
     fn answer(&mut self) -> Result<Json> {
-        self.builder.refresh(now())?;
-        if self.builder.start_again_if_replayed(now())? {
+        self.builder.replies.refresh(now())?;
+        if self.builder.replies.start_again_if_replayed(now())? {
             self.start_new_edition();
         }
         let lapse = self.repeat_if_lapsed().err();
@@ -226,7 +226,7 @@ impl<'a> Keeper<'a> {
         self.builder.add_fixes(&mut answer);
         self.add_nearest_misses(&mut answer);
         self.tables.add_samples(&answer);
-        let graph = &self.builder.run().graph;
+        let graph = &self.builder.replies.run().graph;
         let mut view = view::answer(graph, &answer, &self.tables, &self.zone);
         view["question"] = view::question(graph, &self.question, &self.zone);
         view["edition"] = self.edition.into();
@@ -254,7 +254,7 @@ impl<'a> Keeper<'a> {
                     finding.samples.clone_from(&earlier.samples);
                 }
             }
-            None => add_nearest_misses(self.builder.run(), answer, self.timeout),
+            None => add_nearest_misses(self.builder.replies.run(), answer, self.timeout),
         }
     }
 
@@ -270,7 +270,8 @@ impl<'a> Keeper<'a> {
         let row = self.tables.row(input, number).filter(|_| edition == self.edition);
         let mut row = row.ok_or_else(gone)?.clone();
         let asked = Explaining { why: true, without: None };
-        let explainer = Explainer::new(self.builder.run(), &asked, &self.zone, self.timeout)?;
+        let explainer =
+            Explainer::new(self.builder.replies.run(), &asked, &self.zone, self.timeout)?;
         explainer.map_or(Ok(()), |explainer| explainer.explain([&mut row].into_iter()))?;
         let why = row.why.ok_or_else(|| Error::input("this tuple's provenance is not recorded"))?;
         Ok(view::why(&why, TUPLES_PER_SOURCE, &self.zone))

@@ -6,6 +6,7 @@
 //! [`request`] is the form in which a question travels. The [`plan`] is what is settled at submission,
 //! and lists the [`taps`] that the adapter fills.
 
+pub(crate) mod checked;
 mod declared;
 mod expected;
 pub mod graph;

@@ -152,7 +152,7 @@ impl Draft {
         let zone = Zone::default();
         let question = Question::new(graph, text, of, &zone)?;
         question.require_some_time()?;
-        let request = question.request(graph, id, self.submitted_at, &zone);
+        let request = Request::new(id, self.submitted_at, question.errand(graph, &zone));
         Ok(Request { limit: self.ask_limit, ..request })
     }
 

@@ -2,13 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value as Json};
 
+use crate::lang::time::Span;
 use crate::model::graph::Refutation;
 use crate::model::lookup::Lookup;
+use crate::version::FORMAT_VERSION;
 
 /// The id of the request that `erebus.ask` sets.
 pub(crate) const STARTUP_ID: &str = "startup";
+/// Tuples kept per input and subtask unless told otherwise.
+pub const DEFAULT_LIMIT: u64 = 1000;
 /// Requests that one run evaluates at a time.
 pub const MAX_ACTIVE: usize = 256;
 /// How long one is evaluated at most, apart from those that the job starts with.
@@ -24,7 +30,7 @@ pub fn is_startup(id: &str) -> bool {
     id.split('-').next() == Some(STARTUP_ID)
 }
 
-/// A question, or some lookups, as a file that travels to the job.
+/// Something that is asked of a run, as a file that travels to the job.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     /// The version of the format.
@@ -33,6 +39,44 @@ pub struct Request {
     pub id: String,
     /// The asker's wall clock.
     pub asked_at: i64,
+    /// What the probes are to do.
+    #[serde(flatten, deserialize_with = "errand_with_or_without_kind")]
+    pub errand: Errand,
+    /// Tuples kept per probe; `None` for all.
+    pub limit: Option<u64>,
+    /// When the job lets it go, by the wall clock. One that stands has no such time.
+    pub expires_at: Option<i64>,
+    /// Whether its asker stays to watch it, and will withdraw it before it expires.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
+}
+
+/// What a request has the probes do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Errand {
+    /// Count the results that satisfy a question, and the dropped tuples that could have led to one.
+    Explain(Asked),
+    /// The same, and also find what was taken and given for one key.
+    ByKey {
+        /// As it was typed.
+        key: String,
+        /// The question that says which operators are on the way.
+        #[serde(flatten)]
+        asked: Asked,
+    },
+    /// Find the rows that provenance links tuples by.
+    Lookup {
+        /// Each picks some rows at one input.
+        lookups: Vec<Lookup>,
+    },
+    /// Find nothing, and say how far each subtask has come.
+    Clock,
+}
+
+/// A question as text, which needs a graph to be checked against.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
     /// As it was typed.
     pub asked_as: String,
     /// With its names spelt exactly and its dates in UTC.
@@ -50,27 +94,65 @@ pub struct Request {
     /// The condition of `--where`.
     #[serde(rename = "where")]
     pub narrowing: Option<Narrowing>,
-    /// As it was typed.
-    #[serde(default)]
-    pub key: Option<String>,
     /// The mappings that had failed when it was asked.
     #[serde(default)]
     pub refuted: Vec<Refutation>,
-    /// If there are any, they are all that is asked.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub lookups: Vec<Lookup>,
-    /// Tuples kept per probe; `None` for all.
-    pub limit: Option<u64>,
-    /// When the job lets it go, by the wall clock. One that stands has no such time.
-    pub expires_at: Option<i64>,
-    /// Whether its asker stays to watch it, and will withdraw it before it expires.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub held: bool,
     /// How its range was chosen.
     pub notes: Vec<String>,
 }
 
+/// A file of format 1 need not name its `kind`. Its fields then tell.
+fn errand_with_or_without_kind<'de, D: Deserializer<'de>>(from: D) -> Result<Errand, D::Error> {
+    let mut fields = Map::deserialize(from)?;
+    let kind = match (fields.get("lookups"), fields.get("key")) {
+        (Some(_), _) => "lookup",
+        (None, Some(key)) if !key.is_null() => "by_key",
+        (None, _) => "explain",
+    };
+    fields.entry("kind").or_insert(kind.into());
+    Errand::deserialize(Json::Object(fields)).map_err(D::Error::custom)
+}
+
+impl Errand {
+    /// Its question, unless it is a lookup or a clock.
+    pub fn asked(&self) -> Option<&Asked> {
+        match self {
+            Errand::Explain(asked) | Errand::ByKey { asked, .. } => Some(asked),
+            Errand::Lookup { .. } | Errand::Clock => None,
+        }
+    }
+
+    /// The key that it asks about, as it was typed.
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Errand::ByKey { key, .. } => Some(key),
+            Errand::Explain(_) | Errand::Lookup { .. } | Errand::Clock => None,
+        }
+    }
+}
+
+impl Asked {
+    /// The timestamps that it is about.
+    pub(crate) fn range(&self) -> Span {
+        Span::from_to(self.from, self.to).unwrap_or(Span::ALL)
+    }
+}
+
 impl Request {
+    /// One that stands, and keeps the usual number of tuples.
+    pub fn new(id: String, asked_at: i64, errand: Errand) -> Request {
+        let limit = Some(DEFAULT_LIMIT);
+        Request {
+            version: FORMAT_VERSION,
+            id,
+            asked_at,
+            errand,
+            limit,
+            expires_at: None,
+            held: false,
+        }
+    }
+
     pub(crate) fn expiry(&self) -> i64 {
         let longest = self.asked_at.saturating_add(LIFETIME_MILLIS);
         if is_startup(&self.id) {

@@ -104,7 +104,7 @@ impl Translated {
 impl Answer {
     /// As `--format json` gives it.
     pub fn to_json(&self) -> Json {
-        let asked = &self.request;
+        let asked = &self.asked;
         let unwatched = self
             .unwatched
             .iter()
@@ -116,7 +116,7 @@ json!({"at": u.name, "kind": u.kind_name, "may_drop": u.may_drop, "in": tuples_i
             merged([Some(json!(hint.slip)), Some(json!({"seen": span_json(hint.seen)}))])
         });
         json!({
-            "id": asked.id,
+            "id": self.request.id,
             "verdict": self.verdict().name(),
             "job": self.run.job,
             "run": self.run.run,
@@ -137,7 +137,7 @@ json!({"at": u.name, "kind": u.kind_name, "may_drop": u.may_drop, "in": tuples_i
             "hints": hints.collect::<Vec<_>>(),
             "sources": self.intakes.iter().map(intake_json).collect::<Vec<_>>(),
             "uncommitted": self.pending,
-            "key": asked.key,
+            "key": self.request.errand.key(),
             "by_key": self.by_key().filter_map(keyed_json).collect::<Vec<_>>(),
             "ranked": self.ranked().iter().map(|finding| &finding.at).collect::<Vec<_>>(),
             "refuted": self.refuted,

@@ -1,7 +1,7 @@
 //! Judges what a user's test asserts of a run, and words the failure.
 
 use crate::error::{Error, Result};
-use crate::explain::answer::{Answer, AnswerBuilder, PartnerSearch, Verdict};
+use crate::explain::answer::{Answer, AnswerBuilder, PartnerSearch, Replies, Verdict};
 use crate::lang::time::Zone;
 use crate::model::request::{Request, expected_id};
 use crate::record::channel::{Files, Run, Within, layout};
@@ -39,20 +39,20 @@ impl Assertion<'_> {
             return if may_wait { Ok(Judgement::Undecided) } else { Err(self.never_started()) };
         };
         let mut builder = AnswerBuilder::new(&run, self.request(&run)?)?;
-        builder.refresh(now)?;
-        let has_ended = builder.state(now).has_ended();
+        builder.replies.refresh(now)?;
+        let has_ended = builder.replies.state(now).has_ended();
         let so_far = builder.answer(now);
         let verdict = so_far.verdict();
         if verdict == self.wanted {
             return Ok(Judgement::Holds);
         }
-        let is_settled =
-            matches!(verdict, Verdict::Met | Verdict::Missing) && builder.outstanding() == 0;
+        let is_settled = matches!(verdict, Verdict::Met | Verdict::Missing)
+            && builder.replies.outstanding() == 0;
         // Tasks that have stopped short may be about to restart.
         if may_wait && (!has_ended || so_far.is_active && so_far.is_interrupted()) && !is_settled {
             return Ok(Judgement::Undecided);
         }
-        builder.read_tuples(None)?;
+        builder.replies.read_tuples(None)?;
         let mut answer = builder.answer(now);
         builder.add_fixes(&mut answer);
         // A job that still runs would have to be asked, and a test only reads its channel.
@@ -101,9 +101,9 @@ fn add_nearest_misses<F: Files>(run: &Run<F>, answer: &mut Answer, now: i64) -> 
     for search in PartnerSearch::all(&run.graph, answer) {
         // No worker has reported under this id, so history answers.
         let request = Request { id: "partner".into(), ..search.request.clone() };
-        let mut builder = AnswerBuilder::new(run, request)?;
-        builder.refresh(now)?;
-        search.conclude(&mut builder, answer, now)?;
+        let mut replies = Replies::new(run, request)?;
+        replies.refresh(now)?;
+        search.conclude(&mut replies, answer, now)?;
     }
     Ok(())
 }

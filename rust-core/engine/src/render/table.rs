@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use crate::explain::answer::{AnswerBuilder, Row};
+use crate::explain::answer::{Replies, Row};
 use crate::lang::types::{ExactType, Schema, Type};
 use crate::lang::value::Value;
 use crate::record::channel::Files;
@@ -132,11 +132,11 @@ pub struct Table {
     leaves: usize,
 }
 
-impl<F: Files> AnswerBuilder<'_, F> {
+impl<F: Files> Replies<'_, F> {
     /// The columns are settled before any tuple is read, so that rows can be streamed. A run that
     /// this one was restored from may have had other attributes.
     pub fn table(&self, has_why: bool) -> Table {
-        let runs = std::iter::successors(Some(self), |builder| builder.parent.as_deref());
+        let runs = std::iter::successors(Some(self), |replies| replies.parent.as_deref());
         let schemas =
             runs.flat_map(|each| each.inputs().map(|input| &each.run.graph.inputs()[input].schema));
         Table::new(schemas, has_why)

@@ -248,6 +248,6 @@ fn a_job_is_not_taken_for_silent_because_reading_its_archive_was_slow() {
     job.emit_bundle(10);
     let (request, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
     let mut builder = crate::explain::answer::AnswerBuilder::new(&run, request).unwrap();
-    builder.refresh(job.rig.now.get()).unwrap();
+    builder.replies.refresh(job.rig.now.get()).unwrap();
     assert_eq!(builder.answer(job.rig.now.get() + 60_000).verdict(), Verdict::Waiting);
 }

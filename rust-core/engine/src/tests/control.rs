@@ -5,6 +5,7 @@ use serde_json::json;
 use super::staged::{DAY, Staged, filter};
 use crate::explain::answer::Lack;
 use crate::lang::time::Span;
+use crate::model::request::Errand;
 use crate::model::request::MAX_ACTIVE;
 use crate::record::channel::{Files, Run, layout};
 
@@ -112,4 +113,15 @@ fn a_description_that_ages_out_of_the_channel_is_written_again() {
     job.rig.now.set(job.rig.now.get() + 600_000);
     job.rig.exchange();
     assert!(Run::open(&job.rig).is_ok());
+}
+
+#[test]
+fn a_clock_is_answered_by_every_probe_and_finds_nothing() {
+    let mut job = Staged::started(serde_json::json!({}));
+    job.emit(10);
+    let request = job.rig.publish(Errand::Clock, None);
+    job.settle();
+    let findings = job.rig.findings(&request);
+    let heard = findings.iter().map(|found| (&*found.at, found.count, found.watermark));
+    assert_eq!(heard.collect::<Vec<_>>(), [("F", 0, Some(9)), ("K", 0, Some(9))]);
 }

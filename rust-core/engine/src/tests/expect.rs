@@ -153,7 +153,8 @@ fn an_expectation_has_to_fit_the_first_job_that_has_it() {
 
     let inherited = json!({"predicate": "gone = 1", "is_inherited": true});
     let kept = plan(json!([inherited, {"predicate": "n = 1", "of": "B"}])).unwrap().info.expected;
-    let kept: Vec<_> = kept.iter().map(|it| (it.id.as_str(), it.of.as_str())).collect();
+    let kept: Vec<_> =
+        kept.iter().map(|it| (it.id.as_str(), it.errand.asked().unwrap().of.as_str())).collect();
     assert_eq!(kept, [("startup-2", "B")]);
 }
 

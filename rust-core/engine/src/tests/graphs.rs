@@ -156,8 +156,9 @@ fn narrowing_applies_as_far_as_its_attributes_exist() {
     ");
 
     question.narrow(&graph, "a = 1 AND b = 2 AND c = 3", &Zone::default()).unwrap();
-    let sent = question.request(&graph, "id".into(), 0, &Zone::default());
-    let received = Question::restore(&graph, &sent).unwrap().translate(&graph);
+    let sent = question.errand(&graph, &Zone::default());
+    let received =
+        Question::restore(&graph, sent.asked().unwrap(), None).unwrap().translate(&graph);
     let at = |input| received[graph.find_input(input).unwrap()].predicate.to_string();
     assert_eq!([at("F"), at("K")], ["a = 1 AND b = 2", "a = 1 AND c = 3"]);
 }

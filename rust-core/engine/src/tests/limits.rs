@@ -6,6 +6,7 @@ use super::rig::Rig;
 use super::support::{batch, graph, predicate, schema, translated, tuple};
 use crate::lang::eval::{Evaluator, Fuel};
 use crate::lang::time::Zone;
+use crate::model::checked::Checked;
 use crate::model::graph::Graph;
 use crate::model::question::Question;
 use crate::model::request::{MAX_ACTIVE, Request};
@@ -51,7 +52,7 @@ fn offered(changes: Json) -> std::result::Result<bool, String> {
     });
     file.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     let question = parse::<Request>(file.to_string().as_bytes())
-        .and_then(|request| Question::restore(&graph, &request))
+        .and_then(|request| Checked::new(&graph, &request.errand))
         .map_err(|error| error.to_string())?;
     let schema = schema(attributes());
     let one = tuple(json!({"rowtime": 5, "id": 7, "s": "a", "b": true, "list": [1]}), &schema);

@@ -210,13 +210,13 @@ fn a_reader_starts_again_when_what_it_has_read_is_replayed() {
     let (request, run) = (rig.ask("TRUE", None), rig.run_after(&[]));
     let mut builder = AnswerBuilder::new(&run, request).unwrap();
     let mut look = || {
-        builder.refresh(rig.now.get()).unwrap();
-        let (started_again, mut read) = (builder.start_again_if_replayed(rig.now.get()), 0);
+        builder.replies.refresh(rig.now.get()).unwrap();
+        let (started_again, mut read) = (builder.replies.start_again_if_replayed(rig.now.get()), 0);
         let mut count = |_: &str, _| {
             read += 1;
             Ok(())
         };
-        builder.read_tuples(Some(&mut count)).unwrap();
+        builder.replies.read_tuples(Some(&mut count)).unwrap();
         (started_again.unwrap(), read)
     };
     rig.push(first[0], Filtered, 0..10);

@@ -7,7 +7,7 @@ use super::staged::{DAY, Staged, archive, filter, with};
 use crate::Result;
 use crate::explain::answer::{Lack, Marker};
 use crate::lang::time::{Span, Zone};
-use crate::model::request::Request;
+use crate::model::request::{Errand, Request};
 use crate::record::channel::{Files, layout};
 use crate::version::to_json;
 
@@ -68,8 +68,8 @@ fn expired_links_are_a_gap_only_to_provenance() {
         "input": 0, "rows": "taken", "by": "time", "marks": [0], "times": [{"first": 10, "last": 19}],
     }]);
     let lookups = serde_json::from_value(lookup).unwrap();
-    let answer = job.rig.answer(&Request { lookups, ..asked }).0;
-    assert_eq!(filter(&answer).lacks, [Lack::Expired(Span::ALL)]);
+    let findings = job.rig.findings(&Request { errand: Errand::Lookup { lookups }, ..asked });
+    assert_eq!(findings[0].lacks, [Lack::Expired(Span::ALL)]);
 }
 
 #[test]

@@ -7,13 +7,13 @@ use serde_json::{Value as Json, json};
 
 use super::support::{buffers, tuple};
 use crate::Result;
-use crate::explain::answer::{Answer, AnswerBuilder};
+use crate::explain::answer::{Answer, AnswerBuilder, Finding, Replies};
 use crate::lang::batch::{Label, Reason};
 use crate::lang::time::Zone;
 use crate::model::graph::Graph;
 use crate::model::plan::Plan;
 use crate::model::question::Question;
-use crate::model::request::Request;
+use crate::model::request::{Errand, Request};
 use crate::record::channel::{Files, Progress, Run, layout};
 use crate::record::worker::{Attempt, Delivery, Handle, Worker};
 use crate::version::to_json;
@@ -131,9 +131,12 @@ impl Rig {
     /// Publishes a question, and lets the worker take it up.
     pub fn ask(&self, text: &str, limit: Option<u64>) -> Request {
         let question = Question::new(&self.graph, text, None, &Zone::default()).unwrap();
+        self.publish(question.errand(&self.graph, &Zone::default()), limit)
+    }
+
+    pub fn publish(&self, errand: Errand, limit: Option<u64>) -> Request {
         let id = format!("q{}", self.now.get());
-        let request =
-            Request { limit, ..question.request(&self.graph, id.clone(), 0, &Zone::default()) };
+        let request = Request { limit, ..Request::new(id.clone(), 0, errand) };
         self.files
             .borrow_mut()
             .insert(layout::request(layout::ACTIVE, &id), to_json(&request).unwrap());
@@ -152,6 +155,13 @@ impl Rig {
         };
     }
 
+    pub fn findings(&self, request: &Request) -> Vec<Finding> {
+        let run = self.run_after(&[]);
+        let mut replies = Replies::new(&run, request.clone()).unwrap();
+        replies.refresh(self.now.get()).unwrap();
+        replies.findings(self.now.get())
+    }
+
     /// The answer, and the timestamps of its tuples in order.
     pub fn answer(&self, request: &Request) -> (Answer, Vec<i64>) {
         self.answer_after(&[], request)
@@ -166,9 +176,10 @@ impl Rig {
     pub fn answer_after(&self, earlier: &[&Rig], request: &Request) -> (Answer, Vec<i64>) {
         let run = self.run_after(earlier);
         let mut builder = AnswerBuilder::new(&run, request.clone()).unwrap();
-        builder.refresh(self.now.get()).unwrap();
+        builder.replies.refresh(self.now.get()).unwrap();
         let mut times = vec![];
         builder
+            .replies
             .read_tuples(Some(&mut |_, row| {
                 times.extend(row.tuple.rowtime);
                 Ok(())

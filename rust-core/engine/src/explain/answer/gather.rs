@@ -8,7 +8,7 @@ use super::fix::MAX_EXAMINED;
 use super::part::{Part, SAMPLES};
 use super::row::shown_reason;
 use super::stored::{Reader, Reading};
-use super::{AnswerBuilder, Row};
+use super::{Replies, Row};
 use crate::error::{Error, Result};
 use crate::lang::batch::Batch;
 use crate::model::graph::InputId;
@@ -26,7 +26,7 @@ type TupleReader<'a> = &'a mut dyn FnMut(&str, Row) -> Result<()>;
 /// Takes the probe that a batch is from, and the batch.
 type BatchReader<'a> = &'a mut dyn FnMut(&ProbeState, Role, &Batch) -> Result<()>;
 
-impl<F: Files> AnswerBuilder<'_, F> {
+impl<F: Files> Replies<'_, F> {
     /// Reads what has been written since the last time.
     pub fn refresh(&mut self, now: i64) -> Result<()> {
         self.refreshed_at = now;
@@ -139,8 +139,10 @@ impl<F: Files> AnswerBuilder<'_, F> {
     }
 
     fn find_misled(&mut self, inputs: &BTreeSet<InputId>) {
-        if self.snapshot.refuted.len() > self.request.refuted.len() {
-            let question = self.question.clone().without(self.snapshot.refuted.clone());
+        if let Some((asked, question)) = self.request.errand.asked().zip(self.checked.question())
+            && self.snapshot.refuted.len() > asked.refuted.len()
+        {
+            let question = question.clone().without(self.snapshot.refuted.clone());
             let corrected = question.translate(&self.run.graph);
             let differs =
                 |input: &InputId| corrected[*input].predicate != self.translated[*input].predicate;
@@ -164,7 +166,7 @@ impl<F: Files> AnswerBuilder<'_, F> {
         {
             return Ok(false);
         }
-        let mut again = AnswerBuilder::new(self.run, self.request.clone())?;
+        let mut again = Replies::new(self.run, self.request.clone())?;
         again.clock_lag = self.clock_lag;
         again.refresh(now)?;
         *self = again;

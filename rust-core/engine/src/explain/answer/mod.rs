@@ -18,6 +18,7 @@ pub(crate) mod partner;
 pub(crate) mod range;
 pub(crate) mod rejection;
 mod replay;
+mod replies;
 pub(crate) mod row;
 mod stored;
 pub(crate) mod waiting;
@@ -33,6 +34,7 @@ use late::Late;
 use outlook::Outlook;
 pub use partner::PartnerSearch;
 pub use range::Bounds;
+pub use replies::Replies;
 pub use row::Row;
 use waiting::Waiting;
 
@@ -40,7 +42,7 @@ use crate::explain::check::Never;
 use crate::lang::batch::Reason;
 use crate::lang::time::Span;
 use crate::model::graph::{InputId, Refutation, Relations};
-use crate::model::request::Request;
+use crate::model::request::{Asked, Request};
 use crate::model::run::RunInfo;
 use crate::model::translate::{Precision, Role, Translated};
 use crate::record::channel::{Damage, Histogram, RunState};
@@ -232,8 +234,10 @@ pub struct Answer {
     pub run: RunInfo,
     /// Whether that run goes on.
     pub run_state: RunState,
-    /// What was asked.
+    /// The request that it answers.
     pub request: Request,
+    /// That request's question.
+    pub asked: Asked,
     /// Whether the job is still evaluating it.
     pub is_active: bool,
     /// One per watched input, upstream first.
@@ -293,7 +297,7 @@ impl Answer {
     }
 
     pub(crate) fn range(&self) -> Span {
-        Span::from_to(self.request.from, self.request.to).unwrap_or(Span::ALL)
+        self.asked.range()
     }
 
     /// Whether there is neither a result nor a dropped tuple to show.
@@ -343,8 +347,8 @@ impl Answer {
 
     /// Whether tuples that the question is about may still come.
     pub(crate) fn is_awaited(&self) -> bool {
-        let asked = &self.request;
-        let is_answered = !asked.stands() && asked.to.is_none() && self.verdict() == Verdict::Met;
+        let is_answered =
+            !self.request.stands() && self.asked.to.is_none() && self.verdict() == Verdict::Met;
         let is_held =
             self.run_state == RunState::Running && self.waiting.is_some() && self.outlook.is_open;
         (self.is_running() || is_held) && !self.outlook.is_past && !is_answered

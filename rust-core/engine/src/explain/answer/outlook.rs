@@ -5,7 +5,6 @@ use super::outliers::newest_among;
 use super::waiting::{Cause, QUIET_MILLIS, Waiting};
 use super::{Finding, Lack, Marker};
 use crate::lang::time::{END_OF_TIME, Scale, Span};
-use crate::model::request::Request;
 use crate::record::channel::{RunState, Vitals};
 
 /// What lies ahead for one question.
@@ -38,8 +37,14 @@ impl Finding {
 }
 
 impl<F> Way<'_, F> {
-    /// The outlook, and what holds a result back if anything does.
-    pub(super) fn outlook(&self, asked: &Request, state: RunState) -> (Outlook, Option<Waiting>) {
+    /// The outlook, and what holds a result back if anything does. A question that `stands` is about
+    /// the future too.
+    pub(super) fn outlook(
+        &self,
+        range: Span,
+        stands: bool,
+        state: RunState,
+    ) -> (Outlook, Option<Waiting>) {
         let is_short = match self.witnesses.as_slice() {
             [] => state != RunState::Finished,
             witnesses => witnesses.iter().any(|witness| witness.is_short()),
@@ -51,11 +56,10 @@ impl<F> Way<'_, F> {
             let outlook = Outlook { is_open: timer.is_some(), ..Outlook::default() };
             return (outlook, timer.and_then(|timer| self.held_in(timer)));
         }
-        let range = Span::from_to(asked.from, asked.to).unwrap_or(Span::ALL);
         let (open, hung, is_in_flight) = (self.open(), self.hung_call(), self.is_in_flight());
-        let awaits_input = match asked.to {
-            Some(_) => !self.has_reached(range.last, !asked.stands()),
-            None => asked.stands() || self.has_left_input_unread(),
+        let awaits_input = match range.to() {
+            Some(_) => !self.has_reached(range.last, !stands),
+            None => stands || self.has_left_input_unread(),
         };
         let is_open = self.run.info.batch
             || open.is_some()

@@ -137,9 +137,9 @@ impl<F> Parts<'_, F> {
             location: operator.location.clone(),
             translated: translated.clone(),
             narrowed_by: request
-                .narrowing
-                .as_ref()
-                .and_then(|narrowing| narrowing.at.get(&own.name))
+                .errand
+                .asked()
+                .and_then(|asked| asked.narrowing.as_ref()?.at.get(&own.name))
                 .cloned(),
             marker,
             lacks,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Answer, AnswerBuilder, Finding, Row};
+use super::{Answer, Finding, Replies, Row};
 use crate::error::Result;
 use crate::lang::batch::Reason;
 use crate::lang::expr::{Comparison, Expr, Op, Precedence};
@@ -10,8 +10,7 @@ use crate::lang::predicate::{Formula, Leaf};
 use crate::lang::time::Span;
 use crate::lang::value::Value;
 use crate::model::graph::{Graph, InputId, Interval};
-use crate::model::question::DEFAULT_LIMIT;
-use crate::model::request::Request;
+use crate::model::request::{Asked, DEFAULT_LIMIT, Errand, Request};
 use crate::model::translate::{Precision, Role};
 use crate::record::channel::Files;
 
@@ -66,17 +65,17 @@ impl PartnerSearch {
         searches.collect()
     }
 
-    /// `builder` has the answer to this search's request.
+    /// `replies` are those to this search's request.
     pub fn conclude<F: Files>(
         &self,
-        builder: &mut AnswerBuilder<F>,
+        replies: &mut Replies<F>,
         answer: &mut Answer,
         now: i64,
     ) -> Result<()> {
         let sample = &mut answer.findings[self.finding].samples[self.sample];
-        let found = builder.answer(now).findings;
+        let found = replies.findings(now);
         let mut misses = vec![];
-        builder.read_tuples(Some(&mut |at, row| {
+        replies.read_tuples(Some(&mut |at, row| {
             let finding = found.iter().find(|finding| finding.at == at);
             let kind = finding.and_then(|finding| self.kind_of(finding, &row));
             // In a self-join, the other side's filter drops the tuple itself.
@@ -115,18 +114,17 @@ fn search_for(
     let own = finding.input;
     let other = *graph.operator_at(own).inputs.iter().find(|input| **input != own)?;
     let span = partner_time(graph, own, row.tuple.rowtime?)?;
-    let request = Request {
+    let asked = Asked {
         predicate: agreeing_with(graph, own, other, row).text_at(Precedence::Or),
         of: graph.inputs()[other].name.clone(),
         of_input: true,
         from: span.from(),
         to: span.to(),
         narrowing: None,
-        key: Some(row.key.as_ref()?.to_json().to_string()),
-        limit: Some(DEFAULT_LIMIT),
-        ..answer.request.clone()
+        ..answer.asked.clone()
     };
-    Some((request, span))
+    let errand = Errand::ByKey { key: row.key.as_ref()?.to_json().to_string(), asked };
+    Some((Request { errand, limit: Some(DEFAULT_LIMIT), ..answer.request.clone() }, span))
 }
 
 fn partner_time(graph: &Graph, input: InputId, time: i64) -> Option<Span> {

@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::part::Part;
-use super::{AnswerBuilder, Lack};
+use super::{Lack, Replies};
 use crate::error::Result;
 use crate::lang::batch::Batch;
 use crate::lang::time::{Span, TimeSet};
@@ -85,7 +85,7 @@ impl Part {
     }
 }
 
-impl<F: Files> AnswerBuilder<'_, F> {
+impl<F: Files> Replies<'_, F> {
     /// Sets the first epoch of each part that no longer counts.
     pub(super) fn settle_replays(&mut self) -> Result<()> {
         let attempts = self.attempts();

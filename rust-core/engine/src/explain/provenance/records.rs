@@ -7,13 +7,12 @@ use std::rc::Rc;
 use super::Caveat;
 use super::record::{Instance, Record};
 use crate::error::{Error, Result};
-use crate::explain::answer::{AnswerBuilder, Finding, Lack};
-use crate::lang::time::{Span, TimeSet, Zone};
+use crate::explain::answer::{Finding, Lack, Replies};
+use crate::lang::time::{Span, TimeSet};
 use crate::lang::wording::grouped;
 use crate::model::graph::{Graph, InputId};
 use crate::model::lookup::{By, Lookup, MAX_LOOKUPS, Rows};
-use crate::model::question::Question;
-use crate::model::request::Request;
+use crate::model::request::Errand;
 use crate::record::channel::{Files, Run, RunState};
 
 /// They are held in memory, at a few hundred bytes each.
@@ -32,11 +31,13 @@ const CLOCK_SLACK: i64 = 60_000;
 pub trait Fetch<F> {
     /// The run that is asked.
     fn run(&self) -> &Run<F>;
-    /// Gives it an id, waits for its answer, has that `read` at some time, and withdraws it.
+    /// Makes a request with that limit, waits for its replies, has them `read` at some time, and
+    /// withdraws it.
     fn ask(
         &self,
-        request: Request,
-        read: &mut dyn FnMut(&mut AnswerBuilder<F>, i64) -> Result<()>,
+        errand: Errand,
+        limit: Option<u64>,
+        read: &mut dyn FnMut(&mut Replies<F>, i64) -> Result<()>,
     ) -> Result<()>;
 }
 
@@ -269,23 +270,20 @@ pub(super) fn fetch<F: Files>(
     limit: Option<u64>,
     admit: impl Fn(u64) -> Result<()>,
 ) -> Result<Fetched> {
-    let (graph, zone) = (&job.run().graph, Zone::default());
-    let nothing = Question::nothing(graph)?.request(graph, String::new(), 0, &zone);
     let mut fetched = Fetched::default();
-    job.ask(Request { lookups, limit, ..nothing }, &mut |builder, now| {
-        fetched.count = builder.answer(now).findings.iter().map(|finding| finding.count).sum();
+    job.ask(Errand::Lookup { lookups }, limit, &mut |replies, now| {
+        fetched.count = replies.findings(now).iter().map(|finding| finding.count).sum();
         admit(fetched.count)?;
         let mut watermarks: BTreeMap<InputId, HashMap<_, _>> = BTreeMap::new();
-        builder.read_batches(Some(&mut |probe, _, batch| {
+        replies.read_batches(Some(&mut |probe, _, batch| {
             let own = watermarks.entry(probe.id.input).or_default();
             own.extend((!probe.ended).then(|| (Instance::of(probe), probe.progress.watermark)));
             let records = (0..batch.rows()).map(|row| Record::read(probe, batch, row));
             fetched.records.extend(records.map(Rc::new));
             Ok(())
         }))?;
-        let answer = builder.answer(now);
-        fetched.is_running = answer.run_state == RunState::Running;
-        for Finding { input, at, lacks, dropped, watermark, .. } in answer.findings {
+        fetched.is_running = replies.state(now) == RunState::Running;
+        for Finding { input, at, lacks, dropped, watermark, .. } in replies.findings(now) {
             let watermarks = watermarks.remove(&input).unwrap_or_default();
             let status = InputStatus { at, lacks, was_slow: dropped > 0, watermark, watermarks };
             fetched.statuses.insert(input, Rc::new(status));

@@ -3,20 +3,15 @@
 mod by_key;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::lang::expr::{self, Expr, Op, Precedence, Purpose};
 use crate::lang::predicate::{Formula, Predicate};
 use crate::lang::time::{Span, Zone};
 use crate::model::graph::{Graph, InputId, OperatorId, Refutation};
-use crate::model::lookup::Sieve;
-use crate::model::request::{Narrowing, Request};
-use crate::model::translate::{Role, Target, Translated, translate, without_unrecorded};
-use crate::version::FORMAT_VERSION;
+use crate::model::request::{Asked, Errand, Narrowing};
+use crate::model::translate::{Target, Translated, translate, without_unrecorded};
 
-/// Tuples kept per input and subtask unless told otherwise.
-pub const DEFAULT_LIMIT: u64 = 1000;
 /// Of [`Question::weight`]: each input holds a translation, in memory that nothing else caps.
 pub(crate) const MAX_WEIGHT: usize = 5_000_000;
 const MAX_KEY_BYTES: usize = 64 * 1024;
@@ -35,7 +30,6 @@ pub struct Question {
     range: Span,
     /// Mappings that it does without.
     refuted: Vec<Refutation>,
-    sieves: Vec<Arc<Sieve>>,
 }
 
 impl Question {
@@ -73,11 +67,6 @@ impl Question {
                 .help(format!("choose one with --of {0}, or erebus.ask-of in a job, or .of(\"{0}\") in a test", names[0])))
             }
         }
-    }
-
-    /// One that no tuple satisfies.
-    pub(crate) fn nothing(graph: &Graph) -> Result<Question> {
-        Question::at(graph, Target::Output(0), "FALSE", &Zone::default())
     }
 
     fn about(graph: &Graph, operator: OperatorId, text: &str, zone: &Zone) -> Result<Question> {
@@ -135,7 +124,6 @@ impl Question {
             key: None,
             range: Span::ALL,
             refuted: vec![],
-            sieves: vec![],
         };
         question.check_size(graph)?;
         Ok(question)
@@ -146,9 +134,7 @@ impl Question {
         let narrowing = self.narrowing.iter().flat_map(|(_, at)| at.values());
         let narrowing: usize =
             narrowing.flat_map(Formula::leaves).map(|leaf| leaf.expr.size()).sum();
-        self.predicate.size() * graph.inputs().len()
-            + narrowing * self.predicate.terms.len()
-            + self.sieves.iter().map(|sieve| sieve.size()).sum::<usize>()
+        self.predicate.size() * graph.inputs().len() + narrowing * self.predicate.terms.len()
     }
 
     fn check_size(&self, graph: &Graph) -> Result<()> {
@@ -171,17 +157,16 @@ impl Question {
     }
 
     /// The question that a request holds, checked again since anyone may have written it.
-    pub fn restore(graph: &Graph, request: &Request) -> Result<Question> {
-        let target = match request.of_input {
-            true => Target::Input(graph.find_input(&request.of)?),
-            false => Target::Output(graph.find_operator(&request.of)?),
+    pub fn restore(graph: &Graph, asked: &Asked, key: Option<&str>) -> Result<Question> {
+        let target = match asked.of_input {
+            true => Target::Input(graph.find_input(&asked.of)?),
+            false => Target::Output(graph.find_operator(&asked.of)?),
         };
-        let mut question = Question::at(graph, target, &request.predicate, &Zone::default())?;
-        question.text = request.asked_as.clone();
-        question.key = request.key.clone();
-        question.refuted = request.refuted.clone();
-        question.sieves = Sieve::all(graph, &request.lookups)?;
-        if let Some(Narrowing { text, at }) = &request.narrowing {
+        let mut question = Question::at(graph, target, &asked.predicate, &Zone::default())?;
+        question.text = asked.asked_as.clone();
+        question.key = key.map(Into::into);
+        question.refuted = asked.refuted.clone();
+        if let Some(Narrowing { text, at }) = &asked.narrowing {
             let at = at.iter().map(|(input, text)| {
                 let input = graph.find_input(input)?;
                 Ok((input, narrowing_at(graph, input, text, &Zone::default())?.1))
@@ -189,13 +174,17 @@ impl Question {
             question.narrowing = Some((text.clone(), at.collect::<Result<_>>()?));
         }
         question.check_size(graph)?;
-        let range = Span::from_to(request.from, request.to);
+        let range = Span::from_to(asked.from, asked.to);
         Ok(question.within(range.ok_or_else(|| Error::input("its time range is empty"))?))
     }
 
     /// The form in which it travels. Dates are resolved here, so a job needs no time zone data.
-    pub fn request(&self, graph: &Graph, id: String, now: i64, zone: &Zone) -> Request {
-        let range = self.time_range().unwrap_or(Span::ALL);
+    pub fn errand(&self, graph: &Graph, zone: &Zone) -> Errand {
+        let range = if self.range == Span::ALL {
+            self.time_range().unwrap_or(Span::ALL)
+        } else {
+            self.range
+        };
         let narrowing = self.narrowing.as_ref().map(|(text, at)| Narrowing {
             text: text.clone(),
             at: at
@@ -203,10 +192,7 @@ impl Question {
                 .map(|(input, f)| (graph.inputs()[*input].name.clone(), f.text_at(Precedence::Or)))
                 .collect(),
         });
-        Request {
-            version: FORMAT_VERSION,
-            id,
-            asked_at: now,
+        let asked = Asked {
             asked_as: self.text.clone(),
             predicate: self.condition.to_string(),
             of: graph.operators()[self.target.operator(graph)].name.clone(),
@@ -215,13 +201,12 @@ impl Question {
             to: range.to(),
             zone: zone.name().into(),
             narrowing,
-            key: self.key.clone(),
             refuted: self.refuted.clone(),
-            lookups: vec![],
-            limit: Some(DEFAULT_LIMIT),
-            expires_at: None,
-            held: false,
             notes: vec![],
+        };
+        match self.key.clone() {
+            Some(key) => Errand::ByKey { key, asked },
+            None => Errand::Explain(asked),
         }
     }
 
@@ -327,12 +312,6 @@ impl Question {
         }
         if let Some(key) = &self.key {
             self.look_up(graph, key, &mut translated);
-        }
-        for sieve in &self.sieves {
-            let own = &mut translated[sieve.input];
-            own.role = Role::Linked;
-            own.predicate.terms.extend(sieve.predicate.terms.iter().cloned());
-            own.sieves.push(sieve.clone());
         }
         translated
     }

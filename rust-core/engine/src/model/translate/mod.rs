@@ -152,6 +152,20 @@ pub struct Translated {
 }
 
 impl Translated {
+    /// For an input at which nothing is looked for.
+    pub(crate) fn elsewhere() -> Translated {
+        Translated {
+            role: Role::Elsewhere,
+            predicate: Predicate::default(),
+            precision: Precision::Exact,
+            ignored: vec![],
+            distance: 0,
+            leads: 0,
+            once_fired: None,
+            sieves: vec![],
+        }
+    }
+
     /// Whether the input has a line in the answer: its probe records something that is asked for.
     pub(crate) fn is_answered_at(&self, graph: &Graph, input: InputId) -> bool {
         let operator = graph.operator_at(input);

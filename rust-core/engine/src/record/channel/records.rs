@@ -83,6 +83,9 @@ pub(crate) fn requests(
     for id in run.list(folder)?.iter().filter_map(|name| layout::expectation_id(name)) {
         let file = layout::request(folder, id);
         match run.read(&file)?.map(|json| parse::<Request>(&json)) {
+            Some(Ok(request)) if folder == layout::ASKED && request.errand.asked().is_none() => {
+                damage.push(Damage { file, problem: "it holds no question".into() })
+            }
             Some(Ok(request)) if request.id == id => found.push(request),
             Some(Ok(_)) => damage.push(Damage { file, problem: "it holds another id".into() }),
             Some(Err(error)) => damage.push(Damage { file, problem: error.message().into() }),

@@ -12,8 +12,9 @@ use super::publish::Publisher;
 use super::{Worker, lock};
 use crate::error::{Error, Result};
 use crate::lang::time::Span;
+use crate::model::checked::Checked;
 use crate::model::graph::Graph;
-use crate::model::question::{MAX_WEIGHT, Question};
+use crate::model::question::MAX_WEIGHT;
 use crate::model::request::{MAX_ACTIVE, Request, is_startup};
 use crate::record::channel::{Lease, ProbeReport, ProbeState, Report, layout};
 use crate::record::matcher::Matcher;
@@ -47,12 +48,12 @@ impl CompiledRequest {
         graph: &Graph,
         room: usize,
     ) -> Result<Arc<CompiledRequest>> {
-        let question = Question::restore(graph, request)?;
-        let weight = question.weight(graph);
+        let checked = Checked::new(graph, &request.errand)?;
+        let weight = checked.weight(graph);
         if weight > room {
             return Err(Error::input("it already evaluates other very large questions"));
         }
-        let translated = question.translate(graph);
+        let translated = checked.translate(graph);
         let matchers = translated
             .iter()
             .enumerate()

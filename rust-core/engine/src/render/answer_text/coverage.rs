@@ -34,7 +34,7 @@ impl Page<'_> {
                 format!("some tuples could not be recorded ({})", during(span))
             }
             Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
-            Lack::Stopped { .. } if self.answer.request.to.is_none() => {
+            Lack::Stopped { .. } if self.answer.asked.to.is_none() => {
                 "the job stopped while a result could still have come".into()
             }
             Lack::Stopped { watermark: Some(at) } => {
@@ -133,7 +133,7 @@ impl Page<'_> {
         self.labelled("Coverage", (subtasks > 0).then(|| answered + &history));
 
         let id = &answer.request.id;
-        let mut notes = answer.request.notes.clone();
+        let mut notes = answer.asked.notes.clone();
         if answer.uses_arrival_time {
             notes.push(
                 "The job has no event time, so times are when tuples arrived, by its wall clock."

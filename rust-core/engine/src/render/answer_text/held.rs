@@ -154,7 +154,7 @@ impl Page<'_> {
     }
 
     fn no_fault(&self, waiting: &Waiting) -> &'static str {
-        let has_end = self.answer.request.to.is_some();
+        let has_end = self.answer.asked.to.is_some();
         if self.has_stopped() {
             "nothing, while the job ran"
         } else if !waiting.is_for_input {

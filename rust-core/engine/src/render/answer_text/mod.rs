@@ -85,7 +85,7 @@ impl<'a> Page<'a> {
     }
 
     fn verdict(&mut self) {
-        let (answer, asked) = (self.answer, &self.answer.request);
+        let (answer, asked) = (self.answer, &self.answer.asked);
         let place = match answer.witnesses().next() {
             Some(witness) if witness.relations.computes() => {
                 format!("on the way into {}, which makes the sink's text,", witness.at)
@@ -98,10 +98,10 @@ impl<'a> Page<'a> {
         {
             condition = format!("{condition}, where {narrowing}");
         }
-        if let Some(key) = asked
-            .key
-            .as_ref()
-            .filter(|_| answer.witnesses().any(|witness| witness.relations.is_recorded_by_key()))
+        if let Some(key) =
+            answer.request.errand.key().filter(|_| {
+                answer.witnesses().any(|witness| witness.relations.is_recorded_by_key())
+            })
         {
             condition = if condition == "TRUE" {
                 format!("the key {key}")
@@ -161,7 +161,7 @@ impl<'a> Page<'a> {
         let Some(witness) =
             answer.witnesses().find(|w| !w.lacks.is_empty()).or(answer.witnesses().next())
         else {
-            let of = &answer.request.of;
+            let of = &answer.asked.of;
             return (verdict == Verdict::Unknown)
                 .then(|| format!("the output of {of} is not recorded"));
         };
@@ -188,7 +188,7 @@ impl<'a> Page<'a> {
                 let watermark = answer.witnesses().map(|witness| witness.watermark).min().flatten();
                 Some(match watermark {
                     None => format!("no watermark has reached {} yet", witness.at),
-                    Some(at) if answer.request.to.is_some_and(|to| at >= to - 1) => {
+                    Some(at) if answer.asked.to.is_some_and(|to| at >= to - 1) => {
                         format!(
                             "the watermark is at {}, but a window upstream still allows late tuples",
                             self.zone.format(at)
@@ -237,7 +237,7 @@ impl<'a> Page<'a> {
     }
 
     fn keys(&mut self) {
-        let key = self.answer.request.key.as_deref().unwrap_or_default();
+        let key = self.answer.request.errand.key().unwrap_or_default();
         for group in self.answer.by_key() {
             let facts = group.iter().enumerate().map(|(at, finding)| {
                 let count = grouped(finding.count);

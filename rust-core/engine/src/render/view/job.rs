@@ -35,18 +35,19 @@ pub fn job<F>(run: &Run<F>, snapshot: &Snapshot, state: RunState, zone: &Zone) -
     })
 }
 
-/// What it takes to list a question, and to ask it again.
-pub fn question(graph: &Graph, asked: &Request, zone: &Zone) -> Json {
+/// What it takes to list a question, and to ask it again. It is null for any other request.
+pub fn question(graph: &Graph, request: &Request, zone: &Zone) -> Json {
+    let Some(asked) = request.errand.asked() else { return Json::Null };
     let sinks: Vec<_> = graph.sink_inputs().map(|input| &graph.operator_at(input).name).collect();
     let needs_naming = !asked.of_input || sinks.len() > 1 && sinks.contains(&&asked.of);
-    let key = asked.key.as_ref().map(|key| format!(", key {key}")).unwrap_or_default();
+    let key = request.errand.key().map(|key| format!(", key {key}")).unwrap_or_default();
     let label = asked.asked_as.split_whitespace().collect::<Vec<_>>().join(" ") + &key;
     // The dates in its predicate mean what they did only in its own zone.
     let own_zone = Zone::named(&asked.zone).unwrap_or_default();
     json!({
-        "id": asked.id,
+        "id": request.id,
         "label": printable(&label),
-        "askedAt": zone.format(asked.asked_at.saturating_sub(asked.asked_at % 1000)),
+        "askedAt": zone.format(request.asked_at.saturating_sub(request.asked_at % 1000)),
         "fields": {
             "predicate": asked.asked_as,
             "from": asked.from.map(|time| own_zone.format(time)),
@@ -54,8 +55,8 @@ pub fn question(graph: &Graph, asked: &Request, zone: &Zone) -> Json {
             "tz": Some(own_zone.name()).filter(|name| *name != zone.name()),
             "of": Some(&asked.of).filter(|_| needs_naming),
             "where": asked.narrowing.as_ref().map(|narrowing| &narrowing.text),
-            "key": asked.key,
-            "follow": asked.stands(),
+            "key": request.errand.key(),
+            "follow": request.stands(),
         },
     })
 }

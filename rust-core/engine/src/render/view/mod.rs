@@ -57,7 +57,7 @@ fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Js
     // A keyed function may drop tuples unseen, but all that it takes and gives is counted.
     let is_by_key = finding.relations.is_recorded_by_key() && finding.lacks.is_empty();
     let mut predicate = finding.translated.predicate.to_string();
-    if answer.request.key.is_some() {
+    if answer.request.errand.key().is_some() {
         predicate = predicate.replacen(&identifier(KEY), "key", 1);
     }
     json!({
