@@ -1,6 +1,7 @@
 //! A channel in three compacted topics. Two name the files; the third is read only by offset.
 
 mod listing;
+mod oauth;
 mod security;
 mod topic;
 

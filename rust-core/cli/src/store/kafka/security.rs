@@ -12,6 +12,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::{ClientConfig, RootCertStore};
 
+use super::oauth;
 use crate::store::properties;
 
 pub const VARIABLE: &str = "EREBUS_KAFKA_CONFIG";
@@ -59,21 +60,24 @@ impl Settings {
     }
 
     fn sasl(&self) -> Result<SaslConfig> {
+        let option = |name: &str| properties::jaas_option(self.get("sasl.jaas.config")?, name);
         let mechanism = match self.get("sasl.mechanism").map(str::to_ascii_uppercase).as_deref() {
             Some("PLAIN") => SaslConfig::Plain,
             Some("SCRAM-SHA-256") => SaslConfig::ScramSha256,
             Some("SCRAM-SHA-512") => SaslConfig::ScramSha512,
+            Some("OAUTHBEARER") => {
+                return oauth::credentials(|key| self.get(key), option).map(SaslConfig::Oauthbearer);
+            }
             _ => {
                 return Err(Error::input(
-                    "this command takes a sasl.mechanism of PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512",
+                    "this command takes a sasl.mechanism of PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER",
                 ));
             }
         };
-        let option = |name: &str| {
-            (self.get("sasl.jaas.config").and_then(|entry| properties::jaas_option(entry, name)))
-                .ok_or_else(|| Error::input(format!("sasl.jaas.config gives no {name}")))
+        let required = |name: &str| {
+            option(name).ok_or_else(|| Error::input(format!("sasl.jaas.config gives no {name}")))
         };
-        Ok(mechanism(Credentials::new(option("username")?, option("password")?)))
+        Ok(mechanism(Credentials::new(required("username")?, required("password")?)))
     }
 
     fn tls(&self) -> Result<Arc<ClientConfig>> {
