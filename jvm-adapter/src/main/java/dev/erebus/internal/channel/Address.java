@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.core.fs.Path;
-import org.jspecify.annotations.Nullable;
 
 /** Where a channel is. It is made on the client, and opened on the TaskManagers. */
 public final class Address implements Serializable {
@@ -39,6 +38,11 @@ public final class Address implements Serializable {
             "takes kafka://host:port/prefix, with commas between brokers, and only letters,"
                 + " digits, '.', '_' and '-' in the prefix");
       }
+      if (!JobsKafka.isVisibleTo(Thread.currentThread().getContextClassLoader())) {
+        throw new IllegalArgumentException(
+            "is on Kafka, but the job has no Kafka client; add org.apache.kafka:kafka-clients, 3.4"
+                + " or later, to the job's jar or to Flink's lib/");
+      }
       this.kafkaSettings.putAll(kafkaSettings);
       location = text;
     } else {
@@ -60,18 +64,15 @@ public final class Address implements Serializable {
     }
   }
 
-  /**
-   * Makes the channel. It does no I/O, and so cannot fail. A client is unpacked to {@code scratch},
-   * if not null.
-   */
-  public Channel open(@Nullable String scratch) {
+  /** Makes the channel. It does no I/O, and so cannot fail. */
+  public Channel open() {
     Matcher kafka = KAFKA.matcher(location);
     if (!kafka.matches()) {
       return new DirectoryChannel(location);
     }
     Map<String, String> settings = new HashMap<>(kafkaSettings);
     settings.put("bootstrap.servers", kafka.group(1));
-    return new KafkaChannel(kafka.group(2), settings, scratch);
+    return new KafkaChannel(kafka.group(2), settings);
   }
 
   /** An absolute path or a URI, with no secret in it. */

@@ -37,20 +37,18 @@ final class KafkaChannel implements Channel {
   private final Listing control;
   private final Listing index;
   private final String data;
-  private final @Nullable String scratch;
+  private final ClassLoader jobsLoader = Thread.currentThread().getContextClassLoader();
 
   /** A worker mostly deletes what it has just written, and needs no index for that. */
   private final Map<String, Manifest> written = new LinkedHashMap<>();
 
-  private @Nullable KafkaLoader loader;
   private @Nullable Topics topics;
   private @Nullable String identity;
   private long checkedAt = System.nanoTime() - CHECK_PERIOD_NANOS;
   private int chunkBytes = LARGEST_CHUNK_BYTES;
 
-  KafkaChannel(String prefix, Map<String, String> settings, @Nullable String scratch) {
+  KafkaChannel(String prefix, Map<String, String> settings) {
     this.settings = settings;
-    this.scratch = scratch;
     control = new Listing(prefix + "-control", true);
     index = new Listing(prefix + "-index", false);
     data = prefix + "-data";
@@ -222,18 +220,12 @@ final class KafkaChannel implements Channel {
   /** Kafka finds the classes that settings name, and starts its threads, by the context loader. */
   @SuppressWarnings("try")
   private <T> T call(Callable<T> action) throws IOException {
-    if (loader == null) {
-      loader = new KafkaLoader(scratch);
-    }
-    try (TemporaryClassLoaderContext context = TemporaryClassLoaderContext.of(loader)) {
+    try (TemporaryClassLoaderContext context = TemporaryClassLoaderContext.of(jobsLoader)) {
       try {
         checkTopics();
         index.forgetIfStale();
         return action.call();
       } catch (Exception | LinkageError e) {
-        if (topics != null) {
-          topics.disconnect();
-        }
         checkedAt = System.nanoTime() - CHECK_PERIOD_NANOS;
         throw new IOException(new Secrets(settings).describe(e));
       }
@@ -243,7 +235,7 @@ final class KafkaChannel implements Channel {
   /** It is done often, since writing to a deleted topic may have the broker make an unfit one. */
   private void checkTopics() throws Exception {
     if (topics == null) {
-      topics = requireNonNull(loader).client(settings);
+      topics = JobsKafka.client(jobsLoader, settings);
     }
     if (System.nanoTime() - checkedAt < CHECK_PERIOD_NANOS) {
       return;
@@ -274,10 +266,6 @@ final class KafkaChannel implements Channel {
     if (topics != null) {
       topics.disconnect();
     }
-    if (loader != null) {
-      loader.close();
-    }
     topics = null;
-    loader = null;
   }
 }

@@ -1,6 +1,7 @@
-package dev.erebus.internal.kafka;
+package dev.erebus.internal.channel;
 
-import dev.erebus.internal.channel.Topics;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,11 +12,11 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -37,11 +38,16 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
-/** Kafka's own client. It joins no consumer group, and commits no offset. */
+/**
+ * Kafka's own client, which joins no consumer group and commits no offset. As {@link JobsKafka}
+ * loads it, it has no inner classes and uses nothing of ours but {@link Topics}.
+ */
 public final class KafkaTopics implements Topics {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final Duration LONGEST_CLOSE = Duration.ofMillis(100);
+  private static final Duration REFUSAL_STANDS = Duration.ofSeconds(30);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Map<String, String> NEEDED =
       Map.of("cleanup.policy", "compact", "compression.type", "producer");
@@ -51,9 +57,11 @@ public final class KafkaTopics implements Topics {
       Map.of("segment.ms", "600000", "delete.retention.ms", "3600000");
 
   private final Map<String, Object> settings = new HashMap<>();
-  private Admin admin;
-  private Producer<String, byte[]> producer;
-  private Consumer<String, byte[]> consumer;
+  private @Nullable Admin admin;
+  private @Nullable Producer<String, byte[]> producer;
+  private @Nullable Consumer<String, byte[]> consumer;
+  private @Nullable RuntimeException refusal;
+  private long refusedAt;
 
   /** Each client ignores the settings that are for the others. */
   public KafkaTopics(Map<String, String> given) {
@@ -61,6 +69,8 @@ public final class KafkaTopics implements Topics {
     for (String key : List.of("request.timeout", "default.api.timeout", "max.block")) {
       settings.put(key + ".ms", timeout);
     }
+    // A client logs each attempt to reach a broker that is down.
+    settings.put("reconnect.backoff.max.ms", "5000");
     settings.put("metric.reporters", "");
     settings.put("buffer.memory", "2097152");
     settings.put("max.partition.fetch.bytes", "262144");
@@ -85,14 +95,17 @@ public final class KafkaTopics implements Topics {
 
   private Admin admin() {
     if (admin == null) {
-      admin = Admin.create(settings);
+      admin = make(() -> Admin.create(settings));
     }
     return admin;
   }
 
   private Producer<String, byte[]> producer() {
     if (producer == null) {
-      producer = new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer());
+      producer =
+          make(
+              () ->
+                  new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer()));
     }
     return producer;
   }
@@ -100,9 +113,28 @@ public final class KafkaTopics implements Topics {
   private Consumer<String, byte[]> consumer() {
     if (consumer == null) {
       consumer =
-          new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+          make(
+              () ->
+                  new KafkaConsumer<>(
+                      settings, new StringDeserializer(), new ByteArrayDeserializer()));
     }
     return consumer;
+  }
+
+  /**
+   * Each attempt writes all the client's settings to the job's log, so a failure stands a while.
+   */
+  private <T> T make(Supplier<T> client) {
+    if (refusal != null && System.nanoTime() - refusedAt < REFUSAL_STANDS.toNanos()) {
+      throw refusal;
+    }
+    try {
+      return client.get();
+    } catch (RuntimeException e) {
+      refusal = e;
+      refusedAt = System.nanoTime();
+      throw e;
+    }
   }
 
   private static <T> T await(Future<T> future) throws Exception {
@@ -121,7 +153,7 @@ public final class KafkaTopics implements Topics {
     for (String topic : topics) {
       try {
         try {
-          ids.add(await(described.get(topic)).topicId());
+          ids.add(await(requireNonNull(described.get(topic))).topicId());
         } catch (UnknownTopicOrPartitionException e) {
           create(topic);
           ids.add(awaitId(topic));
@@ -165,7 +197,9 @@ public final class KafkaTopics implements Topics {
     long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (true) {
       try {
-        return await(admin().describeTopics(List.of(topic)).allTopicNames()).get(topic).topicId();
+        return requireNonNull(
+                await(admin().describeTopics(List.of(topic)).allTopicNames()).get(topic))
+            .topicId();
       } catch (RetriableException e) {
         if (System.nanoTime() - deadline > 0) {
           throw e;
@@ -181,7 +215,9 @@ public final class KafkaTopics implements Topics {
     for (String topic : topics) {
       ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
       try {
-        Config config = await(admin().describeConfigs(List.of(resource)).values().get(resource));
+        Config config =
+            await(
+                requireNonNull(admin().describeConfigs(List.of(resource)).values().get(resource)));
         if (config.get("cleanup.policy").value().contains("delete")) {
           expiring.add(topic);
         }
@@ -211,31 +247,31 @@ public final class KafkaTopics implements Topics {
   @Override
   public long start(String topic) {
     TopicPartition partition = new TopicPartition(topic, 0);
-    return consumer().beginningOffsets(List.of(partition)).get(partition);
+    return requireNonNull(consumer().beginningOffsets(List.of(partition)).get(partition));
   }
 
   @Override
   public long end(String topic) {
     TopicPartition partition = new TopicPartition(topic, 0);
-    return consumer().endOffsets(List.of(partition)).get(partition);
+    return requireNonNull(consumer().endOffsets(List.of(partition)).get(partition));
   }
 
   @Override
   public void scan(String topic, long from, long until, Visitor visitor) throws IOException {
     TopicPartition partition = new TopicPartition(topic, 0);
     consumer().assign(List.of(partition));
-    consumer.seek(partition, from);
+    consumer().seek(partition, from);
     long movedAt = System.nanoTime();
     for (long position = from; position < until; ) {
-      for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
+      for (ConsumerRecord<String, byte[]> record : consumer().poll(POLL)) {
         if (record.offset() >= until
             || record.key() != null
                 && !visitor.visit(record.offset(), record.key(), record.value())) {
           return;
         }
       }
-      if (consumer.position(partition) > position) {
-        position = consumer.position(partition);
+      if (consumer().position(partition) > position) {
+        position = consumer().position(partition);
         movedAt = System.nanoTime();
       } else if (System.nanoTime() - movedAt > TIMEOUT.toNanos()) {
         throw new IOException("timed out reading " + topic);
@@ -246,13 +282,13 @@ public final class KafkaTopics implements Topics {
   @Override
   public void disconnect() {
     if (consumer != null) {
-      quietly(() -> consumer.close(CloseOptions.timeout(LONGEST_CLOSE)));
+      quietly(() -> consumer().close(LONGEST_CLOSE));
     }
     if (producer != null) {
-      quietly(() -> producer.close(LONGEST_CLOSE));
+      quietly(() -> producer().close(LONGEST_CLOSE));
     }
     if (admin != null) {
-      quietly(() -> admin.close(LONGEST_CLOSE));
+      quietly(() -> admin().close(LONGEST_CLOSE));
     }
     consumer = null;
     producer = null;
@@ -264,7 +300,7 @@ public final class KafkaTopics implements Topics {
     boolean wasInterrupted = Thread.interrupted();
     try {
       close.run();
-    } catch (RuntimeException expected) {
+    } catch (RuntimeException | LinkageError expected) {
       // The others must still be closed.
     }
     if (wasInterrupted) {

@@ -3,8 +3,8 @@ package dev.erebus.internal.channel;
 import java.util.List;
 
 /**
- * What the Kafka channel needs of a broker: the first partition of some topics. It is the one type
- * that {@link KafkaLoader} shares with the client. No call waits for ever.
+ * What the Kafka channel needs of a broker: the first partition of some topics. No call waits for
+ * ever.
  */
 public interface Topics {
   /** Takes records in order, and says whether to go on. A tombstone's value is null. */

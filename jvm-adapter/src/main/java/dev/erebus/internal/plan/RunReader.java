@@ -19,14 +19,12 @@ final class RunReader {
 
   private final Address address;
   private final String id;
-  private final @Nullable String nativeDirectory;
   private @Nullable Channel channel;
   private @Nullable Exception failure;
 
-  RunReader(Address address, String id, @Nullable String nativeDirectory) {
+  RunReader(Address address, String id) {
     this.address = address;
     this.id = id;
-    this.nativeDirectory = nativeDirectory;
   }
 
   /**
@@ -37,7 +35,7 @@ final class RunReader {
   synchronized Optional<String> judge(int index, boolean wantsMet)
       throws IOException, InterruptedException {
     long startedAt = System.nanoTime();
-    try (Channel opened = address.open(nativeDirectory)) {
+    try (Channel opened = address.open()) {
       channel = opened;
       while (true) {
         byte[] answer = ask(index, wantsMet, System.nanoTime() - startedAt);

@@ -49,7 +49,7 @@ record Site(String location, Map<String, String> kafka, Cli cli) {
   }
 
   Channel open() {
-    return new Address(location, kafka).open(null);
+    return new Address(location, kafka).open();
   }
 
   Job job(Path folder, String... settings) {
