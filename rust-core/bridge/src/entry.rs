@@ -4,47 +4,50 @@ use std::time::Duration;
 
 use erebus_engine::Error;
 use erebus_engine::lang::batch::Reason;
-use erebus_engine::lang::time::Span;
-use erebus_engine::record::channel::Progress;
-use erebus_engine::record::worker::{Attempt, Figures, Handle, Worker};
+use erebus_engine::model::plan::Plan;
+use erebus_engine::record::worker::{Attempt, Figures, Handle, Readings, Worker};
 use jni::objects::{JByteArray, JCharArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 
 use crate::arrays::{JavaArrays, fill};
 use crate::channel::JavaChannel;
 use crate::guard::{guard, guard_worker};
-use crate::natives::{bytes, json, natives, text, time};
-use crate::{logging, workers};
+use crate::natives::{bytes, json, natives, text, time, written};
+use crate::{logging, translation, workers};
 
 natives! {
     class Native;
 
-    fn startLogging<'l>(env, level: jint) {
-        guard(env, |_| {
+    fn drainLog<'l>(env, level: jint) -> JByteArray<'l> {
+        guard(env, |env| {
             logging::start(level);
+            written(env, |out| out.list(&logging::drain(), |out, (level, message)| {
+                out.int(*level as i32);
+                out.text(message);
+            }))
+        })
+    }
+
+    fn close<'l>(env, handle: jlong) {
+        guard(env, |_| {
+            workers::close(handle);
+            translation::open::close(handle);
             Ok(())
         })
     }
 
-    fn nextLogRecord<'l>(env) -> JByteArray<'l> {
-        guard(env, |env| bytes(env, logging::next_record()))
-    }
-
-    fn openWorker<'l>(env, plan: JByteArray<'l>, name: JByteArray<'l>) -> jlong {
-        guard(env, |env| Ok(workers::open(Worker::new(&json(env, &plan)?, &text(env, &name)?)?)))
-    }
-
-    fn closeWorker<'l>(env, worker: jlong) {
-        guard(env, |_| {
-            workers::close(worker);
-            Ok(())
+    fn openWorker<'l>(env, plan: JByteArray<'l>, name: JByteArray<'l>, language: JByteArray<'l>) -> jlong {
+        guard(env, |env| {
+            let plan: Plan = json(env, &plan)?;
+            plan.require_locale(&text(env, &language)?)?;
+            Ok(workers::open(Worker::new(&plan, &text(env, &name)?)?))
         })
     }
 
     fn openProbe<'l>(
         env, worker: jlong, operator: jint, side: jint,
         subtask: jint, parallelism: jint, attempt: jint, restored_from: jlong, deployment: jlong, now: jlong,
-    ) -> jlong {
+    ) -> JByteArray<'l> {
         let attempt = Attempt {
             subtask: subtask as u32,
             parallelism: parallelism as u32,
@@ -53,8 +56,14 @@ natives! {
             deployment: deployment as u64,
             started_at: now,
         };
-        guard_worker(env, worker, |_, worker| {
-            Ok(worker.open_probe(operator as usize, side as usize, attempt)? as jlong)
+        guard_worker(env, worker, |env, worker| {
+            let probe = worker.open_probe(operator as usize, side as usize, attempt)?;
+            let is_paused = worker.is_paused(probe)?;
+            written(env, |out| {
+                out.long(probe as jlong);
+                out.text(worker.input_name(probe).unwrap_or_default());
+                out.flag(is_paused);
+            })
         })
     }
 
@@ -74,93 +83,59 @@ natives! {
     }
 
     fn advance<'l>(
-        env, worker: jlong, probe: jlong,
-        watermark: jlong, began_at: jlong, newest: jlong, epoch: jlong, settled: jlong, now: jlong,
-    ) {
-        let progress = Progress {
+        env, worker: jlong, probe: jlong, watermark: jlong, has_input_ended: jboolean, newest: jlong,
+        first_watermark: jlong, newest_then: jlong, epoch: jlong, settled: jlong, now: jlong, figures: JLongArray<'l>,
+    ) -> jboolean {
+        let readings = Readings {
             watermark: time(watermark),
-            began_at: time(began_at),
+            has_input_ended,
             newest: time(newest),
+            first_watermark: time(first_watermark),
+            newest_then: time(newest_then),
             epoch: epoch as u64,
             settled: settled as u64,
-            clock: None,
         };
-        guard_worker(env, worker, |_, worker| Ok(worker.advance(probe as Handle, progress, now)?))
-    }
-
-    fn lose<'l>(env, worker: jlong, probe: jlong, first: jlong, last: jlong) {
-        let span = Span::new(first, last).unwrap_or(Span::ALL);
-        guard_worker(env, worker, |_, worker| Ok(worker.lose(probe as Handle, span)?))
-    }
-
-    fn isPaused<'l>(env, worker: jlong, probe: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.is_paused(probe as Handle)?))
-    }
-
-    fn skip<'l>(env, worker: jlong, probe: jlong, first: jlong, last: jlong) {
-        let span = time(first).and_then(|first| Span::new(first, last)).unwrap_or(Span::ALL);
-        guard_worker(env, worker, |_, worker| Ok(worker.skip(probe as Handle, span)?))
-    }
-
-    fn inputName<'l>(env, worker: jlong, probe: jlong) -> JByteArray<'l> {
-        guard_worker(env, worker, |env, worker| bytes(env, worker.input_name(probe as Handle)))
-    }
-
-    fn figures<'l>(env, worker: jlong, probe: jlong, into: JLongArray<'l>) {
         guard_worker(env, worker, |env, worker| {
-            let Some(Figures { intercepted, explained, dropped, history_bytes }) = worker.figures(probe as Handle) else {
-                return Ok(());
-            };
-            Ok(into.set_region(env, 0, &[intercepted, explained, dropped, history_bytes].map(|n| n as jlong))?)
+            worker.advance(probe as Handle, readings.into(), now)?;
+            if let Some(Figures { intercepted, explained, dropped, history_bytes }) = worker.figures(probe as Handle) {
+                figures.set_region(env, 0, &[intercepted, explained, dropped, history_bytes].map(|n| n as jlong))?;
+            }
+            Ok(worker.is_paused(probe as Handle)?)
         })
     }
 
-    fn endProbe<'l>(env, worker: jlong, probe: jlong) {
-        guard_worker(env, worker, |_, worker| Ok(worker.end_probe(probe as Handle)?))
+    fn noteGap<'l>(env, worker: jlong, probe: jlong, gap: JByteArray<'l>, first: jlong, last: jlong) {
+        guard_worker(env, worker, |env, worker| Ok(worker.note_gap(probe as Handle, json(env, &gap)?, first, last)?))
     }
 
-    fn isOpen<'l>(env, worker: jlong, probe: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.is_open(probe as Handle)))
-    }
-
-    fn reserve<'l>(env, worker: jlong, size: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.reserve(size as usize)))
-    }
-
-    fn release<'l>(env, worker: jlong, size: jlong) {
+    fn endProbe<'l>(env, worker: jlong, probe: jlong) -> jboolean {
         guard_worker(env, worker, |_, worker| {
-            worker.release(size as usize);
-            Ok(())
+            worker.end_probe(probe as Handle)?;
+            Ok(!worker.is_open(probe as Handle))
         })
     }
 
-    fn reserveBatch<'l>(env, worker: jlong, size: jlong, held: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.reserve_batch(size as usize, held as usize)))
-    }
-
-    fn releaseBatch<'l>(env, worker: jlong, size: jlong) {
+    fn charge<'l>(env, worker: jlong, is_for_batch: jboolean, change: jlong, held: jlong) -> jboolean {
+        let size = change.unsigned_abs() as usize;
         guard_worker(env, worker, |_, worker| {
-            worker.release_batch(size as usize);
-            Ok(())
+            match (is_for_batch, change > 0) {
+                (true, true) => return Ok(worker.reserve_batch(size, held as usize)),
+                (false, true) => return Ok(worker.reserve(size)),
+                (true, false) => worker.release_batch(size),
+                (false, false) => worker.release(size),
+            }
+            Ok(true)
         })
     }
 
-    fn isAsked<'l>(env, worker: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.is_asked()))
-    }
-
-    fn takeRollCall<'l>(env, worker: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.take_roll_call()))
-    }
-
-    fn takeDebt<'l>(env, worker: jlong) -> jlong {
-        guard_worker(env, worker, |_, worker| Ok(worker.take_debt().as_nanos() as jlong))
-    }
-
-    fn noteDebt<'l>(env, worker: jlong, nanos: jlong) {
-        guard_worker(env, worker, |_, worker| {
-            worker.note_debt(Duration::from_nanos(nanos as u64));
-            Ok(())
+    fn tick<'l>(env, worker: jlong, owed_by_all: jlong) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| {
+            worker.note_debt(Duration::from_nanos(owed_by_all as u64));
+            written(env, |out| {
+                out.long(worker.take_debt().as_nanos() as jlong);
+                out.flag(worker.is_asked());
+                out.flag(worker.take_roll_call());
+            })
         })
     }
 
@@ -174,13 +149,6 @@ natives! {
     fn offer<'l>(env, worker: jlong, name: JByteArray<'l>, content: JByteArray<'l>, now: jlong) -> jboolean {
         guard_worker(env, worker, |env, worker| {
             Ok(worker.offer(&text(env, &name)?, &env.convert_byte_array(&content)?, now)?)
-        })
-    }
-
-    fn noteVitals<'l>(env, worker: jlong, vitals: JByteArray<'l>, is_urgent: jboolean, now: jlong) {
-        guard_worker(env, worker, |env, worker| {
-            worker.note_vitals(json(env, &vitals)?, is_urgent, now);
-            Ok(())
         })
     }
 
@@ -199,8 +167,19 @@ natives! {
         guard_worker(env, worker, |_, worker| Ok(worker.has_told_failures()))
     }
 
-    fn step<'l>(env, worker: jlong, poll_millis: jlong, now: jlong) -> jboolean {
-        guard_worker(env, worker, |_, worker| Ok(worker.step(poll_millis, now)?))
+    fn step<'l>(
+        env, worker: jlong, vitals: JByteArray<'l>, is_urgent: jboolean, poll_millis: jlong, now: jlong,
+    ) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| {
+            if !vitals.is_null() {
+                worker.note_vitals(json(env, &vitals)?, is_urgent, now);
+            }
+            let has_more_work = worker.step(poll_millis, now)?;
+            written(env, |out| {
+                out.flag(has_more_work);
+                out.flag(worker.is_asked());
+            })
+        })
     }
 
     fn sweep<'l>(env, worker: jlong, janitor: JObject<'l>, now: jlong) -> JByteArray<'l> {
@@ -210,8 +189,13 @@ natives! {
         })
     }
 
-    fn nextPath<'l>(env, worker: jlong) -> JByteArray<'l> {
-        guard_worker(env, worker, |env, worker| bytes(env, worker.next_delivery().as_ref().map(|d| &d.path)))
+    fn nextPath<'l>(env, worker: jlong, is_last_delivered: jboolean) -> JByteArray<'l> {
+        guard_worker(env, worker, |env, worker| {
+            if is_last_delivered {
+                worker.delivered();
+            }
+            bytes(env, worker.next_delivery().as_ref().map(|delivery| &delivery.path))
+        })
     }
 
     fn readContent<'l>(env, worker: jlong, offset: jint, chunk: JByteArray<'l>) -> jint {
@@ -219,13 +203,6 @@ natives! {
             let delivery = worker.next_delivery();
             let Some(content) = delivery.as_ref().and_then(|d| d.content.as_ref()) else { return Ok(-1) };
             Ok(fill(env, &chunk, content.iter().map(|part| &part[..]), offset as usize)? as jint)
-        })
-    }
-
-    fn delivered<'l>(env, worker: jlong) {
-        guard_worker(env, worker, |_, worker| {
-            worker.delivered();
-            Ok(())
         })
     }
 }

@@ -19,6 +19,7 @@ mod inference;
 mod logging;
 mod natives;
 mod orders;
+mod output;
 mod planning;
 mod translation;
 mod workers;

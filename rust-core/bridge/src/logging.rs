@@ -49,8 +49,7 @@ pub(crate) fn start(level: i32) {
     );
 }
 
-/// The oldest record: its level as one byte, then its text.
-pub(crate) fn next_record() -> Option<Vec<u8>> {
-    let (level, message) = QUEUE.records().pop_front()?;
-    Some([&[level as u8], message.as_bytes()].concat())
+/// Takes the records that are queued, oldest first.
+pub(crate) fn drain() -> Vec<(Level, String)> {
+    QUEUE.records().drain(..).collect()
 }

@@ -8,6 +8,7 @@ use jni::objects::JByteArray;
 use jni::sys::jlong;
 
 use crate::guard::Outcome;
+use crate::output::Output;
 
 macro_rules! natives {
     (class $class:ident; $(fn $name:ident<$local:lifetime>($env:ident $(, $arg:ident: $ty:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
@@ -40,6 +41,16 @@ pub(crate) fn bytes<'l>(
         .map(|content| env.byte_array_from_slice(content.as_ref()))
         .transpose()?
         .unwrap_or_default())
+}
+
+/// An array of what `write` writes.
+pub(crate) fn written<'l>(
+    env: &mut Env<'l>,
+    write: impl FnOnce(&mut Output),
+) -> Outcome<JByteArray<'l>> {
+    let mut out = Output::default();
+    write(&mut out);
+    bytes(env, Some(out.0))
 }
 
 pub(crate) fn time(millis: jlong) -> Option<i64> {

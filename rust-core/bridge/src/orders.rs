@@ -1,32 +1,13 @@
-//! Writes the plan's orders for the adapter, which has no reader of JSON.
+//! Writes the plan's orders for the adapter.
 
-use erebus_engine::lang::batch::Subject;
-use erebus_engine::model::graph::{ColumnType, Timekeeping};
+use erebus_engine::lang::batch::{ColumnType, Subject};
+use erebus_engine::model::graph::Timekeeping;
 use erebus_engine::model::taps::{Orders, Tap};
 
-/// Values in the form that the adapter's `Input` reads.
-#[derive(Default)]
-pub(crate) struct Output(pub(crate) Vec<u8>);
+use crate::output::Output;
 
-impl Output {
-    pub(crate) fn int(&mut self, value: i32) {
-        self.0.extend(value.to_be_bytes());
-    }
-
-    pub(crate) fn text(&mut self, text: &str) {
-        self.int(text.len() as i32);
-        self.0.extend(text.as_bytes());
-    }
-
-    pub(crate) fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Output, &T)) {
-        self.int(items.len() as i32);
-        items.iter().for_each(|item| write(self, item));
-    }
-}
-
-/// In the order in which the adapter's `Orders` reads them. A constant of an enum goes by its name.
-pub(crate) fn written(orders: &Orders) -> Vec<u8> {
-    let mut out = Output::default();
+/// In the order in which the adapter's `Orders` reads them.
+pub(crate) fn write(out: &mut Output, orders: &Orders) {
     out.text(match orders.timekeeping {
         Timekeeping::Event => "EVENT",
         Timekeeping::Arrival => "ARRIVAL",
@@ -45,7 +26,6 @@ pub(crate) fn written(orders: &Orders) -> Vec<u8> {
         out.list(&held, |out, (name, _)| out.text(name));
         out.list(&operator.taps, write_tap);
     });
-    out.0
 }
 
 fn write_tap(out: &mut Output, tap: &Tap) {

@@ -1,5 +1,6 @@
 //! The native methods of `NativePlanning`, where each is documented.
 
+use erebus_bytecode::References;
 use erebus_engine::model::graph::Redacted;
 use erebus_engine::model::plan::{Draft, Plan};
 use erebus_engine::terminal::printable;
@@ -9,8 +10,8 @@ use jni::objects::{JByteArray, JObject};
 
 use crate::guard::{Outcome, guard};
 use crate::inference::infer_all;
-use crate::natives::{bytes, json, natives, text};
-use crate::orders::{Output, written};
+use crate::natives::{json, natives, written};
+use crate::orders;
 
 fn read_draft<'l>(
     env: &mut Env<'l>,
@@ -37,7 +38,13 @@ natives! {
     ) -> JByteArray<'l> {
         guard(env, |env| {
             let draft = read_draft(env, &draft, &operators, &mappings, &functions, &host)?;
-            bytes(env, Some(to_json(&Plan::new(draft)?)?))
+            let plan = Plan::new(draft)?;
+            let (whole, graph, orders) = (to_json(&plan)?, plan.graph.to_bytes()?, plan.orders()?);
+            written(env, |out| {
+                out.bytes(&whole);
+                out.bytes(&graph);
+                orders::write(out, &orders);
+            })
         })
     }
 
@@ -52,32 +59,28 @@ natives! {
                 let notes: Vec<_> = redaction.notes.iter().map(|note| printable(note)).collect();
                 log::warn!("erebus.redact:\n  {}", notes.join("\n  "));
             }
-            let mut out = Output::default();
-            out.list(&redaction.keys, |out, key| out.text(key));
-            out.list(&redaction.attributes, |out, Redacted { operator, output, path }| {
-                out.int(*operator as i32);
-                out.int(*output as i32);
-                out.text(path);
-            });
-            bytes(env, Some(out.0))
+            written(env, |out| {
+                out.texts(&redaction.keys);
+                out.list(&redaction.attributes, |out, Redacted { operator, output, path }| {
+                    out.int(*operator as i32);
+                    out.int(*output as i32);
+                    out.text(path);
+                });
+            })
         })
     }
 
-    fn orders<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
+    fn references<'l>(env, class_file: JByteArray<'l>) -> JByteArray<'l> {
         guard(env, |env| {
-            let orders = json::<Plan>(env, &plan)?.orders()?;
-            bytes(env, Some(written(&orders)))
-        })
-    }
-
-    fn requireLocale<'l>(env, plan: JByteArray<'l>, language: JByteArray<'l>) {
-        guard(env, |env| Ok(json::<Plan>(env, &plan)?.require_locale(&text(env, &language)?)?))
-    }
-
-    fn graph<'l>(env, plan: JByteArray<'l>) -> JByteArray<'l> {
-        guard(env, |env| {
-            let file = json::<Plan>(env, &plan)?.graph.to_bytes()?;
-            bytes(env, Some(file))
+            let Some(found) = References::of(&env.convert_byte_array(&class_file)?) else {
+                return Ok(JByteArray::default());
+            };
+            written(env, |out| {
+                out.text(&found.name);
+                for list in [&found.parents, &found.classes, &found.owners, &found.words] {
+                    out.texts(list);
+                }
+            })
         })
     }
 }

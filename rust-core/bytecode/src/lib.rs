@@ -31,6 +31,7 @@ mod term;
 
 pub use effects::changes::Reach;
 pub use host::{Captured, Host, Outline};
+pub use jvm::class::references::References;
 pub use operator::{Analyser, settle};
 pub use operator_code::OperatorCode;
 

@@ -5,17 +5,20 @@ use jni::sys::{jboolean, jint, jlong};
 
 use super::{Translation, open, read_graph, wire};
 use crate::guard::guard;
-use crate::natives::{bytes, natives, text, time};
+use crate::natives::{natives, text, time, written};
 
 natives! {
     class NativeTranslation;
 
-    fn openGraph<'l>(env, json: JByteArray<'l>) -> jlong {
-        guard(env, |env| Ok(open::GRAPHS.open(read_graph(&text(env, &json)?)?)))
-    }
-
-    fn inputNames<'l>(env, graph: jlong) -> JByteArray<'l> {
-        guard(env, |env| bytes(env, Some(wire::input_names(&*open::graph(graph)?))))
+    fn openGraph<'l>(env, json: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let graph = read_graph(&text(env, &json)?)?;
+            let inputs: Vec<_> = graph.true_inputs().map(|input| graph.inputs()[input].name.clone()).collect();
+            written(env, |out| {
+                out.long(open::GRAPHS.open(graph));
+                out.texts(&inputs);
+            })
+        })
     }
 
     fn openTranslation<'l>(env, graph: jlong, predicate: JByteArray<'l>, of: JByteArray<'l>) -> jlong {
@@ -26,12 +29,15 @@ natives! {
         })
     }
 
-    fn findInput<'l>(env, translation: jlong, reference: JByteArray<'l>) -> jint {
-        guard(env, |env| Ok(open::translation(translation)?.find(&text(env, &reference)?)? as jint))
-    }
-
-    fn describeInput<'l>(env, translation: jlong, input: jint) -> JByteArray<'l> {
-        guard(env, |env| bytes(env, Some(wire::description(open::translation(translation)?.at(input as usize)))))
+    fn describeInput<'l>(env, translation: jlong, reference: JByteArray<'l>) -> JByteArray<'l> {
+        guard(env, |env| {
+            let translation = open::translation(translation)?;
+            let input = translation.find(&text(env, &reference)?)?;
+            written(env, |out| {
+                out.int(input as i32);
+                wire::describe(out, translation.at(input));
+            })
+        })
     }
 
     fn testTuple<'l>(env, translation: jlong, input: jint, rowtime: jlong, attributes: JByteArray<'l>) -> jboolean {
@@ -40,13 +46,6 @@ natives! {
             let at = translation.at(input as usize);
             let tuple = wire::tuple(time(rowtime), &env.convert_byte_array(&attributes)?, &at.input.schema)?;
             Ok(at.may_match(&tuple))
-        })
-    }
-
-    fn close<'l>(env, handle: jlong) {
-        guard(env, |_| {
-            open::close(handle);
-            Ok(())
         })
     }
 }

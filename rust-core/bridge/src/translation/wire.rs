@@ -1,29 +1,20 @@
-//! The bytes exchanged with `dev.erebus.internal.translate`, which has no JSON reader. Numbers are
-//! big-endian, and text and lists follow their length. Both sides ship in one jar, so the format
-//! has no version.
+//! The bytes exchanged with `dev.erebus.internal.translate`: an input's description, and a tuple.
 
 use erebus_engine::lang::types::{Schema, Type};
-use erebus_engine::lang::value::{Tuple, Value};
-use erebus_engine::model::graph::Graph;
+use erebus_engine::lang::value::{Tuple, Value, read_json};
 use erebus_engine::model::translate::Precision;
 use erebus_engine::{Error, Result};
 
 use super::AtInput;
+use crate::output::Output;
 
-/// The byte before each value, as in `TupleEncoder`; any other means that the value follows.
+// The byte before each value, as in `TupleEncoder`. Any other means that the value follows.
 const NULL: u8 = 0;
 const UNKNOWN: u8 = 1;
-
-pub(crate) fn input_names(graph: &Graph) -> Vec<u8> {
-    let mut out = Writer::default();
-    out.length(graph.true_inputs().count());
-    graph.true_inputs().for_each(|input| out.text(&graph.inputs()[input].name));
-    out.0
-}
+const AS_JSON: u8 = 2;
 
 /// In the order in which `TranslatedPredicate` reads it.
-pub(crate) fn description(AtInput { input, translated }: AtInput) -> Vec<u8> {
-    let mut out = Writer::default();
+pub(crate) fn describe(out: &mut Output, AtInput { input, translated }: AtInput) {
     out.text(&input.name);
     out.text(&translated.predicate.to_string());
     out.text(match translated.precision {
@@ -32,70 +23,51 @@ pub(crate) fn description(AtInput { input, translated }: AtInput) -> Vec<u8> {
         Precision::None => "NONE",
     });
     let range = translated.predicate.time_range();
-    out.0.push(range.is_some().into());
-    out.bound(range.map_or(Some(0), |range| range.from()));
-    out.bound(range.map_or(Some(0), |range| range.to()));
-    out.length(translated.ignored.len());
-    for ignored in &translated.ignored {
+    out.flag(range.is_some());
+    for bound in range.map_or([Some(0); 2], |range| [range.from(), range.to()]) {
+        out.flag(bound.is_some());
+        bound.into_iter().for_each(|millis| out.long(millis));
+    }
+    out.list(&translated.ignored, |out, ignored| {
         out.text(&ignored.condition);
         out.text(&ignored.why);
+    });
+    write_type(out, &Type::Struct(input.schema.clone()));
+}
+
+/// The names are those of `ValueType.Kind`.
+fn write_type(out: &mut Output, ty: &Type) {
+    match ty {
+        Type::Boolean => out.text("BOOLEAN"),
+        Type::Int => out.text("INT"),
+        Type::Long => out.text("LONG"),
+        Type::Float => out.text("FLOAT"),
+        Type::Double => out.text("DOUBLE"),
+        Type::String => out.text("STRING"),
+        Type::Exact(ty) => out.text(&ty.name().to_uppercase()),
+        Type::List(element) => {
+            out.text("LIST");
+            write_type(out, element);
+        }
+        Type::Map(key, value) => {
+            out.text("MAP");
+            write_type(out, key);
+            write_type(out, value);
+        }
+        Type::Struct(schema) => {
+            out.text("OBJECT");
+            out.list(schema.fields(), |out, (name, ty)| {
+                out.text(name);
+                write_type(out, ty);
+            });
+        }
+        Type::Dynamic => out.text("JSON"),
+        Type::Null | Type::Unknown | Type::Redacted => out.text("UNREAD"),
     }
-    out.ty(&Type::Struct(input.schema.clone()));
-    out.0
 }
 
 pub(crate) fn tuple(rowtime: Option<i64>, attributes: &[u8], schema: &Schema) -> Result<Tuple> {
     Ok(Tuple { rowtime, attributes: Reader(attributes).fields(schema)? })
-}
-
-#[derive(Default)]
-struct Writer(Vec<u8>);
-
-impl Writer {
-    fn length(&mut self, length: usize) {
-        self.0.extend((length as u32).to_be_bytes());
-    }
-
-    fn text(&mut self, text: &str) {
-        self.length(text.len());
-        self.0.extend(text.as_bytes());
-    }
-
-    fn bound(&mut self, millis: Option<i64>) {
-        self.0.push(millis.is_some().into());
-        self.0.extend(millis.map(i64::to_be_bytes).into_iter().flatten());
-    }
-
-    /// The names are those of `ValueType.Kind`.
-    fn ty(&mut self, ty: &Type) {
-        match ty {
-            Type::Boolean => self.text("BOOLEAN"),
-            Type::Int => self.text("INT"),
-            Type::Long => self.text("LONG"),
-            Type::Float => self.text("FLOAT"),
-            Type::Double => self.text("DOUBLE"),
-            Type::String => self.text("STRING"),
-            Type::Exact(ty) => self.text(&ty.name().to_uppercase()),
-            Type::List(element) => {
-                self.text("LIST");
-                self.ty(element);
-            }
-            Type::Map(key, value) => {
-                self.text("MAP");
-                self.ty(key);
-                self.ty(value);
-            }
-            Type::Struct(schema) => {
-                self.text("OBJECT");
-                self.length(schema.fields().len());
-                for (name, ty) in schema.fields() {
-                    self.text(name);
-                    self.ty(ty);
-                }
-            }
-            _ => self.text("UNREAD"),
-        }
-    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -125,6 +97,10 @@ impl Reader<'_> {
         Ok(match (self.take()?, ty) {
             ([NULL], _) => Value::Null,
             ([UNKNOWN], _) => Value::Unknown,
+            ([AS_JSON], _) => match read_json(&self.text()?) {
+                Ok(json) => Value::from_json(&json, ty)?,
+                Err(_) => Value::Unknown,
+            },
             (_, Type::Boolean) => Value::Boolean(self.take()? != [0]),
             (_, Type::Int) => Value::Int(i32::from_be_bytes(self.take()?)),
             (_, Type::Long) => Value::Long(i64::from_be_bytes(self.take()?)),

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use crate::lang::batch::column::KEY;
 use crate::lang::expr::{Comparison, Expr, Op, Path};
 use crate::lang::predicate::{Formula, Leaf};
 use crate::lang::types::Type;
 use crate::lang::value::{Value, read_json};
-use crate::model::graph::{Graph, KEY, OperatorId};
+use crate::model::graph::{Graph, OperatorId};
 
 /// `None` if the operator has no recorded key that `text` could be.
 pub(crate) fn condition(graph: &Graph, operator: OperatorId, text: &str) -> Option<Formula> {
     let ty = graph.operators()[operator].key_type.as_ref()?;
-    equal_to(vec![KEY.into()], ty, &parse(text, ty)?)
+    equal_to(vec![KEY.name.into()], ty, &parse(text, ty)?)
 }
 
 /// JSON, or as Java prints it: bare text, or a tuple's fields with commas between them.

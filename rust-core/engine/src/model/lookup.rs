@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash64;
 
 use crate::error::{Error, Result};
+use crate::lang::batch::column::{KEY, ORDER};
+use crate::lang::batch::is_tap_column;
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::eval::{Evaluator, Row};
 use crate::lang::expr::{self, Purpose};
 use crate::lang::predicate::{Formula, Predicate, Term};
 use crate::lang::time::{Span, TimeSet, Zone};
 use crate::lang::value::Value;
-use crate::model::graph::{Graph, InputId, KEY, LINKS, is_detail};
+use crate::model::graph::{Graph, InputId};
 
 pub(crate) const MAX_LOOKUPS: usize = 1024;
 
@@ -133,9 +135,9 @@ pub(crate) fn arrival(graph: &Graph, input: InputId) -> &'static Reason {
 
 pub(crate) fn mark(batch: &Batch, row: usize, by: By) -> u64 {
     match by {
-        By::Tuple => fingerprint(&batch.tuple(row, |name| !is_detail(name)).attributes),
-        By::Key => fingerprint(&batch.row(row).attribute(KEY)),
-        By::Order => batch.longs(LINKS[0]).map_or(0, |orders| orders[row] as u64),
+        By::Tuple => fingerprint(&batch.tuple(row, |name| !is_tap_column(name)).attributes),
+        By::Key => fingerprint(&batch.row(row).attribute(KEY.name)),
+        By::Order => batch.longs(ORDER).map_or(0, |orders| orders[row] as u64),
         By::Time => 0,
     }
 }

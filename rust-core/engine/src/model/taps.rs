@@ -1,9 +1,9 @@
 //! What the adapter is to do at each operator: whether to watch it, and which taps to fill.
 
-use super::graph::{Column, Graph, Lineage, OperatorId, Timekeeping};
+use super::graph::{Graph, Lineage, OperatorId, Timekeeping};
 use super::plan::Plan;
 use crate::error::Result;
-use crate::lang::batch::{Reason, Subject};
+use crate::lang::batch::{Reason, Subject, TapColumn};
 
 const FOR_SAMPLES: [Reason; 2] = [Reason::Taken, Reason::Given];
 const FOR_LINEAGE: [Reason; 2] = [Reason::Entered, Reason::Made];
@@ -47,7 +47,7 @@ pub struct Tap {
     /// Whose attributes its rows have.
     pub subject: Subject,
     /// The columns that come after those attributes.
-    pub columns: Vec<Column>,
+    pub columns: Vec<TapColumn>,
 }
 
 impl Plan {
@@ -72,7 +72,7 @@ fn orders(graph: &Graph, id: OperatorId, of_its_kind: &[Reason]) -> OperatorOrde
         id: reason.tap(),
         name: reason.name(),
         subject: reason.subject(),
-        columns: Column::all(reason, has_key),
+        columns: reason.columns(has_key).collect(),
     });
     OperatorOrders {
         is_watched: operator.watched,

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::lang::batch::column::WATERMARK;
 use crate::lang::batch::{Batch, Class, Reason};
 use crate::lang::eval::{Evaluator, Fuel, Matches, Row, opened};
 use crate::lang::expr::Expr;
 use crate::lang::time::Window;
 use crate::lang::value::Value;
-use crate::model::graph::{Graph, InputId, WATERMARK};
+use crate::model::graph::{Graph, InputId};
 use crate::model::lookup::Sieve;
 use crate::model::translate::{Role, Translated};
 use crate::record::channel::Lateness;

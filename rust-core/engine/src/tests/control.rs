@@ -4,10 +4,12 @@ use serde_json::json;
 
 use super::staged::{DAY, Staged, filter};
 use crate::explain::answer::Lack;
+use crate::lang::batch::Reason;
 use crate::lang::time::Span;
 use crate::model::request::Errand;
 use crate::model::request::MAX_ACTIVE;
 use crate::record::channel::{Files, Run, layout};
+use crate::record::worker::Gap;
 
 #[test]
 fn a_pause_is_a_gap_for_the_tuples_that_went_by() {
@@ -18,7 +20,7 @@ fn a_pause_is_a_gap_for_the_tuples_that_went_by() {
     job.rig.files.borrow_mut().insert("active/paused".into(), vec![]);
     job.rig.exchange();
     assert!(job.rig.worker.is_paused(probe).unwrap());
-    job.rig.worker.skip(probe, Span { first: 10, last: 19 }).unwrap();
+    job.rig.worker.note_gap(probe, Gap::Paused, 10, 19).unwrap();
     job.next = 20;
     job.emit(10);
 
@@ -124,4 +126,30 @@ fn a_clock_is_answered_by_every_probe_and_finds_nothing() {
     let findings = job.rig.findings(&request);
     let heard = findings.iter().map(|found| (&*found.at, found.count, found.watermark));
     assert_eq!(heard.collect::<Vec<_>>(), [("F", 0, Some(9)), ("K", 0, Some(9))]);
+}
+
+#[test]
+fn an_awaited_tuple_is_told_once_it_is_overdue_and_until_a_row_takes_it_back() {
+    let job = Staged::started(serde_json::json!({}));
+    let (rig, probe) = (&job.rig, job.probes().next().unwrap());
+    let push = |n: i64, weight: i64| {
+        let row = serde_json::json!({"n": n, "$order": n, "$since": rig.now.get(), "$behind": 4, "$weight": weight});
+        rig.push_row(probe, Reason::Awaited, row)
+    };
+    let told_after = |millis: i64| {
+        rig.now.set(rig.now.get() + millis);
+        rig.advance(probe, Default::default());
+        rig.exchange();
+        let snapshot = Run::open(rig).unwrap().snapshot().unwrap();
+        let awaited = snapshot.probes.into_values().find_map(|state| state.awaited);
+        awaited.map(|awaited| (awaited.in_hand.tuple["n"].as_i64().unwrap(), awaited.behind))
+    };
+    push(1, 1);
+    push(2, 1);
+    assert_eq!(told_after(0), None);
+    assert_eq!(told_after(2_000), Some((1, 4)));
+    push(1, -1);
+    assert_eq!(told_after(0), Some((2, 4)));
+    rig.worker.note_gap(probe, Gap::Unrecorded, 2, 2).unwrap();
+    assert_eq!(told_after(0), None);
 }

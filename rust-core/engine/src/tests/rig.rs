@@ -98,12 +98,17 @@ impl Rig {
             .unwrap();
     }
 
-    /// A row for provenance, with no timestamp.
-    pub fn push_link(&self, probe: Handle) {
-        let label = Label { reason: Reason::Entered, epoch: 0, sequence: 0, reached: 0 };
+    /// A row of F with no timestamp, and with its tap's own columns.
+    pub fn push_row(&self, probe: Handle, reason: Reason, row: Json) {
+        let label = Label { reason, epoch: 0, sequence: 0, reached: 0 };
         let schema = self.graph.recorded_schema(0, label);
-        let (buffers, texts) = buffers(&schema, &[tuple(json!({"n": 0, "$order": 1}), &schema)]);
-        self.worker.push(probe, label.reason, 0, 1, &mut (buffers.iter(), texts.iter())).unwrap();
+        let (buffers, texts) = buffers(&schema, &[tuple(row, &schema)]);
+        self.worker.push(probe, reason, 0, 1, &mut (buffers.iter(), texts.iter())).unwrap();
+    }
+
+    /// A row for provenance.
+    pub fn push_link(&self, probe: Handle) {
+        self.push_row(probe, Reason::Entered, json!({"n": 0, "$order": 1}));
     }
 
     pub fn advance(&self, probe: Handle, progress: Progress) {

@@ -5,6 +5,7 @@ mod instruction;
 mod member;
 mod operands;
 mod read;
+pub(crate) mod references;
 mod switches;
 
 use std::cell::RefCell;

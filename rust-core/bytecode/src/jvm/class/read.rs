@@ -144,6 +144,15 @@ fn variables<'a, 'b>(
     })
 }
 
+/// The names of a method's local variables, if it was compiled with them.
+pub(super) fn variable_names<'a>(method: &'a MethodInfo) -> impl Iterator<Item = String> + 'a {
+    let codes = method.attributes.iter().filter_map(|attribute| match &attribute.data {
+        AttributeData::Code(code) => Some(code),
+        _ => None,
+    });
+    codes.flat_map(|code| variables(&code.attributes)).map(|variable| variable.name.to_string())
+}
+
 fn parameter_names(code: &[AttributeInfo]) -> Vec<Name> {
     let by_slot: BTreeMap<u16, Name> = (variables(code).filter(|variable| variable.start_pc == 0))
         .map(|variable| (variable.index, Name::from(&*variable.name)))

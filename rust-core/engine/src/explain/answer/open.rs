@@ -9,7 +9,7 @@ use super::waiting::{QUIET_MILLIS, blocked, cut_off, still_for};
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{InputId, OperatorId};
 use crate::model::translate::{Role, Target, Translated};
-use crate::record::channel::{Activity, Holdings, ProbeState, Run, Snapshot, Vitals};
+use crate::record::channel::{Activity, Awaited, Holdings, ProbeState, Run, Snapshot, Vitals};
 
 /// Something that an operator holds, and that could still give such a result.
 #[derive(Debug, Clone, Serialize)]
@@ -96,13 +96,33 @@ impl<F> Way<'_, F> {
         !subtasks.is_empty() && subtasks.iter().all(has_it) && self.needs_watermarks()
     }
 
-    /// The first thing on the way that is still open.
+    /// The first thing on the way that is still open. A busy operator always has some call open, so
+    /// one that is not overdue comes last.
     pub(super) fn open(&self) -> Option<Open> {
         let is_at_maximum = self.is_at_maximum();
-        self.inputs().filter(|input| self.may_hold_back(*input)).find_map(|input| {
-            let by_event_time = self.open_in_event_time(input).filter(|_| !is_at_maximum);
-            by_event_time.or_else(|| self.open_otherwise(input))
+        let holding = || self.inputs().filter(|input| self.may_hold_back(*input));
+        let call = |input, subtask| self.describe(input, OpenKind::Call, None, subtask);
+        let lasting = holding().find_map(|input| {
+            let overdue = self.overdue().find(|(at, ..)| *at == input);
+            (overdue.map(|(_, subtask, _)| call(input, subtask)))
+                .or_else(|| self.open_in_event_time(input).filter(|_| !is_at_maximum))
+                .or_else(|| self.open_otherwise(input))
+        });
+        let has_calls = |vitals: &&Vitals| {
+            !vitals.has_finished() && vitals.holdings().is_some_and(|holds| holds.has_calls)
+        };
+        lasting.or_else(|| {
+            holding().find_map(|input| {
+                Some(call(input, self.subtasks_at(input).into_iter().find(has_calls)?.subtask))
+            })
         })
+    }
+
+    /// Each tuple whose answer is overdue, with its input and its subtask.
+    pub(super) fn overdue(&self) -> impl Iterator<Item = (InputId, u32, &Awaited)> {
+        let states = self.answered.values().flatten();
+        states
+            .filter_map(|state| Some((state.id.input, state.id.subtask, state.awaited.as_deref()?)))
     }
 
     /// A tuple that a window sends aside as late goes on at once, and a result has arrived.
@@ -174,7 +194,6 @@ impl<F> Way<'_, F> {
                     Holdings { processing_timer: due @ Some(_), .. }
                     | Holdings { own_timer: due @ Some(_), .. },
                 ) => (OpenKind::ProcessingTimer, due),
-                Some(Holdings { has_calls: true, .. }) => (OpenKind::Call, None),
                 _ if details.timeless && vitals.tuples_in > 0 => (OpenKind::Trigger, None),
                 None if details.processing_time => (OpenKind::ProcessingTimer, None),
                 _ => return None,

@@ -73,7 +73,7 @@ impl<F> Way<'_, F> {
             (None, None) if awaits_input || self.run.info.batch => self.held_short_of(range),
             (None, None) => self.held_short_of(range).filter(|w| w.cause == Cause::AtMaximum),
         };
-        (outlook, waiting)
+        (outlook, waiting.map(|waiting| waiting.naming_awaited(self)))
     }
 
     fn held_in(&self, open: Open) -> Option<Waiting> {

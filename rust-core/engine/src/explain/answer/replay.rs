@@ -11,9 +11,9 @@ use super::part::Part;
 use super::{Lack, Replies};
 use crate::error::Result;
 use crate::lang::batch::Batch;
+use crate::lang::batch::is_tap_column;
 use crate::lang::time::{Span, TimeSet};
 use crate::lang::value::Value;
-use crate::model::graph::is_detail;
 use crate::model::translate::Role;
 use crate::record::channel::{Files, ProbeId, ProbeState, layout, records};
 
@@ -52,7 +52,7 @@ impl Prints {
             self.all.extend(batch.tuples().map(|tuple| {
                 let mut hasher = DefaultHasher::new();
                 if let Value::Struct(fields) = &tuple.attributes {
-                    let own = fields.iter().filter(|(name, _)| !is_detail(name));
+                    let own = fields.iter().filter(|(name, _)| !is_tap_column(name));
                     own.for_each(|(_, value)| value.hash(&mut hasher));
                 }
                 tuple.rowtime.filter(|_| with_time).hash(&mut hasher);

@@ -2,9 +2,10 @@
 
 use super::partner::Miss;
 use crate::explain::provenance::Why;
+use crate::lang::batch::column::{KEY, WATERMARK, WINNER};
 use crate::lang::batch::{Label, Reason};
 use crate::lang::value::{Tuple, Value};
-use crate::model::graph::{Graph, InputId, KEY, WATERMARK, WINNER};
+use crate::model::graph::{Graph, InputId};
 use crate::model::translate::Role;
 
 /// One recorded tuple, as an answer shows it.
@@ -57,7 +58,7 @@ impl Row {
         let mut take = |name: &str| {
             fields.iter().rposition(|(own, _)| **own == *name).map(|at| fields.remove(at).1)
         };
-        let (key, watermark, winner) = (take(KEY), take(WATERMARK), take(WINNER));
+        let (key, watermark, winner) = (take(KEY.name), take(WATERMARK.name), take(WINNER.name));
         let watermark = watermark.and_then(|watermark| watermark.as_integer());
         let tags = graph.operator_at(input).tags.iter().cloned().map(Some);
         let outputs = [None].into_iter().chain(tags).zip(0..u32::BITS);

@@ -1,11 +1,13 @@
 //! A row that an operator recorded, with its place in the order of its subtask.
 
 use crate::explain::answer::Row;
+use crate::lang::batch::column::{FIRST, KEY, LAST, ORDER, PAIR, SIZE};
+use crate::lang::batch::is_tap_column;
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::eval::Row as _;
 use crate::lang::time::{NO_TIME, Span};
 use crate::lang::value::{Tuple, Value};
-use crate::model::graph::{InputId, KEY, LINKS, is_detail};
+use crate::model::graph::InputId;
 use crate::model::lookup::{By, fingerprint};
 use crate::record::channel::ProbeState;
 
@@ -54,16 +56,21 @@ pub(super) struct Record {
 
 impl Record {
     pub(super) fn read(probe: &ProbeState, batch: &Batch, row: usize) -> Record {
-        let [order, first, last, pair, size] =
-            LINKS.map(|name| batch.longs(name).map_or(0, |values| values[row]));
-        let tuple = batch.tuple(row, |name| !is_detail(name));
+        let [order, first, last, pair, size] = [ORDER, FIRST, LAST, PAIR, SIZE]
+            .map(|column| batch.longs(column).map_or(0, |values| values[row]));
+        let tuple = batch.tuple(row, |name| !is_tap_column(name));
         Record {
             output: batch.label.output().unwrap_or(0),
             position: (Instance::of(probe), order),
             bounds: Span { first, last },
             pair,
             size,
-            ..Record::new(probe.id.input, batch.label.reason, tuple, &batch.row(row).attribute(KEY))
+            ..Record::new(
+                probe.id.input,
+                batch.label.reason,
+                tuple,
+                &batch.row(row).attribute(KEY.name),
+            )
         }
     }
 

@@ -1,5 +1,6 @@
 //! Tuples in Arrow columns.
 
+pub(crate) mod column;
 mod import;
 mod ipc;
 mod read;
@@ -15,9 +16,10 @@ use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, ScalarBuffer};
 use arrow_schema::DataType;
 use arrow_select::dictionary::garbage_collect_any_dictionary;
 use arrow_select::filter::FilterBuilder;
+pub use column::{ColumnType, TapColumn};
 pub use import::Arrays;
 pub(crate) use ipc::{decode, encode};
-pub(crate) use reason::Class;
+pub(crate) use reason::{Class, is_tap_column};
 pub use reason::{Reason, Subject};
 use serde::{Deserialize, Serialize};
 
@@ -107,8 +109,14 @@ impl Batch {
         Some((&*column.values, column.unknown.as_ref()))
     }
 
-    pub(crate) fn longs(&self, name: &str) -> Option<&[i64]> {
-        Some(self.column(name)?.0.as_primitive_opt::<Int64Type>()?.values())
+    /// The values of one of its tap's own columns.
+    pub(crate) fn longs(&self, column: TapColumn) -> Option<&[i64]> {
+        Some(self.column(column.name)?.0.as_primitive_opt::<Int64Type>()?.values())
+    }
+
+    /// +1, or -1 for a row that takes an earlier one back.
+    pub(crate) fn weight(&self, row: usize) -> i64 {
+        self.longs(column::WEIGHT).map_or(1, |weights| weights[row])
     }
 
     /// The first `limit` of the chosen rows, or `None` if that leaves none.

@@ -2,48 +2,80 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Why a tuple was recorded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
+use super::column::*;
+
+/// Makes [`Reason`] from the table below.
+macro_rules! reasons {
+    ($($(#[$doc:meta])* $name:ident: $class:ident, $subject:ident, $columns:expr $(, $words:literal)?;)*) => {
+        /// Why a row was recorded.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Reason {
+            $($(#[$doc])* $name,)*
+        }
+
+        /// By tap id. Ids go from the plan to a worker, and are not stored.
+        const TAPS: &[Entry] = &[$(Entry {
+            reason: Reason::$name,
+            class: Class::$class,
+            subject: Subject::$subject,
+            columns: &$columns,
+            words: concat!($($words)?),
+        },)*];
+    };
+}
+
+// Each has its class, whose attributes its rows have, and its own columns. A drop may also have the
+// words that follow "dropped 3 tuples,".
+reasons! {
     /// It reached a sink.
-    Result,
+    Result: Result, Input, [];
     /// A filter rejected it.
-    Filtered,
+    Filtered: Drop, Input, [];
     /// A join had no partner for it.
-    Unmatched,
+    Unmatched: Drop, Input, [KEY], "with no partner";
     /// It was late for all its windows.
-    Late,
+    Late: Drop, Input, [KEY, WATERMARK], "as late";
     /// It was late for some of its windows. Answers call it late.
-    PartlyLate,
+    PartlyLate: Drop, Input, [KEY, WATERMARK];
     /// A function gave nothing for it, or for its window.
-    NoOutput,
+    NoOutput: Drop, Input, [KEY], "by giving no output";
     /// It reached some of an operator's outputs, but not all.
-    Diverted,
+    Diverted: Drop, Input, [KEY], "by sending them to another output";
     /// It lost a `maxBy` or a `minBy`.
-    Superseded,
+    Superseded: Drop, Input, [WINNER], "in favour of another";
     /// It came to a keyed operator.
-    Seen,
+    Seen: Fact, Input, [KEY];
     /// A keyed operator gave it.
-    Emitted,
+    Emitted: Fact, Input, [KEY];
     /// Not a tuple: a key that a join matched, at the time of its window.
-    Paired,
+    Paired: Fact, Nothing, [KEY];
     /// A sample of an operator's input.
-    Taken,
+    Taken: Sample, Input, [];
     /// An output that came of that sample.
-    Given,
+    Given: Sample, Output, [];
     /// Not a tuple: a key for which a keyed operator sent something to a side output.
-    Aside,
+    Aside: Fact, Nothing, [KEY];
     /// It came to an operator that makes new tuples.
-    Entered,
+    Entered: Link, Input, [KEY, ORDER];
     /// Such an operator gave it, outside of any window or pair.
-    Made,
+    Made: Link, Output, [KEY, ORDER];
     /// A window or a pair gave it.
-    Fired,
+    Fired: Link, Output, [KEY, ORDER, FIRST, LAST, PAIR, SIZE];
     /// Not a tuple: a window that one went into.
-    Placed,
+    Placed: Link, Nothing, [KEY, ORDER, FIRST, LAST];
     /// Not a tuple: a window that was emptied.
-    Cleared,
+    Cleared: Link, Nothing, [KEY, ORDER, FIRST, LAST];
+    /// The operator holds it until an answer comes from outside the job.
+    Awaited: Holding, Input, [ORDER, SINCE, BEHIND, WEIGHT];
+}
+
+struct Entry {
+    reason: Reason,
+    class: Class,
+    subject: Subject,
+    columns: &'static [TapColumn],
+    words: &'static str,
 }
 
 /// What the rows of a tap are for.
@@ -58,6 +90,9 @@ pub(crate) enum Class {
     Link,
     /// Tuples that check the operator's mappings, and are not kept.
     Sample,
+    /// What the operator holds now. A row counts until one of the opposite weight takes it back,
+    /// and none is kept as history.
+    Holding,
 }
 
 /// Whose attributes the rows of a tap have.
@@ -71,23 +106,24 @@ pub enum Subject {
     Nothing,
 }
 
-use Reason::*;
-
-/// A tap's id is the place of its reason here. Ids go from the plan to a worker, and are not stored.
-const TAPS: [Reason; 19] = [
-    Result, Filtered, Unmatched, Late, PartlyLate, NoOutput, Diverted, Superseded, Seen, Emitted,
-    Paired, Taken, Given, Aside, Entered, Made, Fired, Placed, Cleared,
-];
+/// Whether a column of this name is a tap's own, and not an attribute.
+pub(crate) fn is_tap_column(name: &str) -> bool {
+    name.starts_with('$') && TAPS.iter().flat_map(|tap| tap.columns).any(|own| own.name == name)
+}
 
 impl Reason {
     /// The reason of the tap that has this id in a plan.
     pub fn of_tap(id: i32) -> Option<Reason> {
-        TAPS.get(usize::try_from(id).ok()?).copied()
+        TAPS.get(usize::try_from(id).ok()?).map(|entry| entry.reason)
     }
 
     /// The id of its tap.
     pub(crate) fn tap(self) -> i32 {
-        TAPS.iter().position(|own| *own == self).map_or(-1, |at| at as i32)
+        self as i32
+    }
+
+    fn entry(self) -> &'static Entry {
+        &TAPS[self as usize]
     }
 
     /// As it is written in JSON.
@@ -96,24 +132,21 @@ impl Reason {
     }
 
     pub(crate) fn class(self) -> Class {
-        match self {
-            Filtered | Unmatched | Late | PartlyLate | NoOutput | Diverted | Superseded => {
-                Class::Drop
-            }
-            Result => Class::Result,
-            Seen | Emitted | Paired | Aside => Class::Fact,
-            Entered | Made | Fired | Placed | Cleared => Class::Link,
-            Taken | Given => Class::Sample,
-        }
+        self.entry().class
     }
 
     pub(crate) fn subject(self) -> Subject {
-        match self {
-            Result | Filtered | Unmatched | Late | PartlyLate | NoOutput | Diverted
-            | Superseded | Seen | Emitted | Taken | Entered => Subject::Input,
-            Given | Made | Fired => Subject::Output,
-            Paired | Aside | Placed | Cleared => Subject::Nothing,
-        }
+        self.entry().subject
+    }
+
+    /// Its tap's own columns, in order. `has_key` says whether the operator's key is recorded.
+    pub(crate) fn columns(self, has_key: bool) -> impl Iterator<Item = TapColumn> {
+        self.entry().columns.iter().copied().filter(move |column| has_key || *column != KEY)
+    }
+
+    /// How an answer says that tuples were dropped for it, unless that goes without saying.
+    pub(crate) fn in_words(self) -> Option<&'static str> {
+        Some(self.entry().words).filter(|words| !words.is_empty())
     }
 
     /// Whether there are attributes to its rows, and not only a key.
@@ -127,6 +160,6 @@ impl Reason {
     }
 
     pub(crate) fn is_late(self) -> bool {
-        matches!(self, Late | PartlyLate)
+        matches!(self, Reason::Late | Reason::PartlyLate)
     }
 }

@@ -18,8 +18,6 @@ pub use file::likely_misspellings;
 pub(crate) use file::{GraphFile, InputFile, Interval, Lineage, OperatorFile, Route, WindowFile};
 pub use inferred::{Derivation, Inferred, Kept, has_plain_case};
 pub(crate) use mapping::{Mapping, Mappings, attribute_path};
-pub use recorded::{Column, ColumnType};
-pub(crate) use recorded::{KEY, LINKS, WATERMARK, WINNER, is_detail};
 pub use redaction::{Redacted, Redaction, SECRET_WORDS, names_a_secret, without_credentials};
 pub use relations::{AttributeRelation, Losses, Relations, TimeRelation};
 pub use timing::Timekeeping;

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::lang::value::Tuple;
+use crate::lang::wording::attributes;
 use crate::model::graph::{OperatorId, names_a_secret, without_credentials};
 
 const MAX_MESSAGE_CHARS: usize = 500;
@@ -56,8 +58,8 @@ pub struct Exception {
     pub message: Option<String>,
 }
 
-/// The tuple that the operator was working on, as it stood when the exception came out.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// A tuple that an operator was working on, when an exception came out or as it waits for an answer.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct InHand {
     /// Its timestamp, if it has one.
@@ -66,6 +68,16 @@ pub struct InHand {
     pub tuple: Json,
     /// Its attributes, as an answer shows them.
     pub text: String,
+}
+
+impl InHand {
+    pub(crate) fn of(tuple: &Tuple) -> InHand {
+        InHand {
+            rowtime: tuple.rowtime,
+            text: attributes(&tuple.attributes),
+            tuple: tuple.attributes.to_json(),
+        }
+    }
 }
 
 impl Failure {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deployment, Failure, Histogram, Vitals};
+use super::{Deployment, Failure, Histogram, InHand, Vitals};
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::Span;
 use crate::model::graph::{InputId, Refutation};
@@ -83,6 +83,21 @@ pub struct ProbeState {
     /// The mappings that its samples have shown to be wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refuted: Vec<Refutation>,
+    /// The tuple for which its operator has long waited for an answer, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaited: Option<Box<Awaited>>,
+}
+
+/// A tuple that an operator holds until an answer comes from outside the job.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Awaited {
+    /// The tuple, as it came.
+    #[serde(flatten)]
+    pub in_hand: InHand,
+    /// The wall clock when it came.
+    pub since: i64,
+    /// How many later tuples cannot leave the operator before it does.
+    pub behind: u64,
 }
 
 /// What a probe has in its worker's bundles.

@@ -3,7 +3,6 @@
 use super::{Worker, lock};
 use crate::error::Result;
 use crate::lang::batch::{Arrays, Batch, Label, Reason};
-use crate::lang::wording::attributes;
 use crate::record::channel::{Failure, InHand};
 
 /// A status lists this many, the latest.
@@ -25,11 +24,7 @@ impl Worker {
         {
             let label = Label { reason: Reason::Taken, epoch: 0, sequence: 0, reached: 0 };
             let batch = Batch::import(&self.graph.inputs()[*input].schema, label, 1, arrays)?;
-            failure.in_hand = batch.tuples().next().map(|tuple| InHand {
-                rowtime: tuple.rowtime,
-                text: attributes(&tuple.attributes),
-                tuple: tuple.attributes.to_json(),
-            });
+            failure.in_hand = batch.tuples().next().map(|tuple| InHand::of(&tuple));
         }
         failure.hide_credentials();
         let publisher = &mut *lock(&self.publisher);

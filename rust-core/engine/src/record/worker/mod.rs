@@ -6,6 +6,7 @@
 
 mod allowance;
 mod archiver;
+mod awaited;
 mod count;
 mod ends;
 mod failures;
@@ -14,6 +15,7 @@ mod matching;
 mod outbox;
 mod probe;
 mod publish;
+mod readings;
 mod requests;
 mod scan;
 #[cfg(test)]
@@ -25,17 +27,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use allowance::SharedAllowance;
+use awaited::AwaitedTuples;
 pub(crate) use count::Count;
 use history::{History, Use};
 use matching::Matching;
 pub use outbox::Delivery;
-use probe::{Allowance, Probe, cover};
+use probe::{Allowance, Probe};
 use publish::Publisher;
+pub use readings::{Gap, Readings};
 
 use crate::error::{Error, Result};
 use crate::lang::batch::{Arrays, Batch, Class, Label, Reason};
 use crate::lang::eval::Matches;
-use crate::lang::time::{END_OF_TIME, Span};
+use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{Graph, OperatorId, Timekeeping};
 use crate::model::plan::{Plan, Retention};
 use crate::record::channel::{Archived, ProbeId, ProbeState, Progress};
@@ -154,12 +158,14 @@ impl Worker {
             ended: false,
             recorded: 0,
             refuted: vec![],
+            awaited: None,
         };
         let mut probe = Probe {
             state,
             batches_sealed: 0,
             history_files: 0,
             sample: None,
+            awaited: AwaitedTuples::default(),
             figures: Figures::default(),
             allowance: Allowance::new(),
             matchings: BTreeMap::new(),
@@ -212,6 +218,10 @@ impl Worker {
             let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
             if reason.class() == Class::Sample {
                 probe.check_mappings(&self.graph, &batch);
+                return Ok(());
+            }
+            if reason.class() == Class::Holding {
+                probe.awaited.update(&batch);
                 return Ok(());
             }
             probe.batches_sealed += 1;
@@ -301,6 +311,9 @@ impl Worker {
         let is_paused = self.is_paused.load(Ordering::Relaxed);
         self.with_probe(handle, |probe| {
             probe.state.paused = is_paused;
+            if is_paused {
+                probe.awaited.forget();
+            }
             Ok(())
         })?;
         Ok(is_paused)
@@ -341,6 +354,7 @@ impl Worker {
                 probe.state.watermark_moved_at = now;
             }
             probe.state.progress = progress;
+            probe.state.awaited = probe.awaited.overdue(now);
             probe.matchings.values_mut().for_each(|matching| matching.advance(progress));
             // Until a tuple has come, there is no telling that it will have no timestamp.
             let clock = progress.clock.filter(|_| probe.state.recorded > 0);
@@ -351,22 +365,6 @@ impl Worker {
             {
                 lock(&self.history).set_horizon(handle, watermark.saturating_sub(kept));
             }
-            Ok(())
-        })
-    }
-
-    /// Says that tuples in `span` may have been pruned without being recorded.
-    pub fn lose(&self, handle: Handle, span: Span) -> Result<()> {
-        self.with_probe(handle, |probe| {
-            cover(&mut probe.state.lost, span);
-            Ok(())
-        })
-    }
-
-    /// Says that tuples in `span` have gone by while recording was paused.
-    pub fn skip(&self, handle: Handle, span: Span) -> Result<()> {
-        self.with_probe(handle, |probe| {
-            cover(&mut probe.state.skipped, span);
             Ok(())
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Figures;
+use super::awaited::AwaitedTuples;
 use super::matching::Matching;
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::{Span, TimeSet};
@@ -23,6 +24,7 @@ pub(super) struct Probe {
     pub(super) allowance: Allowance,
     /// The tuples whose outputs are due next, and what is known of them.
     pub(super) sample: Option<(Vec<Tuple>, u32)>,
+    pub(super) awaited: AwaitedTuples,
     /// By request id.
     pub(super) matchings: BTreeMap<Arc<str>, Matching>,
 }

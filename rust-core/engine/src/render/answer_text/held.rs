@@ -4,7 +4,8 @@ use super::Page;
 use crate::explain::answer::open::{Open, OpenKind};
 use crate::explain::answer::waiting::{Cause, Holder, Making, Waiting};
 use crate::lang::time::{END_OF_TIME, format_duration};
-use crate::record::channel::{Activity, RunState};
+use crate::lang::wording::counted;
+use crate::record::channel::{Activity, Awaited, RunState};
 
 const GIVE_A_STRATEGY: &str = "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner. If it is mostly silent, add withIdleness(...) too.";
 
@@ -54,6 +55,9 @@ impl Making {
 impl Page<'_> {
     /// The cause, what is open, where the watermark stands, and what to do.
     pub(super) fn waiting(&self, waiting: &Waiting) -> Vec<String> {
+        if let Some(awaited) = &waiting.held_by.awaits {
+            return self.unanswered(waiting, awaited);
+        }
         let open = waiting.open.as_ref().map(|open| self.open(open));
         let (cause, next) = self.cause(waiting);
         let lines = match waiting.cause {
@@ -62,6 +66,28 @@ impl Page<'_> {
             _ => [Some(cause), open.map(|open| format!("It keeps back {open}."))],
         };
         lines.into_iter().flatten().chain(self.standing(waiting)).chain([next]).collect()
+    }
+
+    fn unanswered(
+        &self,
+        waiting: &Waiting,
+        Awaited { in_hand, since, behind }: &Awaited,
+    ) -> Vec<String> {
+        let (holder, since) =
+            (waiting.held_by.subtask_in_words(), self.zone.format(since - since % 1000));
+        let time = in_hand.rowtime.map(|time| format!("{}  ", self.zone.format(time)));
+        let mut lines = vec![
+            format!("{holder} has had no answer since {since} to its call for this tuple:"),
+            format!("  {}{}", time.unwrap_or_default(), in_hand.text),
+        ];
+        if *behind > 0 {
+            lines.push(format!(
+                "It keeps back {}, which may not pass it.",
+                counted(*behind, "later tuple")
+            ));
+        }
+        lines.push("If no call should take so long, look for a path of the function that never completes its ResultFuture.".into());
+        lines
     }
 
     fn open(&self, Open { at, kind, due, .. }: &Open) -> String {

@@ -14,7 +14,6 @@ pub(super) use rows::remarks;
 
 use crate::explain::answer::waiting::Waiting;
 use crate::explain::answer::{Answer, Finding, Lack, Marker, Verdict};
-use crate::lang::batch::Reason;
 use crate::lang::time::{Span, Zone};
 use crate::lang::wording::{counted, grouped};
 use crate::model::translate::Role;
@@ -365,14 +364,7 @@ impl<'a> Page<'a> {
 /// A filter has one reason to drop a tuple, which goes without saying.
 fn reasons(finding: &Finding) -> String {
     let words = finding.reasons.iter().filter_map(|(reason, count)| {
-        let word = match reason {
-            Reason::Unmatched => "with no partner",
-            Reason::Late => "as late",
-            Reason::NoOutput => "by giving no output",
-            Reason::Diverted => "by sending them to another output",
-            Reason::Superseded => "in favour of another",
-            _ => return None,
-        };
+        let word = reason.in_words()?;
         Some(if finding.reasons.len() > 1 {
             format!(", {} {word}", grouped(*count))
         } else {

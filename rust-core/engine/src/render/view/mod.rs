@@ -13,10 +13,11 @@ pub use table::{Tables, why};
 
 use crate::error::Error;
 use crate::explain::answer::{Answer, Finding, Marker};
+use crate::lang::batch::column::KEY;
 use crate::lang::expr::identifier;
 use crate::lang::time::{END_OF_TIME, Zone};
 use crate::lang::wording::grouped;
-use crate::model::graph::{Graph, KEY};
+use crate::model::graph::Graph;
 use crate::model::translate::{Precision, Role};
 use crate::terminal::printable;
 
@@ -58,7 +59,7 @@ fn input(answer: &Answer, finding: &Finding, tables: &Tables, zone: &Zone) -> Js
     let is_by_key = finding.relations.is_recorded_by_key() && finding.lacks.is_empty();
     let mut predicate = finding.translated.predicate.to_string();
     if answer.request.errand.key().is_some() {
-        predicate = predicate.replacen(&identifier(KEY), "key", 1);
+        predicate = predicate.replacen(&identifier(KEY.name), "key", 1);
     }
     json!({
         "id": finding.input,

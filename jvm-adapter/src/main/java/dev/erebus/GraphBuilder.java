@@ -3,7 +3,7 @@ package dev.erebus;
 import static java.util.Objects.requireNonNull;
 
 import dev.erebus.internal.bridge.Json;
-import dev.erebus.internal.translate.ClassSchema;
+import dev.erebus.internal.record.RecordTypes;
 import dev.erebus.internal.translate.OperatorDraft;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -108,7 +108,8 @@ public final class GraphBuilder {
    * type with none of its own, such as {@code String}, gives the one attribute {@code value}.
    */
   public GraphBuilder output(Class<?> tuple) {
-    last().addOutput(ClassSchema.attributesOf(requireNonNull(tuple, "tuple")));
+    Object spelt = RecordTypes.spell(requireNonNull(tuple, "tuple"));
+    last().addOutput(spelt instanceof Map ? (Map<?, ?>) spelt : Map.of("value", spelt));
     return this;
   }
 
@@ -119,7 +120,7 @@ public final class GraphBuilder {
    *     fields; with one that predicates cannot use, the attribute is unknown
    */
   public GraphBuilder attribute(String name, Type type) {
-    Object spelt = ClassSchema.typeOf(requireNonNull(type, "type"));
+    Object spelt = RecordTypes.spell(requireNonNull(type, "type"));
     last().addOutput(Map.of(requireNonNull(name, "name"), spelt));
     return this;
   }

@@ -1,10 +1,10 @@
 package dev.erebus;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.NativeTranslation;
 import dev.erebus.internal.translate.Handle;
 import dev.erebus.internal.translate.TupleEncoder;
 import dev.erebus.internal.translate.ValueType;
-import dev.erebus.internal.translate.WireReader;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -37,19 +37,21 @@ public final class TranslatedPredicate {
   private final List<IgnoredCondition> ignored;
   private final ValueType tupleType;
 
-  TranslatedPredicate(Handle translation, int inputId) {
+  TranslatedPredicate(Handle translation, Input wire) {
     this.translation = translation;
-    this.inputId = inputId;
-    WireReader wire =
-        new WireReader(translation.use(handle -> NativeTranslation.describeInput(handle, inputId)));
-    input = wire.text();
-    text = wire.text();
-    match = Match.valueOf(wire.text());
-    satisfiable = wire.flag();
-    from = wire.bound();
-    to = wire.bound();
-    ignored = wire.list(() -> new IgnoredCondition(wire.text(), wire.text()));
+    inputId = wire.nextInt();
+    input = wire.nextText();
+    text = wire.nextText();
+    match = wire.next(Match.class);
+    satisfiable = wire.nextFlag();
+    from = bound(wire);
+    to = bound(wire);
+    ignored = wire.nextList(() -> new IgnoredCondition(wire.nextText(), wire.nextText()));
     tupleType = ValueType.ofTuple(wire);
+  }
+
+  private static OptionalLong bound(Input wire) {
+    return wire.nextFlag() ? OptionalLong.of(wire.nextLong()) : OptionalLong.empty();
   }
 
   /** Returns the input's name, as {@link Translator#inputs} has it. */

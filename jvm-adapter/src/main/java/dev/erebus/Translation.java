@@ -3,6 +3,7 @@ package dev.erebus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.NativeTranslation;
 import dev.erebus.internal.translate.Handle;
 import java.util.List;
@@ -39,7 +40,8 @@ public final class Translation {
 
   private TranslatedPredicate find(String input) {
     byte[] reference = input.getBytes(UTF_8);
-    return new TranslatedPredicate(
-        translation, translation.use(handle -> NativeTranslation.findInput(handle, reference)));
+    byte[] described =
+        translation.use(handle -> NativeTranslation.describeInput(handle, reference));
+    return new TranslatedPredicate(translation, new Input(described));
   }
 }

@@ -3,10 +3,10 @@ package dev.erebus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeTranslation;
 import dev.erebus.internal.translate.Handle;
-import dev.erebus.internal.translate.WireReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +28,9 @@ public final class Translator {
   private final Handle graph;
   private final List<String> inputs;
 
-  private Translator(Handle graph) {
-    this.graph = graph;
-    WireReader names = new WireReader(graph.use(NativeTranslation::inputNames));
-    inputs = names.list(names::text);
+  private Translator(Input opened) {
+    graph = new Handle(opened.nextLong());
+    inputs = opened.nextTexts();
   }
 
   /**
@@ -43,7 +42,7 @@ public final class Translator {
   public static Translator of(String graphJson) {
     byte[] json = requireNonNull(graphJson, "graphJson").getBytes(UTF_8);
     NativeLibrary.loadWithoutLogging(System.getProperty("erebus.native.dir"));
-    return new Translator(new Handle(NativeTranslation.openGraph(json)));
+    return new Translator(new Input(NativeTranslation.openGraph(json)));
   }
 
   /** Returns the names of the operators' inputs, upstream first: {@code F3}, {@code J1.left}. */

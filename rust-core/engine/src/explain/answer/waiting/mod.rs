@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::open::{Open, Way};
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{Graph, InputId, OperatorId};
-use crate::record::channel::{Activity, Snapshot, Split, Strategy, Vitals};
+use crate::record::channel::{Activity, Awaited, Snapshot, Split, Strategy, Vitals};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +48,8 @@ pub struct Holder {
     pub subtask: u32,
     pub split: Option<String>,
     pub activity: Option<Activity>,
+    /// The tuple for which it has long waited for an answer, if that is what holds it up.
+    pub awaits: Option<Awaited>,
     #[serde(skip)]
     pub(crate) is_source: bool,
     #[serde(skip)]
@@ -115,6 +117,21 @@ impl Waiting {
         let operator = trail.graph.inputs()[open.input].operator;
         let holder = way.snapshot.vitals.get(&(operator, open.subtask))?;
         Some(trail.describe(open.input, open.input, holder, None, Cause::StillOpen))
+    }
+
+    /// The same, with the tuple that its holder has long waited on, if that is why it holds.
+    pub(super) fn naming_awaited<F>(mut self, way: &Way<F>) -> Waiting {
+        let Holder { operator, subtask, .. } = &self.held_by;
+        let mut overdue = way.overdue();
+        let own = overdue.find(|(input, at, _)| {
+            way.run.graph.operator_at(*input).name == *operator && at == subtask
+        });
+        if let Some((.., awaited)) = own
+            && matches!(self.cause, Cause::StillOpen | Cause::HeldUp)
+        {
+            (self.cause, self.held_by.awaits) = (Cause::HeldUp, Some(awaited.clone()));
+        }
+        self
     }
 
     /// For a task that stands still with tuples for `input` in hand.
@@ -234,6 +251,7 @@ impl Trail<'_> {
             subtask: vitals.subtask,
             split: split.map(|split| split.id.clone()),
             activity: vitals.activity,
+            awaits: None,
             is_source: self.graph.edges_into(operator).next().is_none(),
             making: Making {
                 strategy: vitals.strategy,

@@ -64,7 +64,7 @@ class OwnFaultsTest {
       job.start();
       job.cli.awaitWatermark(9);
       // Handles count up from 1, and no other job is running.
-      LongStream.range(1, 100_000).forEach(Native::closeWorker);
+      LongStream.range(1, 100_000).forEach(Native::close);
       Await.until(
           "both are off", () -> Gauges.of("F.erebus.off") + Gauges.of("K: Writer.erebus.off") == 2);
       events.dropped(12).kept(13).end();

@@ -8,7 +8,7 @@ public final class LoneProbe {
   private final Recorder recorder;
   private final Worker worker;
   private final BatchWriter writer;
-  private final long probe;
+  private final Probe probe;
   private final int filtered;
 
   public LoneProbe(Watch watch) {
@@ -17,22 +17,21 @@ public final class LoneProbe {
     filtered = watch.tap("filtered").id;
     writer = new BatchWriter(watch.inputs[0]);
     probe =
-        Native.openProbe(
-            worker.handle, watch.operator, 0, 0, 1, 0, -1, 0, System.currentTimeMillis());
+        new Probe(
+            worker.handle,
+            Native.openProbe(
+                worker.handle, watch.operator, 0, 0, 1, 0, -1, 0, System.currentTimeMillis()));
   }
 
   public void record(Object tuple, long timestamp) {
     if (writer.append(tuple, timestamp)) {
-      Native.push(
-          worker.handle, probe, filtered, 0, writer.rows(), writer.buffers(), writer.texts());
-      writer.clear();
+      probe.push(filtered, 0, writer);
     }
   }
 
   /** Returns once the counts are in the channel. */
   public void close() throws InterruptedException {
-    Native.endProbe(worker.handle, probe);
-    while (Native.isOpen(worker.handle, probe)) {
+    while (!probe.end()) {
       worker.wake();
       Thread.sleep(10);
     }

@@ -19,10 +19,26 @@ public final class Input {
     return rest.getInt();
   }
 
+  public long nextLong() {
+    return rest.getLong();
+  }
+
+  public boolean nextFlag() {
+    return rest.get() != 0;
+  }
+
+  public byte[] nextBytes() {
+    byte[] bytes = new byte[nextInt()];
+    rest.get(bytes);
+    return bytes;
+  }
+
   public String nextText() {
-    byte[] text = new byte[nextInt()];
-    rest.get(text);
-    return new String(text, UTF_8);
+    return new String(nextBytes(), UTF_8);
+  }
+
+  public List<String> nextTexts() {
+    return nextList(this::nextText);
   }
 
   /** A constant goes by its name, so one that only the library knows is an error. */
@@ -36,6 +52,6 @@ public final class Input {
     for (int left = nextInt(); left > 0; left--) {
       items.add(item.get());
     }
-    return items;
+    return List.copyOf(items);
   }
 }

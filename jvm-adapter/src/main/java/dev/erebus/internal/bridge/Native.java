@@ -10,20 +10,23 @@ import org.jspecify.annotations.Nullable;
 public final class Native {
   private Native() {}
 
-  static native void startLogging(int level);
+  /**
+   * Sets the level, from 1 for errors alone, and takes the records that are queued. For an {@link
+   * Input}: a list with the level and the text of each.
+   */
+  static native byte[] drainLog(int level);
 
-  /** Its level, from 1 for an error, and then its text; null if there is none. */
-  static native byte[] nextLogRecord();
+  /** Frees a worker and its probes, a graph or a translation. Closing twice is harmless. */
+  public static native void close(long handle);
 
-  public static native long openWorker(byte[] plan, byte[] name);
-
-  /** Frees a worker and its probes. Closing twice is harmless. */
-  public static native void closeWorker(long worker);
+  /** Throws if what was inferred does not hold where the default locale has this language. */
+  public static native long openWorker(byte[] plan, byte[] name, byte[] language);
 
   /**
    * Opens the probe of one input of one subtask. {@code restoredFrom} is a checkpoint's id, or -1.
+   * For an {@link Input}: the probe, its input's name, and whether recording is paused.
    */
-  public static native long openProbe(
+  public static native byte[] openProbe(
       long worker,
       int operator,
       int side,
@@ -41,70 +44,55 @@ public final class Native {
   /** Whether tasks should wait for the channel. */
   public static native boolean isCongested(long worker);
 
-  /** Says how far the subtask has come. Every tuple before that must have been pushed. */
-  public static native void advance(
+  /**
+   * Says how far the subtask has come, as the engine's {@code Readings}. Every tuple before that
+   * must have been pushed. Returns whether the probe is to leave tuples unrecorded from now on.
+   *
+   * @param figures gets the tuples intercepted, explained and dropped, and the bytes of history
+   */
+  public static native boolean advance(
       long worker,
       long probe,
       long watermark,
-      long beganAt,
+      boolean hasInputEnded,
       long newest,
+      long firstWatermark,
+      long newestThen,
       long epoch,
       long settled,
-      long now);
+      long now,
+      long[] figures);
 
-  /** Says that tuples with timestamps from first to last may have gone unrecorded. */
-  public static native void lose(long worker, long probe, long first, long last);
-
-  /** Whether the probe is to leave tuples unrecorded from now on. */
-  public static native boolean isPaused(long worker, long probe);
-
-  /** Says that tuples with timestamps from first to last have gone by while it was. */
-  public static native void skip(long worker, long probe, long first, long last);
-
-  public static native byte[] inputName(long worker, long probe);
-
-  /** Fills in the tuples intercepted, explained and dropped, and the bytes of history. */
-  public static native void figures(long worker, long probe, long[] into);
-
-  /** Has the probe's history written to the channel. Later calls for it do nothing. */
-  public static native void endProbe(long worker, long probe);
-
-  /** Whether its end record is still to come. */
-  public static native boolean isOpen(long worker, long probe);
-
-  /** Charges Java's own bookkeeping to the memory cap, if there is room. */
-  public static native boolean reserve(long worker, long bytes);
-
-  public static native void release(long worker, long bytes);
+  /** Says that tuples from first to last went unrecorded. {@code gap} is the engine's, as JSON. */
+  public static native void noteGap(long worker, long probe, byte[] gap, long first, long last);
 
   /**
-   * The same for the arrays of a batch. {@code held} is what it has already, or 0 if it cannot do
-   * without more.
+   * Has the probe's history written to the channel. It may be called again, and returns whether the
+   * probe's end record has been made.
    */
-  public static native boolean reserveBatch(long worker, long bytes, long held);
+  public static native boolean endProbe(long worker, long probe);
 
-  public static native void releaseBatch(long worker, long bytes);
+  /**
+   * Charges Java's own memory to the cap, and says whether there was room. A negative change gives
+   * memory back.
+   *
+   * @param isForBatch whether it is for the arrays of a batch, rather than for bookkeeping
+   * @param held what that batch has already, or 0 if it cannot do without more
+   */
+  public static native boolean charge(long worker, boolean isForBatch, long change, long held);
 
-  /** Whether any expectation is being evaluated. */
-  public static native boolean isAsked(long worker);
+  /**
+   * Tells the nanoseconds that it takes to earn what all the questions in this JVM have cost. For
+   * an {@link Input}: the same for this worker's since the last call, whether any question is being
+   * evaluated, and whether every probe should now {@link #advance}.
+   */
+  public static native byte[] tick(long worker, long owedByAll);
 
-  /** Whether every probe should now {@link #advance}. It says so once for each cause. */
-  public static native boolean takeRollCall(long worker);
-
-  /** The nanoseconds that it takes to earn what questions have cost since the last call. */
-  public static native long takeDebt(long worker);
-
-  /** Tells the same for all that the workers in this JVM still owe. */
-  public static native void noteDebt(long worker, long nanos);
-
-  /** Takes the names of the active expectations and returns those to read, both joined by "/". */
+  /** Takes the names of the active requests and returns those to read, both joined by "/". */
   public static native byte[] reconcile(long worker, byte[] names);
 
   /** Returns whether it is a new one. */
   public static native boolean offer(long worker, byte[] name, byte[] content, long now);
-
-  /** Takes a JSON list of those that have changed. Urgent ones are written at the next step. */
-  public static native void noteVitals(long worker, byte[] vitals, boolean isUrgent, long now);
 
   /**
    * Takes a JSON object, and a batch of the one tuple that the operator had in hand at that side.
@@ -120,8 +108,15 @@ public final class Native {
   /** Whether every failure that has been noted is in the channel. */
   public static native boolean hasToldFailures(long worker);
 
-  /** Does some work, which may leave files to deliver. Returns whether there is more to do. */
-  public static native boolean step(long worker, long pollMillis, long now);
+  /**
+   * Does some work, which may leave files to deliver. For an {@link Input}: whether there is more
+   * to do, and whether any question is being evaluated.
+   *
+   * @param vitals a JSON list of those that have changed, or null if none was read
+   * @param isUrgent whether they are to be written at once
+   */
+  public static native byte[] step(
+      long worker, byte @Nullable [] vitals, boolean isUrgent, long pollMillis, long now);
 
   /**
    * If it is time to, reads the channel by the janitor's {@code supply}. Returns the paths that
@@ -129,13 +124,9 @@ public final class Native {
    */
   public static native byte[] sweep(long worker, Object janitor, long now);
 
-  /**
-   * The path in the channel to deliver next, or null. It stays the same until {@link #delivered}.
-   */
-  public static native byte[] nextPath(long worker);
+  /** The path in the channel to deliver next, or null. It stays until it has been delivered. */
+  public static native byte[] nextPath(long worker, boolean isLastDelivered);
 
   /** Copies that file from offset on. Returns the length copied, or -1 if it is to be deleted. */
   public static native int readContent(long worker, int offset, byte[] chunk);
-
-  public static native void delivered(long worker);
 }

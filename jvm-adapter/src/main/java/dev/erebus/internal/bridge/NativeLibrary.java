@@ -19,7 +19,7 @@ public final class NativeLibrary {
   /** As {@link #loadWithoutLogging}, and passes the library's log records to SLF4J. */
   public static void load(@Nullable String directory) {
     loadWithoutLogging(directory);
-    NativeLog.start();
+    NativeLog.drain();
   }
 
   /**

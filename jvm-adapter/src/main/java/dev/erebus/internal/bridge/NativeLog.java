@@ -1,6 +1,5 @@
 package dev.erebus.internal.bridge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,18 +14,19 @@ public final class NativeLog {
 
   private NativeLog() {}
 
-  static void start() {
-    Native.startLogging(LOG.isDebugEnabled() ? DEBUG : LOG.isInfoEnabled() ? INFO : WARN);
-  }
-
+  /** The library logs nothing before the first call. */
   public static void drain() {
-    for (byte[] next = Native.nextLogRecord(); next != null; next = Native.nextLogRecord()) {
-      String message = new String(next, 1, next.length - 1, UTF_8);
-      if (next[0] == ERROR) {
+    Input records =
+        new Input(
+            Native.drainLog(LOG.isDebugEnabled() ? DEBUG : LOG.isInfoEnabled() ? INFO : WARN));
+    for (int left = records.nextInt(); left > 0; left--) {
+      int level = records.nextInt();
+      String message = records.nextText();
+      if (level == ERROR) {
         LOG.error(message);
-      } else if (next[0] == WARN) {
+      } else if (level == WARN) {
         LOG.warn(message);
-      } else if (next[0] == INFO) {
+      } else if (level == INFO) {
         LOG.info(message);
       } else {
         LOG.debug(message);

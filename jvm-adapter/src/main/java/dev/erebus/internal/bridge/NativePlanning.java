@@ -5,7 +5,8 @@ public final class NativePlanning {
   private NativePlanning() {}
 
   /**
-   * Checks what was read from a job, and returns the plan that its workers run by.
+   * Checks what was read from a job. For an {@link Input}: the plan that its workers run by, the
+   * graph file, and the orders.
    *
    * @param operators the engine's {@code Description} of each
    * @param mappings the content of the file of mappings
@@ -30,12 +31,9 @@ public final class NativePlanning {
       Object captures,
       byte[] names);
 
-  /** What is to be recorded at each operator, for {@code Orders} to read. */
-  public static native byte[] orders(byte[] plan);
-
-  /** Throws if what was inferred does not hold where the default locale has this language. */
-  public static native void requireLocale(byte[] plan, byte[] language);
-
-  /** The graph file. */
-  public static native byte[] graph(byte[] plan);
+  /**
+   * What a class file names, for an {@link Input}, as the bytecode crate's {@code References}. Null
+   * if it is no class file.
+   */
+  public static native byte[] references(byte[] classFile);
 }

@@ -9,9 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class NativeTranslation {
   private NativeTranslation() {}
 
-  public static native long openGraph(byte[] json);
-
-  public static native byte[] inputNames(long graph);
+  /** For an {@link Input}: the graph's handle, and the names of its inputs. */
+  public static native byte[] openGraph(byte[] json);
 
   /**
    * Translates a predicate. {@code of} may be null. The translation stays valid after its graph is
@@ -19,14 +18,10 @@ public final class NativeTranslation {
    */
   public static native long openTranslation(long graph, byte[] predicate, byte @Nullable [] of);
 
-  public static native int findInput(long translation, byte[] reference);
-
-  public static native byte[] describeInput(long translation, int input);
+  /** For an {@link Input}: the number of the input, and then its description. */
+  public static native byte[] describeInput(long translation, byte[] reference);
 
   /** Whether the tuple possibly satisfies the predicate at the input. */
   public static native boolean testTuple(
       long translation, int input, long rowtime, byte[] attributes);
-
-  /** Frees a graph or a translation. Closing twice is harmless. */
-  public static native void close(long handle);
 }

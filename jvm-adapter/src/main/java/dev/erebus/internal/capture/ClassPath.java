@@ -103,7 +103,7 @@ final class ClassPath {
     }
     ClassFile file = new ClassFile(in);
     boolean hasWord =
-        file.texts.stream()
+        file.words.stream()
             .filter(text -> text.chars().allMatch(Character::isJavaIdentifierPart))
             .map(text -> text.toLowerCase(Locale.ROOT).replace("_", ""))
             .anyMatch(text -> words.stream().anyMatch(text::contains));

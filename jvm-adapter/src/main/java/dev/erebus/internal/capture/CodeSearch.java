@@ -2,9 +2,6 @@ package dev.erebus.internal.capture;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.ObjectOutputStream;
-import java.io.OutputStream;
-import java.lang.invoke.SerializedLambda;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,8 +12,8 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The methods that a class file names, by its constant pool. */
-public final class Calls {
+/** Searches the classes that an object leads to, by the names in them and with no analysis. */
+public final class CodeSearch {
   private static final int MAX_CLASSES = 300;
 
   /** A source that holds its data is not gone through to the end at every submission. */
@@ -28,13 +25,13 @@ public final class Calls {
           "\\[.*|(java|javax|jdk|sun|com/sun|scala|org/slf4j)/.*|org/apache/flink/(api|configuration"
               + "|connector/base|core|metrics|runtime|shaded|streaming/(api|runtime)|types|util)/.*");
 
-  private Calls() {}
+  private CodeSearch() {}
 
   /** Whether the object's class or a superclass names the method. False if one cannot be read. */
   public static boolean names(Object holder, String method) {
     try {
       for (Class<?> at = holder.getClass(); !isPlatform(nameOf(at)); at = at.getSuperclass()) {
-        if (read(at.getClassLoader(), nameOf(at)).texts.contains(method)) {
+        if (read(at.getClassLoader(), nameOf(at)).words.contains(method)) {
           return true;
         }
       }
@@ -50,15 +47,17 @@ public final class Calls {
    */
   public static boolean mayReach(Object holder, String... methods) {
     try {
-      List<String> found = classesIn(holder);
+      List<String> found = new ArrayList<>();
+      HeldCode.classesOf(holder, MAX_OBJECTS).forEach(name -> note(name, found));
       ClassLoader loader = holder.getClass().getClassLoader();
       for (int at = 0; at < found.size(); at++) {
         ClassFile calls = read(loader, found.get(at));
-        if (Stream.of(methods).anyMatch(calls.texts::contains) || at == MAX_CLASSES) {
+        if (Stream.of(methods).anyMatch(calls.words::contains) || at == MAX_CLASSES) {
           return true;
         }
         // A library that knows nothing of Flink is not followed.
-        if (calls.texts.stream().anyMatch(text -> text.contains("org/apache/flink/"))) {
+        if (Stream.concat(calls.classes.stream(), calls.words.stream())
+            .anyMatch(text -> text.contains("org/apache/flink/"))) {
           calls.owners.forEach(owner -> note(owner, found));
         }
       }
@@ -87,38 +86,6 @@ public final class Calls {
           // A class with no file is not followed.
         }
       }
-    }
-    return found;
-  }
-
-  /** Flink ships a function by serialising it, so that finds all that it holds. */
-  private static List<String> classesIn(Object holder) throws IOException {
-    List<String> found = new ArrayList<>();
-    try (ObjectOutputStream out =
-        new ObjectOutputStream(OutputStream.nullOutputStream()) {
-          private int objects;
-
-          {
-            enableReplaceObject(true);
-          }
-
-          @Override
-          protected void annotateClass(Class<?> type) {
-            note(nameOf(type), found);
-          }
-
-          @Override
-          protected Object replaceObject(Object object) throws IOException {
-            if (++objects > MAX_OBJECTS) {
-              throw new IOException("it holds too much to look through");
-            }
-            if (object instanceof SerializedLambda) {
-              note(((SerializedLambda) object).getImplClass(), found);
-            }
-            return object;
-          }
-        }) {
-      out.writeObject(holder);
     }
     return found;
   }

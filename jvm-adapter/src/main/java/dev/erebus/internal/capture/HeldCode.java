@@ -17,18 +17,22 @@ import org.jspecify.annotations.Nullable;
  * Lists the code that comes with an object: the class of every object that it holds, and the body
  * of every lambda. Flink ships a function by serialising it, so doing the same finds them all.
  */
-public final class Holdings extends ObjectOutputStream {
+public final class HeldCode extends ObjectOutputStream {
   private final Set<String> classes = new LinkedHashSet<>();
+  private final Set<String> described = new LinkedHashSet<>();
   private final Set<Map<String, Object>> lambdas = new LinkedHashSet<>();
 
-  private Holdings() throws IOException {
+  private long objectsLeft;
+
+  private HeldCode(long mostObjects) throws IOException {
     super(OutputStream.nullOutputStream());
+    objectsLeft = mostObjects;
     enableReplaceObject(true);
   }
 
   /** As the bytecode crate's {@code Holdings} reads it; null if it cannot be serialised. */
   public static @Nullable Map<String, Object> of(Object holder) {
-    try (Holdings found = new Holdings()) {
+    try (HeldCode found = new HeldCode(Long.MAX_VALUE)) {
       found.writeObject(holder);
       return Map.of(
           "classes",
@@ -41,8 +45,29 @@ public final class Holdings extends ObjectOutputStream {
     }
   }
 
+  /**
+   * The classes of those objects with their superclasses, and those that have the lambdas' bodies.
+   *
+   * @throws IOException if it holds more objects than that, or cannot be serialised
+   */
+  static Set<String> classesOf(Object holder, int mostObjects) throws IOException {
+    try (HeldCode found = new HeldCode(mostObjects)) {
+      found.writeObject(holder);
+      found.lambdas.forEach(lambda -> found.described.add(String.valueOf(lambda.get("owner"))));
+      return found.described;
+    }
+  }
+
   @Override
-  protected @Nullable Object replaceObject(Object object) {
+  protected void annotateClass(Class<?> type) {
+    described.add(type.getName().replace('.', '/'));
+  }
+
+  @Override
+  protected @Nullable Object replaceObject(Object object) throws IOException {
+    if (--objectsLeft < 0) {
+      throw new IOException("it holds too much to look through");
+    }
     // These fill in new tuples, and are no part of what the job does with one.
     if (object instanceof TypeSerializer || object instanceof TypeInformation) {
       return null;

@@ -1,7 +1,7 @@
 package dev.erebus.internal.flink;
 
 import dev.erebus.internal.capture.Captures;
-import dev.erebus.internal.capture.Holdings;
+import dev.erebus.internal.capture.HeldCode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,8 +35,8 @@ public final class Code {
     code.put("evicts", read.evicts());
     code.put("reuses_objects", graph.getExecutionConfig().isObjectReuseEnabled());
     if (!node.getInEdges().isEmpty()) {
-      code.put("in_operator", Holdings.of(node.getOperatorFactory()));
-      code.put("on_the_way", Holdings.of(onTheWay(graph, node)));
+      code.put("in_operator", HeldCode.of(node.getOperatorFactory()));
+      code.put("on_the_way", HeldCode.of(onTheWay(graph, node)));
     }
     return code;
   }

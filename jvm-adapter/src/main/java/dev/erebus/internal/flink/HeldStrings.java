@@ -2,7 +2,7 @@ package dev.erebus.internal.flink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.erebus.internal.capture.Calls;
+import dev.erebus.internal.capture.CodeSearch;
 import java.io.File;
 import java.lang.reflect.Field;
 import java.net.URI;
@@ -76,7 +76,7 @@ final class HeldStrings {
     held.reachSettings(task);
     functions.forEach(function -> held.reach("", function));
     ClassLoader loader = task.getUserCodeClassLoader().asClassLoader();
-    Stream.concat(classes.stream(), Calls.classesFrom(classes, loader, isOwn).stream())
+    Stream.concat(classes.stream(), CodeSearch.classesFrom(classes, loader, isOwn).stream())
         .distinct()
         .filter(Functions::isUsersClass)
         .forEach(name -> held.reachStatics(name, loader));

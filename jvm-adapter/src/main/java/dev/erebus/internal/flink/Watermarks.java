@@ -1,6 +1,6 @@
 package dev.erebus.internal.flink;
 
-import dev.erebus.internal.capture.Calls;
+import dev.erebus.internal.capture.CodeSearch;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -36,7 +36,7 @@ public final class Watermarks {
     return isKnown(
         () ->
             keyed.functions().users().stream()
-                .anyMatch(own -> Calls.names(own, "registerEventTimeTimer")));
+                .anyMatch(own -> CodeSearch.names(own, "registerEventTimeTimer")));
   }
 
   /** What cannot be read is not known, and then raises no alarm. */
@@ -65,7 +65,7 @@ public final class Watermarks {
             "FromElementsFunction",
             "FromIteratorFunction",
             "InputFormatSourceFunction")
-        && Calls.mayReach(source, "emitWatermark", "markIdle", "markAsTemporarilyIdle");
+        && CodeSearch.mayReach(source, "emitWatermark", "markIdle", "markAsTemporarilyIdle");
   }
 
   /** Whether it is {@code noWatermarks()}, with or without what can be added to a strategy. */

@@ -60,7 +60,7 @@ final class JoinObserver {
       List<?> tuples = asList(state.call());
       isMatched = hasBothSides(tuples);
       if (!isMatched && !tuples.isEmpty()) {
-        recordUnmatched(key, pane, tuples, window.getStart());
+        recordUnmatched(key, pane, tuples, window);
       }
     }
     if (isMatched) {
@@ -74,11 +74,11 @@ final class JoinObserver {
     }
   }
 
-  private void recordUnmatched(Object key, @Nullable Pane pane, List<?> tuples, long start) {
+  private void recordUnmatched(Object key, @Nullable Pane pane, List<?> tuples, TimeWindow window) {
     int side = TaggedUnions.side(tuples.get(0));
     int unaccounted = tuples.size() - (pane == null ? 0 : pane.tuples);
     if (unaccounted != 0 || pane != null && pane.hasForgotten) {
-      recorder.lose(side, start, start + Math.min(windows.size, windows.slide) - 1);
+      recorder.forgetWindow(side, window.getStart(), window.maxTimestamp());
     }
     if (pane != null && unaccounted >= 0) {
       ledger.rewriteUnmatched(

@@ -2,6 +2,7 @@ package dev.erebus.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
@@ -11,6 +12,7 @@ import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.channel.LooseFile;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.record.Redaction;
+import dev.erebus.internal.runtime.Orders;
 import dev.erebus.internal.runtime.Run;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,14 +45,14 @@ final class Submission {
 
   /** For a dry run. */
   void writeGraph(StreamGraph graph, StreamTypes types, Declarations declarations, Path file) {
-    byte[] plan = plan(graph, types, declarations).bytes;
+    Plan plan = plan(graph, types, declarations);
     try {
       // Flink would make room for it by deleting a folder of that name.
       if (file.getFileSystem().exists(file) && file.getFileSystem().getFileStatus(file).isDir()) {
         throw new IOException("it is a folder");
       }
       try (OutputStream out = LooseFile.create(file)) {
-        out.write(NativePlanning.graph(plan));
+        out.write(plan.graphFile);
       }
     } catch (IOException e) {
       throw new Refusal("erebus.dry-run: cannot write " + file + ": " + e.getMessage());
@@ -64,10 +66,10 @@ final class Submission {
     settings.requireKnownKeys();
     Address channel = settings.channel();
     Plan plan = plan(graph, types, declarations);
-    Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes);
+    Run run = new Run(plan.run, channel, settings.nativeDirectory(), plan.bytes, plan.orders);
     Runnable undo = plan.job.instrument(run);
     run.sendPlan(graph.getJobConfiguration());
-    declarations.noteWatched(new RunReader(channel, plan.run, settings.nativeDirectory()));
+    declarations.noteWatched(new RunReader(channel, plan.run));
     // A new JobManager runs main again, but recovers the first run and drops this one.
     announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : plan.run);
     return undo;
@@ -102,7 +104,7 @@ final class Submission {
                   NativePlanning.redaction(own, operators, mappings, functions, captures, listed));
       job = new JobGraph(graph, types, new Redaction(decided));
     }
-    return new Plan(id, job, submit(draft, job, NativePlanning::plan));
+    return new Plan(id, job, new Input(submit(draft, job, NativePlanning::plan)));
   }
 
   /** The engine's plan for a run, and the reading of the job that it was made from. */
@@ -110,11 +112,15 @@ final class Submission {
     final String run;
     final JobGraph job;
     final byte[] bytes;
+    final byte[] graphFile;
+    final Orders orders;
 
-    Plan(String run, JobGraph job, byte[] bytes) {
+    Plan(String run, JobGraph job, Input planned) {
       this.run = run;
       this.job = job;
-      this.bytes = bytes;
+      bytes = planned.nextBytes();
+      graphFile = planned.nextBytes();
+      orders = new Orders(planned);
     }
   }
 
@@ -124,11 +130,11 @@ final class Submission {
   }
 
   private byte[] submit(Map<String, Object> draft, JobGraph job, Engine engine) {
+    NativeLibrary.load(settings.nativeDirectory());
     byte[] operators = Json.of(job.describe()).getBytes(UTF_8);
     Captures captures = new Captures();
     String functions = Json.of(settings.infers() ? job.code(captures) : List.of());
     byte[] mappings = settings.mappings();
-    NativeLibrary.load(settings.nativeDirectory());
     try {
       return engine.read(
           Json.of(draft).getBytes(UTF_8), operators, mappings, functions.getBytes(UTF_8), captures);

@@ -17,7 +17,7 @@ public final class Redaction {
   /** Takes what {@code NativePlanning.redaction} returned. */
   public Redaction(byte[] decided) {
     Input in = new Input(decided);
-    keys = new SecretKeys(in.nextList(in::nextText).toArray(new String[0]));
+    keys = new SecretKeys(in.nextTexts().toArray(new String[0]));
     for (int left = in.nextInt(); left > 0; left--) {
       List<Integer> stream = List.of(in.nextInt(), in.nextInt());
       paths.computeIfAbsent(stream, unused -> new HashSet<>()).add(in.nextText());

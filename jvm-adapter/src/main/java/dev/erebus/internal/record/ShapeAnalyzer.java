@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.types.Row;
 
 /** Works out the shape of a Java type, within the limits on depth and attributes. */
 final class ShapeAnalyzer {
@@ -24,7 +23,7 @@ final class ShapeAnalyzer {
   }
 
   /** Of a class that is recorded as a single value. */
-  static Optional<Shape> plainShapeOf(Class<?> type) {
+  private static Optional<Shape> plainShapeOf(Class<?> type) {
     return LeafShape.of(type)
         .map(Shape.class::cast)
         .or(() -> TimeClass.of(type).map(time -> new TimeShape(type, time)))
@@ -77,14 +76,14 @@ final class ShapeAnalyzer {
 
   private Shape object(JavaType type, int contentDepth) {
     Class<?> raw = type.raw();
-    if (JavaType.descendsFrom(raw, ".databind.JsonNode")) {
+    if (Views.isJsonNode(raw)) {
       return JsonShape.JACKSON;
     } else if (JavaType.descendsFrom(raw, ".avro.generic.IndexedRecord")
         && !JavaType.descendsFrom(raw, ".avro.specific.SpecificRecord")) {
       return JsonShape.AVRO;
     } else if (JavaType.descendsFrom(raw, "scala.Option")
         || Views.isScalaCollection(raw)
-        || raw == Row.class && !type.hasFieldHints()) {
+        || Views.isRow(raw) && !type.hasFieldHints()) {
       return JsonShape.ANY;
     }
     Map<Attribute, JavaType> parts = partsOf(type);
@@ -114,7 +113,7 @@ final class ShapeAnalyzer {
   /** In order, and as yet unread. */
   private static Map<Attribute, JavaType> partsOf(JavaType type) {
     Map<Attribute, JavaType> parts = new LinkedHashMap<>();
-    if (type.raw() == Row.class) {
+    if (Views.isRow(type.raw())) {
       type.fieldHints()
           .forEach(
               (name, own) ->

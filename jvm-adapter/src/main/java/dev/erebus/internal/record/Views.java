@@ -85,11 +85,11 @@ final class Views {
       return type == byte[].class
           ? value -> UNKNOWN
           : value -> list(Array.getLength(value), at -> Array.get(value, at));
-    } else if (type == Row.class) {
+    } else if (isRow(type)) {
       return value -> row((Row) value);
-    } else if (JavaType.descendsFrom(type, ".databind.JsonNode")) {
+    } else if (isJsonNode(type)) {
       return Text::new;
-    } else if (JavaType.descendsFrom(type, ".avro.generic.GenericEnumSymbol")) {
+    } else if (isAvroSymbol(type)) {
       return Object::toString;
     } else if (JavaType.descendsFrom(type, ".avro.generic.IndexedRecord")) {
       return Views::avro;
@@ -114,6 +114,26 @@ final class Views {
     return getters.isEmpty() ? value -> UNKNOWN : value -> read(getters, value);
   }
 
+  /** It goes by name too, since translation outside a job has no Flink on its class path. */
+  static boolean isRow(Class<?> type) {
+    return type.getName().equals("org.apache.flink.types.Row");
+  }
+
+  static boolean isJsonNode(Class<?> type) {
+    return JavaType.descendsFrom(type, ".databind.JsonNode");
+  }
+
+  static boolean isAvroSymbol(Class<?> type) {
+    return JavaType.descendsFrom(type, ".avro.generic.GenericEnumSymbol");
+  }
+
+  /** Whether its attributes are not its Java fields, so that its view is needed to read one. */
+  static boolean namesItsOwnFields(Class<?> type) {
+    return isRow(type)
+        || JavaType.descendsFrom(type, ".avro.generic.IndexedRecord")
+        || Messages.isMessage(type);
+  }
+
   /** Going through a lazy one would run the job's code. */
   static boolean isScalaCollection(Class<?> type) {
     return JavaType.descendsFrom(type, "scala.collection.Iterable")
@@ -122,17 +142,19 @@ final class Views {
 
   private static Object read(Map<String, MethodHandle> getters, Object value) {
     Map<String, Object> fields = new LinkedHashMap<>();
-    getters.forEach(
-        (name, getter) -> {
-          try {
-            fields.put(name, getter.invoke(value));
-          } catch (OutOfMemoryError e) {
-            throw e;
-          } catch (Throwable unreadable) {
-            fields.put(name, UNKNOWN);
-          }
-        });
+    getters.forEach((name, getter) -> fields.put(name, read(getter, value)));
     return fields;
+  }
+
+  /** One attribute, which is unknown if its getter throws. */
+  static Object read(MethodHandle getter, Object owner) {
+    try {
+      return getter.invoke(owner);
+    } catch (OutOfMemoryError e) {
+      throw e;
+    } catch (Throwable unreadable) {
+      return UNKNOWN;
+    }
   }
 
   private static List<Object> list(int size, IntFunction<Object> item) {

@@ -2,6 +2,7 @@ package dev.erebus.internal.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
@@ -30,6 +31,7 @@ final class Courier {
   private final byte[] chunk = new byte[CHUNK_BYTES];
   private volatile long succeededAt = System.nanoTime();
   private volatile boolean hasReturned;
+  private boolean isAsked;
   private int failedDeletions;
   private boolean hasWarnedOfQuestion;
 
@@ -50,15 +52,18 @@ final class Courier {
             Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
       }
     }
-    monitors.sampleIfDue(hasNewQuestion);
     long pollMillis = io(channel::pollMillis);
-    boolean hasMoreWork = Native.step(worker, pollMillis, System.currentTimeMillis());
+    Monitors.Changes vitals = monitors.sampleIfDue(hasNewQuestion, isAsked);
+    long now = System.currentTimeMillis();
+    Input stepped = new Input(Native.step(worker, vitals.json, vitals.isUrgent, pollMillis, now));
+    boolean hasMoreWork = stepped.nextFlag();
+    isAsked = stepped.nextFlag();
     deliver();
     succeededAt = System.nanoTime();
     if (hasMoreWork) {
       return 0;
     }
-    return Native.isAsked(worker) ? pollMillis : Math.max(pollMillis, UNASKED_POLL_MILLIS);
+    return isAsked ? pollMillis : Math.max(pollMillis, UNASKED_POLL_MILLIS);
   }
 
   /** One file that we may not read must not hold up all else. It is tried again in each round. */
@@ -102,7 +107,9 @@ final class Courier {
   }
 
   private void deliver() throws IOException {
-    for (byte[] next = Native.nextPath(worker); next != null; next = Native.nextPath(worker)) {
+    for (byte[] next = Native.nextPath(worker, false);
+        next != null;
+        next = Native.nextPath(worker, true)) {
       String path = new String(next, UTF_8);
       if (Native.readContent(worker, Integer.MAX_VALUE, chunk) < 0) {
         delete(path);
@@ -110,7 +117,6 @@ final class Courier {
         io(() -> write(path));
         succeededAt = System.nanoTime();
       }
-      Native.delivered(worker);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.erebus.internal.runtime;
 
-import dev.erebus.internal.bridge.Native;
 
 /**
  * Adds up what the questions of all the jobs in this JVM have cost. Each job may have a class
@@ -12,11 +11,6 @@ final class CpuAllowance {
   static final String EARNED_AT = "dev.erebus.questions.earned-at";
 
   private CpuAllowance() {}
-
-  /** Adds what a worker has spent since the last time, and tells it what all owe together. */
-  static void settle(long worker) {
-    Native.noteDebt(worker, add(Native.takeDebt(worker), System.nanoTime()));
-  }
 
   /** Debts are in the nanoseconds that it takes to earn them. Returns the whole debt. */
   static long add(long debt, long now) {

@@ -1,11 +1,15 @@
 package dev.erebus.internal.runtime;
 
-/** How far one subtask has come in event time. The engine's {@code Progress} names each figure. */
+/**
+ * The timestamps and watermarks that a subtask has seen. The engine's {@code Readings} has each.
+ */
 final class EventTime {
   private final Timekeeping timekeeping;
 
   long watermark = Long.MIN_VALUE;
-  long beganAt = Long.MIN_VALUE;
+  long firstWatermark = Long.MIN_VALUE;
+  long newestThen = Long.MIN_VALUE;
+  boolean hasInputEnded;
   long newest = Long.MIN_VALUE;
 
   EventTime(Timekeeping timekeeping) {
@@ -32,19 +36,12 @@ final class EventTime {
   }
 
   void watermark(long timestamp) {
-    if (timestamp == Long.MAX_VALUE) {
-      // Held back until the input has ended, as operators upstream may still emit when it does.
-      return;
+    if (timestamp != Long.MAX_VALUE) {
+      watermark = timestamp;
+      if (newestThen == Long.MIN_VALUE && newest != Long.MIN_VALUE) {
+        firstWatermark = timestamp;
+        newestThen = newest;
+      }
     }
-    watermark = timestamp;
-    // A generator that has seen no tuple yet may emit any watermark, so the first proves nothing.
-    if (beganAt == Long.MIN_VALUE && newest != Long.MIN_VALUE) {
-      beganAt = Math.max(newest, timestamp);
-    }
-  }
-
-  /** The final watermark need not have come: an idle input does not pass it on. */
-  void endInput() {
-    watermark = Long.MAX_VALUE;
   }
 }

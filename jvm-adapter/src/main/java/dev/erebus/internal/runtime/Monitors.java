@@ -3,13 +3,13 @@ package dev.erebus.internal.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Json;
-import dev.erebus.internal.bridge.Native;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a worker's monitors on the channel's thread, and tells the engine what has changed. */
+/** Reads a worker's monitors on the channel's thread, and finds what has changed. */
 final class Monitors {
   private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -18,8 +18,6 @@ final class Monitors {
 
   private static final int MOST_ROUNDS_PER_TURN = 6;
 
-  private final long worker;
-
   /** Each stays until its last sample has been taken. */
   private final List<Monitor> all = new CopyOnWriteArrayList<>();
 
@@ -27,8 +25,17 @@ final class Monitors {
   private long sampledAt = System.nanoTime() - PERIOD_NANOS;
   private long round;
 
-  Monitors(long worker) {
-    this.worker = worker;
+  /** The vitals that have changed, as JSON, and whether a status is due at once. */
+  static final class Changes {
+    static final Changes NOT_READ = new Changes(null, false);
+
+    final byte @Nullable [] json;
+    final boolean isUrgent;
+
+    Changes(byte @Nullable [] json, boolean isUrgent) {
+      this.json = json;
+      this.isUrgent = isUrgent;
+    }
   }
 
   void add(Monitor monitor) {
@@ -45,14 +52,14 @@ final class Monitors {
   }
 
   /** A new question, or the end of a subtask, makes a sample and a status due at once. */
-  void sampleIfDue(boolean hasNewQuestion) {
+  Changes sampleIfDue(boolean hasNewQuestion, boolean isAsked) {
     if (!hasNewQuestion && !isLastSampleOwed && System.nanoTime() - sampledAt < PERIOD_NANOS) {
-      return;
+      return Changes.NOT_READ;
     }
     isLastSampleOwed = false;
     sampledAt = System.nanoTime();
     int roundsPerTurn =
-        hasNewQuestion || Native.isAsked(worker)
+        hasNewQuestion || isAsked
             ? 1
             : Math.min(1 + all.size() / QUIET_READS_PER_ROUND, MOST_ROUNDS_PER_TURN);
     List<Object> changed = new ArrayList<>();
@@ -65,7 +72,6 @@ final class Monitors {
       }
     }
     boolean hasEnds = all.removeIf(Monitor::hasLastSample);
-    byte[] json = Json.of(changed).getBytes(UTF_8);
-    Native.noteVitals(worker, json, hasNewQuestion || hasEnds, System.currentTimeMillis());
+    return new Changes(Json.of(changed).getBytes(UTF_8), hasNewQuestion || hasEnds);
   }
 }

@@ -1,7 +1,6 @@
 package dev.erebus.internal.runtime;
 
 import dev.erebus.internal.bridge.Input;
-import dev.erebus.internal.bridge.NativePlanning;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -46,8 +45,7 @@ public final class Orders {
     }
   }
 
-  public Orders(byte[] plan) {
-    Input in = new Input(NativePlanning.orders(plan));
+  public Orders(Input in) {
     timekeeping = in.next(Timekeeping.class);
     operators = in.nextList(() -> new Operator(in));
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
-import java.util.ArrayList;
+import dev.erebus.internal.runtime.Probe.Gap;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -33,10 +33,10 @@ public final class Recorder implements Member {
   private final EventTime time;
   private final List<Tap> taps = new CopyOnWriteArrayList<>();
   private final List<Buffer> buffers = new CopyOnWriteArrayList<>();
-  private final List<ProbeMetrics> metrics = new ArrayList<>();
+  private Runnable beforeSync = () -> {};
   private String task = "a task";
   private @Nullable Worker worker;
-  private long[] probes = {};
+  private Probe[] probes = {};
   private @Nullable Environment environment;
   private @Nullable ProcessingTimeService timers;
   private volatile boolean isOn;
@@ -93,9 +93,9 @@ public final class Recorder implements Member {
       worker = Worker.join(watch.run, environment, this);
       // By this the engine tells that two probes are of one attempt.
       long now = System.currentTimeMillis();
-      long[] opened = new long[watch.inputs.length];
+      Probe[] opened = new Probe[watch.inputs.length];
       for (int side = 0; side < opened.length; side++) {
-        opened[side] =
+        byte[] probe =
             Native.openProbe(
                 worker().handle,
                 watch.operator,
@@ -106,7 +106,8 @@ public final class Recorder implements Member {
                 restoredFrom,
                 Deployments.idOf(environment),
                 now);
-        metrics.add(new ProbeMetrics(group, worker().handle, opened[side]));
+        opened[side] = new Probe(worker().handle, probe);
+        opened[side].addGauges(group);
       }
       probes = opened;
       isOn = true;
@@ -158,39 +159,53 @@ public final class Recorder implements Member {
 
   /** Says that tuples with timestamps from first to last may have gone unrecorded. */
   public void lose(int side, long first, long last) {
-    guarded(() -> Native.lose(worker().handle, probes[side], first, last));
+    guarded(() -> probes[side].noteGap(Gap.UNRECORDED, first, last));
+  }
+
+  /**
+   * The same for the tuples that a join has in the window with these bounds, and in no later one.
+   */
+  public void forgetWindow(int side, long first, long last) {
+    guarded(() -> probes[side].noteGap(Gap.FORGOTTEN_WINDOW, first, last));
+  }
+
+  /**
+   * Has this run whenever the batches are about to be sealed, to record what the operator holds.
+   */
+  public void beforeEachSync(Runnable action) {
+    beforeSync = action;
   }
 
   /** Asks for memory for bookkeeping, under the same cap as history, until the probes end. */
   public boolean reserve(long bytes) {
-    boolean isGranted = isOn && Native.reserve(worker().handle, bytes);
+    boolean isGranted = isOn && Native.charge(worker().handle, false, bytes, 0);
     reservedBytes += isGranted ? bytes : 0;
     return isGranted;
   }
 
-  /** Asks for memory for a tap's batch. {@code held} is as in {@link Native#reserveBatch}. */
+  /** Asks for memory for a tap's batch. {@code held} is as in {@link Native#charge}. */
   boolean reserveBatch(long bytes, long held) {
-    return isOn && Native.reserveBatch(worker().handle, bytes, held);
+    return isOn && Native.charge(worker().handle, true, bytes, held);
   }
 
   void releaseBatch(long bytes) {
     try {
       if (worker != null) {
-        Native.releaseBatch(worker.handle, bytes);
+        Native.charge(worker.handle, true, -bytes, 0);
       }
     } catch (IllegalStateException e) {
       LOG.debug("The worker has gone, and its memory cap with it", e);
     }
   }
 
-  boolean isRecording() {
+  public boolean isRecording() {
     return isOn && !isPaused;
   }
 
   /** The input has ended. Flink stops our ticks from here on, so history is written now. */
   public void finish() {
     sync();
-    time.endInput();
+    time.hasInputEnded = true;
     end();
   }
 
@@ -211,7 +226,6 @@ public final class Recorder implements Member {
     } else {
       sync();
       guarded(this::restBuffers);
-      guarded(this::followPause);
       // A quiet stream fills no batch, so this is its only place to wait.
       guarded(this::awaitChannel);
     }
@@ -228,8 +242,8 @@ public final class Recorder implements Member {
   /** Every batch has been sealed. */
   private void followPause() {
     boolean wasPaused = isPaused;
-    for (long probe : probes) {
-      isPaused = Native.isPaused(worker().handle, probe);
+    for (Probe probe : probes) {
+      isPaused = probe.isPaused;
     }
     if (isPaused != wasPaused) {
       buffers.forEach(Buffer::reset);
@@ -244,33 +258,26 @@ public final class Recorder implements Member {
   }
 
   private void endProbes() {
-    for (long probe : probes) {
-      Native.endProbe(worker().handle, probe);
+    for (Probe probe : probes) {
+      probe.end();
     }
-    Native.release(worker().handle, reservedBytes);
+    Native.charge(worker().handle, false, -reservedBytes, 0);
   }
 
   /** Seals every batch, and only then says how far the subtask has come. */
   private void sync() {
     guarded(
         () -> {
+          beforeSync.run();
           taps.forEach(this::seal);
           long now = System.currentTimeMillis();
-          for (long probe : probes) {
-            Native.advance(
-                worker().handle,
-                probe,
-                time.watermark,
-                time.beganAt,
-                time.newest,
-                epoch,
-                settled,
-                now);
+          for (Probe probe : probes) {
+            probe.advance(time, epoch, settled, now);
           }
           toldWatermark = time.watermark;
           toldNewest = time.newest;
           toldSettled = settled;
-          metrics.forEach(ProbeMetrics::refresh);
+          followPause();
         });
   }
 
@@ -293,23 +300,12 @@ public final class Recorder implements Member {
   private boolean seal(Tap tap) {
     tap.reportLosses();
     if (tap.firstSkipped <= tap.lastSkipped) {
-      Native.skip(worker().handle, probes[tap.side], tap.firstSkipped, tap.lastSkipped);
+      probes[tap.side].noteGap(Gap.PAUSED, tap.firstSkipped, tap.lastSkipped);
     }
     BatchWriter writer = tap.writer;
-    if (writer == null || writer.rows() == 0) {
-      return false;
-    }
-    boolean hasMuchToSend =
-        Native.push(
-            worker().handle,
-            probes[tap.side],
-            tap.id(),
-            tap.reached,
-            writer.rows(),
-            writer.buffers(),
-            writer.texts());
-    writer.clear();
-    return hasMuchToSend;
+    return writer != null
+        && writer.rows() > 0
+        && probes[tap.side].push(tap.id(), tap.reached, writer);
   }
 
   /** Runs it while recording is on. If it throws, recording is switched off. */
@@ -328,7 +324,7 @@ public final class Recorder implements Member {
     buffers.forEach(Buffer::reset);
     if (isOn) {
       report(cause);
-      abandon(worker(), true);
+      abandon(true);
     }
   }
 
@@ -388,14 +384,14 @@ public final class Recorder implements Member {
   }
 
   /** Ends the probes without the task's help. */
-  void abandon(Worker owner, boolean tuplesAreLost) {
+  void abandon(boolean tuplesAreLost) {
     isOn = false;
     try {
-      for (long probe : probes) {
+      for (Probe probe : probes) {
         if (tuplesAreLost) {
-          Native.lose(owner.handle, probe, Long.MIN_VALUE, Long.MAX_VALUE);
+          probe.noteGap(Gap.UNRECORDED, Long.MIN_VALUE, Long.MAX_VALUE);
         }
-        Native.endProbe(owner.handle, probe);
+        probe.end();
       }
     } catch (IllegalStateException e) {
       LOG.debug("The worker has gone too, so its probes will count as silent", e);
@@ -404,8 +400,8 @@ public final class Recorder implements Member {
 
   @Override
   public boolean isFlushed(Worker owner) {
-    for (long probe : probes) {
-      if (Native.isOpen(owner.handle, probe)) {
+    for (Probe probe : probes) {
+      if (!probe.end()) {
         return false;
       }
     }

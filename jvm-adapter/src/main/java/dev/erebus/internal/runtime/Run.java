@@ -24,12 +24,13 @@ public final class Run implements Serializable {
    * Describes a run for its TaskManagers. {@code plan} is the engine's, and opaque here. {@code
    * nativeDirectory} may be null.
    */
-  public Run(String id, Address channel, @Nullable String nativeDirectory, byte[] plan) {
+  public Run(
+      String id, Address channel, @Nullable String nativeDirectory, byte[] plan, Orders orders) {
     this.id = id;
     this.channel = channel;
     this.nativeDirectory = nativeDirectory;
     this.plan = plan.clone();
-    this.orders = new Orders(plan);
+    this.orders = orders;
     this.parcels = new Parcels(id);
     this.planKey = parcels.pack(plan);
     this.timekeeping = orders.timekeeping;

@@ -193,9 +193,8 @@ public final class Tap extends CappedBuffer {
   /** Notes a tuple that is not recorded as it was, in a pause or for want of memory. */
   void miss(long timestamp) {
     if (recorder.isRecording()) {
-      boolean hasNoTime = timestamp == Long.MIN_VALUE;
       firstLost = Math.min(firstLost, timestamp);
-      lastLost = Math.max(lastLost, hasNoTime ? Long.MAX_VALUE : timestamp);
+      lastLost = Math.max(lastLost, timestamp);
     } else {
       firstSkipped = Math.min(firstSkipped, timestamp);
       lastSkipped = Math.max(lastSkipped, timestamp);

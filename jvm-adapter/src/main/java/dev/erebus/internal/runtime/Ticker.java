@@ -1,5 +1,6 @@
 package dev.erebus.internal.runtime;
 
+import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.Native;
 import java.util.Collection;
 import java.util.concurrent.TimeUnit;
@@ -33,7 +34,6 @@ final class Ticker {
     for (long round = 1; !isStopped.getAsBoolean(); round++) {
       try {
         tick(round);
-        CpuAllowance.settle(worker);
       } catch (RuntimeException | Error e) {
         LOG.debug("Erebus missed a tick", e);
       }
@@ -44,10 +44,11 @@ final class Ticker {
   }
 
   private void tick(long round) {
-    boolean isAsked = Native.isAsked(worker);
+    Input news = new Input(Native.tick(worker, CpuAllowance.add(0, System.nanoTime())));
+    CpuAllowance.add(news.nextLong(), System.nanoTime());
+    boolean isAsked = news.nextFlag();
     boolean isRollCall =
-        Native.takeRollCall(worker)
-            || round % (isAsked ? ROUNDS_PER_SECOND : ROUNDS_PER_ROLL_CALL) == 0;
+        news.nextFlag() || round % (isAsked ? ROUNDS_PER_SECOND : ROUNDS_PER_ROLL_CALL) == 0;
     // With no question, only the status shows how far a subtask has come, and only once a second.
     boolean wantsProgress = isAsked || round % ROUNDS_PER_SECOND == 0;
     boolean isIdle = round - lastRoundWithTick > ROUNDS_PER_SECOND;

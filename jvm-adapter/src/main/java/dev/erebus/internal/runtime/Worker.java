@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
-import dev.erebus.internal.bridge.NativePlanning;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.HashMap;
@@ -60,11 +59,11 @@ final class Worker {
   private Worker(Run run) {
     this.run = run;
     NativeLibrary.load(run.nativeDirectory);
-    NativePlanning.requireLocale(run.plan(), Locale.getDefault().getLanguage().getBytes(UTF_8));
+    byte[] language = Locale.getDefault().getLanguage().getBytes(UTF_8);
     String name = UUID.randomUUID().toString().substring(0, 13);
-    handle = Native.openWorker(run.plan(), name.getBytes(UTF_8));
-    monitors = new Monitors(handle);
-    channel = run.channel.open(run.nativeDirectory);
+    handle = Native.openWorker(run.plan(), name.getBytes(UTF_8), language);
+    monitors = new Monitors();
+    channel = run.channel.open();
     courier = new Courier(handle, channel, run.id);
     janitor = new Janitor(handle, channel, courier::noteProgress);
     for (Thread each : List.of(thread, ticks)) {
@@ -122,7 +121,7 @@ final class Worker {
       stop();
       thread.interrupt();
       // The thread may be hung on a mount for good, and must not keep history alive.
-      Native.closeWorker(handle);
+      Native.close(handle);
       changeHook(() -> Runtime.getRuntime().removeShutdownHook(shutdownHook));
     }
     awaitLastWrite();
@@ -174,7 +173,7 @@ final class Worker {
     await(() -> all.stream().noneMatch(Recorder::isOn), deadlineIn(LAST_TICK_MILLIS));
     for (Recorder stuck : all) {
       if (stuck.isOn()) {
-        stuck.abandon(this, stuck.hasUnsealedTuples());
+        stuck.abandon(stuck.hasUnsealedTuples());
       }
     }
     monitors.endAll();
@@ -249,7 +248,7 @@ final class Worker {
       }
     } finally {
       stop();
-      Native.closeWorker(handle);
+      Native.close(handle);
       IOUtils.closeQuietly(channel);
       NativeLog.drain();
       hasLeftChannel = true;

@@ -1,6 +1,6 @@
 package dev.erebus.internal.translate;
 
-import dev.erebus.internal.bridge.NativeTranslation;
+import dev.erebus.internal.bridge.Native;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -24,7 +24,7 @@ public final class Handle {
     this.number = number;
     OPEN.put(new PhantomReference<>(this, COLLECTED), number);
     for (Reference<?> gone = COLLECTED.poll(); gone != null; gone = COLLECTED.poll()) {
-      NativeTranslation.close(OPEN.remove(gone));
+      Native.close(OPEN.remove(gone));
     }
   }
 

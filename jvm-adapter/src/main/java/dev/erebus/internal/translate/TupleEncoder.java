@@ -3,7 +3,7 @@ package dev.erebus.internal.translate;
 import static dev.erebus.internal.record.ReadableFields.isFromJdk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.erebus.internal.record.PlainValues;
+import dev.erebus.internal.record.RecordTypes;
 import dev.erebus.internal.translate.ValueType.Kind;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class TupleEncoder {
   private static final byte NULL = 0;
   private static final byte UNKNOWN = 1;
-  private static final byte PRESENT = 2;
+  private static final byte AS_JSON = 2;
+  private static final byte PRESENT = 3;
 
   private ByteBuffer bytes = ByteBuffer.allocate(128);
 
@@ -57,26 +59,39 @@ public final class TupleEncoder {
     return tuple == null
         || tuple instanceof Enum
         || isFromJdk(tuple.getClass())
-        || Getter.find(tuple.getClass(), "value").isEmpty();
+        || RecordTypes.reader(tuple.getClass(), "value")
+            .filter(reader -> orUnknown(() -> reader.apply(tuple)) != RecordTypes.ABSENT)
+            .isEmpty();
   }
 
   private void fields(ValueType type, Object owner) {
+    if (RecordTypes.isJson(owner)) {
+      fields(type, RecordTypes.fieldsOfJson(owner));
+      return;
+    }
     if (owner instanceof Map) {
       type.parts.forEach(field -> value(field, entry((Map<?, ?>) owner, field.name)));
       return;
     }
-    List<Getter> getters = type.gettersOf(owner.getClass());
+    List<UnaryOperator<Object>> getters = type.gettersOf(owner.getClass());
     for (int i = 0; i < getters.size(); i++) {
-      value(type.parts.get(i), getters.get(i).readOrUnknown(owner));
+      UnaryOperator<Object> getter = getters.get(i);
+      Object field = orUnknown(() -> getter.apply(owner));
+      if (field == RecordTypes.ABSENT) {
+        throw type.parts.get(i).absentFrom(owner.getClass());
+      }
+      value(type.parts.get(i), field);
     }
   }
 
   private void value(ValueType type, Object given) {
-    Object value = orUnknown(() -> PlainValues.converted(given));
-    if (type.kind == Kind.UNREAD || value == Getter.UNKNOWN) {
+    Object value = orUnknown(() -> RecordTypes.plain(given));
+    if (type.kind == Kind.UNREAD || value == RecordTypes.UNKNOWN) {
       room(1).put(UNKNOWN);
     } else if (value == null) {
       room(1).put(NULL);
+    } else if (type.kind == Kind.JSON || RecordTypes.isJson(value)) {
+      text(AS_JSON, orUnknown(() -> RecordTypes.json(value)));
     } else if (type.kind == Kind.OBJECT) {
       room(1).put(PRESENT);
       fields(type, value);
@@ -93,7 +108,7 @@ public final class TupleEncoder {
 
   /** The array holds a list's elements, or a map's keys and values in turn. */
   private void elements(ValueType type, Object array) {
-    if (array == Getter.UNKNOWN) {
+    if (array == RecordTypes.UNKNOWN) {
       value(type, array);
       return;
     }
@@ -117,27 +132,29 @@ public final class TupleEncoder {
       present(Double.BYTES).putDouble(((Number) value).doubleValue());
     } else if (type.kind == Kind.STRING
         && (value instanceof String || value instanceof Character)) {
-      text(type, value.toString());
+      text(PRESENT, value.toString());
     } else if (type.kind.isExact() && (value instanceof String || value instanceof Number)) {
-      text(type, value.toString());
+      text(PRESENT, value.toString());
     } else if (type.kind.isExact()) {
       text(
-          type,
-          PlainValues.millisOf(value, type.kind.spelling())
+          PRESENT,
+          RecordTypes.millisOf(value, type.kind.spelling())
               .orElseThrow(() -> type.mismatch(value)));
     } else {
       throw type.mismatch(value);
     }
   }
 
-  private void text(ValueType type, String text) {
+  /** {@code given} is a string, or unknown. */
+  private void text(byte form, Object given) {
+    String text = given.toString();
     // Half a surrogate pair has no UTF-8 form, and a stand-in for it could compare wrongly.
-    if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-      value(type, Getter.UNKNOWN);
+    if (given == RecordTypes.UNKNOWN || !UTF_8.newEncoder().canEncode(text)) {
+      room(1).put(UNKNOWN);
       return;
     }
     byte[] utf8 = text.getBytes(UTF_8);
-    present(Integer.BYTES + utf8.length).putInt(utf8.length).put(utf8);
+    room(1 + Integer.BYTES + utf8.length).put(form).putInt(utf8.length).put(utf8);
   }
 
   private static boolean isWhole(Object value, int bits) {
@@ -180,11 +197,11 @@ public final class TupleEncoder {
   }
 
   /** A collection can be lazy, or be changed by another thread. */
-  private static Object orUnknown(Supplier<Object> read) {
+  private static Object orUnknown(Supplier<@Nullable Object> read) {
     try {
       return read.get();
     } catch (RuntimeException e) {
-      return Getter.UNKNOWN;
+      return RecordTypes.UNKNOWN;
     }
   }
 

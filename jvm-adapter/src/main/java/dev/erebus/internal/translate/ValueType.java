@@ -1,9 +1,12 @@
 package dev.erebus.internal.translate;
 
+import dev.erebus.internal.bridge.Input;
+import dev.erebus.internal.record.RecordTypes;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** The type that the graph gives to a tuple, or to a value inside one. */
@@ -25,6 +28,7 @@ public final class ValueType {
     LIST,
     MAP,
     OBJECT,
+    JSON,
     UNREAD;
 
     /** Whether a value travels as its digits, or as the text of a date. */
@@ -49,12 +53,12 @@ public final class ValueType {
   /** A list's element, a map's key and value, or an object's fields. */
   final List<ValueType> parts;
 
-  private final Map<Class<?>, List<Getter>> getters = new ConcurrentHashMap<>();
+  private final Map<Class<?>, List<UnaryOperator<Object>>> getters = new ConcurrentHashMap<>();
 
-  private ValueType(WireReader wire, String name, String path) {
+  private ValueType(Input wire, String name, String path) {
     this.name = name;
     this.path = path;
-    kind = Kind.valueOf(wire.text());
+    kind = wire.next(Kind.class);
     switch (kind) {
       case LIST:
         parts = List.of(content(wire));
@@ -63,19 +67,19 @@ public final class ValueType {
         parts = List.of(content(wire), content(wire));
         break;
       case OBJECT:
-        parts = wire.list(() -> field(wire));
+        parts = wire.nextList(() -> field(wire));
         break;
       default:
         parts = List.of();
     }
   }
 
-  public static ValueType ofTuple(WireReader wire) {
+  public static ValueType ofTuple(Input wire) {
     return new ValueType(wire, "", "");
   }
 
   /** One for each field of this object type. */
-  List<Getter> gettersOf(Class<?> owner) {
+  List<UnaryOperator<Object>> gettersOf(Class<?> owner) {
     return getters.computeIfAbsent(
         owner,
         type -> parts.stream().map(part -> part.getterIn(type)).collect(Collectors.toList()));
@@ -88,23 +92,24 @@ public final class ValueType {
             path, kind.spelling(), value.getClass().getTypeName()));
   }
 
-  private Getter getterIn(Class<?> owner) {
+  private UnaryOperator<Object> getterIn(Class<?> owner) {
     if (kind == Kind.UNREAD) {
-      return Getter.UNREADABLE;
+      return tuple -> RecordTypes.UNKNOWN;
     }
-    return Getter.find(owner, name)
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    owner.getTypeName() + " has no field or getter for the attribute " + path));
+    return RecordTypes.reader(owner, name).orElseThrow(() -> absentFrom(owner));
   }
 
-  private ValueType content(WireReader wire) {
+  IllegalArgumentException absentFrom(Class<?> owner) {
+    return new IllegalArgumentException(
+        owner.getTypeName() + " has no field or getter for the attribute " + path);
+  }
+
+  private ValueType content(Input wire) {
     return new ValueType(wire, name, path + "[]");
   }
 
-  private ValueType field(WireReader wire) {
-    String field = wire.text();
+  private ValueType field(Input wire) {
+    String field = wire.nextText();
     return new ValueType(wire, field, path.isEmpty() ? field : path + "." + field);
   }
 }

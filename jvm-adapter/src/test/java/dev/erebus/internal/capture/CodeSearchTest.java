@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class CallsTest {
+class CodeSearchTest {
   @Test
   void aHolderOfMuchDataIsNotGoneThrough() {
-    assertThat(Calls.mayReach(LongStream.range(0, 100).boxed().toArray(), "emitWatermark"))
+    assertThat(CodeSearch.mayReach(LongStream.range(0, 100).boxed().toArray(), "emitWatermark"))
         .isFalse();
-    assertThat(Calls.mayReach(LongStream.range(0, 20_000).boxed().toArray(), "emitWatermark"))
+    assertThat(CodeSearch.mayReach(LongStream.range(0, 20_000).boxed().toArray(), "emitWatermark"))
         .isTrue();
   }
 }

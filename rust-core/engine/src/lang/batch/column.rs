@@ -1,0 +1,49 @@
+//! The columns that a tap may have beside a tuple's attributes.
+
+/// One of a tap's own columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TapColumn {
+    /// It starts with a dollar sign.
+    pub name: &'static str,
+    /// What it holds.
+    pub ty: ColumnType,
+}
+
+/// The type of a tap's own column, in terms of the operator's types.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ColumnType {
+    /// A 64-bit integer.
+    Long,
+    /// The operator's key.
+    Key,
+    /// A tuple of the same type as the row's.
+    Tuple,
+}
+
+const fn long(name: &'static str) -> TapColumn {
+    TapColumn { name, ty: ColumnType::Long }
+}
+
+/// The key that the operator had the tuple under.
+pub(crate) const KEY: TapColumn = TapColumn { name: "$key", ty: ColumnType::Key };
+/// The tuple that was chosen instead.
+pub(crate) const WINNER: TapColumn = TapColumn { name: "$winner", ty: ColumnType::Tuple };
+/// The watermark that a late tuple met.
+pub(crate) const WATERMARK: TapColumn = long("$watermark");
+/// How many tuples the subtask had taken.
+pub(crate) const ORDER: TapColumn = long("$order");
+/// The start of a window, or one timestamp of an interval join's pair.
+pub(crate) const FIRST: TapColumn = long("$first");
+/// The end of that window, or the other timestamp.
+pub(crate) const LAST: TapColumn = long("$last");
+/// Which of a join's pairs it is.
+pub(crate) const PAIR: TapColumn = long("$pair");
+/// How many tuples the window held.
+pub(crate) const SIZE: TapColumn = long("$size");
+/// The wall clock when the operator began to hold the tuple.
+pub(crate) const SINCE: TapColumn = long("$since");
+/// How many later tuples cannot leave the operator before this one.
+pub(crate) const BEHIND: TapColumn = long("$behind");
+/// +1 for a row that is added, and -1 for one that takes an earlier row back. In a tap with no such
+/// column every row is +1.
+pub(crate) const WEIGHT: TapColumn = long("$weight");
