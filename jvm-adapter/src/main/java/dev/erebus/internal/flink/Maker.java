@@ -1,5 +1,11 @@
 package dev.erebus.internal.flink;
 
+import org.apache.flink.runtime.taskmanager.Task;
+
+import java.util.function.BooleanSupplier;
+
+import java.util.function.UnaryOperator;
+
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.InvocationHandler;
@@ -31,7 +37,19 @@ public final class Maker<O> {
     return made;
   }
 
-  StreamOperator<O> made() {
+  /** Puts a stand-in in the place of what the operator that was made holds in one of its fields. */
+  @SuppressWarnings("unchecked")
+  public <T> void standIn(String field, UnaryOperator<T> around) {
+    Reflection.set(made(), field, around.apply((T) Reflection.get(made(), field)));
+  }
+
+  /** Tells whether the task has been failed, which may be some time before its thread hears so. */
+  public BooleanSupplier hasFailed() {
+    Task task = (Task) Reflection.get(parameters.getContainingTask().getEnvironment(), "containingTask");
+    return () -> task.getFailureCause() != null;
+  }
+
+  public StreamOperator<O> made() {
     return requireNonNull(made);
   }
 

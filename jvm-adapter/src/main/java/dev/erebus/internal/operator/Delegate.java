@@ -37,7 +37,7 @@ abstract class Delegate<O>
 
   // It is made on the TaskManager, and never serialised.
   final transient StreamOperator<O> operator;
-  final transient Recorder recorder;
+  protected final transient Recorder recorder;
 
   /** The operator's output, as it is observed. Null unless the operator's output is listened to. */
   final transient @Nullable Outputs<O> outputs;

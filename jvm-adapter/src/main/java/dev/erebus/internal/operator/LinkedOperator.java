@@ -6,9 +6,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
  * An operator with one input, of which nothing is recorded but what provenance needs, and samples
- * for its mappings.
+ * for its mappings. A kind may extend it, to record more.
  */
-public final class LinkedOperator<I, O> extends OneInputDelegate<I, O> {
+public class LinkedOperator<I, O> extends OneInputDelegate<I, O> {
   private static final long serialVersionUID = 1L;
 
   /** Which earlier tuples an output may come of. */
