@@ -44,6 +44,8 @@ reasons! {
     Diverted: Drop, Input, [KEY], "by sending them to another output";
     /// It lost a `maxBy` or a `minBy`.
     Superseded: Drop, Input, [WINNER], "in favour of another";
+    /// Its call was not answered in time.
+    TimedOut: Drop, Input, [], "by timing out";
     /// It came to a keyed operator.
     Seen: Fact, Input, [KEY];
     /// A keyed operator gave it.

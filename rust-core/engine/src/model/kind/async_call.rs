@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::Lowered;
+use crate::lang::batch::Reason;
 use crate::model::graph::{Kind, Lineage};
 
 #[derive(Debug, Deserialize)]
@@ -12,7 +13,9 @@ pub(super) struct AsyncCall {}
 impl AsyncCall {
     pub(super) fn lower(self, operator: &mut Lowered) {
         operator.file.kind = Kind::Map;
-        operator.may_drop("tuples whose calls give nothing or time out");
+        operator.file.flat = true;
+        operator.may_drop("parts of a tuple, where its other parts give output");
+        operator.taps = &[Reason::NoOutput, Reason::TimedOut, Reason::Awaited];
         operator.lineage_by_stand_in(Lineage::Earlier);
     }
 }
