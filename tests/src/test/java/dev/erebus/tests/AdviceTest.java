@@ -79,9 +79,8 @@ class AdviceTest {
       job.sink(sums(job.source(events).map(event -> event.id)));
       job.start();
 
-      Await.value(
-              () -> job.cli.ask(QUESTION, 100, 200),
-              answer -> answer.json.get("verdict").asText().equals("missing"))
+      Await.cause(() -> job.cli.ask(QUESTION, 100, 200), "at_maximum");
+      Await.verdict(() -> job.cli.ask(QUESTION, 100, 200), "missing", "waiting")
           .shows("/waiting/cause", "at_maximum");
       job.cli.ask(QUESTION).hasVerdict("missing");
       assertThat(text(job)).contains("went to its maximum").doesNotContain("healthy", "upstream");
@@ -139,9 +138,7 @@ class AdviceTest {
   }
 
   private static Answer awaitCause(Job job, String cause) {
-    return Await.value(
-        () -> job.cli.ask(QUESTION),
-        answer -> answer.json.at("/waiting/cause").asText().equals(cause));
+    return Await.cause(() -> job.cli.ask(QUESTION), cause);
   }
 
   private static String text(Job job) {

@@ -56,11 +56,9 @@ class StallsTest {
       job.sink(job.source(events).map(StallsTest::lookUp).name("Lookup").keyBy(event -> event.key));
       job.start();
 
-      Await.value(
-              () -> ask(job),
-              answer -> answer.json.at("/waiting/held_by/operator").asText().equals("Lookup"))
+      Await.cause(() -> ask(job), "held_up")
           .hasVerdict("waiting")
-          .shows("/waiting/cause", "held_up", "/waiting/held_by/activity", "busy");
+          .shows("/waiting/held_by/operator", "Lookup", "/waiting/held_by/activity", "busy");
       assertThat(text(job)).contains("subtask 0 of Lookup is busy");
     }
   }
@@ -77,9 +75,7 @@ class StallsTest {
               .keyBy(event -> event.key));
       job.start();
 
-      Await.value(
-              () -> job.cli.ask("key = 'b'", "--timeout", "1s"),
-              answer -> cause(answer).equals("held_up"))
+      Await.cause(() -> job.cli.ask("key = 'b'", "--timeout", "1s"), "held_up")
           .hasVerdict("waiting")
           .shows("/waiting/held_by/operator", "Lookup");
     }
@@ -92,9 +88,9 @@ class StallsTest {
       job.sink(job.source(events).map(StallsTest::lookUp).name("Lookup"));
       job.start();
 
-      Await.value(
+      Await.cause(
               () -> job.cli.ask("key = 'b'", "--from", "0", "--to", "" + END, "--timeout", "1s"),
-              answer -> cause(answer).equals("held_up"))
+              "held_up")
           .hasVerdict("unknown")
           .shows("/waiting/held_by/operator", "Lookup");
     }
@@ -111,12 +107,12 @@ class StallsTest {
         Await.until("it is seen", () -> ask(job).json.at("/waiting/watermark").asInt() == time);
       }
 
-      Await.value(
+      Await.cause(
               () -> {
                 events.kept(3);
                 return ask(job);
               },
-              answer -> cause(answer).equals("not_advancing"))
+              "not_advancing")
           .hasVerdict("waiting")
           .shows("/waiting/held_by/operator", "S", "/waiting/watermark", 3);
     }
@@ -128,7 +124,9 @@ class StallsTest {
       job.sink(job.source(new Events().kept(1)).assignTimestampsAndWatermarks(byId()));
       job.start();
 
-      Await.value(() -> ask(job), answer -> answer.json.at("/waiting/still_for").asLong() > 5_000)
+      Await.value(
+              () -> Await.cause(() -> ask(job), "in_progress"),
+              answer -> answer.json.at("/waiting/still_for").asLong() > 5_000)
           .shows("/waiting/cause", "in_progress");
     }
   }
@@ -166,12 +164,8 @@ class StallsTest {
     return job.cli.ask("key = 'b'", 0, END);
   }
 
-  private static String cause(Answer answer) {
-    return answer.json.at("/waiting/cause").asText();
-  }
-
   private static Answer awaitCause(Job job, String cause) {
-    return Await.value(() -> ask(job), answer -> cause(answer).equals(cause)).hasVerdict("waiting");
+    return Await.cause(() -> ask(job), cause).hasVerdict("waiting");
   }
 
   private static String text(Job job) {

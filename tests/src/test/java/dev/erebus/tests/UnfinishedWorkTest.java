@@ -49,9 +49,7 @@ class UnfinishedWorkTest {
       Await.until("the timer hangs", () -> hasHung.getCount() == 0);
 
       // It is waited for at once, and blamed when it has stood still for a while.
-      Await.value(
-              () -> job.cli.ask("id = 1").hasVerdict("waiting"),
-              answer -> answer.json.at("/waiting/cause").asText().equals("held_up"))
+      Await.cause(() -> job.cli.ask("id = 1").hasVerdict("waiting"), "held_up", "still_open")
           .shows("/waiting/held_by/operator", "Timer");
       job.cancel();
       job.cli.ask("id = 1").hasVerdict("unknown");

@@ -210,10 +210,11 @@ class VerdictsTest {
         .name("W");
   }
 
+  /**
+   * Until the tuples have come and been dealt with, it may be either of the two that wait on them.
+   */
   private static Answer awaitVerdict(Job job, String predicate, String verdict) {
-    return Await.value(
-        () -> job.cli.ask(predicate, "--of", "K"),
-        answer -> answer.json.get("verdict").asText().equals(verdict));
+    return Await.verdict(() -> job.cli.ask(predicate, "--of", "K"), verdict, "waiting", "missing");
   }
 
   private static String text(Job job, String predicate) {

@@ -129,13 +129,14 @@ class TimeCasesTest {
   }
 
   @Test
-  void anAsynchronousCallKeepsTimeAndIsListed() {
+  void anAsynchronousCallKeepsTimeAndItsSilenceIsRecorded() {
     try (Shown shown = Shown.ended(folder, "async")) {
 
       shown
           .ask()
           .hasVerdict("missing")
           .showsAt("Priced", "/from", Order.NOON, "/count", 0)
+          .showsAt("Credit", "/from", Order.NOON, "/reasons/no_output", 1)
           .shows("/unwatched/0/at", "Credit", "/unwatched/0/in", 6, "/unwatched/0/out", 4);
     }
   }

@@ -44,8 +44,7 @@ class WaitingCasesTest {
       String split,
       String words) {
     try (Shown shown = Shown.running(folder, name)) {
-      shown
-          .askUntil(answer -> answer.json.at("/waiting/cause").asText().equals(cause))
+      Await.cause(shown::ask, cause)
           .hasVerdict("waiting")
           .shows(
               "/waiting/at",
@@ -66,11 +65,9 @@ class WaitingCasesTest {
   void aHealthyJobHasNotGotThereYet() {
     try (Shown shown = Shown.running(folder, "in-progress")) {
 
-      shown
-          .askUntil(
-              answer ->
-                  answer.json.at("/waiting/watermark").isNumber()
-                      && answer.json.at("/waiting/cause").asText().equals("in_progress"))
+      Await.value(
+              () -> Await.cause(shown::ask, "in_progress"),
+              answer -> answer.json.at("/waiting/watermark").isNumber())
           .hasVerdict("waiting")
           .shows("/waiting/at", "Totals", "/waiting/held_by/operator", "Orders", "/hints", "[]");
     }
@@ -96,9 +93,7 @@ class WaitingCasesTest {
               TypeInformation.of(Order.class));
       job.sink(open.union(idle));
       job.start();
-      Await.value(
-              () -> job.cli.ask("id = 8", Order.NOON, Order.NOON + 600_000),
-              answer -> answer.json.at("/waiting/cause").asText().equals("all_quiet"))
+      Await.cause(() -> job.cli.ask("id = 8", Order.NOON, Order.NOON + 600_000), "all_quiet")
           .shows("/waiting/held_by/operator", "Open", "/waiting/watermark", Order.NOON + 129_999);
     }
   }

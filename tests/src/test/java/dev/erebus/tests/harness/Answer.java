@@ -24,6 +24,15 @@ public final class Answer {
     return json.required("id").asText();
   }
 
+  public String verdict() {
+    return json.required("verdict").asText();
+  }
+
+  /** What holds a result back, or the empty string if nothing does. */
+  public String cause() {
+    return json.at("/waiting/cause").asText();
+  }
+
   public List<String> inputs() {
     return namesIn("operators");
   }
@@ -55,7 +64,7 @@ public final class Answer {
 
   /** Checks the exit code too. */
   public Answer hasVerdict(String verdict) {
-    assertThat(json.required("verdict").asText()).as("%s", this).isEqualTo(verdict);
+    assertThat(verdict()).as("%s", this).isEqualTo(verdict);
     assertThat(exit).as("the exit code of %s", verdict).isEqualTo(EXIT_CODES.get(verdict));
     return this;
   }

@@ -108,6 +108,15 @@ public final class Job implements AutoCloseable {
     return stop(false);
   }
 
+  /** The same, while the job goes on. */
+  public String takeSavepoint() {
+    awaitTasks();
+    String target = folder.resolve("savepoints").toUri().toString();
+    return "execution.state-recovery.path="
+        + Await.result(
+            Cluster.get().triggerSavepoint(id, target, false, SavepointFormatType.CANONICAL));
+  }
+
   /** As {@link #stopWithSavepoint}, after firing every window. */
   public String drain() {
     return stop(true);
