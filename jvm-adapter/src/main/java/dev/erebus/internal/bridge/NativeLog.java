@@ -1,6 +1,5 @@
 package dev.erebus.internal.bridge;
 
-
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,15 +1,12 @@
 package dev.erebus.internal.flink;
 
-import org.apache.flink.runtime.taskmanager.Task;
-
-import java.util.function.BooleanSupplier;
-
-import java.util.function.UnaryOperator;
-
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.apache.flink.runtime.taskmanager.Task;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
@@ -45,7 +42,8 @@ public final class Maker<O> {
 
   /** Tells whether the task has been failed, which may be some time before its thread hears so. */
   public BooleanSupplier hasFailed() {
-    Task task = (Task) Reflection.get(parameters.getContainingTask().getEnvironment(), "containingTask");
+    Task task =
+        (Task) Reflection.get(parameters.getContainingTask().getEnvironment(), "containingTask");
     return () -> task.getFailureCause() != null;
   }
 

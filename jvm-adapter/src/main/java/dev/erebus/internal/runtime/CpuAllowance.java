@@ -1,6 +1,5 @@
 package dev.erebus.internal.runtime;
 
-
 /**
  * Adds up what the questions of all the jobs in this JVM have cost. Each job may have a class
  * loader and a copy of the library of its own, so the sum is kept where all can see it: in a system

@@ -8,6 +8,8 @@ import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.flink.util.TemporaryClassLoaderContext;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,5 +47,15 @@ class AddressTest {
       })
   void aSoundOneIsShownWithoutItsSettings(String location) {
     assertThat(new Address(location, Map.of("ssl.key.password", "hunter2"))).hasToString(location);
+  }
+
+  @Test
+  @SuppressWarnings("try")
+  void kafkaIsRefusedWhereTheJobHasNoClient() {
+    try (var context = TemporaryClassLoaderContext.of(ClassLoader.getPlatformClassLoader())) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> new Address("kafka://127.0.0.1:1/erebus", Map.of()))
+          .withMessageContaining("add org.apache.kafka:kafka-clients");
+    }
   }
 }

@@ -33,6 +33,8 @@ final class Broker {
   static final String ANYONE = "ANONYMOUS";
   static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
   static final String SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule";
+  static final String OAUTH = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
+
   private static final String SETTINGS =
       """
       process.roles=broker,controller
@@ -52,7 +54,13 @@ final class Broker {
       ssl.truststore.location=%1$s/trust.p12
       ssl.truststore.password=%8$s
       listener.name.tls.ssl.client.auth=required
-      sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+      sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512,OAUTHBEARER
+      listener.name.sasl.oauthbearer.sasl.jaas.config=%12$s required;
+      listener.name.sasl.oauthbearer.sasl.server.callback.handler.class=\
+      org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler
+      sasl.oauthbearer.jwks.endpoint.url=%13$s
+      sasl.oauthbearer.expected.audience=kafka
+      sasl.oauthbearer.expected.issuer=tests
       listener.name.sasl.plain.sasl.jaas.config=%10$s required user_ann="%9$s" user_guest="%9$s";
       listener.name.sasl.scram-sha-512.sasl.jaas.config=%11$s required;
       authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
@@ -68,6 +76,7 @@ final class Broker {
   final int port = Relay.freePort();
   final int saslPort = Relay.freePort();
   final int tlsPort = Relay.freePort();
+  final TokenIssuer issuer = new TokenIssuer();
   final Relay relay;
   final Admin admin;
 
@@ -89,7 +98,9 @@ final class Broker {
             STORE_PASSWORD,
             PASSWORD,
             PLAIN,
-            SCRAM));
+            SCRAM,
+            OAUTH,
+            issuer.url("keys")));
     Servers.run(
         java(
             "kafka.tools.StorageTool",
@@ -117,10 +128,11 @@ final class Broker {
     return running;
   }
 
-  private static String[] java(String... arguments) {
+  private String[] java(String... arguments) {
     List<String> words = new ArrayList<>(List.of(Command.JDK.resolve("bin/java").toString()));
     words.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     words.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+    words.add("-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + issuer.url("keys"));
     words.addAll(List.of("-cp", System.getProperty("test.kafka.broker")));
     words.addAll(List.of(arguments));
     return words.toArray(String[]::new);

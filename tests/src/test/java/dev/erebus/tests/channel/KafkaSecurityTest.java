@@ -16,18 +16,28 @@ import dev.erebus.tests.harness.Captured;
 import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
+import java.io.File;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.Provider;
-import java.security.Security;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.stream.Stream;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.UnsupportedCallbackException;
+import javax.security.auth.login.AppConfigurationEntry;
+import org.apache.flink.util.ChildFirstClassLoader;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.security.auth.AuthenticateCallbackHandler;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerTokenCallback;
+import org.apache.kafka.common.security.oauthbearer.internals.secured.BasicOAuthBearerToken;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -158,19 +168,68 @@ class KafkaSecurityTest {
     assertThat(result.err()).contains(byTheCommand).doesNotContain("-4711");
   }
 
-  /** The job's client is the one on this class path, which is of another version. */
+  private Map<String, String> oauth(String secret) {
+    Map<String, String> settings = login(PLAIN, "", "");
+    settings.put("sasl.mechanism", "OAUTHBEARER");
+    settings.put(
+        "sasl.jaas.config",
+        "%s required clientId=\"ann\" clientSecret=\"%s\";".formatted(Broker.OAUTH, secret));
+    settings.put("sasl.oauthbearer.token.endpoint.url", broker.issuer.url("token"));
+    settings.put(
+        "sasl.login.callback.handler.class", OAuthBearerLoginCallbackHandler.class.getName());
+    return settings;
+  }
+
   @Test
-  void ourClientSharesNothingWithTheJobsAndLeavesNothingBehind() throws IOException {
-    Map<String, String> settings = login(SCRAM, "ann", PASSWORD);
+  void oauthWithClientCredentials() {
+    answersAndKeepsItsSecrets(loggedIn(oauth(PASSWORD)));
+  }
+
+  @Test
+  void aWrongClientSecret() throws IOException {
+    isRefused(oauth("wrong-4711"), "401", "401");
+  }
+
+  /** As with Amazon's IAM, the job logs in by a class of its own, and the command has a token. */
+  @Test
+  void aLoginByAClassOfTheJobs() {
+    Map<String, String> settings = oauth("");
+    settings.put("sasl.login.callback.handler.class", OwnLogin.class.getName());
+    Site site = loggedIn(settings);
+    answersAndKeepsItsSecrets(
+        new Site(
+            site.location(),
+            settings,
+            site.cli().with("EREBUS_KAFKA_TOKEN", broker.issuer.token())));
+  }
+
+  public static final class OwnLogin implements AuthenticateCallbackHandler {
+    @Override
+    public void configure(
+        Map<String, ?> settings, String mechanism, List<AppConfigurationEntry> logins) {}
+
+    @Override
+    public void handle(Callback[] callbacks) throws UnsupportedCallbackException {
+      if (!(callbacks[0] instanceof OAuthBearerTokenCallback wanted)) {
+        throw new UnsupportedCallbackException(callbacks[0]);
+      }
+      long expiry = System.currentTimeMillis() + 3_600_000;
+      wanted.token(
+          new BasicOAuthBearerToken(Broker.get().issuer.token(), Set.of(), expiry, "ann", null));
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void theJobsOwnClientLogsInBesideOursAndOursLeavesNoThread() throws IOException {
+    Map<String, String> settings = oauth(PASSWORD);
     Map<String, Object> jobsSettings = new HashMap<>(settings);
     jobsSettings.put("bootstrap.servers", "127.0.0.1:" + broker.saslPort);
-    List<Provider> providers = List.of(Security.getProviders());
-    WeakReference<ClassLoader> loader;
     try (Channel channel = loggedIn(settings).open()) {
       ChannelContract.write(channel, "run/active/a", new byte[2000]);
-      assertThat(Security.getProviders()).containsExactlyElementsOf(providers);
-      loader = new WeakReference<>(ourThreads().findFirst().orElseThrow().getContextClassLoader());
-
+      assertThat(ourThreads()).isNotEmpty();
       try (Admin jobs = Admin.create(jobsSettings)) {
         assertThat(Broker.await(jobs.listTopics().names())).containsAll(Broker.topics(prefix));
       }
@@ -179,16 +238,29 @@ class KafkaSecurityTest {
       Thread.currentThread().interrupt();
     }
     assertThat(Thread.interrupted()).isTrue();
-
     Await.until("our client's threads have ended", () -> ourThreads().findAny().isEmpty());
-    Await.until(
-        "our client is unloaded",
-        () -> {
-          System.gc();
-          return loader.get() == null;
-        });
-    try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
-      assertThat(files).noneMatch(file -> file.toString().contains("erebus-kafka"));
+  }
+
+  /** The job's loader has the broker's newer client, which our classes cannot see. */
+  @Test
+  @SuppressWarnings("try")
+  void fromFlinksLibItFindsTheClientInTheJobsJar() throws Exception {
+    List<URL> jars = new ArrayList<>();
+    for (String jar : System.getProperty("test.kafka.broker").split(File.pathSeparator)) {
+      jars.add(Path.of(jar).toUri().toURL());
+    }
+    String[] parentFirst = {"java.", "org.slf4j.", "dev.erebus."};
+    Site site = loggedIn(login(PLAIN, "ann", PASSWORD));
+    try (var job =
+            new ChildFirstClassLoader(
+                jars.toArray(URL[]::new), getClass().getClassLoader(), parentFirst, fault -> {});
+        var context = TemporaryClassLoaderContext.of(job);
+        Channel channel = site.open()) {
+      ChannelContract.write(channel, "run/active/a", new byte[2000]);
+      assertThat(channel.read("run/active/a")).hasSize(2000);
+      assertThat(ourThreads())
+          .isNotEmpty()
+          .allMatch(thread -> thread.getClass().getClassLoader() == job);
     }
   }
 

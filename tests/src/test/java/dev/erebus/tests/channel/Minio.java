@@ -1,5 +1,8 @@
 package dev.erebus.tests.channel;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.erebus.tests.harness.Await;
 import java.io.File;
 import java.io.IOException;
@@ -7,6 +10,7 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.URL;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,16 +75,21 @@ final class Minio {
         System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
     Path prefix = Path.of(cache, "erebus", "minio-" + VERSION);
     Path program = prefix.resolve("bin/minio");
-    if (!Files.isExecutable(program)) {
-      Servers.run(
-          "micromamba",
-          "create",
-          "--yes",
-          "--no-deps",
-          "--prefix=" + prefix,
-          "--override-channels",
-          "--channel=conda-forge",
-          "minio-server=" + VERSION);
+    Path lock = Files.createDirectories(prefix.getParent()).resolve("minio.lock");
+    // Tests in two JVMs may ask at once.
+    try (FileChannel turn = FileChannel.open(lock, CREATE, WRITE)) {
+      turn.lock();
+      if (!Files.isExecutable(program)) {
+        Servers.run(
+            "micromamba",
+            "create",
+            "--yes",
+            "--no-deps",
+            "--prefix=" + prefix,
+            "--override-channels",
+            "--channel=conda-forge",
+            "minio-server=" + VERSION);
+      }
     }
     return program.toString();
   }

@@ -3,6 +3,7 @@ package dev.erebus.tests.harness;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -28,6 +29,13 @@ public final class Cli {
     this.channel = channel;
     this.location = location;
     this.environment = environment;
+  }
+
+  /** The same, with one more variable. */
+  public Cli with(String variable, String value) {
+    Map<String, String> more = new HashMap<>(environment);
+    more.put(variable, value);
+    return new Cli(channel, location, more);
   }
 
   public Command start(String format, String command, String... arguments) {
