@@ -3,19 +3,19 @@ CONFORMANCE := ../shared/conformance/translation.py
 PAGE := rust-core/cli/page
 NPM := npm --prefix $(PAGE)
 FEATURES := --all-features
-CARGO_TEST := cargo test --workspace --locked --no-default-features --features parquet
-CLIPPY := cargo clippy --workspace --all-targets --all-features -- -D warnings
 # Each suite notes the checks that it skipped in a file of this folder.
 SKIPPED := build/skipped
 LIST_SKIPPED := @cat $(SKIPPED)/* | sed 's/^/Skipped: /'
 # The demo needs no Kafka, S3 or Parquet, but does not take them out of a dist that has them.
 HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
-.PHONY: dist dist-portable test test-full lint debug-builds format demo bench bench-quick clean
+.PHONY: dist dist-portable test test-full lint release-build format demo bench bench-quick clean
 .NOTPARALLEL:
 
-dist:
+release-build:
 	cargo build --release --locked $(FEATURES) $(QUIET)
+
+dist: release-build
 	$(GRADLE) dist
 
 # As dist, with Linux libraries for both processors that load on glibc 2.17. Needs Python and rustup.
@@ -24,8 +24,9 @@ dist-portable: dist
 	scripts/build-library linux-aarch64 build/native
 	$(GRADLE) dist -PnativeLibraries=build/native
 
-test: dist
-	$(CARGO_TEST)
+test:
+	cargo test --workspace --locked --no-default-features --features parquet
+	$(MAKE) dist
 	$(GRADLE) test --continue
 	scripts/test-embedding
 ifneq ($(wildcard $(CONFORMANCE)),)
@@ -38,9 +39,9 @@ endif
 
 test-full: dist $(PAGE)/node_modules
 	$(GRADLE) testFull --continue
-	scripts/test-packages
-	$(NPM) test
-	scripts/test-docs
+	scripts/test-packages & packages=$$!; \
+		$(NPM) test && scripts/test-docs; others=$$?; \
+		wait $$packages && exit $$others
 	$(LIST_SKIPPED)
 
 $(PAGE)/node_modules: $(PAGE)/package-lock.json
@@ -49,15 +50,10 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 lint: $(PAGE)/node_modules
 	$(NPM) run lint
 	cargo fmt --check
-	$(CLIPPY)
+	cargo clippy --workspace --all-targets --all-features -- -D warnings
 	$(GRADLE) lint --continue
 	scripts/lint-python
 	scripts/check-layers.py
-
-# What test and lint compile, ahead of them.
-debug-builds:
-	$(CARGO_TEST) --no-run --quiet
-	$(CLIPPY)
 
 format:
 	cargo fmt
