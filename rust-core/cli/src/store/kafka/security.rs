@@ -66,7 +66,8 @@ impl Settings {
             Some("SCRAM-SHA-256") => SaslConfig::ScramSha256,
             Some("SCRAM-SHA-512") => SaslConfig::ScramSha512,
             Some("OAUTHBEARER") => {
-                return oauth::credentials(|key| self.get(key), option).map(SaslConfig::Oauthbearer);
+                return oauth::credentials(|key| self.get(key), option)
+                    .map(SaslConfig::Oauthbearer);
             }
             _ => {
                 return Err(Error::input(

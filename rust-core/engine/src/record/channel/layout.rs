@@ -39,7 +39,7 @@ pub fn withdrawal(id: &str) -> String {
 }
 
 /// The id in the name of a file in [`ASKED`] or [`ACTIVE`].
-pub(crate) fn expectation_id(name: &str) -> Option<&str> {
+pub(crate) fn request_id(name: &str) -> Option<&str> {
     name.strip_suffix(".json").filter(|id| is_id(id))
 }
 

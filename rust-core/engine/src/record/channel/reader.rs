@@ -75,7 +75,7 @@ impl<F: Files> Run<F> {
         let names = self.files.list(layout::ACTIVE)?;
         let listed = match request.id.as_str() {
             id if is_startup(id) => !names.contains(&layout::withdrawal(id)),
-            id => names.iter().any(|name| layout::expectation_id(name) == Some(id)),
+            id => names.iter().any(|name| layout::request_id(name) == Some(id)),
         };
         Ok(listed && !request.has_expired(now))
     }

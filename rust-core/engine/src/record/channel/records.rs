@@ -80,7 +80,7 @@ pub(crate) fn requests(
     damage: &mut Vec<Damage>,
 ) -> Result<Vec<Request>> {
     let mut found = vec![];
-    for id in run.list(folder)?.iter().filter_map(|name| layout::expectation_id(name)) {
+    for id in run.list(folder)?.iter().filter_map(|name| layout::request_id(name)) {
         let file = layout::request(folder, id);
         match run.read(&file)?.map(|json| parse::<Request>(&json)) {
             Some(Ok(request)) if folder == layout::ASKED && request.errand.asked().is_none() => {

@@ -37,7 +37,7 @@ const HEADING_MILLIS: i64 = 600_000;
 const MAX_DEPLOYMENTS: usize = 256;
 /// Reports of mere progress are spaced out, more so the more requests there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
-const REPORT_MILLIS_PER_EXPECTATION: i64 = 20;
+const REPORT_MILLIS_PER_REQUEST: i64 = 20;
 pub(super) const FILE_BYTES: usize = 4 << 20;
 
 pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
@@ -146,8 +146,8 @@ impl Publisher {
     }
 
     pub(super) fn startups(&self) -> Vec<Arc<CompiledRequest>> {
-        let standings = self.requests.iter().filter(|(id, _)| is_startup(id));
-        standings.filter_map(|(_, active)| active.compiled.clone()).collect()
+        let startups = self.requests.iter().filter(|(id, _)| is_startup(id));
+        startups.filter_map(|(_, active)| active.compiled.clone()).collect()
     }
 }
 
@@ -202,7 +202,7 @@ impl Worker {
         let (mut finished, mut busy) = (vec![], false);
         for (handle, shared) in &probes {
             let mut probe = lock(shared);
-            self.start_watches(publisher, *handle, &mut probe)?;
+            self.start_matchings(publisher, *handle, &mut probe)?;
             busy |= self.shed_backlogs(*handle, &mut probe);
             if probe.has_backlog() {
                 self.note_news();
@@ -259,7 +259,7 @@ impl Worker {
     }
 
     /// Holding the probe's lock splits past from present between two batches.
-    fn start_watches(
+    fn start_matchings(
         &self,
         publisher: &Publisher,
         handle: Handle,
@@ -295,8 +295,7 @@ impl Worker {
         now: i64,
     ) -> Result<()> {
         let Publisher { requests, outbox, status_period, .. } = publisher;
-        let period =
-            REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_EXPECTATION * requests.len() as i64);
+        let period = REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_REQUEST * requests.len() as i64);
         let caught_up =
             |reports: &[ProbeReport]| reports.iter().filter(|report| report.caught_up).count();
         for (id, active) in requests.iter_mut().filter(|(_, active)| active.compiled.is_some()) {

@@ -128,7 +128,7 @@ impl Worker {
         }
         publisher.has_been_deleted = !names.contains(&layout::PRESENT);
         let ids: BTreeSet<&str> =
-            names.iter().filter_map(|name| layout::expectation_id(name)).collect();
+            names.iter().filter_map(|name| layout::request_id(name)).collect();
         publisher.requests.retain(|id, _| {
             let stays = match &**id {
                 id if is_startup(id) => !names.contains(&layout::withdrawal(id).as_str()),
@@ -144,8 +144,7 @@ impl Worker {
             let lease = publisher.requests.get(id).and_then(|known| known.lease.as_ref());
             lease.is_some_and(|lease| lease.is_due(publisher.stepped_at))
         };
-        let with_id =
-            || names.iter().filter_map(|name| Some((*name, layout::expectation_id(name)?)));
+        let with_id = || names.iter().filter_map(|name| Some((*name, layout::request_id(name)?)));
         let room = MAX_KNOWN.saturating_sub(publisher.requests.len());
         let new = with_id().filter(|(_, id)| is_new(id)).take(READS_PER_ROUND.min(room));
         let leased = with_id().filter(|(_, id)| is_lease_due(id)).take(READS_PER_ROUND);
@@ -166,7 +165,7 @@ impl Worker {
 
     /// Takes a request's file. Returns whether it is a new one.
     pub fn offer(&self, name: &str, content: &[u8], now: i64) -> Result<bool> {
-        let Some(id) = layout::expectation_id(name) else { return Ok(false) };
+        let Some(id) = layout::request_id(name) else { return Ok(false) };
         let publisher = &mut *lock(&self.publisher);
         let is_new = !publisher.requests.contains_key(id);
         if is_new {
