@@ -187,10 +187,7 @@ class VerdictsTest {
           .contains("upstream of Flink")
           .doesNotContainIgnoringCase("watermark");
       job.cli.ask("value = 2", "--to", "" + (NOON + 10_000), "--follow").hasVerdict("missing");
-      Await.value(
-              () -> job.cli.ask("value = 2", NOON, NOON + 3_600_000),
-              answer -> answer.json.get("waiting").isNull())
-          .hasVerdict("missing");
+      Await.cause(() -> job.cli.ask("value = 2", NOON, NOON + 3_600_000), "").hasVerdict("missing");
       assertThat(job.cli.run("text", "ask", "value = 2", "--to", "2199-01-01").out())
           .startsWith("WAITING")
           .contains("the input has not reached the end of the range")

@@ -188,8 +188,7 @@ class TimeCasesTest {
 
       Await.value(() -> shown.job.cli.ask("id = 7"), answer -> answer.count("Out") == 1)
           .hasVerdict("met");
-      shown
-          .askUntil(answer -> answer.json.get("waiting").isNull())
+      Await.cause(shown::ask, "", "still_open")
           .hasVerdict("missing")
           .has("Priced", "running", 1)
           .shows("/time", "arrival", "/unwatched/0/at", "Largest");

@@ -37,8 +37,9 @@ public final class Await {
   }
 
   /**
-   * The first answer that is waiting for that cause. Before it, an answer may name no cause, say
-   * that the job is in progress, or name one of {@code earlier}. Any other cause fails the test.
+   * The first answer that is waiting for that cause, or with "" for none. Before it, an answer may
+   * name no cause, say that the job is in progress, or name one of {@code earlier}. Any other cause
+   * fails the test.
    */
   public static Answer cause(Supplier<Answer> ask, String wanted, String... earlier) {
     List<String> allowed = Stream.concat(Stream.of("", "in_progress"), Stream.of(earlier)).toList();

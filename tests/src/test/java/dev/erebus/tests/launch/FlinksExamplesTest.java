@@ -142,8 +142,7 @@ class FlinksExamplesTest {
 
       cli().ask("value = 'key2'").hasVerdict("met");
       // Between two bursts of tuples, no call need be open.
-      Answer answer =
-          Await.value(() -> cli().ask("value = 'key99'"), any -> !any.json.get("waiting").isNull());
+      Answer answer = Await.cause(() -> cli().ask("value = 'key99'"), "still_open");
       answer.hasVerdict("waiting").shows("/waiting/open/kind", "call");
       assertThat(answer.unwatched()).hasSize(1);
     }
@@ -177,7 +176,7 @@ class FlinksExamplesTest {
 
         cli().ask("word = 'hello' AND count = 1").hasVerdict("met");
         // A window counts as open for a second after it fires, as results may be on their way.
-        Await.value(() -> cli().ask("word = 'world'"), any -> any.json.get("waiting").isNull())
+        Await.cause(() -> cli().ask("word = 'world'"), "", "still_open")
             .hasVerdict("missing")
             .shows("/sources/0/total", 1);
       }
