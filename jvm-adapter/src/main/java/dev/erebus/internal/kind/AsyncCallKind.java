@@ -280,7 +280,10 @@ final class AsyncCallKind extends Kind {
       void begin(ResultFuture<Object> flinks, Object value, long time) {
         place = NONE;
         if (copies.copies()) {
-          if (++copiesMade > 2 * queue.size() + SPARE_COPIES) {
+          if (ring.later == ring) {
+            copies.clear();
+            copiesMade = 0;
+          } else if (++copiesMade > 2 * queue.size() + SPARE_COPIES) {
             compact();
           }
           place = copies.add(value, time) ? copies.size() - 1 : NONE;
