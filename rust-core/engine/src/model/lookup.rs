@@ -68,7 +68,9 @@ impl Rows {
     pub(crate) fn reasons(self) -> &'static [Reason] {
         use Reason::*;
         match self {
-            Rows::Taken => &[Entered, Filtered, Result, Late, PartlyLate, Placed, Cleared],
+            Rows::Taken => {
+                &[Entered, Filtered, Result, Late, PartlyLate, NoOutput, TimedOut, Placed, Cleared]
+            }
             Rows::Given => &[Made, Fired],
         }
     }

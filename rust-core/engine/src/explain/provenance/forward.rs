@@ -21,6 +21,7 @@ pub(super) enum Ending {
     Filtered,
     Unmatched,
     NoOutput,
+    TimedOut,
     Late,
     /// In a window that may yet fire, or waiting for a partner.
     Open,
@@ -228,9 +229,14 @@ impl<'a> Forward<'a> {
         let graph = self.hops.records.graph;
         let operator = graph.inputs()[entry.input].operator;
         let links = graph.details(operator).links?;
-        let is_late = |reason| having(arrivals, reason).any(|late| late.time() == entry.time());
-        let is_partly_late = is_late(Reason::PartlyLate);
-        let is_late = is_partly_late || is_late(Reason::Late);
+        let is_recorded = |reason| having(arrivals, reason).any(|row| row.time() == entry.time());
+        let is_partly_late = is_recorded(Reason::PartlyLate);
+        let is_late = is_partly_late || is_recorded(Reason::Late);
+        // Where any later output may come of it, only the operator's own record tells of a drop.
+        let dropped = [(Reason::NoOutput, Ending::NoOutput), (Reason::TimedOut, Ending::TimedOut)]
+            .into_iter()
+            .find(|(reason, _)| links == Lineage::Earlier && is_recorded(*reason))
+            .map(|(_, ending)| ending);
         let called = match links == Lineage::Call || is_late {
             true => self.hops.given_for(operator, entry),
             false => Some(Outputs::default()),
@@ -264,7 +270,7 @@ impl<'a> Forward<'a> {
             is_late.then_some(Ending::Late),
             (outputs.is_open && !(is_late && onward.is_empty() && !is_partly_late))
                 .then_some(Ending::Open),
-            is_spent.then_some(fruitless),
+            dropped.or(is_spent.then_some(fruitless)),
         ];
         let here = here.into_iter().flatten().map(|ending| self.end(ending, entry.input, entry));
         let mut ends = Ends::merged(here.chain(onward)).with(outputs.caveats);

@@ -178,7 +178,15 @@ impl<'a> Trace<'a> {
         let width = summary.values().map(|count| grouped(*count).len()).max().unwrap_or(0);
         lines.extend(summary.first_key_value().map(|_| String::new()));
         lines.extend(summary.iter().map(|((ending, at), count)| {
-            format!("    {:>width$} {}", grouped(*count), ending.phrase(at))
+            let mut loose = self
+                .traced
+                .iter()
+                .map(|traced| &traced.ends)
+                .filter(|ends| ends.caveats.iter().any(|caveat| !caveat.is_gap()));
+            let is_loose = loose
+                .any(|ends| ends.ends.iter().any(|end| (end.ending, &*end.at) == (*ending, *at)));
+            let doubt = if is_loose { "   (a superset)" } else { "" };
+            format!("    {:>width$} {}{doubt}", grouped(*count), ending.phrase(at))
         }));
         for Traced { record, copies, ends } in self.traced.iter().take(TUPLES_SHOWN) {
             let times = if *copies > 1 { format!("   ({copies} times)") } else { String::new() };
@@ -209,6 +217,7 @@ impl Ending {
             Ending::Filtered => format!("dropped by {at}"),
             Ending::Unmatched => format!("in no pair at {at}"),
             Ending::NoOutput => format!("gave no output at {at}"),
+            Ending::TimedOut => format!("timed out at {at}"),
             Ending::Late => format!("late at {at}"),
             Ending::Open => format!("in an open window at {at}"),
             Ending::Held => format!("taken by {at}, which has given nothing for it since"),

@@ -211,7 +211,13 @@ impl Snapshot {
                 // Vitals count from the latest restart, so the probes speak for earlier attempts.
                 let has_stamped =
                     |probe: &ProbeState| probe.progress.clock.is_some() && probe.recorded > 0;
-                (stamps().any(|stamps| stamps.untimed > 0) || self.probes.values().any(has_stamped))
+                // What was restored may be recorded before any tuple has come with its timestamp.
+                let has_timestamps = |probe: &ProbeState| {
+                    probe.progress.clock.is_none() && probe.progress.newest.is_some()
+                };
+                let probes = || self.probes.values();
+                (stamps().any(|stamps| stamps.untimed > 0)
+                    || probes().any(has_stamped) && !probes().any(has_timestamps))
                     && stamps().all(|stamps| stamps.span.is_none())
                     && self
                         .vitals
