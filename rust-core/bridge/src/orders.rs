@@ -20,6 +20,7 @@ pub(crate) fn write(out: &mut Output, orders: &Orders) {
             ("HAS_LINKS", operator.has_links),
             ("HAS_MAPPINGS", operator.has_mappings),
             ("MAY_CHANGE_INPUT", operator.may_change_input),
+            ("MAY_EXPOSE_SECRETS", operator.may_expose_secrets),
             ("HAS_KEY", operator.has_key),
         ];
         let held: Vec<_> = traits.into_iter().filter(|(_, holds)| *holds).collect();
@@ -36,6 +37,7 @@ fn write_tap(out: &mut Output, tap: &Tap) {
         Subject::Output => "OUTPUT",
         Subject::Nothing => "NOTHING",
     });
+    out.flag(tap.is_masked);
     out.list(&tap.columns, |out, column| {
         out.text(column.name);
         out.text(match column.ty {

@@ -5,6 +5,8 @@ use super::plan::Plan;
 use crate::error::Result;
 use crate::lang::batch::{Reason, Subject, TapColumn};
 
+/// An operator that groups tuples reads these from its state, where its code may have had them.
+const FROM_STATE: [Reason; 3] = [Reason::NoOutput, Reason::Diverted, Reason::Unmatched];
 const FOR_SAMPLES: [Reason; 2] = [Reason::Taken, Reason::Given];
 const FOR_LINEAGE: [Reason; 2] = [Reason::Entered, Reason::Made];
 const FOR_WINDOWS_AND_PAIRS: [Reason; 3] = [Reason::Fired, Reason::Placed, Reason::Cleared];
@@ -31,6 +33,9 @@ pub struct OperatorOrders {
     pub has_mappings: bool,
     /// Whether a tuple may have changed by the time that its call returns.
     pub may_change_input: bool,
+    /// Whether its code may copy a redacted value into another attribute of an input tuple. Nothing
+    /// may then be read of a tuple that the code has had.
+    pub may_expose_secrets: bool,
     /// Whether its taps have a column for the key.
     pub has_key: bool,
     /// All the taps that the adapter may fill there.
@@ -46,6 +51,8 @@ pub struct Tap {
     pub name: String,
     /// Whose attributes its rows have.
     pub subject: Subject,
+    /// Whether those attributes are all to be recorded as unknown.
+    pub is_masked: bool,
     /// The columns that come after those attributes.
     pub columns: Vec<TapColumn>,
 }
@@ -68,10 +75,17 @@ fn orders(graph: &Graph, id: OperatorId, of_its_kind: &[Reason]) -> OperatorOrde
     reasons
         .extend(FOR_WINDOWS_AND_PAIRS.iter().filter(|_| details.links.is_some_and(Lineage::fires)));
     let has_key = operator.key_type.is_some();
+    let mut attributes =
+        operator.inputs.iter().flat_map(|input| graph.inputs()[*input].schema.fields());
+    let may_expose_secrets =
+        details.may_change_input() && attributes.any(|(_, ty)| ty.holds_redacted());
     let taps = reasons.into_iter().map(|reason| Tap {
         id: reason.tap(),
         name: reason.name(),
         subject: reason.subject(),
+        is_masked: may_expose_secrets
+            && operator.relations.groups()
+            && FROM_STATE.contains(&reason),
         columns: reason.columns(has_key).collect(),
     });
     OperatorOrders {
@@ -80,6 +94,7 @@ fn orders(graph: &Graph, id: OperatorId, of_its_kind: &[Reason]) -> OperatorOrde
         has_links: details.links.is_some(),
         has_mappings: details.has_mappings(),
         may_change_input: details.may_change_input(),
+        may_expose_secrets,
         has_key,
         taps: taps.collect(),
     }

@@ -45,7 +45,7 @@ reasons! {
     /// It lost a `maxBy` or a `minBy`.
     Superseded: Drop, Input, [WINNER], "in favour of another";
     /// Its call was not answered in time.
-    TimedOut: Drop, Input, [], "by timing out";
+    TimedOut: Drop, Input, [], "as the call timed out";
     /// It came to a keyed operator.
     Seen: Fact, Input, [KEY];
     /// A keyed operator gave it.

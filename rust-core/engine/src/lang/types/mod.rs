@@ -52,6 +52,16 @@ impl Type {
         matches!(self, Type::Unknown | Type::Redacted)
     }
 
+    /// Whether it, or any part of it, is redacted.
+    pub(crate) fn holds_redacted(&self) -> bool {
+        match self {
+            Type::List(element) => element.holds_redacted(),
+            Type::Map(key, value) => key.holds_redacted() || value.holds_redacted(),
+            Type::Struct(schema) => schema.fields().iter().any(|(_, ty)| ty.holds_redacted()),
+            other => *other == Type::Redacted,
+        }
+    }
+
     /// Whether it fits wherever any other type is wanted.
     pub(crate) fn is_open(&self) -> bool {
         self.is_unrecorded() || matches!(self, Type::Null | Type::Dynamic)

@@ -8,6 +8,7 @@ import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Job;
+import dev.erebus.tests.harness.Script;
 import dev.erebus.tests.harness.Shared;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -62,7 +63,7 @@ class AsyncCallsTest {
           .showsAt("Call", "/reasons", "{\"no_output\":1}");
       job.cli.ask("id = 3").hasVerdict("missing").showsAt("Call", "/reasons", "{\"timed_out\":1}");
       job.cli.ask("id = 4").hasVerdict("met").has("Call", "complete", 0);
-      assertThat(job.cli.run("text", "ask", "id = 3").out()).contains("by timing out");
+      assertThat(job.cli.run("text", "ask", "id = 3").out()).contains("as the call timed out");
     }
   }
 
@@ -123,7 +124,7 @@ class AsyncCallsTest {
   }
 
   @Test
-  void aResultInPlaceOfTheRealOneIsATimeoutButALateRealOneIsNot() {
+  void aCallHasTimedOutWhateverResultFollows() {
     try (Job job = new Job(folder)) {
       Step fallBack =
           (event, result) -> {
@@ -131,7 +132,7 @@ class AsyncCallsTest {
               result.complete(List.of(new Event(1, "fallback", 0)));
             } else {
               CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
-                  .execute(() -> result.complete(List.of(event)));
+                  .execute(() -> result.complete(List.of(new Event(2, "fallback", 0))));
             }
           };
       Events events = new Events().add("hangs", 1, 1, 2);
@@ -139,12 +140,12 @@ class AsyncCallsTest {
       events.end();
       job.run();
 
-      assertThat(results).containsExactly("1,fallback,0", "2,hangs,1");
+      assertThat(results).containsExactly("1,fallback,0", "2,fallback,0");
       job.cli
           .ask("id = 1 AND amount = 1")
           .hasVerdict("missing")
           .showsAt("Call", "/reasons/timed_out", 1);
-      job.cli.ask("id = 2").hasVerdict("met").has("Call", "complete", 0);
+      job.cli.ask("id = 2").hasVerdict("met").showsAt("Call", "/reasons/timed_out", 1);
     }
   }
 
@@ -218,7 +219,26 @@ class AsyncCallsTest {
       job.run();
 
       assertThat(log).containsExactly("call 3", "call 4", "close");
-      assertThat(job.cli.ask("id = 2").count("Call")).isEqualTo(1);
+      assertThat(job.cli.ask("id = 2").shows("/time", "event").count("Call")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aTraceEndsWhereTheCallGaveNothingOrTimedOut() {
+    try (Job job = new Job(folder, "erebus.provenance=true")) {
+      call(
+          job,
+          new Events().kept(1).dropped(2).add("hangs", 1, 3).end(),
+          new Lookup(GIVE_UP),
+          true,
+          SOON);
+      job.run();
+
+      assertThat(job.cli.run("text", "trace", "S", "TRUE").out())
+          .contains(
+              "1 in a result at K   (a superset)",
+              "1 gave no output at Call",
+              "1 timed out at Call");
     }
   }
 
@@ -239,7 +259,7 @@ class AsyncCallsTest {
 
   private static Queue<String> call(
       Job job,
-      Events events,
+      Script<Event> events,
       AsyncFunction<Event, Event> function,
       boolean isOrdered,
       long timeout) {

@@ -17,11 +17,9 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.functions.AbstractRichFunction;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
-import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
@@ -69,11 +67,13 @@ final class AsyncCallKind extends Kind {
     private static final long serialVersionUID = 1L;
 
     private final transient Maker<Object> maker;
+    private final transient Watch watch;
     private transient @Nullable Calls calls;
 
     Watched(Maker<Object> maker, Watch watch) {
       super(maker, watch, Scope.SUBTASK);
       this.maker = maker;
+      this.watch = watch;
     }
 
     @Override
@@ -82,7 +82,7 @@ final class AsyncCallKind extends Kind {
       Runnable rest;
       try {
         maker.<StreamElementQueue<Object>>standIn(
-            "queue", queue -> calls = new Calls(queue, recorder, maker));
+            "queue", queue -> calls = new Calls(queue, recorder, watch, maker));
         rest = () -> follow(requireNonNull(calls));
       } catch (RuntimeException | LinkageError e) {
         rest = () -> recorder.switchOff(e);
@@ -119,7 +119,7 @@ final class AsyncCallKind extends Kind {
 
     private final StreamElementQueue<Object> queue;
     private final Recorder recorder;
-    private final MailboxExecutor mailbox;
+    private final Watch watch;
     private final BooleanSupplier hasTaskFailed;
     private final Tap silent;
     private final Tap timedOut;
@@ -137,10 +137,10 @@ final class AsyncCallKind extends Kind {
     /** The call that the engine knows as awaited. */
     private @Nullable Call told;
 
-    Calls(StreamElementQueue<Object> queue, Recorder recorder, Maker<Object> maker) {
+    Calls(StreamElementQueue<Object> queue, Recorder recorder, Watch watch, Maker<Object> maker) {
       this.queue = queue;
       this.recorder = recorder;
-      mailbox = maker.parameters.getMailboxExecutor();
+      this.watch = watch;
       hasTaskFailed = maker.hasFailed();
       silent = recorder.tap(0, "no_output");
       timedOut = recorder.tap(0, "timed_out");
@@ -194,22 +194,13 @@ final class AsyncCallKind extends Kind {
       }
     }
 
-    /** Returns the call for that tuple, which Flink is about to time out. The oldest goes first. */
-    @Nullable Call noteTimeout(Object tuple) {
+    /** Marks the oldest open call for that tuple, which Flink is about to time out. */
+    void noteTimeout(Object tuple) {
       for (Call call = ring.later; call != ring; call = call.later) {
         if (call.tuple == tuple && call.results == null && !call.hasTimedOut) {
           call.hasTimedOut = true;
-          return call;
+          return;
         }
-      }
-      return null;
-    }
-
-    private void inNextTurn(Runnable action) {
-      try {
-        mailbox.execute(action::run, "Erebus");
-      } catch (RejectedExecutionException expected) {
-        // The task is closing.
       }
     }
 
@@ -272,11 +263,6 @@ final class AsyncCallKind extends Kind {
       long lastToPass;
       boolean hasTimedOut;
 
-      /**
-       * Whether the function left it open at its timeout, so that any results are the real ones.
-       */
-      boolean hasOutlivedTimeout;
-
       void begin(ResultFuture<Object> flinks, Object value, long time) {
         place = NONE;
         if (copies.copies()) {
@@ -288,6 +274,8 @@ final class AsyncCallKind extends Kind {
           }
           place = copies.add(value, time) ? copies.size() - 1 : NONE;
         }
+        // A tuple that is restored comes by no other way.
+        recorder.saw(time);
         entry = flinks;
         tuple = value;
         timestamp = time;
@@ -296,7 +284,6 @@ final class AsyncCallKind extends Kind {
         isBarrier = queue instanceof OrderedStreamElementQueue;
         lastToPass = order;
         hasTimedOut = false;
-        hasOutlivedTimeout = false;
         earlier = ring.earlier;
         later = ring;
         earlier.later = this;
@@ -308,21 +295,12 @@ final class AsyncCallKind extends Kind {
         lastToPass = taken;
       }
 
-      /** An answer that the function has given by now takes two turns of the mailbox at most. */
-      void awaitAnswerToTimeout() {
-        long own = order;
-        inNextTurn(() -> inNextTurn(() -> hasOutlivedTimeout |= order == own));
-      }
-
       @Override
       public void complete(Collection<Object> given) {
         ResultFuture<Object> flinks = requireNonNull(entry);
         // Flink answers a call that has failed with nothing, and the failure is then the cause.
         boolean isLost =
-            given != null
-                && (given.isEmpty()
-                    ? hasTimedOut || !hasTaskFailed.getAsBoolean()
-                    : hasTimedOut && !hasOutlivedTimeout);
+            given != null && (hasTimedOut || given.isEmpty() && !hasTaskFailed.getAsBoolean());
         if (isLost) {
           results = given;
           flinks.complete(this);
@@ -367,7 +345,7 @@ final class AsyncCallKind extends Kind {
         if (place < copies.size()) {
           copies.record(awaited, place, tuple, timestamp);
         } else {
-          awaited.record(tuple, timestamp);
+          awaited.record(watch.afterUsersCode(tuple), timestamp);
         }
       }
 
@@ -411,11 +389,8 @@ final class AsyncCallKind extends Kind {
 
     @Override
     public void timeout(Object tuple, ResultFuture<Object> result) throws Exception {
-      Calls.Call call = calls.noteTimeout(tuple);
+      calls.noteTimeout(tuple);
       function.timeout(tuple, result);
-      if (call != null) {
-        call.awaitAnswerToTimeout();
-      }
     }
 
     @Override

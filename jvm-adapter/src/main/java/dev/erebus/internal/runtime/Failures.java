@@ -49,7 +49,7 @@ public final class Failures implements Member {
       return;
     }
     BatchWriter row = new BatchWriter(watch.inputs[side]);
-    row.append(tuple, timestamp);
+    row.append(watch.afterUsersCode(tuple), timestamp);
     Native.noteFailure(worker.handle, json, side, row.buffers(), row.texts());
   }
 

@@ -119,7 +119,7 @@ public final class Held extends CappedBuffer {
       tap.copy(writer(), position, timestamp);
       return;
     }
-    tap.record(tuple, timestamp);
+    tap.record(copies ? recorder.watch.afterUsersCode(tuple) : tuple, timestamp);
     if (copies) {
       tap.miss(timestamp);
     }

@@ -26,6 +26,9 @@ public final class Orders {
     HAS_MAPPINGS,
     /** Its code, or that of an operator after it, may change a tuple that it has taken. */
     MAY_CHANGE_INPUT,
+    /** Its code may copy a redacted value into another attribute of a tuple that it has taken. */
+    MAY_EXPOSE_SECRETS,
+
     /** Its taps have a column for the key. */
     HAS_KEY
   }

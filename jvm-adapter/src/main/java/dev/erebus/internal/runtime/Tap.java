@@ -6,6 +6,7 @@ import dev.erebus.internal.record.BatchWriter;
 import dev.erebus.internal.record.Cells;
 import dev.erebus.internal.record.Heap;
 import dev.erebus.internal.record.NoRoom;
+import dev.erebus.internal.record.RecordTypes;
 import dev.erebus.internal.record.TupleShape;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class Tap extends CappedBuffer {
   private final Cells cells;
 
   private final int keyColumn;
+  private final boolean isMasked;
 
   /** The timestamps of the tuples that have gone by during this pause. */
   long firstSkipped = Long.MAX_VALUE;
@@ -51,6 +53,7 @@ public final class Tap extends CappedBuffer {
     this.name = name;
     plan = recorder.watch.tap(name);
     cells = new Cells(plan == null ? 1 : plan.countColumns() + 1);
+    isMasked = plan != null && plan.isMasked;
     keyColumn = column("$key");
   }
 
@@ -117,7 +120,7 @@ public final class Tap extends CappedBuffer {
     try {
       if (!isEquipped()) {
         miss(timestamp);
-      } else if (writer().append(tuple, timestamp)) {
+      } else if (writer().append(isMasked ? RecordTypes.UNKNOWN : tuple, timestamp)) {
         recorder.sealFull(this);
       }
     } catch (NoRoom e) {
@@ -168,7 +171,9 @@ public final class Tap extends CappedBuffer {
     try {
       if (!isEquipped()) {
         miss(timestamp);
-      } else if (writer().copy(held, row, timestamp)) {
+      } else if (isMasked
+          ? writer().append(RecordTypes.UNKNOWN, timestamp)
+          : writer().copy(held, row, timestamp)) {
         recorder.sealFull(this);
       }
     } catch (NoRoom e) {

@@ -31,6 +31,9 @@ final class TapPlan implements Serializable {
   final String name;
   final Subject subject;
 
+  /** Whether the attributes are all recorded as unknown, as one may hold a redacted value. */
+  final boolean isMasked;
+
   /** Its own, which come after the attributes. */
   private final Column[] columns;
 
@@ -38,6 +41,7 @@ final class TapPlan implements Serializable {
     id = in.nextInt();
     name = in.nextText();
     subject = in.next(Subject.class);
+    isMasked = in.nextFlag();
     List<Column> own = in.nextList(() -> new Column(in.nextText(), in.next(Type.class)));
     columns = own.toArray(new Column[0]);
   }

@@ -1,5 +1,6 @@
 package dev.erebus.internal.runtime;
 
+import dev.erebus.internal.record.RecordTypes;
 import dev.erebus.internal.record.TupleShape;
 import dev.erebus.internal.runtime.Orders.Trait;
 import java.io.Serializable;
@@ -84,6 +85,11 @@ public final class Watch implements Serializable {
 
   public boolean mayChangeInput() {
     return has(Trait.MAY_CHANGE_INPUT);
+  }
+
+  /** What may be recorded of a tuple that the user's code has had: all of it, or nothing. */
+  public @Nullable Object afterUsersCode(@Nullable Object tuple) {
+    return has(Trait.MAY_EXPOSE_SECRETS) ? RecordTypes.UNKNOWN : tuple;
   }
 
   public boolean hasMappings() {
