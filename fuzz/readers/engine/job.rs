@@ -29,7 +29,7 @@ pub fn operators() -> Json {
 pub fn draft() -> Draft {
     serde_json::from_value(json!({
         "run": "run", "job": "job", "submitted_at": NOW, "memory_bytes": 1 << 24, "block": false,
-        "operators": operators(),
+        "limits": {"age_millis": 1 << 30, "bytes": 1 << 30}, "operators": operators(),
     }))
     .unwrap()
 }

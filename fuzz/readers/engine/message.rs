@@ -3,9 +3,9 @@
 use super::folder;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    folder::seeds(".json")
+    folder::seeds(&[".json"])
 }
 
 pub fn read(input: &[u8]) -> bool {
-    folder::read(".json", input)
+    folder::read(&[".json"], input)
 }

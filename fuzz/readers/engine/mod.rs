@@ -1,7 +1,7 @@
 //! The readers in the engine.
 
-pub mod bundle;
 mod folder;
+pub mod format1;
 pub mod graph;
 mod job;
 pub mod mappings;

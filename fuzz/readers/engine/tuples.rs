@@ -3,9 +3,9 @@
 use super::folder;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    folder::seeds(".arrows")
+    folder::seeds(&[".segment"])
 }
 
 pub fn read(input: &[u8]) -> bool {
-    folder::read(".arrows", input)
+    folder::read(&[".segment"], input)
 }

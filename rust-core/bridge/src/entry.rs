@@ -134,6 +134,7 @@ natives! {
             written(env, |out| {
                 out.long(worker.take_debt().as_nanos() as jlong);
                 out.flag(worker.is_asked());
+                out.long(worker.doze_millis());
                 out.flag(worker.take_roll_call());
             })
         })
@@ -178,13 +179,14 @@ natives! {
             written(env, |out| {
                 out.flag(has_more_work);
                 out.flag(worker.is_asked());
+                out.long(worker.doze_millis());
             })
         })
     }
 
-    fn sweep<'l>(env, worker: jlong, janitor: JObject<'l>, now: jlong) -> JByteArray<'l> {
+    fn sweep<'l>(env, worker: jlong, janitor: JObject<'l>, free: jlong, now: jlong) -> JByteArray<'l> {
         guard_worker(env, worker, |env, worker| {
-            let doomed = worker.sweep(&JavaChannel::new(env, &janitor), now);
+            let doomed = worker.sweep(&JavaChannel::new(env, &janitor), free.try_into().ok(), now);
             bytes(env, doomed.ok().map(|paths| paths.join("\n")))
         })
     }

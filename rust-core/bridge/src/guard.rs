@@ -99,6 +99,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error_and_retires_the_worker() {
         let draft = r#"{"run": "r", "job": "j", "submitted_at": 0, "memory_bytes": 1000000, "block": false,
+            "limits": {"age_millis": 1000, "bytes": 1024},
             "operators": [{"name": "S", "kind": "source", "output": {}}]}"#;
         let plan = Plan::new(serde_json::from_str(draft).unwrap()).unwrap();
         let handle = workers::open(Worker::new(&plan, "w").unwrap());

@@ -13,13 +13,13 @@ use crate::now;
 use crate::output::{Output, warn};
 
 pub fn jobs(common: &Common, output: &mut Output) -> Result<()> {
-    let channel = Channel::open(&common.channel)?;
+    let channel = Channel::open_frozen(&common.channel)?;
     if common.job.is_some() {
-        channel.newest(common.job.as_deref())?;
+        channel.newest_name(common.job.as_deref())?;
     }
     let runs: Vec<Json> = channel
-        .runs(common.job.as_deref())
-        .map(|run| summary(&channel, run))
+        .each_run(common.job.as_deref(), |run| summary(&channel, run))
+        .into_iter()
         .collect::<Result<_>>()?;
     if output.format != Format::Text {
         return output.json_items(runs, |runs| runs);
@@ -91,7 +91,7 @@ fn summary(channel: &Channel, run: Run<Folder>) -> Result<Json> {
         "newest_event": snapshot.probes.values().filter_map(|probe| probe.progress.newest).max(),
         "paused": state == RunState::Running && snapshot.paused_and_recording(&run.graph).0 > 0,
         "history_start": run.history_start(&snapshot)?,
-        "archive_bytes": run.info.archive.map(|_| run.archive_bytes()).transpose()?,
+        "archive_bytes": run.info.archive.then(|| run.archive_bytes()).transpose()?,
         "active": active,
         "recorded": snapshot.probes.values().map(|probe| probe.recorded).sum::<u64>(),
         "history_tuples": snapshot.history.tuples,

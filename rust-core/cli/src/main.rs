@@ -11,6 +11,7 @@ mod arguments;
 mod ask;
 mod channel;
 mod check;
+mod clean;
 mod completions;
 mod describe;
 mod export;
@@ -78,6 +79,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Completions { shell } => completions::completions(*shell, output)?,
         Command::Ui(ui) => ui::serve(common, ui, output)?,
+        Command::Clean(clean) => clean::clean(common, clean, output)?,
         Command::Jobs => jobs::jobs(common, output)?,
         Command::Pause(switch) => pause::set_paused(common, true, switch, output)?,
         Command::Resume(switch) => pause::set_paused(common, false, switch, output)?,

@@ -14,7 +14,8 @@ const SIGN_OF_LIFE_MILLIS: i64 = 2_500;
 const MOST_TIMEOUTS: f64 = 6.0;
 
 /// Returns once every subtask has answered for the past, or nothing has come for `timeout`, or the
-/// job is so slow to evaluate the question that it would take many times that.
+/// job is so slow to evaluate the question that it would take many times that. Workers that have
+/// slowed down for want of questions get that much longer.
 pub fn until_answered(replies: &mut Replies<Folder>, timeout: i64) -> Result<()> {
     let started_at = now();
     let (mut least, mut news_at) = ((usize::MAX, usize::MAX), started_at);
@@ -32,7 +33,7 @@ pub fn until_answered(replies: &mut Replies<Folder>, timeout: i64) -> Result<()>
             RunState::Silent => waited >= SIGN_OF_LIFE_MILLIS,
             _ => left.0 == 0 || is_hopeless(largest_backlog - left.1, left.1, waited, timeout),
         };
-        if is_done || !replies.is_active() || now() - news_at >= timeout {
+        if is_done || !replies.is_active() || now() - news_at >= timeout + replies.snapshot().doze {
             return Ok(());
         }
         sleep(replies.run().files.poll_period());

@@ -138,7 +138,7 @@ fn warn_of_omissions(answer: &Answer) {
         }
         if finding.dropped > 0 {
             warn(format!(
-                "{at} did not send {} of its tuples, as the channel was slow",
+                "{at} did not send {} of its tuples, as the channel was slow or full",
                 finding.dropped
             ));
         }

@@ -69,10 +69,12 @@ fn activate(run: &Run<Folder>, request: &Request, timeout: i64) -> Result<()> {
         .help("erebus jobs --format json lists them, and erebus cancel ID withdraws one"));
     }
     if request.stands() && !request.held {
-        run.files.put(layout::ACTIVE, request)
+        run.files.put(layout::ACTIVE, request)?;
     } else {
-        lease::begin(&run.files, request)
+        lease::begin(&run.files, request)?;
     }
+    run.files.prepare_for_answers(&request.id);
+    Ok(())
 }
 
 /// A script that asks until the answer is no longer `waiting` must not pile them up.

@@ -78,6 +78,7 @@ fn its_file_of_mappings_declares_what_it_did_then() {
     let declared = operators[2]["inputs"][0].as_object_mut().unwrap().remove("maps").unwrap();
     let draft = json!({
         "run": "r", "job": "j", "submitted_at": 0, "memory_bytes": 1, "block": false, "operators": operators,
+        "limits": {"age_millis": 1000, "bytes": 1024},
     });
     let mut draft: Draft = serde_json::from_value(draft).unwrap();
     draft.read_mappings(&fs::read(path("mappings.txt")).unwrap()).unwrap();

@@ -14,4 +14,4 @@ macro_rules! readers {
     )*};
 }
 
-readers!(predicate: 1000, graph: 300, mappings: 200, request: 200, message: 500, tuples: 1000, bundle: 300);
+readers!(predicate: 1000, graph: 300, mappings: 200, request: 200, message: 500, tuples: 1000, format1: 300);

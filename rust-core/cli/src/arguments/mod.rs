@@ -28,7 +28,7 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// What the job names when it starts: a folder, s3://bucket/path (with the AWS_* variables) or
+    /// What the job names when it starts: a folder, s3://bucket/path (reached as the AWS CLI does) or
     /// kafka://host:port/prefix (with client settings in the file that EREBUS_KAFKA_CONFIG names)
     #[arg(long, global = true, default_value = ".erebus")]
     #[arg(env = "EREBUS_CHANNEL", hide_env_values = true)]
@@ -79,6 +79,8 @@ pub enum Command {
     Resume(Switch),
     /// List the jobs in the channel
     Jobs,
+    /// Delete the runs that are not running: all of them, or those of --job
+    Clean(Clean),
     /// Show a job's operators, attributes and mappings
     Graph {
         /// Read this graph file instead of the channel
@@ -252,6 +254,13 @@ pub struct Switch {
     /// How long to wait for every subtask to confirm
     #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = timeout)]
     pub timeout: i64,
+}
+
+#[derive(Args)]
+pub struct Clean {
+    /// Only those that ended at least this long ago, such as 7d
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub older_than: Option<i64>,
 }
 
 /// `None` keeps all.

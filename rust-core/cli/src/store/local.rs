@@ -2,14 +2,16 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::ops::Range;
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use erebus_engine::{Error, Result};
+use walkdir::WalkDir;
 
-use super::Store;
 use super::access::Access;
+use super::{Source, Store};
 
 pub struct Local {
     root: PathBuf,
@@ -48,7 +50,7 @@ impl Local {
     /// With the channel's own access. The channel itself is never created: that is for a job.
     fn create_file(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         let access = Access::of(&self.root)?;
-        self.create_folder_for(path, &access)?;
+        path.parent().map_or(Ok(()), |folder| self.create_folders(folder, &access))?;
         let draft = draft_beside(path)?;
         let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
         let written = file.write_all(content).and_then(|()| access.give_to(&file));
@@ -58,11 +60,11 @@ impl Local {
             .inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
-    /// It is made under another name, so that no other user finds it before they may enter it.
-    fn create_folder_for(&self, entry: &Path, access: &Access) -> io::Result<()> {
-        let is_missing = |folder: &&Path| *folder != self.root && !folder.is_dir();
-        let Some(folder) = entry.parent().filter(is_missing) else { return Ok(()) };
-        self.create_folder_for(folder, access)?;
+    /// Each is made under another name, so that no other user finds it before they may enter it.
+    fn create_folders(&self, folder: &Path, access: &Access) -> io::Result<()> {
+        let is_missing = folder != self.root && !folder.is_dir();
+        let Some(parent) = folder.parent().filter(|_| is_missing) else { return Ok(()) };
+        self.create_folders(parent, access)?;
         let draft = draft_beside(folder)?;
         DirBuilder::new().mode(0o700).create(&draft)?;
         let created = File::open(&draft)
@@ -84,11 +86,7 @@ fn is_draft(name: &str) -> bool {
     name.starts_with('.') && name.ends_with(".tmp")
 }
 
-impl Store for Local {
-    fn location(&self) -> &str {
-        &self.location
-    }
-
+impl Source for Local {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         let path = self.root.join(folder);
         let entries =
@@ -100,6 +98,37 @@ impl Store for Local {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.root.join(path);
         if_present("read", &path, fs::read(&path))
+    }
+
+    fn read_ranges(&self, path: &str, ranges: &[Range<u64>]) -> Result<Option<Vec<Vec<u8>>>> {
+        let path = self.root.join(path);
+        let parts = File::open(&path).and_then(|file| {
+            let size = file.metadata()?.len();
+            let parts = ranges.iter().map(|range| {
+                let mut part = vec![0; range.end.min(size).saturating_sub(range.start) as usize];
+                file.read_exact_at(&mut part, range.start).map(|()| part)
+            });
+            parts.collect()
+        });
+        if_present("read", &path, parts)
+    }
+}
+
+impl Store for Local {
+    fn location(&self) -> &str {
+        &self.location
+    }
+
+    fn size(&self, folder: &str) -> Result<u64> {
+        let entries = WalkDir::new(self.root.join(folder)).follow_root_links(false).into_iter();
+        let files = entries.flatten().flat_map(|entry| entry.metadata()).filter(|it| it.is_file());
+        Ok(files.map(|file| file.len()).sum())
+    }
+
+    fn create_folder(&self, folder: &str) -> Result<()> {
+        let path = self.root.join(folder);
+        let created = Access::of(&self.root).and_then(|access| self.create_folders(&path, &access));
+        created.map_err(|error| failed("create", &path, &error))
     }
 
     fn write(&self, path: &str, content: &[u8]) -> Result<()> {

@@ -1,6 +1,11 @@
 //! Where a channel's files are kept. Paths are relative to the channel, and joined by `/`.
 
 mod access;
+#[cfg(feature = "s3")]
+mod aws_login;
+#[cfg(any(feature = "s3", test))]
+mod aws_profile;
+mod frozen;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod local;
@@ -11,17 +16,35 @@ mod properties;
 #[cfg(feature = "s3")]
 mod s3;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use erebus_engine::record::channel::cut_out;
 use erebus_engine::{Error, Result};
 
-pub trait Store: Send + Sync {
-    /// The channel's location as it is shown to people, with no secret in it.
-    fn location(&self) -> &str;
+pub use frozen::Frozen;
+
+/// The reading of a store.
+pub trait Source: Send + Sync {
     /// The names of the files and folders in a folder, and none if there is no such folder.
     fn list(&self, folder: &str) -> Result<Vec<String>>;
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+    /// Parts of a file. One that reaches past its end is cut short.
+    fn read_ranges(&self, path: &str, ranges: &[Range<u64>]) -> Result<Option<Vec<Vec<u8>>>> {
+        Ok(self.read(path)?.map(|content| cut_out(&content, ranges)))
+    }
+}
+
+pub trait Store: Source {
+    /// The channel's location as it is shown to people, with no secret in it.
+    fn location(&self) -> &str;
+    /// The bytes of all the files within a folder.
+    fn size(&self, folder: &str) -> Result<u64>;
+    /// Only a file system has folders that are empty.
+    fn create_folder(&self, _folder: &str) -> Result<()> {
+        Ok(())
+    }
     /// No reader ever sees a part of it.
     fn write(&self, path: &str, content: &[u8]) -> Result<()>;
     /// A file that is not there is no error.

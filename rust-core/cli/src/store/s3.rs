@@ -1,6 +1,8 @@
 //! A channel in a bucket of S3, or of a server that speaks its protocol.
 
 use std::env;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use erebus_engine::{Error, Result};
@@ -10,7 +12,9 @@ use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::runtime::Runtime;
 
-use super::Store;
+use super::aws_login::Login;
+use super::aws_profile::Settings;
+use super::{Source, Store};
 
 const SECRETS: [&str; 2] = ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
@@ -18,18 +22,19 @@ pub struct S3 {
     bucket: AmazonS3,
     root: String,
     location: String,
+    /// Those that no message may show.
+    secrets: Vec<String>,
     runtime: Runtime,
 }
 
-/// As `AmazonS3Builder::from_env`, which panics later on a value that cannot be sent.
-fn configured() -> Result<AmazonS3Builder> {
+/// As `AmazonS3Builder::from_env`, which knows no profiles, and panics later on a value that cannot be sent.
+fn configured(settings: &Settings) -> Result<AmazonS3Builder> {
     let mut builder = AmazonS3Builder::new().with_allow_http(true);
-    for (name, value) in env::vars_os() {
-        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-        // A file of variables that was saved on Windows leaves a carriage return.
-        let value = value.trim();
-        let key = name.to_ascii_lowercase().parse().ok().filter(|_| name.starts_with("AWS_"));
-        let Some(key) = key.filter(|_| !value.is_empty()) else { continue };
+    if let Some(profile) = &settings.delegated {
+        builder = builder.with_credentials(Arc::new(Login::start(profile)?));
+    }
+    for (name, value) in &settings.variables {
+        let Ok(key) = name.to_ascii_lowercase().parse() else { continue };
         let is_plain_url = |url: reqwest::Url| {
             matches!(url.scheme(), "http" | "https") && url.password().is_none()
         };
@@ -47,7 +52,7 @@ fn configured() -> Result<AmazonS3Builder> {
 }
 
 /// Only the gist of a server's answer: the rest may quote the request, with its session token.
-fn cause(error: &object_store::Error) -> String {
+fn cause(error: &object_store::Error, secrets: &[String]) -> String {
     let mut text = error.to_string();
     let mut source = std::error::Error::source(error);
     while let Some(deeper) = source {
@@ -63,8 +68,7 @@ fn cause(error: &object_store::Error) -> String {
     if let Some(code) = element("Code") {
         text = format!("{code}: {}", element("Message").unwrap_or_default());
     }
-    let secrets = SECRETS.iter().flat_map(env::var).filter(|secret| !secret.trim().is_empty());
-    secrets.fold(text, |text, secret| text.replace(secret.trim(), "***"))
+    secrets.iter().fold(text, |text, secret| text.replace(secret, "***"))
 }
 
 impl S3 {
@@ -81,10 +85,18 @@ impl S3 {
             retry_timeout: Duration::from_secs(15),
             ..RetryConfig::default()
         };
-        let bucket = (configured()?.with_bucket_name(bucket).with_retry(retry).build())
-            .map_err(|error| Error::input(format!("cannot use {location}: {}", cause(&error))))?;
+        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+        let settings = Settings::of(
+            &env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect(),
+        )?;
+        let secrets: Vec<_> =
+            SECRETS.iter().filter_map(|name| settings.variables.get(*name).cloned()).collect();
+        let bucket = (configured(&settings)?.with_bucket_name(bucket).with_retry(retry).build())
+            .map_err(|error| {
+                Error::input(format!("cannot use {location}: {}", cause(&error, &secrets)))
+            })?;
         let location = location.trim_end_matches('/').into();
-        Ok(S3 { bucket, root: root.into(), location, runtime: super::runtime()? })
+        Ok(S3 { bucket, root: root.into(), location, secrets, runtime: super::runtime()? })
     }
 
     fn run<T>(
@@ -97,8 +109,8 @@ impl S3 {
             self.root.split('/').chain(path.split('/')).filter(|part| !part.is_empty()).collect();
         let outcome = self.runtime.block_on(async { request(Path::parse(parts.join("/"))?).await });
         outcome.map_err(|error| {
-            Error::input(format!("cannot {action} {}/{path}: {}", self.location, cause(&error))).help(
-                "S3 is reached by AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL",
+            Error::input(format!("cannot {action} {}/{path}: {}", self.location, cause(&error, &self.secrets))).help(
+                "S3 is reached by AWS_PROFILE, or by AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL",
             )
         })
     }
@@ -111,11 +123,7 @@ fn if_present<T>(result: object_store::Result<T>) -> object_store::Result<Option
     }
 }
 
-impl Store for S3 {
-    fn location(&self) -> &str {
-        &self.location
-    }
-
+impl Source for S3 {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         self.run("list", folder, async |folder| {
             let listed = self.bucket.list_with_delimiter(Some(&folder)).await?;
@@ -130,6 +138,35 @@ impl Store for S3 {
         self.run("read", path, async |path| match if_present(self.bucket.get(&path).await)? {
             Some(object) => Ok(if_present(object.bytes().await)?.map(Vec::from)),
             None => Ok(None),
+        })
+    }
+
+    fn read_ranges(&self, path: &str, ranges: &[Range<u64>]) -> Result<Option<Vec<Vec<u8>>>> {
+        self.run("read", path, async |path| {
+            // A range past the end would be the server's error, where it is only the file's.
+            let Some(object) = if_present(self.bucket.head(&path).await)? else { return Ok(None) };
+            let within = ranges.iter().map(|range| range.start..range.end.min(object.size));
+            let filled: Vec<_> = within.clone().filter(|range| !range.is_empty()).collect();
+            Ok(if_present(self.bucket.get_ranges(&path, &filled).await)?.map(|parts| {
+                let mut parts = parts.into_iter().map(Vec::from);
+                let part = |range: Range<u64>| if range.is_empty() { None } else { parts.next() };
+                within.map(part).map(Option::unwrap_or_default).collect()
+            }))
+        })
+    }
+}
+
+impl Store for S3 {
+    fn location(&self) -> &str {
+        &self.location
+    }
+
+    fn size(&self, folder: &str) -> Result<u64> {
+        self.run("list", folder, async |folder| {
+            self.bucket
+                .list(Some(&folder))
+                .try_fold(0, async |sum, object| Ok(sum + object.size))
+                .await
         })
     }
 

@@ -4,6 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use twox_hash::XxHash64;
 
 use crate::error::{Error, Result};
 use crate::lang::batch::Reason;
@@ -16,8 +18,8 @@ use crate::model::graph::{
 use crate::model::kind::Description;
 use crate::model::question::Question;
 use crate::model::request::{Request, STARTUP_ID};
-use crate::model::run::{ArchiveLimits, RunInfo};
-use crate::version::FORMAT_VERSION;
+use crate::model::run::{Limits, RunInfo};
+use crate::version::{FORMAT_VERSION, STORE_VERSION};
 
 /// What Flink calls a job that has no name.
 const UNNAMED: [&str; 2] = ["Flink Streaming Job", "Flink Batch Job"];
@@ -87,8 +89,11 @@ pub struct Retention {
     pub memory_bytes: usize,
     /// Whether to hold the job up, rather than drop tuples, when the channel is slow.
     pub block: bool,
-    /// The archive's limits, if there is one.
-    pub archive: Option<ArchiveLimits>,
+    /// Whether history moves to the channel while the job runs.
+    #[serde(default)]
+    pub archive: bool,
+    /// What all the job's runs may keep in the channel.
+    pub limits: Limits,
 }
 
 /// Travels to the TaskManagers inside the job.
@@ -187,6 +192,16 @@ impl Draft {
     }
 }
 
+/// A hash of the operators and their types. It survives a change to their code or parallelism.
+fn outline(graph: &GraphFile) -> String {
+    let operators = graph.operators.iter().map(|it| {
+        let file = it.location.as_deref().and_then(|location| location.split(':').next());
+        let inputs: Vec<_> = it.inputs.iter().map(|input| &input.from).collect();
+        json!([it.name, it.kind, file, it.output, inputs])
+    });
+    format!("{:016x}", XxHash64::oneshot(0, operators.collect::<Json>().to_string().as_bytes()))
+}
+
 impl Plan {
     /// Fails if what was inferred does not hold where the default locale has that language.
     pub fn require_locale(&self, language: &str) -> Result<()> {
@@ -203,12 +218,6 @@ impl Plan {
 
     /// Settles a draft. It fails if a declaration or a question does not fit the job.
     pub fn new(draft: Draft) -> Result<Plan> {
-        if draft.retention.archive.is_some() && UNNAMED.contains(&draft.job.as_str()) {
-            return Err(Error::input(
-                "erebus.history.archive.enabled needs the job to have a name, as jobs of one name share a retention",
-            )
-            .help("set pipeline.name, or give a name to execute()"));
-        }
         let as_read = draft.graph()?;
         let mut file = draft.with_inferred(draft.declared(&as_read)?, &as_read);
         if let Some(references) = &draft.watch_only {
@@ -241,7 +250,9 @@ impl Plan {
             .map(|text| draft.startup(&graph, STARTUP_ID.into(), text, draft.ask_of.as_deref()));
         let expected = expected::settle(&draft, &graph)?;
         let info = RunInfo {
-            version: FORMAT_VERSION,
+            version: STORE_VERSION,
+            outline: UNNAMED.contains(&draft.job.as_str()).then(|| outline(&file)),
+            limits: Some(draft.retention.limits),
             run: draft.run,
             job: without_credentials(&draft.job),
             submitted_at: draft.submitted_at,

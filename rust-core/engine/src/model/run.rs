@@ -1,8 +1,11 @@
 //! The description of one submission of a job, as its folder in the channel holds it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value as Json;
 
 use super::request::Request;
+use crate::error::Result;
+use crate::version::parse_store;
 
 /// The description of one submission of a job.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,9 +23,15 @@ pub struct RunInfo {
     /// The start of the id of the Flink job that wrote that savepoint, if its path tells.
     #[serde(default)]
     pub restored_from_job: Option<String>,
-    /// `None` if history stays in memory while the job runs.
+    /// If the job has no name of its own: a hash of its graph, which tells it from other such jobs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<String>,
+    /// Whether history moves to the channel while the job runs.
+    #[serde(default, deserialize_with = "is_on")]
+    pub archive: bool,
+    /// `None` in format 1, whose runs no job deletes.
     #[serde(default)]
-    pub archive: Option<ArchiveLimits>,
+    pub limits: Option<Limits>,
     /// Whether it runs in BATCH mode.
     #[serde(default)]
     pub batch: bool,
@@ -44,7 +53,26 @@ pub struct RunInfo {
     pub expected: Vec<Request>,
 }
 
+/// Format 1 has the archive's limits there, or null.
+fn is_on<'de, D: Deserializer<'de>>(json: D) -> Result<bool, D::Error> {
+    Ok(!matches!(Json::deserialize(json)?, Json::Null | Json::Bool(false)))
+}
+
 impl RunInfo {
+    /// Reads a run's `run.json`, of any format so far.
+    pub fn parse(json: &[u8]) -> Result<RunInfo> {
+        parse_store(json)
+    }
+
+    /// Whether both are runs of one job, and so share its limits.
+    pub fn is_of_the_job_of(&self, other: &RunInfo) -> bool {
+        (&self.job, &self.outline) == (&other.job, &other.outline)
+    }
+
+    pub(crate) fn has_format1(&self) -> bool {
+        self.version == 1
+    }
+
     /// The requests that are evaluated from the first tuple.
     pub fn startups(&self) -> impl Iterator<Item = &Request> {
         self.startup.iter().chain(&self.expected)
@@ -64,7 +92,7 @@ impl RunInfo {
 
 /// What all the runs of a job may keep in the channel.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct ArchiveLimits {
+pub struct Limits {
     /// By the wall clock.
     pub age_millis: i64,
     /// Their size in all.

@@ -1,13 +1,15 @@
 //! What one request looks for among the batches of one input.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::lang::batch::column::WATERMARK;
-use crate::lang::batch::{Batch, Class, Reason};
-use crate::lang::eval::{Evaluator, Fuel, Matches, Row, opened};
+use crate::lang::batch::{Batch, Class, Label, Reason};
+use crate::lang::eval::{BoundsOf, Evaluator, Fuel, Matches, Row, opened};
 use crate::lang::expr::Expr;
-use crate::lang::time::Window;
+use crate::lang::predicate::Predicate;
+use crate::lang::time::{Span, Window};
+use crate::lang::types::Schema;
 use crate::lang::value::Value;
 use crate::model::graph::{Graph, InputId};
 use crate::model::lookup::Sieve;
@@ -17,6 +19,9 @@ use crate::record::channel::Lateness;
 #[derive(Debug)]
 pub(crate) struct Matcher {
     role: Role,
+    predicate: Predicate,
+    /// The top-level ones that its predicates read.
+    attributes: BTreeSet<Arc<str>>,
     evaluator: Evaluator,
     once_fired: Option<Evaluator>,
     leads: u32,
@@ -39,6 +44,13 @@ impl Matcher {
             } else {
                 Role::Elsewhere
             },
+            predicate: translated.predicate.clone(),
+            attributes: translated
+                .once_fired
+                .iter()
+                .chain([&translated.predicate])
+                .flat_map(Predicate::attributes)
+                .collect(),
             evaluator: Evaluator::new(&translated.predicate),
             once_fired: translated.once_fired.as_ref().map(Evaluator::new),
             leads: translated.leads,
@@ -50,20 +62,33 @@ impl Matcher {
         }
     }
 
-    /// Whether the batch could hold a match, judged without reading it.
-    pub(crate) fn concerns(&self, batch: &Batch) -> bool {
+    /// Whether tuples with that label and those times could hold a match.
+    pub(crate) fn concerns(&self, label: Label, span: Span) -> bool {
         use Reason::*;
-        let reason = batch.label.reason;
+        let reason = label.reason;
         let is_of_the_kind = match self.role {
             Role::Witness => matches!(reason, Result | Filtered | Emitted),
-            Role::Upstream => {
-                reason.class() == Class::Drop && batch.label.reached & self.leads == 0
-            }
+            Role::Upstream => reason.class() == Class::Drop && label.reached & self.leads == 0,
             Role::Keyed => matches!(reason, Seen | Emitted | Aside | Paired | Unmatched | Late),
             Role::Linked => self.sieves.iter().any(|sieve| sieve.takes(reason)),
             Role::Elsewhere => false,
         };
-        is_of_the_kind && self.evaluator.overlaps(batch.span())
+        is_of_the_kind && self.evaluator.overlaps(span)
+    }
+
+    /// Whether tuples within those bounds need to be read. They do if a path is to be looked for.
+    pub(crate) fn allows(&self, bounds: BoundsOf) -> bool {
+        self.role == Role::Linked
+            || !self.paths.is_empty()
+            || self.predicate.terms.iter().any(|term| term.formula.allows(bounds))
+    }
+
+    /// The positions of the attributes that it needs of a batch, to match and to count its rows.
+    pub(crate) fn attributes_in(&self, schema: &Schema) -> Vec<usize> {
+        let is_needed = |name: &str| {
+            self.role == Role::Linked || name == WATERMARK.name || self.attributes.contains(name)
+        };
+        (0..schema.fields().len()).filter(|at| is_needed(&schema.fields()[*at].0)).collect()
     }
 
     pub(crate) fn matches(&self, batch: &Batch) -> Option<Matches> {
@@ -81,7 +106,7 @@ impl Matcher {
 
     /// What is left when the fuel runs out possibly matches.
     pub(crate) fn matches_with(&self, batch: &Batch, fuel: &Fuel) -> Option<Matches> {
-        if !self.concerns(batch) {
+        if !self.concerns(batch.label, batch.span()) {
             return None;
         }
         if self.role == Role::Linked {

@@ -77,7 +77,8 @@ impl Assertion<'_> {
         earlier.retain(|id| id.as_str() < self.run);
         earlier.sort_unstable();
         let earlier = earlier.iter().rev().flat_map(|id| Run::open(Within::new(channel, id)));
-        run.after(earlier.filter(|run| run.info.job.eq_ignore_ascii_case(&job))).map(Some)
+        let earlier = earlier.filter(|run| run.info.job.eq_ignore_ascii_case(&job));
+        run.after(earlier.map(|run| run.snapshot().map(|snapshot| (run, snapshot)))).map(Some)
     }
 
     fn request<F>(&self, run: &Run<F>) -> Result<Request> {

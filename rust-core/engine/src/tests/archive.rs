@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::staged::{DAY, Staged, archive, filter, with};
+use super::staged::{DAY, Staged, archive, filter, tight_archive, with};
 use super::support::seeded;
 use crate::explain::answer::{Lack, Marker, Verdict};
 use crate::lang::time::Span;
@@ -50,7 +50,7 @@ proptest! {
         let mut job = Staged::started(with(settings, json!({"operators": operators})));
         job.rewinds = rewinds;
         job.has_state = has_state;
-        job.emit_bundle(3);
+        job.emit_segment(3);
         let (mut asked, mut was_killed) = (vec![], false);
         for event in events {
             match event {
@@ -86,21 +86,21 @@ proptest! {
 
 #[test]
 fn many_times_the_memory_cap_is_kept_in_less_room_than_its_columns() {
-    let mut job = Staged::started(roomy());
+    let mut job = Staged::started(tight_archive());
     for _ in 0..100 {
         job.emit(500);
         job.rig.exchange();
-        assert!(job.rig.worker.memory_used() <= 1 << 16);
+        assert!(job.rig.worker.memory_used() <= 3_200);
     }
     let (answer, times) = job.answer();
     assert_eq!((filter(&answer).marker, times), (Marker::Complete, (0..50_000).collect()));
-    assert!(job.rig.run_after(&[]).archive_bytes().unwrap() < 50_000 * 16);
+    assert!(job.rig.run_after(&[]).archive_bytes().unwrap() < 50_000);
 }
 
 #[test]
 fn a_kill_may_hide_a_tuple_of_any_time_up_to_the_restart_but_the_archive_still_counts() {
     let mut job = Staged::started(roomy());
-    job.emit_bundle(100);
+    job.emit_segment(100);
     job.emit(50);
     job.take_checkpoint();
     job.kill();
@@ -118,7 +118,7 @@ fn a_kill_may_hide_a_tuple_of_any_time_up_to_the_restart_but_the_archive_still_c
 #[test]
 fn a_job_that_has_died_still_answers_for_what_it_archived() {
     let mut job = Staged::started(roomy());
-    job.emit_bundle(100);
+    job.emit_segment(100);
     let ask_the_dead = |text| {
         let request = crate::model::request::Request { id: "unseen".into(), ..job.ask(text) };
         job.rig.now.set(job.rig.now.get() + 20_000);
@@ -130,11 +130,15 @@ fn a_job_that_has_died_still_answers_for_what_it_archived() {
 }
 
 #[test]
-fn a_damaged_or_missing_bundle_is_owned_up_to_and_one_outside_the_range_is_not_read() {
+fn a_damaged_or_missing_segment_is_owned_up_to_and_one_outside_the_range_is_not_read() {
     let mut job = Staged::started(roomy());
-    (0..3).for_each(|_| job.emit_bundle(10));
-    let middle = job.bundles().remove(1);
+    (0..3).for_each(|_| job.emit_segment(10));
+    let middle = job.segments().remove(1);
     *job.rig.files.borrow_mut().get_mut(&middle).unwrap().last_mut().unwrap() ^= 1;
+    // That is in a column which is only read to show the tuples.
+    let (answer, times) = job.answer();
+    assert_eq!((filter(&answer).count, times.len(), &answer.damage[0].file), (30, 20, &middle));
+    job.rig.files.borrow_mut().get_mut(&middle).unwrap()[20] ^= 1;
     let (answer, _) = job.answer();
     assert_eq!((filter(&answer).count, &filter(&answer).lacks[..]), (20, &[Lack::Damaged][..]));
     assert_eq!(answer.damage[0].file, middle);
@@ -147,7 +151,7 @@ fn a_damaged_or_missing_bundle_is_owned_up_to_and_one_outside_the_range_is_not_r
 /// It takes a savepoint after time 99, and runs on for 50 more.
 fn first_run() -> Staged {
     let mut first = Staged::started(with(roomy(), json!({"run": "first"})));
-    first.emit_bundle(100);
+    first.emit_segment(100);
     first.emit(50);
     first.stop();
     first
@@ -159,7 +163,7 @@ fn redeployed(earlier: &Staged, settings: serde_json::Value, flink_job: &str) ->
     (job.checkpoint, job.flink_job) = (earlier.checkpoint, flink_job.repeat(32));
     job.start(2);
     job.emit(1);
-    job.emit_bundle(99);
+    job.emit_segment(99);
     job
 }
 
@@ -202,9 +206,9 @@ fn a_run_that_is_not_proven_to_be_the_same_job_is_named_and_not_counted() {
 #[test]
 fn a_parent_that_ran_on_does_not_stand_in_for_a_killed_attempt() {
     let mut first = Staged::started(with(roomy(), json!({"run": "first"})));
-    first.emit_bundle(100);
+    first.emit_segment(100);
     let savepoint = first.checkpoint;
-    (0..5).for_each(|_| first.emit_bundle(10));
+    (0..5).for_each(|_| first.emit_segment(10));
     first.checkpoint = savepoint;
     let mut second = redeployed(&first, json!({"restore_path": "/savepoint-aaaaaa-0123"}), "b");
     second.emit(50);
@@ -230,9 +234,9 @@ fn no_run_is_the_parent_if_two_with_one_flink_id_took_that_checkpoint() {
 
 #[test]
 fn two_outages_are_two_gaps_and_history_still_reaches_the_start() {
-    let mut job = Staged::started(roomy());
+    let mut job = Staged::started(tight_archive());
     for _ in 0..2 {
-        job.emit_bundle(10);
+        job.emit_segment(10);
         (0..10).for_each(|_| job.emit(500));
         job.rig.exchange();
     }
@@ -245,7 +249,7 @@ fn two_outages_are_two_gaps_and_history_still_reaches_the_start() {
 #[test]
 fn a_job_is_not_taken_for_silent_because_reading_its_archive_was_slow() {
     let mut job = Staged::started(roomy());
-    job.emit_bundle(10);
+    job.emit_segment(10);
     let (request, run) = (job.ask("TRUE"), job.rig.run_after(&[]));
     let mut builder = crate::explain::answer::AnswerBuilder::new(&run, request).unwrap();
     builder.replies.refresh(job.rig.now.get()).unwrap();

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::support::{batch, predicate, schema, seeded};
-use crate::lang::batch::{Batch, decode, encode};
+use super::support::{batch, predicate, schema, seeded, through_a_file};
+use crate::lang::batch::Batch;
 use crate::lang::expr::{self, Purpose};
 use crate::lang::time::Zone;
 use crate::lang::types::{ExactType, Schema, Type};
@@ -168,6 +168,23 @@ fn conditions() -> BoxedStrategy<String> {
     leaf.prop_recursive(3, 8, 2, combined).boxed()
 }
 
+fn comparisons_of_integers() -> BoxedStrategy<String> {
+    let operand =
+        select(&["i", "l", "i", "l", "2", "-1", "0.5", "3000000000", "CAST(l AS INT)"][..])
+            .prop_map(String::from)
+            .boxed();
+    let forms = &[
+        "{} < {}",
+        "{} <= {}",
+        "{} = {}",
+        "{} <> {}",
+        "{} > {}",
+        "{} IN (1, 3)",
+        "{} IN (2.0, 0.5)",
+    ];
+    filled(forms, [operand.clone(), operand])
+}
+
 proptest! {
     #![proptest_config(seeded(600))]
 
@@ -179,6 +196,24 @@ proptest! {
             let bits = matches.as_ref().map_or((false, false), |m| (m.possibly.value(row), m.certainly().value(row)));
             let expected = predicate.test(tuple);
             prop_assert_eq!(bits, (expected >= Outcome::Possibly, expected == Outcome::Certainly), "{:?}", tuple);
+        }
+    }
+
+    #[test]
+    fn a_blocks_bounds_never_rule_out_a_match(
+        texts in [conditions(), comparisons_of_integers(), comparisons_of_integers()],
+        tuples in tuples(),
+    ) {
+        let schema = attributes();
+        let [any, one, other] = texts;
+        for text in [format!("{one} AND {any}"), format!("{one} OR NOT {other}"), any, one] {
+            let predicate = predicate(&text, &schema).unwrap();
+            for few in tuples.chunks(2) {
+                let block = batch(&schema, few).pack();
+                let bounds = |name: &str| block.columns[schema.position(name)? + 1].bounds;
+                let is_allowed = predicate.terms.iter().any(|term| term.formula.allows(&bounds));
+                prop_assert!(is_allowed || few.iter().all(|it| predicate.test(it) < Outcome::Possibly), "{}", text);
+            }
         }
     }
 }
@@ -216,8 +251,7 @@ proptest! {
     fn tuples_survive_merging_and_the_channel(first in tuples(), second in tuples()) {
         let parts = [&first, &second].map(|tuples| Arc::new(batch(&attributes(), tuples)));
         let merged = Arc::new(Batch::concat(&parts).unwrap());
-        let file: Vec<u8> = encode(&[merged, parts[0].clone()]).unwrap().iter().flat_map(|part| part.to_vec()).collect();
-        let read = decode(&file, |_| attributes()).unwrap();
+        let read = through_a_file(&[&merged, &parts[0]], &attributes()).unwrap();
         let read: Vec<_> = read.iter().flat_map(|batch| batch.tuples()).collect();
         prop_assert_eq!(read, [first.clone(), second, first].concat());
     }

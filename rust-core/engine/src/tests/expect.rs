@@ -136,6 +136,7 @@ fn one_expectation_is_withdrawn_without_the_others() {
 fn plan(expected: Json) -> Result<Plan> {
     let draft = json!({
         "run": "run", "job": "job", "submitted_at": 0, "memory_bytes": 1024, "block": true,
+        "limits": {"age_millis": 1000, "bytes": 1024},
         "expected": expected,
         "operators": [
             {"name": "S", "kind": "source", "output": {"n": "long"}},

@@ -270,9 +270,7 @@ fn a_file_of_tuples_cannot_claim_more_elements_than_a_job_records() {
     let schema = schema(json!({"list": ["unknown"]}));
     let decoded = |count: usize| {
         let one = tuple(json!({"rowtime": 0, "list": vec![0; count]}), &schema);
-        let parts = crate::lang::batch::encode(&[batch(&schema, &[one]).into()]).unwrap();
-        let file: Vec<u8> = parts.iter().flat_map(|part| part.to_vec()).collect();
-        crate::lang::batch::decode(&file, |_| schema.clone()).is_ok()
+        super::support::through_a_file(&[&batch(&schema, &[one])], &schema).is_ok()
     };
     assert!(decoded(100_000) && !decoded(100_001));
 }

@@ -15,6 +15,7 @@ mod never_misses;
 mod paper;
 mod probes;
 mod proofs;
+mod reading;
 mod redaction;
 mod retention;
 pub(crate) mod rig;

@@ -101,7 +101,7 @@ fn a_question_asked_in_time_keeps_what_history_has_since_lost() {
 
 #[test]
 fn a_busy_probe_stays_under_the_cap_and_spares_a_quiet_one() {
-    const CAP: usize = 100_000;
+    const CAP: usize = 5_000;
     let rig = Rig::new(json!({"memory_bytes": CAP}));
     let probes = [rig.open(FILTER), rig.open(SINK)];
     rig.push(probes[1], AtSink, [1]);
@@ -131,7 +131,7 @@ fn a_trickle_is_merged_rather_than_evicted() {
 #[test]
 fn a_slow_channel_costs_tuples_or_pace_but_never_the_count() {
     for block in [false, true] {
-        let rig = Rig::new(json!({"memory_bytes": 100_000, "block": block}));
+        let rig = Rig::new(json!({"memory_bytes": 5_000, "block": block}));
         let probes = [rig.open(FILTER), rig.open(SINK)];
         let request = rig.ask("TRUE", None);
         (0..4000).step_by(500).for_each(|start| rig.push(probes[0], Filtered, start..start + 500));
@@ -268,7 +268,9 @@ fn any_damaged_or_missing_file_keeps_the_answer_from_being_complete() {
     let whole = rig.files.borrow().clone();
     let needed: Vec<_> = whole
         .keys()
-        .filter(|path| path.starts_with(layout::HISTORY) || path.starts_with(layout::ENDS))
+        .filter(|path| {
+            [layout::ARCHIVE, layout::MANIFESTS, layout::ENDS].iter().any(|it| path.starts_with(it))
+        })
         .collect();
     assert_eq!(needed.len(), 4);
     for path in needed {

@@ -42,8 +42,12 @@ fn wait(job: &Staged, millis: i64) {
 
 /// Returns what it would delete from the other runs.
 fn sweep(job: &Staged, others: &[(&str, &Rig)]) -> Vec<String> {
+    sweep_disk(job, others, None)
+}
+
+fn sweep_disk(job: &Staged, others: &[(&str, &Rig)], free: Option<u64>) -> Vec<String> {
     let all = [&[("run", &job.rig)], others].concat();
-    let mut doomed = job.rig.worker.sweep(&Channel(&all), job.rig.now.get()).unwrap();
+    let mut doomed = job.rig.worker.sweep(&Channel(&all), free, job.rig.now.get()).unwrap();
     for path in doomed.iter().filter_map(|path| path.strip_prefix("run/")) {
         let goes = |file: &str| file == path || path.ends_with('/') && file.starts_with(path);
         job.rig.files.borrow_mut().retain(|file, _| !goes(file));
@@ -57,9 +61,9 @@ fn sweep(job: &Staged, others: &[(&str, &Rig)]) -> Vec<String> {
 fn expired_links_are_a_gap_only_to_provenance() {
     let mut job = Staged::started(archive(DAY, 1 << 30));
     job.rig.push_link(job.probes().next().unwrap());
-    job.emit_bundle(10);
+    job.emit_segment(10);
     wait(&job, DAY);
-    job.emit_bundle(10);
+    job.emit_segment(10);
     sweep(&job, &[]);
 
     let asked = job.ask("rowtime >= 10 AND rowtime < 20");
@@ -73,12 +77,12 @@ fn expired_links_are_a_gap_only_to_provenance() {
 }
 
 #[test]
-fn bundles_past_the_age_go_and_the_answer_says_exactly_what_went() {
+fn segments_past_the_age_go_and_the_answer_says_exactly_what_went() {
     let mut job = Staged::started(archive(DAY, 1 << 30));
-    job.emit_bundle(10);
-    job.emit_bundle(10);
+    job.emit_segment(10);
+    job.emit_segment(10);
     wait(&job, DAY);
-    job.emit_bundle(10);
+    job.emit_segment(10);
     sweep(&job, &[]);
 
     let (answer, times) = job.answer();
@@ -100,53 +104,136 @@ fn bundles_past_the_age_go_and_the_answer_says_exactly_what_went() {
 fn the_size_is_kept_by_deleting_the_oldest() {
     let mut job = Staged::started(archive(DAY, 10_000));
     for _ in 0..50 {
-        job.emit_bundle(10);
+        job.emit_segment(10);
         sweep(&job, &[]);
-        assert!(job.rig.run_after(&[]).archive_bytes().unwrap() <= 10_500);
+        assert!(job.rig.run_after(&[]).archive_bytes().unwrap() <= 10_000);
     }
     let (answer, times) = job.answer();
     assert!(times.len() >= 50 && times == (times[0]..500).collect::<Vec<_>>());
     assert_eq!(filter(&answer).lacks, [Lack::Expired(Span { first: 0, last: times[0] - 1 })]);
 }
 
-#[test]
-fn only_dead_runs_of_the_same_job_that_had_an_archive_are_removed() {
-    let other = |settings| {
-        let mut other = Staged::started(settings);
-        other.emit_bundle(10);
-        other
-    };
-    let named = |run: &str| with(archive(DAY, 1 << 30), json!({"run": run}));
-    let (dead, alive) = (other(named("dead")), other(named("alive")));
-    let (plain, foreign) =
-        (other(json!({"run": "plain"})), other(with(named("foreign"), json!({"job": "other"}))));
-    let job = Staged::started(archive(DAY, 1 << 30));
-    [&job, &alive].into_iter().for_each(|job| wait(job, 2 * DAY));
+fn run_of(name: &str, settings: serde_json::Value) -> Staged {
+    let mut run =
+        Staged::started(with(with(archive(DAY, 1 << 30), json!({"run": name})), settings));
+    run.emit_segment(10);
+    run
+}
 
-    let doomed = sweep(
-        &job,
-        &[
-            ("copy", &dead.rig),
-            ("dead", &dead.rig),
-            ("alive", &alive.rig),
-            ("plain", &plain.rig),
-            ("foreign", &foreign.rig),
-        ],
-    );
+fn whole_runs(doomed: &[String]) -> Vec<&str> {
+    doomed.iter().filter_map(|path| path.strip_suffix('/').filter(|it| !it.contains('/'))).collect()
+}
+
+#[test]
+fn dead_runs_go_at_their_own_age_or_that_of_their_job_and_those_of_format_1_never() {
+    let weekly = json!({"limits": {"age_millis": 7 * DAY, "bytes": 1 << 30}});
+    let runs = [
+        run_of("dead", json!({})),
+        run_of("alive", json!({})),
+        run_of("plain", json!({"archive": false})),
+        run_of("weekly", weekly.clone()),
+        run_of("foreign", json!({"job": "other"})),
+        run_of("foreign-alive", json!({"job": "other"})),
+        run_of("foreign-weekly", with(weekly, json!({"job": "other"}))),
+        run_of("old", json!({})),
+    ];
+    let old = json!({"version": 1, "run": "old", "job": "job", "submitted_at": 0, "restored": false,
+        "archive": {"age_millis": 1000, "bytes": 1024}, "graph_checksum": 0, "startup": null});
+    runs[7].rig.files.borrow_mut().insert(layout::RUN.into(), to_json(&old).unwrap());
+    let job = Staged::started(archive(DAY, 1 << 30));
+    [&job, &runs[1], &runs[5]].into_iter().for_each(|job| wait(job, 2 * DAY));
+
+    let names =
+        ["dead", "alive", "plain", "weekly", "foreign", "foreign-alive", "foreign-weekly", "old"];
+    let others = names.into_iter().zip(runs.iter().map(|run| &run.rig));
+    let doomed = sweep(&job, &Vec::from_iter(others.chain([("copy", &runs[0].rig)])));
+    assert_eq!(whole_runs(&doomed), ["dead", "plain", "weekly", "foreign"]);
+    let parts = doomed.iter().filter(|path| !path.ends_with('/'));
+    assert_eq!(Vec::from_iter(parts), [&format!("alive/{}", runs[1].segments()[0])]);
+}
+
+#[test]
+fn jobs_with_no_name_share_a_size_only_if_their_graphs_are_alike() {
+    let unnamed =
+        json!({"job": "Flink Streaming Job", "limits": {"age_millis": DAY, "bytes": 1024}});
+    let another = json!({"operators": [
+        {"name": "S", "kind": "source", "output": {"n": "long", "secret": "redacted"}},
+        {"name": "Other", "kind": "filter", "inputs": [{"from": "S"}]},
+        {"name": "K", "kind": "sink", "inputs": [{"from": "Other"}]}]});
+    let (alike, unlike) =
+        (run_of("alike", unnamed.clone()), run_of("unlike", with(unnamed.clone(), another)));
+    let job = run_of("run", unnamed);
+    wait(&job, 60_000);
     assert_eq!(
-        doomed,
-        [
-            format!("dead/{}", dead.bundles()[0]),
-            format!("alive/{}", alive.bundles()[0]),
-            "dead/".into()
-        ]
+        whole_runs(&sweep(&job, &[("alike", &alike.rig), ("unlike", &unlike.rig)])),
+        ["alike"]
     );
+}
+
+#[test]
+fn a_job_takes_a_tenth_of_a_disk_at_most_and_gives_way_as_that_fills() {
+    let mut job = Staged::started(archive(DAY, 1 << 30));
+    let taken = |job: &Staged| job.rig.run_after(&[]).archive_bytes().unwrap();
+    for disk in [100_000, 20_000] {
+        for _ in 0..50 {
+            job.emit_segment(10);
+            sweep_disk(&job, &[], Some(disk - taken(&job)));
+        }
+        assert!((disk / 12..=disk / 10).contains(&taken(&job)), "{} of {disk}", taken(&job));
+    }
+}
+
+#[test]
+fn a_page_of_the_manifest_goes_with_its_last_segment() {
+    let mut job = Staged::started(archive(1000, 1 << 30));
+    (0..130).for_each(|_| job.emit_segment(1));
+    sweep(&job, &[]);
+    let pages = (&job.rig).list(layout::MANIFESTS).unwrap();
+    assert!(!pages.is_empty() && pages.iter().all(|page| page.starts_with("w-1.")), "{pages:?}");
+    let (answer, times) = job.answer();
+    assert_eq!(
+        (&filter(&answer).lacks[..], times),
+        (&[Lack::Expired(Span { first: 0, last: 128 })][..], vec![129])
+    );
+}
+
+#[test]
+fn answers_count_toward_the_size_and_a_growing_one_stops_at_half_of_it() {
+    const SIZE: usize = 4 << 20;
+    let job = Staged::started(
+        json!({"limits": {"age_millis": DAY, "bytes": SIZE}, "memory_bytes": 1 << 20}),
+    );
+    let stored = || job.rig.files.borrow().values().map(Vec::len).sum::<usize>();
+    let flood = |request: &Request| {
+        let path = layout::request(layout::ASKED, &request.id);
+        job.rig.files.borrow_mut().insert(path, to_json(request).unwrap());
+        for round in 0..60_i64 {
+            let times = (0..10_000_i64).map(|n| (n + round).wrapping_pow(9) >> 2);
+            job.rig.push_times(job.probes().next().unwrap(), times.collect());
+            job.settle();
+            sweep(&job, &[]);
+        }
+    };
+    let first = job.ask("TRUE");
+    flood(&first);
+    let found = job.rig.findings(&first).remove(0);
+    assert!(
+        found.count == 600_000 && found.dropped > 0 && (SIZE / 2..SIZE * 3 / 4).contains(&stored())
+    );
+
+    job.rig.files.borrow_mut().remove(&layout::request(layout::ACTIVE, &first.id));
+    wait(&job, 60_000);
+    sweep(&job, &[]);
+    let second = job.ask("TRUE");
+    flood(&second);
+    assert_eq!((&job.rig).list(layout::ANSWERS).unwrap(), [second.id]);
+    assert!(stored() < SIZE);
 }
 
 #[test]
 fn old_questions_and_the_records_of_old_attempts_go() {
     let mut job = Staged::started(with(archive(DAY, 1 << 30), json!({"ask": "TRUE"})));
-    job.emit_bundle(10);
+    job.emit_segment(10);
     job.stop();
     job.kill();
     let restarted_at = job.rig.now.get();
@@ -188,13 +275,4 @@ fn old_questions_and_the_records_of_old_attempts_go() {
     wait(&job, 7 * DAY);
     sweep(&job, &[]);
     assert_eq!((list(layout::ASKED).len(), list(layout::ANSWERS)), (0, vec!["startup".into()]));
-}
-
-#[test]
-fn a_job_with_no_name_may_not_have_an_archive() {
-    let draft = json!({"run": "r", "job": "Flink Streaming Job", "submitted_at": 0, "block": false, "operators": []});
-    let plan = crate::model::plan::Plan::new(
-        serde_json::from_value(with(archive(DAY, 1), draft)).unwrap(),
-    );
-    assert!(plan.unwrap_err().to_string().contains("pipeline.name"));
 }

@@ -1,7 +1,8 @@
 //! A worker and a reader joined by a folder in memory, as the adapter and the command join them.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde_json::{Value as Json, json};
 
@@ -14,7 +15,7 @@ use crate::model::graph::Graph;
 use crate::model::plan::Plan;
 use crate::model::question::Question;
 use crate::model::request::{Errand, Request};
-use crate::record::channel::{Files, Progress, Run, layout};
+use crate::record::channel::{Files, Progress, Run, cut_out, layout};
 use crate::record::worker::{Attempt, Delivery, Handle, Worker};
 use crate::version::to_json;
 
@@ -25,12 +26,17 @@ pub struct Rig {
     pub worker: Worker,
     pub files: RefCell<BTreeMap<String, Vec<u8>>>,
     pub now: std::cell::Cell<i64>,
+    /// The folders that have been listed, and the bytes that have been read by range.
+    pub listed: RefCell<BTreeSet<String>>,
+    pub bytes_by_range: std::cell::Cell<u64>,
     graph: Graph,
     plan: Plan,
+    pub poll_millis: i64,
 }
 
 impl Files for &Rig {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
+        self.listed.borrow_mut().insert(folder.into());
         let files = self.files.borrow();
         let within = files.keys().filter_map(|path| path.strip_prefix(folder)?.strip_prefix('/'));
         let mut names: Vec<String> =
@@ -42,6 +48,12 @@ impl Files for &Rig {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         Ok(self.files.borrow().get(path).cloned())
     }
+
+    fn read_ranges(&self, path: &str, ranges: &[Range<u64>]) -> Result<Option<Vec<Vec<u8>>>> {
+        let bytes: u64 = ranges.iter().map(|range| range.end - range.start).sum();
+        self.bytes_by_range.set(self.bytes_by_range.get() + bytes);
+        Ok(self.files.borrow().get(path).map(|content| cut_out(content, ranges)))
+    }
 }
 
 impl Rig {
@@ -49,6 +61,7 @@ impl Rig {
     pub fn new(settings: Json) -> Rig {
         let mut draft = json!({
             "run": "run", "job": "job", "submitted_at": 0, "memory_bytes": 1 << 26, "block": false,
+            "limits": {"age_millis": 604_800_000, "bytes": 1 << 30},
             "operators": [
                 {"name": "S", "kind": "source", "rewinds": true, "output": {"n": "long", "secret": "redacted"}},
                 {"name": "F", "kind": "filter", "inputs": [{"from": "S"}]},
@@ -61,6 +74,9 @@ impl Rig {
             worker,
             files: RefCell::default(),
             now: 0.into(),
+            listed: RefCell::default(),
+            bytes_by_range: 0.into(),
+            poll_millis: 50,
             graph: Graph::new(plan.graph.clone()).unwrap(),
             plan,
         }
@@ -98,6 +114,16 @@ impl Rig {
             .unwrap();
     }
 
+    /// As `push` at the filter, but quick enough for many.
+    pub fn push_times(&self, probe: Handle, times: Vec<i64>) {
+        let (values, bitmap) =
+            (Vec::from_iter(times.iter().flat_map(|t| t.to_ne_bytes())), times.len().div_ceil(8));
+        let buffers = [values.clone(), vec![0; bitmap], vec![u8::MAX; bitmap], values];
+        self.worker
+            .push(probe, Reason::Filtered, 0, times.len(), &mut (buffers.iter(), [].iter()))
+            .unwrap();
+    }
+
     /// A row of F with no timestamp, and with its tap's own columns.
     pub fn push_row(&self, probe: Handle, reason: Reason, row: Json) {
         let label = Label { reason, epoch: 0, sequence: 0, reached: 0 };
@@ -125,7 +151,7 @@ impl Rig {
         }
         let mut is_busy = true;
         while is_busy {
-            is_busy = self.worker.step(50, self.now.get()).unwrap();
+            is_busy = self.worker.step(self.poll_millis, self.now.get()).unwrap();
             while let Some(delivery) = self.worker.next_delivery() {
                 self.deliver(&delivery);
                 self.worker.delivered();
@@ -175,6 +201,7 @@ impl Rig {
     /// `earlier` are the job's runs before this one, the latest first.
     pub fn run_after<'a>(&'a self, earlier: &[&'a Rig]) -> Run<&'a Rig> {
         let earlier = earlier.iter().map(|rig| Run::open(*rig).unwrap());
+        let earlier = earlier.map(|run| run.snapshot().map(|snapshot| (run, snapshot)));
         Run::open(self).unwrap().after(earlier).unwrap()
     }
 

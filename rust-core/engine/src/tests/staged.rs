@@ -32,7 +32,12 @@ pub struct Staged {
 }
 
 pub fn archive(age_millis: i64, bytes: u64) -> Json {
-    json!({"archive": {"age_millis": age_millis, "bytes": bytes}, "memory_bytes": 1 << 16})
+    json!({"archive": true, "limits": {"age_millis": age_millis, "bytes": bytes}, "memory_bytes": 1 << 16})
+}
+
+/// With memory for about seven batches.
+pub fn tight_archive() -> Json {
+    with(archive(DAY, 1 << 30), json!({"memory_bytes": 3_200}))
 }
 
 pub fn with(mut settings: Json, more: Json) -> Json {
@@ -128,8 +133,8 @@ impl Staged {
         self.tick();
     }
 
-    /// That many tuples, which then go to the archive in a bundle of their own.
-    pub fn emit_bundle(&mut self, count: i64) {
+    /// That many tuples, which then go to the archive in a segment of their own.
+    pub fn emit_segment(&mut self, count: i64) {
         self.emit(count);
         self.take_checkpoint();
         self.rig.exchange();
@@ -162,7 +167,7 @@ impl Staged {
         self.rig.answer(&self.ask(&format!("rowtime < {}", self.next)))
     }
 
-    pub fn bundles(&self) -> Vec<String> {
+    pub fn segments(&self) -> Vec<String> {
         self.rig
             .files
             .borrow()

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
@@ -11,6 +13,8 @@ use crate::lang::value::{Tuple, Value};
 use crate::model::graph::Graph;
 use crate::model::question::Question;
 use crate::model::translate::Translated;
+use crate::record::archive::{Segment, Share};
+use crate::record::channel::ProbeId;
 
 /// `PROPTEST_RNG_SEED` chooses another seed.
 pub fn seeded(cases: u32) -> Config {
@@ -44,6 +48,14 @@ pub fn batch(schema: &Schema, tuples: &[Tuple]) -> Batch {
     let (buffers, texts) = buffers(schema, tuples);
     let label = Label { reason: Reason::Filtered, epoch: 0, sequence: 0, reached: 0 };
     Batch::import(schema, label, tuples.len(), &mut (buffers.iter(), texts.iter())).unwrap()
+}
+
+/// Packs batches into a segment, and reads them back.
+pub fn through_a_file(batches: &[&Batch], schema: &Schema) -> Result<Vec<Arc<Batch>>> {
+    let blocks = batches.iter().map(|batch| Arc::new(batch.pack())).collect();
+    let segment =
+        Segment::encode(&[Share { probe: ProbeId::default(), earlier: [None; 2], blocks }])?;
+    Segment::decode(&segment.content, |_| schema.clone())?.iter().map(|it| it.unpack()).collect()
 }
 
 /// Lays tuples out as the adapter does.

@@ -18,8 +18,8 @@ use rskafka::client::partition::UnknownTopicHandling;
 use tokio::runtime::Runtime;
 use topic::{Topic, bounded, cause};
 
-use super::Store;
 use super::manifest::{Manifest, chunk_key};
+use super::{Source, Store};
 
 const INLINE_BYTES: usize = 1024;
 const LARGEST_CHUNK_BYTES: u32 = 512 * 1024;
@@ -145,6 +145,20 @@ impl Topics {
         Ok(Some(parts.concat()))
     }
 
+    /// Every chunk but the last is full.
+    async fn size(&mut self, path: &str) -> Result<Option<u64>> {
+        Ok(match self.manifest(path).await? {
+            None => None,
+            Some(Manifest::Inline(content)) => Some(content.len() as u64),
+            Some(Manifest::Chunked { chunk_bytes, chunks, last_offset }) => {
+                let last =
+                    self.data.find(&chunk_key(path, chunk_bytes, chunks - 1), last_offset).await?;
+                let last = last.map_or(0, |value| value.len().saturating_sub(size_of::<i64>()));
+                Some(u64::from(chunk_bytes) * u64::from(chunks - 1) + last as u64)
+            }
+        })
+    }
+
     /// We may not be allowed to ask for a topic's limit, so we find it by trying.
     async fn write(&mut self, path: &str, content: &[u8]) -> Result<()> {
         let mut manifest =
@@ -199,11 +213,7 @@ fn prefix_of(folder: &str) -> String {
     }
 }
 
-impl Store for Kafka {
-    fn location(&self) -> &str {
-        &self.location
-    }
-
+impl Source for Kafka {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         let prefix = prefix_of(folder);
         let paths = self.run(async |topics| topics.paths_under(&prefix).await)?;
@@ -213,6 +223,22 @@ impl Store for Kafka {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         self.run(async |topics| topics.read(path).await)
+    }
+}
+
+impl Store for Kafka {
+    fn location(&self) -> &str {
+        &self.location
+    }
+
+    fn size(&self, folder: &str) -> Result<u64> {
+        self.run(async |topics| {
+            let mut sum = 0;
+            for path in topics.paths_under(&prefix_of(folder)).await? {
+                sum += topics.size(&path).await?.unwrap_or(0);
+            }
+            Ok(sum)
+        })
     }
 
     fn write(&self, path: &str, content: &[u8]) -> Result<()> {

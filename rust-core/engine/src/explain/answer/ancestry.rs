@@ -2,12 +2,16 @@
 
 use super::attempts::{Attempts, history_start};
 use crate::error::Result;
+use crate::lang::time::Span;
 use crate::model::graph::Graph;
-use crate::record::archive::Shelves;
+use crate::record::archive::Manifests;
+use crate::record::archive::format1::Shelves;
 use crate::record::channel::{Files, ProbeState, Run, Snapshot};
 
 /// How many earlier runs are looked at.
 const MAX_EARLIER: usize = 32;
+/// How many of those may be runs that it does not descend from, which can only be named.
+const MAX_UNRELATED: usize = 8;
 
 impl Snapshot {
     /// The checkpoint that the run began from.
@@ -69,7 +73,7 @@ impl<F> Run<F> {
         let names = |run: &Run<F>| -> Vec<String> {
             run.graph.inputs().iter().map(|input| input.name.clone()).collect()
         };
-        self.info.archive.and(parent.info.archive).is_some() && names(self) == names(parent)
+        self.info.archive && parent.info.archive && names(self) == names(parent)
     }
 
     fn descend(mut self, own: &Snapshot, mut earlier: Vec<(Run<F>, Snapshot)>) -> Run<F> {
@@ -100,16 +104,22 @@ impl<F> Run<F> {
 }
 
 impl<F: Files> Run<F> {
-    /// `earlier` are the runs of the same job before it, the latest first.
-    pub fn after(self, earlier: impl Iterator<Item = Run<F>>) -> Result<Run<F>> {
+    /// `earlier` are the runs of the same name before it, the latest first, each with how it stands.
+    /// No more of them are taken than are needed.
+    pub fn after(
+        self,
+        earlier: impl Iterator<Item = Result<(Run<F>, Snapshot)>>,
+    ) -> Result<Run<F>> {
         let (own, mut earlier, mut known) = (self.snapshot()?, earlier.take(MAX_EARLIER), vec![]);
-        let mut was_restored = self.was_restored(&own);
-        while (was_restored || self.info.archive.is_some())
-            && let Some(run) = earlier.next()
+        let (mut was_restored, mut unrelated) = (self.was_restored(&own), 0);
+        while (was_restored || self.info.archive && unrelated < MAX_UNRELATED)
+            && let Some((run, theirs)) = earlier.next().transpose()?
         {
-            let theirs = run.snapshot()?;
-            was_restored = run.was_restored(&theirs);
-            known.push((run, theirs));
+            unrelated += usize::from(!was_restored);
+            if was_restored || run.info.is_of_the_job_of(&self.info) {
+                was_restored = run.was_restored(&theirs);
+                known.push((run, theirs));
+            }
         }
         Ok(self.descend(&own, known))
     }
@@ -127,20 +137,32 @@ impl<F: Files> Run<F> {
         let own: Vec<&ProbeState> = snapshot.stored.values().filter(is_at_hand).collect();
         let inherited: Vec<_> = theirs.stored.values().collect();
         let (attempts, mut holes) = (Attempts { run: self, snapshot }, vec![]);
-        let mut shelves = self.info.archive.map(|_| Shelves::list(&self.files)).transpose()?;
-        for probe in &own {
-            let archive = probe.archived.as_ref().zip(shelves.as_mut());
-            let start = archive.map(|(archived, shelves)| shelves.start(probe.id, archived, false));
-            let expired = start.transpose()?.and_then(|(_, expired)| expired);
+        for (probe, expired) in own.iter().zip(self.expired(&own)?) {
             holes.extend(attempts.holes(probe, expired, [&own, &inherited]));
         }
         holes.retain(|hole| hole.span().is_some_and(|span| span.to().is_some()));
         let inherited = parent.map(|parent| parent.history_start(&theirs)).transpose()?.flatten();
-        Ok(history_start(&holes, self.info.archive.is_some()).max(inherited))
+        Ok(history_start(&holes, self.info.archive).max(inherited))
+    }
+
+    /// For each probe, the time that it has lost from the channel.
+    fn expired(&self, probes: &[&ProbeState]) -> Result<Vec<Option<Span>>> {
+        let archives = probes.iter().map(|probe| Some((probe.id, probe.archived.as_ref()?)));
+        if self.info.has_format1() {
+            let mut shelves = Shelves::list(&self.files)?;
+            let starts =
+                archives.map(|it| it.map(|(id, it)| shelves.start(id, it, false)).transpose());
+            return starts.map(|start| Ok(start?.and_then(|(_, expired)| expired))).collect();
+        }
+        let manifests = Manifests::read(&self.files, |_| true, &mut vec![])?;
+        Ok(archives.map(|it| it.and_then(|(id, it)| manifests.start(id, it, false).1)).collect())
     }
 
     /// The size of its archive in the channel.
     pub fn archive_bytes(&self) -> Result<u64> {
-        Ok(Shelves::list(&self.files)?.bytes())
+        Ok(match self.info.has_format1() {
+            true => Shelves::list(&self.files)?.bytes(),
+            false => Manifests::read(&self.files, |_| true, &mut vec![])?.bytes(),
+        })
     }
 }

@@ -76,7 +76,7 @@ impl<F> Attempts<'_, F> {
         if self.replayed_from(attempt) == 0 && self.is_rewound_after(attempt) {
             return before.into_iter().collect();
         }
-        let evicted = if attempt.archived.is_some() { Lack::Unarchived } else { Lack::Evicted };
+        let evicted = if self.run.info.archive { Lack::Unarchived } else { Lack::Evicted };
         let gaps = attempt.archived.iter().flat_map(|archived| archived.gaps.iter().copied());
         (gaps.chain(attempt.evicted).map(evicted))
             .chain(expired.map(Lack::Expired))

@@ -1,13 +1,14 @@
 //! Fetches the parts of an answer. Each tuple is counted by its probe or else from the history in
 //! the channel, never both: a report says how much had been archived before its probe began to count.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::fix::MAX_EXAMINED;
 use super::part::{Part, SAMPLES};
 use super::row::shown_reason;
-use super::stored::{Reader, Reading};
+use super::stored::{Fetcher, Place, Reader, Reading};
 use super::{Replies, Row};
 use crate::error::{Error, Result};
 use crate::lang::batch::Batch;
@@ -15,6 +16,7 @@ use crate::model::graph::InputId;
 use crate::model::translate::Role;
 use crate::record::channel::records::{self, Listing};
 use crate::record::channel::{Files, ProbeId, ProbeReport, ProbeState, layout};
+use crate::record::matcher::Matcher;
 
 /// When only samples are wanted, this many of a probe's files are read and checked.
 const FILES_TO_SAMPLE: u64 = 16;
@@ -35,6 +37,8 @@ impl<F: Files> Replies<'_, F> {
         let inputs: BTreeSet<InputId> = self.inputs().collect();
         if !self.is_parent() {
             self.is_active = self.run.is_active(&self.request, now)?;
+            self.snapshot.asked_at =
+                self.is_active.then(|| self.request.asked_at.saturating_sub(self.clock_lag));
             let answered = self.parts.values().filter(|part| part.report.caught_up).count();
             self.read_reports(&inputs)?;
             // A worker says what its operators hold just before it answers, so that may be newer.
@@ -84,7 +88,7 @@ impl<F: Files> Replies<'_, F> {
                 let has_revived = probe.caught_up
                     && !part.report.state.ended
                     && (probe.state.archived.as_ref())
-                        .is_some_and(|a| a.until >= part.bundles_read);
+                        .is_some_and(|a| a.until >= part.next_segment);
                 if !part.is_from_history || has_revived {
                     (part.report, part.is_from_history) = (probe, false);
                 }
@@ -123,7 +127,7 @@ impl<F: Files> Replies<'_, F> {
         let (mut history, mut archive) = (vec![], vec![]);
         for (id, part) in &mut self.parts {
             match (part.report.state.archived.clone(), self.snapshot.ends.get(id)) {
-                (Some(source), _) if source.until > part.bundles_read => {
+                (Some(source), _) if source.until > part.next_segment => {
                     archive.push(Reading { part, source })
                 }
                 (None, Some(end)) if newly_ended.contains(id) => {
@@ -134,8 +138,11 @@ impl<F: Files> Replies<'_, F> {
         }
         let mut reader =
             Reader { run: self.run, translated: &self.translated, damage: &mut self.damage };
+        if !self.run.info.has_format1() {
+            return reader.read_segments(archive);
+        }
         reader.read_history(history)?;
-        reader.read_archive(archive)
+        reader.read_bundles(archive)
     }
 
     fn find_misled(&mut self, inputs: &BTreeSet<InputId>) {
@@ -194,10 +201,16 @@ impl<F: Files> Replies<'_, F> {
         for (id, part) in &mut self.parts {
             let replayed = part.replayed;
             let role = self.translated[id.input].role;
-            let wants_more = |kept: &[Arc<Batch>]| {
-                role == Role::Upstream
-                    && kept.iter().map(|batch| batch.rows()).sum::<usize>() < MAX_EXAMINED
+            let to_examine = |kept: &[Arc<Batch>]| match role {
+                Role::Upstream => {
+                    MAX_EXAMINED.saturating_sub(kept.iter().map(|it| it.rows()).sum())
+                }
+                _ => 0,
             };
+            let wants_more = |kept: &[Arc<Batch>]| to_examine(kept) > 0;
+            let graph = &self.run.graph;
+            let matcher =
+                LazyCell::new(|| Matcher::new(graph, id.input, &self.translated[id.input]));
             loop {
                 for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
                     part.epoch_read = part.epoch_read.max(Some(batch.label.epoch));
@@ -214,6 +227,31 @@ impl<F: Files> Replies<'_, F> {
                     if wants_more(&part.kept) {
                         part.kept.push(batch.clone());
                     }
+                }
+                // Unless every tuple is wanted, only those for the fix and for samples are fetched.
+                let (mut wanted, mut sampled) = (to_examine(&part.kept), BTreeMap::new());
+                part.samples
+                    .iter()
+                    .for_each(|(_, row)| *sampled.entry(row.reason).or_insert(0) += 1);
+                let wave = part.places.next_wave(|place: &Place| {
+                    if place.first_epoch >= replayed {
+                        return false;
+                    }
+                    let samples = sampled.entry(shown_reason(role, place.reason)).or_insert(0);
+                    let is_wanted = each.is_some() || wanted > 0 || *samples < SAMPLES;
+                    (wanted, *samples) = (wanted.saturating_sub(place.rows), *samples + place.rows);
+                    is_wanted
+                });
+                if !wave.is_empty() {
+                    let mut damage = vec![];
+                    part.unread = Fetcher { graph, matcher: &matcher }.fetch(
+                        &self.run.files,
+                        &wave,
+                        &mut damage,
+                    )?;
+                    part.is_damaged |= !damage.is_empty();
+                    self.damage.extend(damage);
+                    continue;
                 }
                 let most_files = match each {
                     Some(_) => u64::MAX,

@@ -8,6 +8,7 @@ use super::late::Late;
 use super::marker::{SubtaskStatus, mark};
 use super::replay::Prints;
 use super::row::shown_reason;
+use super::stored::Places;
 use super::{Finding, Lack, Marker, Row};
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::Span;
@@ -23,12 +24,14 @@ pub(super) struct Part {
     pub(super) report: ProbeReport,
     /// Found in history and not yet handed on.
     pub(super) unread: Vec<Arc<Batch>>,
+    /// Where more lie in the archive.
+    pub(super) places: Places,
     /// Whether `report` was made here, for want of one from the probe.
     pub(super) is_from_history: bool,
     /// What was found in the channel's history, which the report's own tallies do not count.
     pub(super) stored: Count,
-    /// The number of the first bundle that has yet to be looked at.
-    pub(super) bundles_read: u64,
+    /// The number of the first segment that has yet to be looked at.
+    pub(super) next_segment: u64,
     pub(super) expired: Option<Span>,
     /// Its first epoch that a later attempt has done again.
     pub(super) replayed: u64,
@@ -50,9 +53,10 @@ impl Part {
         Part {
             report,
             unread: vec![],
+            places: Places::default(),
             is_from_history: false,
             stored: Count::new(limit),
-            bundles_read: 0,
+            next_segment: 0,
             expired: None,
             replayed: u64::MAX,
             is_replay_unsure: false,
@@ -158,7 +162,7 @@ impl<F> Parts<'_, F> {
             fix: None,
             subtasks: self.statuses.len(),
             watermark: watermarks.min().flatten(),
-            history_start: history_start(&self.holes, self.run.info.archive.is_some()),
+            history_start: history_start(&self.holes, self.run.info.archive),
         }
     }
 }

@@ -8,6 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::part::Part;
+use super::stored::{Fetcher, Place, Places};
 use super::{Lack, Replies};
 use crate::error::Result;
 use crate::lang::batch::Batch;
@@ -16,6 +17,7 @@ use crate::lang::time::{Span, TimeSet};
 use crate::lang::value::Value;
 use crate::model::translate::Role;
 use crate::record::channel::{Files, ProbeId, ProbeState, layout, records};
+use crate::record::matcher::Matcher;
 
 /// No more of a probe's matches than this are compared.
 const MAX_COMPARED: usize = 10_000;
@@ -34,6 +36,9 @@ pub(super) struct Prints {
     /// Found in history, and not hashed until they have to be compared.
     unhashed: Vec<Arc<Batch>>,
     unhashed_rows: usize,
+    /// Where more lie in the archive, and how many have ever been noted there.
+    places: Places,
+    placed_rows: usize,
     files_read: u64,
 }
 
@@ -42,6 +47,13 @@ impl Prints {
         if self.all.len() + self.unhashed_rows < MAX_COMPARED {
             self.unhashed_rows += batch.rows();
             self.unhashed.push(batch.clone());
+        }
+    }
+
+    pub(super) fn note_place(&mut self, place: &Place) {
+        if self.placed_rows < MAX_COMPARED {
+            self.placed_rows += place.rows;
+            self.places.push(place.clone());
         }
     }
 
@@ -165,6 +177,16 @@ impl<F: Files> Replies<'_, F> {
         let with_time = !self.snapshot.uses_arrival_time(&self.run.graph);
         for id in probes {
             let Some(Part { prints, report, .. }) = self.parts.get_mut(&id) else { continue };
+            let graph = &self.run.graph;
+            let matcher = Matcher::new(graph, id.input, &self.translated[id.input]);
+            while let wave @ [_, ..] = &prints.places.next_wave(|_| true)[..] {
+                let batches = Fetcher { graph, matcher: &matcher }.fetch(
+                    &self.run.files,
+                    wave,
+                    &mut vec![],
+                )?;
+                batches.iter().for_each(|batch| prints.note(batch));
+            }
             while prints.files_read < report.tuple_files
                 && prints.all.len() + prints.unhashed_rows < MAX_COMPARED
                 && let Ok(batches) = self.run.batches(&folder, &listed, id, prints.files_read)

@@ -1,8 +1,9 @@
-//! Tuples in Arrow columns.
+//! Tuples in Arrow columns, and the packed blocks that they are kept as.
 
 pub(crate) mod column;
 mod import;
 mod ipc;
+mod pack;
 mod read;
 mod reason;
 mod utf8;
@@ -18,7 +19,9 @@ use arrow_select::dictionary::garbage_collect_any_dictionary;
 use arrow_select::filter::FilterBuilder;
 pub use column::{ColumnType, TapColumn};
 pub use import::Arrays;
-pub(crate) use ipc::{decode, encode};
+pub(crate) use ipc::decode_format1;
+pub use pack::Block;
+pub(crate) use pack::{Bounds, PackedColumn};
 pub(crate) use reason::{Class, is_tap_column};
 pub use reason::{Reason, Subject};
 use serde::{Deserialize, Serialize};
@@ -205,4 +208,32 @@ fn span_of(rowtimes: &[i64]) -> Span {
         last = last.max(time);
     }
     if first == NO_TIME { Span::ALL } else { Span { first, last } }
+}
+
+/// Ten times what the adapter records of one attribute of one tuple.
+const MAX_ELEMENTS: usize = 100_000;
+
+/// The most elements that one row has at any level. Those of an unread type take no bytes, so the
+/// size of the file does not bound them.
+fn longest_run(array: &ArrayRef) -> usize {
+    fn within(array: &ArrayRef, bounds: &[usize]) -> usize {
+        match array.data_type() {
+            DataType::List(_) => {
+                let list = array.as_list::<i32>();
+                let bounds: Vec<usize> =
+                    bounds.iter().map(|at| list.offsets()[*at] as usize).collect();
+                let longest = bounds.windows(2).map(|pair| pair[1] - pair[0]).max();
+                longest.unwrap_or(0).max(within(list.values(), &bounds))
+            }
+            DataType::Struct(_) => array
+                .as_struct()
+                .columns()
+                .iter()
+                .map(|part| within(part, bounds))
+                .max()
+                .unwrap_or(0),
+            _ => 0,
+        }
+    }
+    if array.data_type().is_nested() { within(array, &Vec::from_iter(0..=array.len())) } else { 0 }
 }

@@ -74,7 +74,7 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
             Exact::from_nanos(*ty, array.as_primitive::<Decimal128Type>().value(row)).into()
         }
         Type::Exact(ty) => Exact::from_digits(*ty, text()).map_or(Value::Unknown, Value::Exact),
-        Type::Dynamic => crate::lang::eval::opened(read(array, &Type::String, row)),
+        Type::Dynamic => Value::from_recorded(text()),
         Type::List(element) => {
             let (values, range) = items();
             Value::List(range.map(|at| read(values, element, at)).collect())

@@ -1,5 +1,6 @@
 //! Evaluation. `row` is the plain definition; `vector` is what runs, and is tested against it.
 
+mod bounds;
 mod evaluator;
 mod exact;
 mod fuel;
@@ -10,6 +11,7 @@ mod row;
 mod scalar;
 mod vector;
 
+pub(crate) use bounds::BoundsOf;
 pub use evaluator::Evaluator;
 pub(crate) use fuel::Fuel;
 pub use row::Outcome;

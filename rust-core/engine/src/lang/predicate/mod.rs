@@ -4,6 +4,7 @@ mod formula;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 pub(crate) use formula::{Formula, Leaf, MAX_QUOTED_CHARS};
 
@@ -176,6 +177,20 @@ impl Term {
 }
 
 impl Predicate {
+    /// The top-level attributes that it reads.
+    pub(crate) fn attributes(&self) -> BTreeSet<Arc<str>> {
+        let mut names = BTreeSet::new();
+        for leaf in self.terms.iter().flat_map(|term| term.formula.leaves()) {
+            leaf.expr.any(|part| {
+                if let Op::Attribute(path) = part.op() {
+                    names.extend(path.first().cloned());
+                }
+                false
+            });
+        }
+        names
+    }
+
     /// By their text, the paths that go past what a schema can vouch for.
     pub(crate) fn open_paths(&self) -> BTreeMap<String, Expr> {
         let mut open: Vec<&Expr> = self

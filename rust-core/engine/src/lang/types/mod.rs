@@ -52,6 +52,18 @@ impl Type {
         matches!(self, Type::Unknown | Type::Redacted)
     }
 
+    /// Whether it, or any part of it, is recorded as text.
+    pub(crate) fn has_text(&self) -> bool {
+        match self {
+            Type::String | Type::Dynamic => true,
+            Type::Exact(exact) => !exact.is_time(),
+            Type::List(element) => element.has_text(),
+            Type::Map(key, value) => key.has_text() || value.has_text(),
+            Type::Struct(schema) => schema.fields().iter().any(|(_, ty)| ty.has_text()),
+            _ => false,
+        }
+    }
+
     /// Whether it, or any part of it, is redacted.
     pub(crate) fn holds_redacted(&self) -> bool {
         match self {

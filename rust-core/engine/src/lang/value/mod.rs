@@ -3,6 +3,7 @@
 pub(crate) mod calendar;
 mod document;
 mod exact;
+mod tape;
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};

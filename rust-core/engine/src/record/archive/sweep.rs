@@ -1,126 +1,248 @@
-//! Finds what a job's retention no longer keeps. Every worker does this now and then, and since
-//! they all come to the same result, none needs to know of the others.
+//! Finds what is to be deleted from a channel, so that a job stays within its limits.
+//!
+//! All that the job's runs have written is put in the order of time, and is cut where the rest fits.
+//! Any worker comes to the same result, so none needs to know of the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::BundleName;
+use super::Page;
+use super::stock::{Questions, Workers, outdated_segments, superseded_records};
 use crate::error::Result;
-use crate::model::request::is_startup;
-use crate::model::run::{ArchiveLimits, RunInfo};
-use crate::record::channel::{EndFile, Files, ProbeState, Status, Within, layout, records};
-use crate::version::parse;
+use crate::model::run::{Limits, RunInfo};
+use crate::record::channel::{Files, Within, layout};
 
-/// However short the age, a worker this recently heard from may be alive.
-const LEAST_SILENCE_MILLIS: i64 = 10_000;
-/// A worker that has written a bundle this recently is taken to go on writing.
+/// A job takes at most one part in this many of a disk's free space.
+const DISK_SHARE: u64 = 10;
+/// One part in this many of the size is left free, for what is written until the next sweep.
+const MARGIN: u64 = 20;
+/// What a worker's statuses, manifests, end records and reports are taken to weigh.
+const WORKER_BYTES: u64 = 32 << 10;
+/// A worker that has written a segment this recently is taken to go on writing.
 const WRITER_MILLIS: i64 = 300_000;
 
+/// Sweeps for one run.
+pub(crate) struct Sweeper {
+    own: RunInfo,
+    limits: Limits,
+    /// What the runs in the channel say of themselves, which never changes.
+    known: BTreeMap<String, RunInfo>,
+}
+
+#[derive(Default)]
 pub(crate) struct Swept {
+    /// The paths to delete, in order. That of a folder ends in `/`.
     pub(crate) doomed: Vec<String>,
+    /// How many workers share the archive.
     pub(crate) writers: usize,
+    /// Whether the answers that are still being written have used up their half of the size.
+    pub(crate) are_answers_full: bool,
 }
 
-/// `channel` is the whole channel, in which only runs of the same job with an archive are touched.
-pub(crate) fn sweep(
-    channel: &impl Files,
-    own: &RunInfo,
-    limits: ArchiveLimits,
-    now: i64,
-) -> Result<Swept> {
-    let expiry = now.saturating_sub(limits.age_millis);
-    let death = expiry.min(now.saturating_sub(LEAST_SILENCE_MILLIS));
-    let (mut doomed, mut bundles) = (vec![], vec![]);
-    for run in channel.list("")?.into_iter().filter(|name| layout::is_id(name)) {
-        let files = Within::new(channel, &run);
-        // Others' folders may be closed to us, and one under another name is somebody's copy.
-        let info = files.read(layout::RUN).ok().flatten().and_then(|json| parse(&json).ok());
-        let is_ours =
-            |info: &RunInfo| info.job == own.job && info.run == run && info.archive.is_some();
-        let Some(info) = info.filter(is_ours) else { continue };
-        if run == own.run {
-            let mut stale = stale_questions(&files, expiry, now)?;
-            if info.submitted_at < death {
-                stale.extend(superseded_records(&files, death)?);
-            }
-            doomed.extend(stale.iter().map(|path| files.path(path)));
-        } else if info.submitted_at < death && is_dead(&files, death)? {
-            // Its bundles go first, one by one, so that no single deletion takes long.
-            doomed.push(files.path(""));
-        }
-        let names = files.list(layout::ARCHIVE)?;
-        let names = names.iter().filter_map(|name| BundleName::parse(name));
-        bundles.extend(names.map(|name| (files.path(&name.path()), name)));
+/// One of the job's runs.
+struct OwnRun<'a, F> {
+    files: Within<'a, F>,
+    workers: Workers,
+    pages: BTreeMap<String, Page>,
+    questions: Questions,
+    /// All that it wrote up to then is too old.
+    expiry: i64,
+    has_ended: bool,
+}
+
+impl Sweeper {
+    pub(crate) fn new(own: RunInfo, limits: Limits) -> Sweeper {
+        Sweeper { own, limits, known: BTreeMap::new() }
     }
-    let recent = bundles.iter().filter(|(_, name)| name.written_at > now - WRITER_MILLIS);
-    let writers = recent.map(|(_, name)| &name.worker).collect::<BTreeSet<_>>().len();
-    Ok(Swept { doomed: [outdated(bundles, expiry, limits.bytes), doomed].concat(), writers })
-}
 
-/// A status that cannot be read may be a living worker's.
-fn is_dead(run: &impl Files, death: i64) -> Result<bool> {
-    let mut damage = vec![];
-    let statuses = records::latest::<Status>(run, layout::STATUS, &mut damage)?;
-    Ok(damage.is_empty() && statuses.values().all(|status| status.written_at < death))
-}
+    /// How much may be written before the next sweep. `free` is the free space of the channel's disk.
+    pub(crate) fn margin(&self, free: Option<u64>) -> u64 {
+        self.size(free, 0) / MARGIN
+    }
 
-/// Those past the age, and then the oldest until the rest fit the size.
-fn outdated(mut bundles: Vec<(String, BundleName)>, expiry: i64, room: u64) -> Vec<String> {
-    bundles.sort_by_key(|(_, name)| (name.written_at, name.number));
-    let mut bytes = 0u64;
-    let kept = bundles.iter().rev().take_while(|(_, name)| {
-        bytes = bytes.saturating_add(name.bytes);
-        name.written_at >= expiry && bytes <= room
-    });
-    bundles.truncate(bundles.len() - kept.count());
-    bundles.into_iter().map(|(path, _)| path).collect()
-}
+    /// What the job has taken counts as free, or the size would shrink as it is used.
+    fn size(&self, free: Option<u64>, taken: u64) -> u64 {
+        self.limits.bytes.min(free.map_or(u64::MAX, |free| free.saturating_add(taken) / DISK_SHARE))
+    }
 
-/// A question is made active, then answered, then kept as asked, and only then withdrawn. Listing
-/// in this order therefore never takes a new answer for litter.
-fn stale_questions(run: &impl Files, expiry: i64, now: i64) -> Result<Vec<String>> {
-    let answered = run.list(layout::ANSWERS)?;
-    let (mut doomed, mut kept) = (vec![], BTreeSet::new());
-    for folder in [layout::ACTIVE, layout::ASKED] {
-        for request in records::requests(run, folder, &mut vec![])? {
-            let stays = match folder {
-                layout::ACTIVE => !request.has_expired(now),
-                _ => request.asked_at >= expiry || kept.contains(&request.id),
-            };
-            match stays {
-                true => drop(kept.insert(request.id)),
-                false => doomed.push(layout::request(folder, &request.id)),
+    /// Runs of other jobs are only deleted whole, at their own age. Those of format 1 stay.
+    pub(crate) fn sweep(
+        &mut self,
+        channel: &impl Files,
+        free: Option<u64>,
+        now: i64,
+    ) -> Result<Swept> {
+        self.learn_runs(channel)?;
+        let (mut swept, mut runs) = (Swept::default(), vec![]);
+        for (name, info) in &self.known {
+            let Some(Limits { age_millis, .. }) = info.limits else { continue };
+            let files = Within::new(channel, name);
+            if info.is_of_the_job_of(&self.own) {
+                let expiry = now.saturating_sub(age_millis.min(self.limits.age_millis));
+                runs.push(OwnRun::read(files, info, *name != self.own.run, expiry, now)?);
+            } else if has_outlived(&files, info, now.saturating_sub(age_millis), now) {
+                swept.doomed.extend(whole(&files));
             }
         }
+        let segments =
+            || runs.iter().flat_map(|run| run.pages.values()).flat_map(|it| &it.segments);
+        let recent = segments().filter(|segment| segment.written_at > now - WRITER_MILLIS);
+        swept.writers = recent.map(|segment| &segment.worker).collect::<BTreeSet<_>>().len();
+
+        let mut dated: Vec<(i64, u64)> = runs.iter().flat_map(OwnRun::dated).collect();
+        dated.sort_unstable_by(|a, b| b.cmp(a));
+        let being_written = total(runs.iter().map(OwnRun::bytes_being_written));
+        let size = self.size_for(free, &runs, being_written)?;
+        swept.are_answers_full = being_written > size / 2;
+        let mut room = (size - size / MARGIN).checked_sub(being_written);
+        let first_too_many = dated.into_iter().find(|(_, bytes)| {
+            room = room.and_then(|room| room.checked_sub(*bytes));
+            room.is_none()
+        });
+        let cut = first_too_many.map_or(i64::MIN, |(written_at, _)| written_at);
+        let mut doomed = vec![];
+        for run in &runs {
+            doomed.extend(run.outdated(cut, now)?);
+        }
+        // Others' runs come last, since we may not be allowed to delete them.
+        swept.doomed.splice(..0, doomed);
+        Ok(swept)
     }
-    let litter =
-        answered.iter().filter(|id| layout::is_id(id) && !is_startup(id) && !kept.contains(*id));
-    doomed.extend(litter.map(|id| format!("{}/", layout::answers(id))));
-    Ok(doomed)
+
+    /// A manifest still lists segments that have been deleted, so the disk's share takes a closer look.
+    fn size_for<F: Files>(
+        &self,
+        free: Option<u64>,
+        runs: &[OwnRun<F>],
+        answers: u64,
+    ) -> Result<u64> {
+        if self.size(free, 0) == self.limits.bytes {
+            return Ok(self.limits.bytes);
+        }
+        let archives =
+            runs.iter().map(|run| super::Manifests::read(&run.files, |_| true, &mut vec![]));
+        let archived = archives.map(|read| Ok(read?.bytes())).collect::<Result<Vec<_>>>()?;
+        Ok(self.size(free, total(archived.into_iter().chain([answers]))))
+    }
+
+    fn learn_runs(&mut self, channel: &impl Files) -> Result<()> {
+        let names: BTreeSet<String> = channel.list("")?.into_iter().collect();
+        self.known.retain(|name, _| names.contains(name));
+        for name in names.into_iter().filter(|name| layout::is_id(name)) {
+            if self.known.contains_key(&name) {
+                continue;
+            }
+            // Others' folders may be closed to us, and one under another name is somebody's copy.
+            let json = Within::new(channel, &name).read(layout::RUN).ok().flatten();
+            let info = json.and_then(|json| RunInfo::parse(&json).ok()).filter(|it| it.run == name);
+            self.known
+                .extend(info.map(|it| (name, RunInfo { startup: None, expected: vec![], ..it })));
+        }
+        Ok(())
+    }
 }
 
-/// The last word of attempts that others have long since followed.
-fn superseded_records(run: &impl Files, death: i64) -> Result<Vec<String>> {
-    let statuses = records::latest::<Status>(run, layout::STATUS, &mut vec![])?;
-    let ends = records::latest::<EndFile>(run, layout::ENDS, &mut vec![])?;
-    let known = || {
-        let running = statuses.values().flat_map(|status| &status.probes);
-        running.chain(ends.values().flat_map(EndFile::records).map(|end| &end.state))
-    };
-    let is_followed = |probe: &ProbeState| known().any(|later| later.follows(probe));
-    let is_old_status = |series: &String| {
-        (statuses.get(series)).is_some_and(|status| {
-            status.written_at < death && status.probes.iter().all(is_followed)
+fn has_outlived(run: &impl Files, info: &RunInfo, expiry: i64, now: i64) -> bool {
+    info.submitted_at <= expiry
+        && Workers::read(run, info.submitted_at)
+            .is_ok_and(|workers| workers.heard_at() <= expiry && workers.are_all_gone(now))
+}
+
+/// The bulk goes first, so that a deletion that is cut short leaves a run to be found again.
+fn whole<F>(run: &Within<F>) -> [String; 3] {
+    [&format!("{}/", layout::ARCHIVE), &format!("{}/", layout::ANSWERS), ""].map(|it| run.path(it))
+}
+
+fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
+}
+
+impl<'a, F: Files> OwnRun<'a, F> {
+    fn read(
+        files: Within<'a, F>,
+        info: &RunInfo,
+        may_have_ended: bool,
+        expiry: i64,
+        now: i64,
+    ) -> Result<Self> {
+        let workers = Workers::read(&files, info.submitted_at)?;
+        Ok(OwnRun {
+            has_ended: may_have_ended && workers.are_all_gone(now),
+            pages: Page::read_all(&files, &mut vec![])?,
+            questions: Questions::read(&files, expiry, now)?,
+            files,
+            workers,
+            expiry,
         })
-    };
-    let is_old_end = |series: &String| {
-        ends.get(series).is_some_and(|file| {
-            file.records().iter().all(|end| end.written_at < death && is_followed(&end.state))
-        })
-    };
-    let files_of = |folder: &str, is_old: &dyn Fn(&String) -> bool| -> Result<Vec<String>> {
-        let old = records::series(run, folder)?.into_iter().filter(|(series, _)| is_old(series));
-        let names = old.flat_map(|(_, names)| names.into_values());
-        Ok(names.map(|name| format!("{folder}/{name}")).collect())
-    };
-    Ok([files_of(layout::STATUS, &is_old_status)?, files_of(layout::ENDS, &is_old_end)?].concat())
+    }
+
+    /// By the id of its question, when each large answer was last written to, and its size.
+    fn answers(&self) -> BTreeMap<&str, (i64, u64)> {
+        let mut answers: BTreeMap<&str, (i64, u64)> = BTreeMap::new();
+        for (id, written) in self.workers.statuses.values().flat_map(|status| &status.answers) {
+            let (at, bytes) = answers.entry(id).or_insert((i64::MIN, 0));
+            (*at, *bytes) = (written.at.max(*at), written.bytes.saturating_add(*bytes));
+        }
+        answers.retain(|id, _| {
+            self.questions.active.contains(*id) || self.questions.past.contains(*id)
+        });
+        answers
+    }
+
+    fn is_being_written(&self, answer: &str) -> bool {
+        !self.has_ended && self.questions.active.contains(answer)
+    }
+
+    fn bytes_being_written(&self) -> u64 {
+        let answers = self.answers().into_iter().filter(|(id, _)| self.is_being_written(id));
+        total(answers.map(|(_, (_, bytes))| bytes))
+    }
+
+    /// When each thing that can be deleted was written, and its size.
+    fn dated(&self) -> Vec<(i64, u64)> {
+        let segments = self.pages.values().flat_map(|page| &page.segments);
+        let answers = self.answers().into_iter().filter(|(id, _)| !self.is_being_written(id));
+        let answers = answers.map(|(id, (at, bytes))| match self.questions.past.contains(id) {
+            true => (at, bytes),
+            false => (self.workers.heard_at(), bytes),
+        });
+        let newest = self.workers.heard_at();
+        // Those of the workers that are running cannot be deleted, and do not grow.
+        let records = self.workers.statuses.values().filter(|status| {
+            self.has_ended
+                || newest.saturating_sub(status.written_at) > status.period.saturating_mul(4)
+        });
+        (segments.map(|segment| (segment.written_at, segment.bytes)))
+            .chain(answers)
+            .chain(records.map(|status| (status.written_at, WORKER_BYTES)))
+            .collect()
+    }
+
+    /// The paths of all that was written up to `cut_by_size`, or is too old.
+    fn outdated(&self, cut_by_size: i64, now: i64) -> Result<Vec<String>> {
+        let cut = cut_by_size.max(self.expiry);
+        let pages = || self.pages.values().filter_map(|page| Some((page, page.segments.last()?)));
+        let last_written =
+            pages().map(|(_, last)| last.written_at).fold(self.workers.heard_at(), i64::max);
+        if self.has_ended && last_written <= cut {
+            return Ok(whole(&self.files).into());
+        }
+        let mut doomed = vec![];
+        let mut pages: Vec<_> = pages().collect();
+        pages.sort_by_key(|(_, last)| last.number);
+        for (page, last) in pages {
+            let is_closed = page.is_full() || self.workers.is_gone(&last.worker, now);
+            doomed.extend(outdated_segments(&self.files, page, is_closed, cut)?);
+        }
+        for (id, (at, _)) in self.answers() {
+            if at <= cut_by_size && self.questions.past.contains(id) {
+                doomed.extend([
+                    layout::request(layout::ASKED, id),
+                    format!("{}/", layout::answers(id)),
+                ]);
+            }
+        }
+        doomed.extend(self.questions.stale.iter().cloned());
+        doomed.extend(superseded_records(&self.files, &self.workers, cut, now)?);
+        Ok(doomed.iter().map(|path| self.files.path(path)).collect())
+    }
 }

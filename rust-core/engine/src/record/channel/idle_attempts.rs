@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::{EndRecord, ProbeId, ProbeState, Progress, Snapshot, Vitals};
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::Graph;
-use crate::version::FORMAT_VERSION;
 
 impl ProbeState {
     pub(crate) fn has_finished(&self) -> bool {
@@ -67,13 +66,7 @@ impl Snapshot {
             ended: true,
             ..ProbeState::default()
         };
-        EndRecord {
-            version: FORMAT_VERSION,
-            written_at: vitals.sampled_at,
-            state,
-            history_files: 0,
-            history_bundle: None,
-        }
+        EndRecord::new(state, vitals.sampled_at)
     }
 
     /// In BATCH mode Flink may run several attempts of a slow subtask at once, and each reads all

@@ -1,7 +1,7 @@
 //! Paths within a run's folder. They hold only ids and numbers, never a user's names.
 //!
-//! A worker writes each file once, as `SERIES.NUMBER.CHECKSUM.EXTENSION`. Nothing is appended to or
-//! overwritten, and a file that has changed since no longer matches its name.
+//! A worker writes each file once, and most as `SERIES.NUMBER.CHECKSUM.EXTENSION`. Nothing is appended
+//! to or overwritten, and a file that has changed since no longer matches its name.
 
 use arrow_buffer::Buffer;
 
@@ -23,8 +23,9 @@ pub(crate) const PRESENT: &str = "present";
 pub(crate) const ANSWERS: &str = "answers";
 pub(crate) const ARCHIVE: &str = "archive";
 pub(crate) const STATUS: &str = "status";
-/// The folder for the history that probes leave as they end.
-pub const HISTORY: &str = "history";
+pub(crate) const MANIFESTS: &str = "manifests";
+/// In format 1, the folder for the history that probes leave as they end.
+pub(crate) const HISTORY: &str = "history";
 pub(crate) const ENDS: &str = "ends";
 
 /// The path of a request's file in one of the folders for requests.
@@ -60,6 +61,11 @@ pub(crate) fn tuples(id: &str) -> String {
     format!("{}/tuples", answers(id))
 }
 
+/// The folders that are looked into while a request is answered, and that may not be there yet.
+pub fn polled(id: &str) -> [String; 4] {
+    [reports(id), tuples(id), STATUS.into(), ENDS.into()]
+}
+
 pub(crate) fn probe_series(id: ProbeId) -> String {
     format!("i{}-s{}-a{}-{}", id.input, id.subtask, id.attempt, id.started_at)
 }
@@ -76,7 +82,7 @@ pub(crate) fn numbered(
     format!("{folder}/{series}.{number}.{:08x}.{extension}", checksum.finalize())
 }
 
-/// Whether it names a status, a report or an end record.
+/// Whether it names a status, a report, an end record or a page of a manifest.
 pub fn is_record(name: &str) -> bool {
     name.ends_with(".json") && NumberedName::parse(name).is_some()
 }

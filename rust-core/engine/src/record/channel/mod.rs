@@ -16,12 +16,13 @@ mod vitals;
 
 pub(crate) use ancestry::Ancestry;
 pub use failure::{Exception, Failure, InHand};
-pub use files::Files;
 pub(crate) use files::Within;
+pub use files::{Files, cut_out};
 pub(crate) use histogram::Histogram;
 pub use lease::Lease;
 pub use reader::Run;
 pub(crate) use records::Damage;
 pub use reports::*;
+pub(crate) use snapshot::silence;
 pub use snapshot::{RunState, Snapshot};
 pub(crate) use vitals::{Activity, Deployment, Holdings, Split, Strategy, Timestamps, Vitals};

@@ -7,7 +7,7 @@ use super::{EndFile, ProbeState, Report, Status};
 /// All the counts of one record together. No job gets near it, and many of them still fit 64 bits.
 const MAX_TOTAL: u64 = 1 << 52;
 
-pub(super) trait Record: DeserializeOwned {
+pub(super) trait Record: DeserializeOwned + Send {
     fn probes(&self) -> impl Iterator<Item = &ProbeState>;
 
     /// Other than its probes' own.

@@ -7,12 +7,12 @@ use super::plausible::Record;
 use super::records::{self, Listing};
 use super::{Damage, EndFile, Files, ProbeId, Report, Snapshot, layout};
 use crate::error::{Error, Result};
-use crate::lang::batch::{self, Batch};
+use crate::lang::batch::{self, Batch, Block};
 use crate::model::graph::Graph;
 use crate::model::request::{Request, is_startup};
 use crate::model::run::RunInfo;
-use crate::record::archive::{Bundle, BundleName};
-use crate::version::parse;
+use crate::record::archive::Segment;
+use crate::record::archive::format1::{Bundle, BundleName};
 
 /// One submission of a job, as its folder in the channel shows it.
 pub struct Run<F> {
@@ -31,8 +31,9 @@ impl<F: Files> Run<F> {
         let read = |path: &str| files.read(path)?.ok_or_else(|| Error::input("it is missing"));
         let damaged =
             |path: &'static str| move |error: Error| error.within(format!("cannot use {path}"));
-        let info: RunInfo =
-            read(layout::RUN).and_then(|json| parse(&json)).map_err(damaged(layout::RUN))?;
+        let info = read(layout::RUN)
+            .and_then(|json| RunInfo::parse(&json))
+            .map_err(damaged(layout::RUN))?;
         let graph = read(layout::GRAPH).and_then(|json| {
             layout::verify(&json, Some(info.graph_checksum))?;
             Graph::from_json(&String::from_utf8_lossy(&json))
@@ -97,7 +98,7 @@ impl<F: Files> Run<F> {
         Ok(fitting.into_iter().map(|(_, record)| record).collect())
     }
 
-    /// The history of probes that ended together.
+    /// In format 1, the history of probes that ended together.
     pub(crate) fn history_bundle(&self, name: &str) -> Result<Bundle> {
         let missing = || Error::input("it is missing");
         let name = BundleName::parse(name).ok_or_else(missing)?;
@@ -105,7 +106,7 @@ impl<F: Files> Run<F> {
         Bundle::decode(&name, content.ok_or_else(missing)?)
     }
 
-    /// One of a probe's Arrow files. `listed` is that of `folder`.
+    /// One of a probe's files of tuples. `listed` is that of `folder`.
     pub(crate) fn batches(
         &self,
         folder: &str,
@@ -116,14 +117,16 @@ impl<F: Files> Run<F> {
         let series = layout::probe_series(probe);
         let schema = |label| self.graph.recorded_schema(probe.input, label);
         let name = listed.get(&series).and_then(|files| files.get(&number));
-        name.and_then(|name| {
-            records::read_checked(&self.files, folder, name, |bytes| batch::decode(bytes, schema))
-        })
-        .unwrap_or_else(|| {
-            Err(Damage {
-                file: format!("{folder}/{series}.{number}.*"),
-                problem: "it is missing".into(),
+        let decode = |bytes: &[u8]| match self.info.has_format1() {
+            true => batch::decode_format1(bytes, schema),
+            false => Segment::decode(bytes, schema)?.iter().map(Block::unpack).collect(),
+        };
+        name.and_then(|name| records::read_checked(&self.files, folder, name, decode))
+            .unwrap_or_else(|| {
+                Err(Damage {
+                    file: format!("{folder}/{series}.{number}.*"),
+                    problem: "it is missing".into(),
+                })
             })
-        })
     }
 }

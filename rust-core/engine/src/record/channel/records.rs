@@ -31,7 +31,7 @@ pub(crate) fn series(run: &impl Files, folder: &str) -> Result<Listing> {
 }
 
 /// The newest file of each series in a folder.
-pub(crate) fn latest<T: DeserializeOwned>(
+pub(crate) fn latest<T: DeserializeOwned + Send>(
     run: &impl Files,
     folder: &str,
     damage: &mut Vec<Damage>,
@@ -39,15 +39,16 @@ pub(crate) fn latest<T: DeserializeOwned>(
     const ATTEMPTS: usize = 5;
     let mut found = BTreeMap::new();
     for _ in 0..ATTEMPTS {
+        let newest =
+            series(run, folder)?.into_iter().filter(|(series, _)| !found.contains_key(series));
+        let newest: Vec<_> =
+            newest.filter_map(|(series, mut files)| Some((series, files.pop_last()?.1))).collect();
+        let records =
+            run.each(&newest, |run, (_, name)| read_checked(run, folder, name, parse::<T>));
         let mut superseded = false;
-        for (series, mut files) in series(run, folder)? {
-            let Some((_, name)) = files.pop_last().filter(|_| !found.contains_key(&series)) else {
-                continue;
-            };
-            match read_checked(run, folder, &name, parse::<T>) {
-                Some(read) => {
-                    drop(found.insert(series, read.map_err(|found| damage.push(found)).ok()))
-                }
+        for ((series, _), record) in newest.into_iter().zip(records) {
+            match record {
+                Some(read) => drop(found.insert(series, read.map_err(|it| damage.push(it)).ok())),
                 None => superseded = true,
             }
         }
@@ -60,7 +61,7 @@ pub(crate) fn latest<T: DeserializeOwned>(
 
 /// `None` if the file has gone since it was listed.
 pub(super) fn read_checked<T>(
-    run: &impl Files,
+    run: &dyn Files,
     folder: &str,
     name: &str,
     decode: impl FnOnce(&[u8]) -> Result<T>,
@@ -80,9 +81,12 @@ pub(crate) fn requests(
     damage: &mut Vec<Damage>,
 ) -> Result<Vec<Request>> {
     let mut found = vec![];
-    for id in run.list(folder)?.iter().filter_map(|name| layout::request_id(name)) {
+    let names = run.list(folder)?;
+    let ids: Vec<&str> = names.iter().filter_map(|name| layout::request_id(name)).collect();
+    let contents = run.each(&ids, |run, id| run.read(&layout::request(folder, id)));
+    for (id, content) in ids.into_iter().zip(contents) {
         let file = layout::request(folder, id);
-        match run.read(&file)?.map(|json| parse::<Request>(&json)) {
+        match content?.map(|json| parse::<Request>(&json)) {
             Some(Ok(request)) if folder == layout::ASKED && request.errand.asked().is_none() => {
                 damage.push(Damage { file, problem: "it holds no question".into() })
             }

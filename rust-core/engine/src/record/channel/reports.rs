@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Deployment, Failure, Histogram, InHand, Vitals};
-use crate::lang::batch::{Batch, Reason};
+use crate::lang::batch::{Block, Reason};
 use crate::lang::time::Span;
 use crate::model::graph::{InputId, Refutation};
+use crate::version::FORMAT_VERSION;
 
 /// One attempt of one subtask at one input.
 #[derive(
@@ -73,7 +74,7 @@ pub struct ProbeState {
     /// Whether its recording is paused.
     #[serde(default)]
     pub paused: bool,
-    /// `None` with no archive. In a report, it is what the probe had archived before the request came.
+    /// With no archive, `None` until it ends. In a report, it is what the probe had archived before the request came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archived: Option<Archived>,
     /// Whether it has ended, and written its history.
@@ -100,33 +101,37 @@ pub struct Awaited {
     pub behind: u64,
 }
 
-/// What a probe has in its worker's bundles.
+/// What a probe has in its worker's segments.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Archived {
     /// The name of that worker.
     pub worker: String,
-    /// The number of the first bundle that holds its tuples.
+    /// The number of the first segment that holds its tuples.
     pub first: u64,
-    /// The number of the bundle after the last that holds its tuples.
+    /// The number of the segment after the last that holds its tuples.
     pub until: u64,
     /// Covers their timestamps.
     pub span: Option<Span>,
     /// The same for the rows that only provenance reads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub links: Option<Span>,
-    /// Cover the timestamps of the tuples that were evicted before the last bundle was made.
+    /// Cover the timestamps of the tuples that were evicted before the last segment was made.
     pub gaps: Vec<Span>,
     /// Every tuple before this is there, unless it was evicted first.
     pub progress: Progress,
 }
 
 impl Archived {
-    pub(crate) fn add(&mut self, bundle: u64, batch: &Batch) {
+    pub(crate) fn nothing(worker: &str) -> Archived {
+        Archived { worker: worker.into(), ..Archived::default() }
+    }
+
+    pub(crate) fn add(&mut self, segment: u64, block: &Block) {
         if self.until == 0 {
-            self.first = bundle;
+            self.first = segment;
         }
-        self.until = bundle + 1;
-        batch.span().add_to(if batch.label.reason.is_link() {
+        self.until = segment + 1;
+        block.span.add_to(if block.label.reason.is_link() {
             &mut self.links
         } else {
             &mut self.span
@@ -194,6 +199,21 @@ pub struct Status {
     /// How long until the next one.
     #[serde(default)]
     pub period: i64,
+    /// How long it may take to notice a question, if it has slowed down because nobody asks.
+    #[serde(default)]
+    pub doze: i64,
+    /// By the id of their request, the tuples that it has written for its larger answers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub answers: BTreeMap<String, Written>,
+}
+
+/// What a worker has written for one answer.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Written {
+    /// In all.
+    pub bytes: u64,
+    /// The wall clock when it last wrote some.
+    pub at: i64,
 }
 
 /// Written after a probe's history, so that a reader can tell whether it has all of it.
@@ -205,11 +225,24 @@ pub struct EndRecord {
     pub written_at: i64,
     /// The probe's last word.
     pub state: ProbeState,
-    /// How many files of its own its history has.
+    /// In format 1, how many files of its own its history has.
+    #[serde(default, skip_serializing)]
     pub history_files: u64,
-    /// The name of a bundle that holds its history, along with that of other probes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// In format 1, the name of a bundle that holds its history, along with that of other probes.
+    #[serde(default, skip_serializing)]
     pub history_bundle: Option<String>,
+}
+
+impl EndRecord {
+    pub(crate) fn new(state: ProbeState, written_at: i64) -> EndRecord {
+        EndRecord {
+            version: FORMAT_VERSION,
+            written_at,
+            state,
+            history_files: 0,
+            history_bundle: None,
+        }
+    }
 }
 
 /// The end record of one probe, or those of many that ended together.
@@ -261,7 +294,7 @@ pub struct ProbeReport {
     pub paths: BTreeMap<String, bool>,
     /// How many files of matching tuples it has written.
     pub tuple_files: u64,
-    /// Tuples within the limit that were counted but not sent, because the channel was slow.
+    /// Tuples within the limit that were counted but not sent, because the channel was slow or full.
     pub dropped: u64,
 }
 

@@ -10,8 +10,15 @@ use super::{
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{Graph, InputId, OperatorId, Refutation, Timekeeping};
 
-/// A worker that has not written its status for this long, and for four of its periods, is gone.
-const SILENCE_MILLIS: i64 = 10_000;
+/// How long a worker that has dozed may take to write its status, once it has noticed a question.
+const WAKING_MILLIS: i64 = 8_000;
+/// Far above what a worker does, and a bound on how long a forged status makes the command wait.
+const MOST_DOZE_MILLIS: i64 = 60_000;
+
+/// A worker whose statuses have that period is gone once it has written none for this long.
+pub(crate) fn silence(period: i64) -> i64 {
+    period.saturating_mul(4).max(10_000)
+}
 
 /// What the probes of a run last said of themselves.
 #[derive(Debug, Default)]
@@ -42,6 +49,10 @@ pub struct Snapshot {
     sources_rewind: bool,
     /// The longest period of a worker's statuses.
     period: i64,
+    /// The longest that a worker may take to notice a question, beyond the usual.
+    pub doze: i64,
+    /// Since when a question has been waiting, which every living worker would notice.
+    pub(crate) asked_at: Option<i64>,
 }
 
 /// Whether a run goes on.
@@ -85,6 +96,7 @@ impl Snapshot {
             snapshot.history.bytes = snapshot.history.bytes.saturating_add(status.history.bytes);
             snapshot.heard_at = snapshot.heard_at.max(status.written_at);
             snapshot.period = snapshot.period.max(status.period);
+            snapshot.doze = snapshot.doze.max(status.doze.clamp(0, MOST_DOZE_MILLIS));
             status.failures.into_iter().for_each(|failure| snapshot.note_failure(failure));
             for mut probe in status.probes {
                 snapshot.note(&mut probe, status.written_at);
@@ -153,8 +165,13 @@ impl Snapshot {
         checkpoints.first().copied().filter(|_| checkpoints.len() == 1)
     }
 
-    fn silence(&self) -> i64 {
-        SILENCE_MILLIS.max(self.period.saturating_mul(4))
+    /// Whether a worker that was last heard from then would have been heard from again, if it lived.
+    /// One that dozes writes rarely, but no longer does so once it is asked.
+    fn is_overdue(&self, heard_at: i64, now: i64) -> bool {
+        let is_deaf =
+            |asked_at: i64| now.saturating_sub(asked_at.max(heard_at)) >= self.doze + WAKING_MILLIS;
+        now.saturating_sub(heard_at) >= silence(self.period)
+            || self.doze > 0 && self.asked_at.is_some_and(is_deaf)
     }
 
     /// Of the subtasks that still run, how many are paused and how many record.
@@ -246,11 +263,11 @@ impl Snapshot {
 
     /// Whether no worker has given a sign of life for `millis`, and for longer than a living one would.
     pub(crate) fn has_been_silent(&self, millis: i64, now: i64) -> bool {
-        now.saturating_sub(self.heard_at) >= millis.max(self.silence())
+        now.saturating_sub(self.heard_at) >= millis && self.is_overdue(self.heard_at, now)
     }
 
     pub(crate) fn is_gone(&self, probe: ProbeId, now: i64) -> bool {
-        self.probe_heard_at.get(&probe).is_none_or(|at| now.saturating_sub(*at) >= self.silence())
+        self.probe_heard_at.get(&probe).is_none_or(|at| self.is_overdue(*at, now))
     }
 
     /// Takes a probe's word, unless a later one is known, and fills in what it was restored from.

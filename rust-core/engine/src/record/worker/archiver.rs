@@ -1,86 +1,69 @@
-//! Moves history from memory to the archive, and has the archive's retention applied.
+//! Moves history from memory to the channel: as the job runs if it has an archive, and otherwise as
+//! its probes end.
 
-use super::outbox::by_file;
+use super::outbox::Series;
 use super::probe::cover;
 use super::publish::{OpenProbes, Publisher};
 use super::{Worker, lock};
 use crate::error::Result;
-use crate::model::run::ArchiveLimits;
-use crate::record::archive::{Bundle, Entry, sweep};
-use crate::record::channel::Files;
+use crate::record::archive::{Listed, Page, Segment, Share};
+use crate::record::channel::{Archived, layout};
 
-/// The most history in one bundle, before it is compressed.
-const BUNDLE_BYTES: usize = 8 << 20;
+/// The most history in one segment, before its text is compressed.
+const SEGMENT_BYTES: usize = 8 << 20;
 /// The longest that a tuple waits in memory.
 const PERIOD_MILLIS: i64 = 60_000;
-/// However frequent checkpoints are, they add about this many bundles at most within the archive's age.
-const CHECKPOINT_BUNDLES: i64 = 100_000;
+/// However frequent checkpoints are, they add about this many segments at most within the archive's age.
+const CHECKPOINT_SEGMENTS: i64 = 100_000;
 /// How many of those may come in quick succession.
 const BURST: i64 = 100;
 
 pub(super) struct Archiver {
-    limits: ArchiveLimits,
-    /// The number of the next bundle.
+    /// The number of the next segment.
     next: u64,
+    /// The page of the manifest that is being filled.
+    page: Page,
+    series: Series,
     written_at: Option<i64>,
-    /// The time in its last name, which never goes back though the clock may.
-    named_at: i64,
-    /// When the bundles that checkpoints have caused will have been earned.
+    /// The time that the last one is listed with, which never goes back though the clock may.
+    listed_at: i64,
+    /// When the segments that checkpoints have caused will have been earned.
     earned_at: i64,
-    swept_at: Option<i64>,
-    bytes_since_sweep: u64,
-    /// How many workers share the archive.
-    writers: i64,
 }
 
 impl Archiver {
-    pub(super) fn new(limits: ArchiveLimits) -> Archiver {
+    pub(super) fn new() -> Archiver {
         Archiver {
-            limits,
             next: 0,
+            page: Page::new(),
+            series: Series::default(),
             written_at: None,
-            named_at: i64::MIN,
+            listed_at: i64::MIN,
             earned_at: i64::MIN,
-            swept_at: None,
-            bytes_since_sweep: 0,
-            writers: 1,
         }
     }
 
-    fn affords_checkpoint(&mut self, now: i64) -> bool {
-        let spacing = self.limits.age_millis / CHECKPOINT_BUNDLES * self.writers;
+    fn affords_checkpoint(&mut self, spacing: i64, now: i64) -> bool {
         let affords = self.earned_at <= now.saturating_add(BURST.saturating_mul(spacing));
         if affords {
             self.earned_at = self.earned_at.max(now).saturating_add(spacing);
         }
         affords
     }
-
-    /// Whether one is due. If so, the next is not until a period later, even if this one fails.
-    fn starts_sweep(&mut self, now: i64) -> bool {
-        let period = (self.limits.age_millis / 100).clamp(1_000, 3_600_000);
-        let is_due = self.swept_at.is_none_or(|at| (now - at).abs() >= period)
-            || self.bytes_since_sweep > self.limits.bytes / 20;
-        if is_due {
-            (self.swept_at, self.bytes_since_sweep) = (Some(now), 0);
-        }
-        is_due
-    }
 }
 
 impl Worker {
-    /// History of this size makes a bundle due.
-    pub(super) fn bundle_bytes(&self) -> usize {
-        BUNDLE_BYTES.min(self.retention.memory_bytes / 4)
+    /// History of this size makes a segment due.
+    pub(super) fn segment_bytes(&self) -> usize {
+        SEGMENT_BYTES.min(self.retention.memory_bytes / 4)
     }
 
-    pub(super) fn is_bundle_due(
+    pub(super) fn is_segment_due(
         &self,
         publisher: &mut Publisher,
         probes: &OpenProbes,
         now: i64,
     ) -> bool {
-        let Some(archiver) = &mut publisher.archiver else { return false };
         let (mut bytes, mut has_ended, mut took_checkpoint) = (0, false, false);
         for (handle, probe) in probes {
             let state = &lock(probe).state;
@@ -90,71 +73,72 @@ impl Worker {
             has_ended |= held > 0 && state.ended;
             took_checkpoint |= held > 0 && state.progress.epoch > archived;
         }
+        let Publisher { archiver, upkeep, .. } = publisher;
         let waited = (now - *archiver.written_at.get_or_insert(now)).abs();
+        let spacing =
+            self.retention.limits.age_millis / CHECKPOINT_SEGMENTS * upkeep.writers as i64;
         bytes > 0
             && (has_ended
-                || bytes >= self.bundle_bytes()
+                || bytes >= self.segment_bytes()
                 || waited >= PERIOD_MILLIS
-                || took_checkpoint && archiver.affords_checkpoint(now))
+                || took_checkpoint && archiver.affords_checkpoint(spacing, now))
     }
 
     /// The next status or end record commits it.
-    pub(super) fn write_bundle(
+    pub(super) fn write_segment(
         &self,
         publisher: &mut Publisher,
         probes: &OpenProbes,
         now: i64,
     ) -> Result<()> {
-        let Some(archiver) = &mut publisher.archiver else { return Ok(()) };
+        let Publisher { archiver, outbox, upkeep, .. } = publisher;
+        let shares = self.take_shares(probes, archiver.next);
+        if shares.iter().all(|share| share.blocks.is_empty()) {
+            return Ok(());
+        }
+        let segment = Segment::encode(&shares)?;
+        // Segments expire in the order of their times, so those must follow their numbers.
+        archiver.listed_at = now.max(archiver.listed_at.saturating_add(1));
+        let listed = Listed::of(&segment, &self.name, archiver.next, archiver.listed_at);
+        if archiver.page.is_full() {
+            (archiver.page, archiver.series) = (Page::new(), Series::default());
+        }
+        archiver.page.segments.push(listed.clone());
+        archiver.next += 1;
+        archiver.written_at = Some(now);
+        upkeep.note_written(listed.bytes);
+        // The manifest goes first, so that a sweep finds every segment even after a kill.
+        outbox.replace(layout::MANIFESTS, &listed.page(), &mut archiver.series, &archiver.page)?;
+        outbox.write(&listed.path(), vec![segment.content.into()], 0);
+        Ok(())
+    }
+
+    /// Takes from memory what goes into the segment of that number.
+    fn take_shares(&self, probes: &OpenProbes, number: u64) -> Vec<Share> {
         // The least full first, so that a busy probe cannot keep a quiet one waiting.
         let mut probes = probes.to_vec();
         probes.sort_by_cached_key(|(handle, _)| lock(&self.history).bytes_at_rest(*handle));
-        let (mut entries, mut room) = (vec![], BUNDLE_BYTES);
+        let (mut shares, mut room) = (vec![], SEGMENT_BYTES);
         for (handle, probe) in &probes {
-            let probe = &mut *lock(probe);
-            let Some(archived) = &mut probe.state.archived else { continue };
+            let state = &mut lock(probe).state;
+            let archived = state.archived.get_or_insert_with(|| Archived::nothing(&self.name));
             let mut history = lock(&self.history);
-            let batches = history.take(*handle, room);
+            let blocks = history.take(*handle, room);
             let earlier = [archived.span, archived.links];
             // So that two outages do not merge into one gap.
             history
                 .take_evicted(*handle)
                 .into_iter()
                 .for_each(|span| cover(&mut archived.gaps, span));
-            for batch in &batches {
-                room = room.saturating_sub(batch.bytes());
-                archived.add(archiver.next, batch);
+            for block in &blocks {
+                room = room.saturating_sub(block.bytes());
+                archived.add(number, block);
             }
             if history.bytes(*handle) == 0 {
-                archived.progress = probe.state.progress;
+                archived.progress = state.progress;
             }
-            entries.push(Entry { probe: probe.state.id, earlier, sections: by_file(batches) });
+            shares.push(Share { probe: state.id, earlier, blocks });
         }
-        if entries.iter().all(|entry| entry.sections.is_empty()) {
-            return Ok(());
-        }
-        // Bundles expire in the order of their times, so those must follow their numbers.
-        archiver.named_at = archiver.named_at.max(now);
-        let (name, content) =
-            Bundle::encode(&self.name, archiver.next, archiver.named_at, &entries)?;
-        archiver.next += 1;
-        archiver.written_at = Some(now);
-        archiver.bytes_since_sweep += name.bytes;
-        publisher.outbox.write(&name.path(), vec![content.into()], 0);
-        Ok(())
-    }
-
-    /// If it is time to, looks through the whole channel for what has outlived the retention.
-    /// Returns the paths to delete, in order. That of a folder ends in `/`.
-    pub fn sweep(&self, channel: &impl Files, now: i64) -> Result<Vec<String>> {
-        let Publisher { archiver: Some(archiver), info, .. } = &mut *lock(&self.publisher) else {
-            return Ok(vec![]);
-        };
-        if !archiver.starts_sweep(now) {
-            return Ok(vec![]);
-        }
-        let swept = sweep(channel, info, archiver.limits, now)?;
-        archiver.writers = swept.writers.max(1) as i64;
-        Ok(swept.doomed)
+        shares
     }
 }

@@ -33,6 +33,29 @@ impl Count {
         }
     }
 
+    /// An empty one that keeps no tuples, for later matches that will be [merged](Self::merge).
+    pub(crate) fn sibling(&self) -> Count {
+        let earlier = Histogram { width: self.earlier.width, ..Histogram::default() };
+        Count { earlier, ..Count::new(Some(0)) }
+    }
+
+    pub(crate) fn merge(&mut self, sibling: Count) {
+        for tally in &sibling.tallies {
+            tally.times.iter().for_each(|times| self.earlier.merge(times));
+            self.include(tally);
+        }
+        for (path, is_found) in sibling.paths {
+            *self.paths.entry(path).or_default() |= is_found;
+        }
+    }
+
+    /// How many of so many more tuples are to be kept.
+    pub(crate) fn take_room(&mut self, tuples: usize) -> usize {
+        let taken = tuples.min(self.room);
+        self.room -= taken;
+        taken
+    }
+
     /// Returns the tuples to keep.
     pub(crate) fn add(
         &mut self,

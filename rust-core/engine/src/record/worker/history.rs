@@ -7,19 +7,20 @@ use arrow_buffer::BooleanBuffer;
 
 use super::Handle;
 use crate::error::Result;
-use crate::lang::batch::Batch;
+use crate::lang::batch::{Batch, Block};
 use crate::lang::time::Span;
 use crate::record::channel::Size;
 
-/// A quiet probe seals a few rows per tick, and a batch's fixed cost would then fill the cap.
-const SMALL_BATCH_ROWS: usize = 256;
-const SMALL_BATCHES_TO_MERGE: usize = 16;
+/// A quiet probe seals a few rows per tick, and a block's fixed cost would then fill the cap.
+const SMALL_BLOCK_ROWS: usize = 256;
+const SMALL_BLOCK_BYTES: usize = 16 << 10;
+const SMALL_BLOCKS_TO_MERGE: usize = 16;
 /// However small the cap is, the adapter needs arrays to record in.
 const LEAST_ROOM_FOR_OPEN_BATCHES: usize = 2 << 20;
 
 #[derive(Default)]
 struct Shelf {
-    batches: VecDeque<Arc<Batch>>,
+    blocks: VecDeque<Arc<Block>>,
     bytes: usize,
     evicted: Option<Span>,
     /// Apart, since no ordinary answer lacks anything for them.
@@ -29,53 +30,57 @@ struct Shelf {
 }
 
 impl Shelf {
-    fn note_evicted(&mut self, from: &Batch, span: Span) {
+    fn note_evicted(&mut self, from: &Block, span: Span) {
         let is_link = from.label.reason.is_link();
         span.add_to(if is_link { &mut self.evicted_links } else { &mut self.evicted });
     }
 
     fn evict_oldest(&mut self) -> Option<usize> {
-        let oldest = self.batches.pop_front()?;
-        self.note_evicted(&oldest, oldest.span());
+        let oldest = self.blocks.pop_front()?;
+        self.note_evicted(&oldest, oldest.span);
         self.bytes -= oldest.bytes();
         Some(oldest.bytes())
     }
 
     fn trim(&mut self) -> Result<()> {
         let Some(horizon) = self.horizon else { return Ok(()) };
-        for batch in std::mem::take(&mut self.batches) {
+        for block in std::mem::take(&mut self.blocks) {
             // Tuples with no timestamp have no age, and stay until memory runs out.
-            if batch.span() == Span::ALL || batch.span().first >= horizon {
-                self.batches.push_back(batch);
+            if block.span == Span::ALL || block.span.first >= horizon {
+                self.blocks.push_back(block);
                 continue;
             }
-            let times = batch.rowtimes();
+            let tuples = block.unpack()?;
+            let times = tuples.rowtimes();
             let last =
                 times.iter().copied().filter(|time| *time < horizon).max().unwrap_or(horizon);
-            self.note_evicted(&batch, Span { first: batch.span().first, last });
+            self.note_evicted(&block, Span { first: block.span.first, last });
             let young = BooleanBuffer::collect_bool(times.len(), |row| times[row] >= horizon);
-            self.batches.extend(batch.select(&young, usize::MAX)?);
+            self.blocks.extend(tuples.select(&young, usize::MAX)?.map(|it| Arc::new(it.pack())));
         }
         Ok(())
     }
 
     /// Epochs before `settled` can no longer be replayed, so they need not be kept apart.
     fn compact(&mut self, settled: u64) -> Result<()> {
-        let small =
-            self.batches.iter().rev().take_while(|batch| batch.rows() < SMALL_BATCH_ROWS).count();
-        if small < SMALL_BATCHES_TO_MERGE {
+        let is_small = |block: &&Arc<Block>| {
+            block.rows < SMALL_BLOCK_ROWS && block.bytes() < SMALL_BLOCK_BYTES
+        };
+        let small = self.blocks.iter().rev().take_while(is_small).count();
+        if small < SMALL_BLOCKS_TO_MERGE {
             return Ok(());
         }
-        let mut groups: BTreeMap<_, Vec<Arc<Batch>>> = BTreeMap::new();
-        for batch in self.batches.split_off(self.batches.len() - small) {
-            let epoch = Some(batch.label.epoch).filter(|epoch| *epoch >= settled);
-            groups.entry((epoch, batch.label.reason, batch.label.reached)).or_default().push(batch);
+        let mut groups: BTreeMap<_, Vec<Arc<Block>>> = BTreeMap::new();
+        for block in self.blocks.split_off(self.blocks.len() - small) {
+            let epoch = Some(block.label.epoch).filter(|epoch| *epoch >= settled);
+            groups.entry((epoch, block.label.reason, block.label.reached)).or_default().push(block);
         }
         for group in groups.values() {
-            self.batches.push_back(if group.len() == 1 {
+            self.blocks.push_back(if group.len() == 1 {
                 group[0].clone()
             } else {
-                Arc::new(Batch::concat(group)?)
+                let parts = group.iter().map(|block| block.unpack()).collect::<Result<Vec<_>>>()?;
+                Arc::new(Batch::concat(&parts)?.pack())
             });
         }
         Ok(())
@@ -83,8 +88,8 @@ impl Shelf {
 }
 
 /// Whether no request has yet to evaluate it.
-fn is_at_rest(batch: &Arc<Batch>) -> bool {
-    Arc::weak_count(batch) == 0
+fn is_at_rest(block: &Arc<Block>) -> bool {
+    Arc::weak_count(block) == 0
 }
 
 pub(super) struct History {
@@ -126,19 +131,19 @@ impl History {
 
     /// What could be [taken](Self::take).
     pub(super) fn bytes_at_rest(&self, probe: Handle) -> usize {
-        self.batches(probe).take_while(|batch| is_at_rest(batch)).map(|batch| batch.bytes()).sum()
+        self.blocks(probe).take_while(|block| is_at_rest(block)).map(|block| block.bytes()).sum()
     }
 
     pub(super) fn size(&self) -> Size {
-        let batches = self.shelves.values().flat_map(|shelf| &shelf.batches);
-        Size { tuples: batches.map(|batch| batch.rows() as u64).sum(), bytes: self.held() as u64 }
+        let blocks = self.shelves.values().flat_map(|shelf| &shelf.blocks);
+        Size { tuples: blocks.map(|block| block.rows as u64).sum(), bytes: self.held() as u64 }
     }
 
-    pub(super) fn append(&mut self, probe: Handle, batch: Arc<Batch>) {
+    pub(super) fn append(&mut self, probe: Handle, block: Arc<Block>) {
         let shelf = self.shelves.entry(probe).or_default();
-        shelf.bytes += batch.bytes();
-        self.used += batch.bytes();
-        shelf.batches.push_back(batch);
+        shelf.bytes += block.bytes();
+        self.used += block.bytes();
+        shelf.blocks.push_back(block);
         self.make_room();
     }
 
@@ -200,14 +205,14 @@ impl History {
         self.shelves.entry(probe).or_default().horizon = Some(horizon);
     }
 
-    /// Rewrites batches, so it must not run while a scan still refers to them.
+    /// Rewrites blocks, so it must not run while a scan still refers to them.
     pub(super) fn tidy(&mut self, probe: Handle, settled: u64) -> Result<()> {
         let Some(shelf) = self.shelves.get_mut(&probe) else { return Ok(()) };
         shelf.trim()?;
         shelf.compact(settled)?;
         let before = std::mem::replace(
             &mut shelf.bytes,
-            shelf.batches.iter().map(|batch| batch.bytes()).sum(),
+            shelf.blocks.iter().map(|block| block.bytes()).sum(),
         );
         self.used = self.used - before + shelf.bytes;
         self.make_room();
@@ -226,21 +231,21 @@ impl History {
         self.shelves.get_mut(&probe)?.evicted.take()
     }
 
-    pub(super) fn batches(&self, probe: Handle) -> impl Iterator<Item = &Arc<Batch>> {
-        self.shelves.get(&probe).into_iter().flat_map(|shelf| &shelf.batches)
+    pub(super) fn blocks(&self, probe: Handle) -> impl Iterator<Item = &Arc<Block>> {
+        self.shelves.get(&probe).into_iter().flat_map(|shelf| &shelf.blocks)
     }
 
-    /// Removes the oldest batches, about `bytes` of them, for writing.
-    pub(super) fn take(&mut self, probe: Handle, bytes: usize) -> Vec<Arc<Batch>> {
+    /// Removes the oldest blocks, about `bytes` of them, for writing.
+    pub(super) fn take(&mut self, probe: Handle, bytes: usize) -> Vec<Arc<Block>> {
         let Some(shelf) = self.shelves.get_mut(&probe) else { return vec![] };
         let (mut taken, keep) = (vec![], shelf.bytes.saturating_sub(bytes));
         while shelf.bytes > keep
-            && shelf.batches.front().is_some_and(is_at_rest)
-            && let Some(batch) = shelf.batches.pop_front()
+            && shelf.blocks.front().is_some_and(is_at_rest)
+            && let Some(block) = shelf.blocks.pop_front()
         {
-            shelf.bytes -= batch.bytes();
-            self.used -= batch.bytes();
-            taken.push(batch);
+            shelf.bytes -= block.bytes();
+            self.used -= block.bytes();
+            taken.push(block);
         }
         taken
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use super::Count;
 use super::allowance::Account;
-use crate::lang::batch::Batch;
+use crate::lang::batch::{Batch, Block};
 use crate::lang::time::Span;
 use crate::record::channel::{Archived, ProbeReport, ProbeState, Progress};
 use crate::record::matcher::Matcher;
@@ -14,7 +14,7 @@ use crate::record::matcher::Matcher;
 /// A batch of history. The reference is weak so that a slow scan cannot hold memory past the cap.
 struct Pending {
     span: Span,
-    batch: Weak<Batch>,
+    batch: Weak<Block>,
     /// How many of its rows have been evaluated.
     done: usize,
     /// How far the subtask had come before it sealed the next one.
@@ -39,11 +39,17 @@ pub(super) struct Matching {
     /// All before this has been evaluated. `None` until the subtask has sealed its batch once.
     progress: Option<Progress>,
     /// Tuples found in the backlog during this step.
-    pub(super) scanned: Vec<Arc<Batch>>,
+    pub(super) scanned: Vec<Arc<Block>>,
     /// Tuples found by the task, which are charged to the memory cap until they are written.
-    pub(super) unsent: Vec<Arc<Batch>>,
+    pub(super) unsent: Vec<Arc<Block>>,
     pub(super) tuple_files: u64,
     pub(super) dropped: u64,
+}
+
+/// The block of some rows that were `kept` of another, which serves if they are all its rows.
+pub(super) fn packed(kept: &Batch, whole: &Block) -> Arc<Block> {
+    // A request's backlog goes by whether a block is still in history, so this must be another.
+    Arc::new(if kept.rows() == whole.rows { whole.clone() } else { kept.pack() })
 }
 
 impl Matching {
@@ -91,10 +97,10 @@ impl Matching {
     }
 
     /// Leaves a batch for the channel's thread.
-    pub(super) fn defer(&mut self, batch: &Arc<Batch>) {
-        if self.matcher.concerns(batch) {
+    pub(super) fn defer(&mut self, batch: &Arc<Block>) {
+        if self.matcher.concerns(batch.label, batch.span) {
             self.backlog.push_back(Pending {
-                span: batch.span(),
+                span: batch.span,
                 batch: Arc::downgrade(batch),
                 done: 0,
                 then: None,
@@ -121,13 +127,13 @@ impl Matching {
     }
 
     /// The batch and the rows to evaluate next. They stay until [`done_until`](Self::done_until).
-    pub(super) fn next_rows(&mut self) -> Option<(Arc<Batch>, Range<usize>)> {
+    pub(super) fn next_rows(&mut self) -> Option<(Arc<Block>, Range<usize>)> {
         loop {
             self.skip_evicted();
             let next = self.backlog.front()?;
             if let Some(batch) = next.batch.upgrade() {
                 let end = self.slice_rows.map_or(usize::MAX, |rows| next.done + rows);
-                let rows = next.done..end.min(batch.rows());
+                let rows = next.done..end.min(batch.rows);
                 return Some((batch, rows));
             }
         }
@@ -206,8 +212,9 @@ mod tests {
     #[test]
     fn a_watermark_waits_for_the_batches_before_it_and_an_evicted_one_is_a_gap() {
         let schema = schema(json!({}));
-        let batch_at =
-            |time: i64| Arc::new(batch(&schema, &[tuple(json!({"rowtime": time}), &schema)]));
+        let batch_at = |time: i64| {
+            Arc::new(batch(&schema, &[tuple(json!({"rowtime": time}), &schema)]).pack())
+        };
         let at = |watermark| Progress { watermark: Some(watermark), ..Progress::default() };
         let graph = graph(json!([
 {"name": "S", "kind": "source", "output": {}},

@@ -13,6 +13,7 @@ mod failures;
 mod history;
 mod matching;
 mod outbox;
+mod pace;
 mod probe;
 mod publish;
 mod readings;
@@ -20,6 +21,7 @@ mod requests;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -30,7 +32,7 @@ use allowance::SharedAllowance;
 use awaited::AwaitedTuples;
 pub(crate) use count::Count;
 use history::{History, Use};
-use matching::Matching;
+use matching::{Matching, packed};
 pub use outbox::Delivery;
 use probe::{Allowance, Probe};
 use publish::Publisher;
@@ -97,7 +99,7 @@ pub struct Figures {
     pub intercepted: u64,
     /// Matches, over all the requests that there have been.
     pub explained: u64,
-    /// Of those, the ones that were not sent because the channel was slow.
+    /// Of those, the ones that were not sent because the channel was slow or full.
     pub dropped: u64,
     /// The memory that its history takes.
     pub history_bytes: u64,
@@ -153,8 +155,7 @@ impl Worker {
             lost: vec![],
             skipped: vec![],
             paused: false,
-            archived: (self.retention.archive)
-                .map(|_| Archived { worker: self.name.clone(), ..Archived::default() }),
+            archived: self.retention.archive.then(|| Archived::nothing(&self.name)),
             ended: false,
             recorded: 0,
             refuted: vec![],
@@ -163,7 +164,7 @@ impl Worker {
         let mut probe = Probe {
             state,
             batches_sealed: 0,
-            history_files: 0,
+            schemas: BTreeMap::new(),
             sample: None,
             awaited: AwaitedTuples::default(),
             figures: Figures::default(),
@@ -214,7 +215,9 @@ impl Worker {
                 reached,
             };
 
-            let schema = &self.graph.recorded_schema(probe.state.id.input, label);
+            let schema = probe.schemas.entry((reason, label.output()));
+            let schema =
+                schema.or_insert_with(|| self.graph.recorded_schema(probe.state.id.input, label));
             let batch = Arc::new(Batch::import(schema, label, rows, arrays)?);
             if reason.class() == Class::Sample {
                 probe.check_mappings(&self.graph, &batch);
@@ -226,9 +229,9 @@ impl Worker {
             }
             probe.batches_sealed += 1;
             probe.state.recorded += batch.rows() as u64;
-            for matching in
-                probe.matchings.values_mut().filter(|matching| matching.matcher.concerns(&batch))
-            {
+            let block = Arc::new(batch.pack());
+            let concerns = |matching: &&mut Matching| matching.matcher.concerns(label, block.span);
+            for matching in probe.matchings.values_mut().filter(concerns) {
                 let is_costly = matching.is_costly();
                 let Matching { matcher, count, account, .. } = &mut *matching;
                 let mut noted = |matches: Option<Matches>| {
@@ -243,12 +246,15 @@ impl Worker {
                     }
                 };
                 let Some(evaluated) = evaluated else {
-                    matching.defer(&batch);
+                    matching.defer(&block);
                     continue;
                 };
                 let Some(matches) = evaluated else { continue };
                 probe.figures.explained += matches.count() as u64;
-                let tally = || matching.count.tally(&matching.matcher, &batch, &matches);
+                let tally = || {
+                    let kept = matching.count.tally(&matching.matcher, &batch, &matches);
+                    kept.map(|kept| kept.map(|kept| packed(&kept, &block)))
+                };
                 let kept =
                     probe.allowance.charge(|| self.allowance.charge(&matching.account, tally));
                 let Some(kept) = kept? else { continue };
@@ -257,11 +263,11 @@ impl Worker {
                     history.reserve(Use::Outgoing, kept.bytes());
                     matching.unsent.push(kept);
                 } else {
-                    matching.dropped += kept.rows() as u64;
-                    probe.figures.dropped += kept.rows() as u64;
+                    matching.dropped += kept.rows as u64;
+                    probe.figures.dropped += kept.rows as u64;
                 }
             }
-            lock(&self.history).append(handle, batch);
+            lock(&self.history).append(handle, block);
             Ok(())
         })
     }
@@ -270,7 +276,7 @@ impl Worker {
     pub fn has_much_to_send(&self) -> bool {
         let history = lock(&self.history);
         !history.has_room(Use::Outgoing, self.retention.memory_bytes / 32 * 7)
-            || self.retention.archive.is_some() && history.held() >= self.bundle_bytes()
+            || self.retention.archive && history.held() >= self.segment_bytes()
     }
 
     /// Whether tasks should wait for the channel before they go on.
@@ -282,7 +288,7 @@ impl Worker {
 
     /// True well before the cap, at which tuples would be evicted unarchived.
     fn does_archive_lag(&self, history: &History) -> bool {
-        self.retention.archive.is_some() && history.held() > self.retention.memory_bytes / 2
+        self.retention.archive && history.held() > self.retention.memory_bytes / 2
     }
 
     /// Whether any request is being evaluated.
@@ -361,7 +367,7 @@ impl Worker {
             if let (Some(kept), Some(watermark)) =
                 (self.retention.history_millis, progress.watermark.or(clock))
                 && !has_ended
-                && self.retention.archive.is_none()
+                && !self.retention.archive
             {
                 lock(&self.history).set_horizon(handle, watermark.saturating_sub(kept));
             }

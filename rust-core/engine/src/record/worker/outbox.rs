@@ -1,14 +1,14 @@
 //! Files waiting for the adapter to write or delete them, in order.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arrow_buffer::Buffer;
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::lang::batch::{self, Batch};
-use crate::record::channel::{ProbeId, layout};
+use crate::record::archive::{Segment, Share};
+use crate::record::channel::layout;
 use crate::version::to_json;
 
 /// A path within the channel, and its content in parts. With no content it is to be deleted.
@@ -36,15 +36,6 @@ pub(super) struct Series {
     kept: VecDeque<String>,
 }
 
-/// A file has one schema, and that differs by reason and by output.
-pub(super) fn by_file(batches: impl IntoIterator<Item = Arc<Batch>>) -> Vec<Vec<Arc<Batch>>> {
-    let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for batch in batches {
-        files.entry((batch.label.reason, batch.label.output())).or_default().push(batch);
-    }
-    files.into_values().collect()
-}
-
 impl Outbox {
     pub(super) fn new(run: &str) -> Outbox {
         Outbox { run: run.into(), queue: VecDeque::new() }
@@ -60,27 +51,23 @@ impl Outbox {
         self.queue.push_back(Arc::new(Delivery { path, content: None, reserved: 0 }));
     }
 
-    /// Writes a file for each reason, numbered on from `first`. `reserved` goes with the last.
+    /// Writes the next of a probe's files of tuples, and returns its size.
     pub(super) fn write_tuples(
         &mut self,
         folder: &str,
-        probe: ProbeId,
-        first: u64,
-        files: &[Vec<Arc<Batch>>],
+        number: u64,
+        share: Share,
         reserved: usize,
-    ) -> Result<()> {
-        for (at, batches) in files.iter().enumerate() {
-            let content = batch::encode(batches)?;
-            let path = layout::numbered(
-                folder,
-                &layout::probe_series(probe),
-                first + at as u64,
-                "arrows",
-                &content,
-            );
-            self.write(&path, content, if at + 1 == files.len() { reserved } else { 0 });
-        }
-        Ok(())
+    ) -> Result<usize> {
+        let series = layout::probe_series(share.probe);
+        let content = vec![Buffer::from_vec(Segment::encode(&[share])?.content)];
+        let bytes = content[0].len();
+        self.write(
+            &layout::numbered(folder, &series, number, "segment", &content),
+            content,
+            reserved,
+        );
+        Ok(bytes)
     }
 
     pub(super) fn replace(

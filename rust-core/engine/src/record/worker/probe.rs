@@ -9,6 +9,7 @@ use super::awaited::AwaitedTuples;
 use super::matching::Matching;
 use crate::lang::batch::{Batch, Reason};
 use crate::lang::time::{Span, TimeSet};
+use crate::lang::types::Schema;
 use crate::lang::value::Tuple;
 use crate::model::graph::Graph;
 use crate::record::channel::ProbeState;
@@ -19,7 +20,8 @@ const MAX_LOST_SPANS: usize = 64;
 pub(super) struct Probe {
     pub(super) state: ProbeState,
     pub(super) batches_sealed: u64,
-    pub(super) history_files: u64,
+    /// By tap, and by output where that matters. Its blocks share these.
+    pub(super) schemas: BTreeMap<(Reason, Option<usize>), Schema>,
     pub(super) figures: Figures,
     pub(super) allowance: Allowance,
     /// The tuples whose outputs are due next, and what is known of them.

@@ -9,31 +9,31 @@ use arrow_buffer::Buffer;
 
 use super::archiver::Archiver;
 use super::history::Use;
-use super::outbox::{Delivery, Outbox, Series, by_file};
+use super::outbox::{Delivery, Outbox, Series};
+use super::pace::Pace;
 use super::probe::Probe;
 use super::requests::{ActiveRequest, CompiledRequest};
+use super::upkeep::Upkeep;
 use super::{Handle, Worker, lock};
 use crate::error::Result;
 use crate::model::graph::{Graph, OperatorId};
 use crate::model::plan::Plan;
 use crate::model::request::is_startup;
-use crate::model::run::RunInfo;
+use crate::record::archive::Share;
 use crate::record::channel::{
     Deployment, Failure, ProbeReport, ProbeState, Report, Status, Vitals, layout,
 };
 use crate::version::{FORMAT_VERSION, to_json};
 
-const LEAST_STATUS_PERIOD_MILLIS: i64 = 1000;
 /// While nothing changes and nothing is asked, a status is only a sign of life.
 const IDLE_STATUS_PERIOD_MILLIS: i64 = 2500;
-/// A channel that is polled rarely is one whose requests are slow, or charged for.
-const POLLS_PER_STATUS: i64 = 5;
 /// A report that has not changed is written again after this many statuses, in case it was deleted.
 const STATUSES_PER_REPORT: i64 = 12;
 /// A folder that is being deleted may lose its first files again after they were put back.
 const SECOND_REPAIR_MILLIS: i64 = 2000;
 /// A topic or a bucket may delete files as they age, and tell nobody.
 const HEADING_MILLIS: i64 = 600_000;
+const STATUSES_PER_HEADING: i64 = 60;
 const MAX_DEPLOYMENTS: usize = 256;
 /// Reports of mere progress are spaced out, more so the more requests there are.
 const REPORT_PERIOD_MILLIS: i64 = 200;
@@ -43,7 +43,6 @@ pub(super) const FILE_BYTES: usize = 4 << 20;
 pub(super) type OpenProbes = [(Handle, Arc<Mutex<Probe>>)];
 
 pub(super) struct Publisher {
-    pub(super) info: RunInfo,
     /// The files that say what the run is.
     heading: [(String, Buffer); 3],
     pub(super) has_been_deleted: bool,
@@ -51,10 +50,11 @@ pub(super) struct Publisher {
     headed_at: Option<i64>,
     pub(super) requests: BTreeMap<Arc<str>, ActiveRequest>,
     pub(super) outbox: Outbox,
-    pub(super) archiver: Option<Archiver>,
+    pub(super) archiver: Archiver,
+    pub(super) upkeep: Upkeep,
     deployments: Vec<Deployment>,
     pub(super) failures: Vec<Failure>,
-    status_period: i64,
+    pub(super) pace: Pace,
     status: Series,
     /// `None` when one is due at once.
     pub(super) status_at: Option<i64>,
@@ -82,17 +82,17 @@ impl Publisher {
             );
         }
         let mut publisher = Publisher {
-            info: plan.info.clone(),
             heading,
             has_been_deleted: false,
             repaired_at: None,
             headed_at: None,
             requests,
             outbox: Outbox::new(&plan.info.run),
-            archiver: plan.retention.archive.map(Archiver::new),
+            archiver: Archiver::new(),
+            upkeep: Upkeep::new(&plan.info, plan.retention.limits),
             deployments: vec![],
             failures: vec![],
-            status_period: LEAST_STATUS_PERIOD_MILLIS,
+            pace: Pace::default(),
             status: Series::default(),
             status_at: None,
             is_status_outdated: false,
@@ -115,8 +115,8 @@ impl Publisher {
         let is_due = match self.repaired_at {
             Some(at) => (now - at).abs() >= SECOND_REPAIR_MILLIS,
             None => {
-                self.has_been_deleted
-                    || (now - *self.headed_at.get_or_insert(now)).abs() >= HEADING_MILLIS
+                let period = HEADING_MILLIS.max(self.pace.status_period * STATUSES_PER_HEADING);
+                self.has_been_deleted || (now - *self.headed_at.get_or_insert(now)).abs() >= period
             }
         };
         if is_due {
@@ -130,7 +130,7 @@ impl Publisher {
 
     fn is_status_due(&self, now: i64) -> bool {
         let least = if self.is_status_outdated { 0 } else { IDLE_STATUS_PERIOD_MILLIS };
-        self.status_at.is_none_or(|at| (now - at).abs() >= self.status_period.max(least))
+        self.status_at.is_none_or(|at| (now - at).abs() >= self.pace.status_period.max(least))
     }
 
     fn note_deployment(&mut self, new: Deployment) {
@@ -180,7 +180,6 @@ impl Worker {
     /// last step. Returns whether more work is waiting.
     pub fn step(&self, poll_millis: i64, now: i64) -> Result<bool> {
         let publisher = &mut *lock(&self.publisher);
-        publisher.status_period = LEAST_STATUS_PERIOD_MILLIS.max(poll_millis * POLLS_PER_STATUS);
         publisher.repair(now);
         publisher.stepped_at = now;
         for (id, active) in &mut publisher.requests {
@@ -190,6 +189,10 @@ impl Worker {
         }
         let is_asked = publisher.requests.values().any(|each| each.compiled.is_some());
         self.is_asked.store(is_asked, Ordering::Relaxed);
+        if is_asked {
+            publisher.pace.wake();
+        }
+        publisher.pace.update(poll_millis, now);
         let has_news = self.has_news.swap(false, Ordering::SeqCst);
         publisher.is_status_outdated |= has_news || is_asked;
         if !has_news && !publisher.is_status_due(now) {
@@ -211,10 +214,11 @@ impl Worker {
             }
         }
         // Reports go first, so that no reader finds an archive ahead of a worker's last report.
-        let is_bundle_due = self.is_bundle_due(publisher, &probes, now);
-        self.report(publisher, &probes, is_bundle_due || !finished.is_empty(), now)?;
-        if is_bundle_due {
-            self.write_bundle(publisher, &probes, now)?;
+        let leaving = if self.retention.archive { &probes } else { &finished };
+        let is_segment_due = self.is_segment_due(publisher, leaving, now);
+        self.report(publisher, &probes, is_segment_due || !finished.is_empty(), now)?;
+        if is_segment_due {
+            self.write_segment(publisher, leaving, now)?;
             (publisher.status_at, busy) = (None, true);
         }
         busy |= !self.write_ends(publisher, &finished, now)?;
@@ -253,7 +257,9 @@ impl Worker {
             operators: publisher.vitals.values().cloned().collect(),
             deployments: publisher.deployments.clone(),
             failures: publisher.failures.clone(),
-            period: publisher.status_period,
+            period: publisher.pace.status_period,
+            doze: publisher.pace.doze,
+            answers: publisher.upkeep.answers.clone(),
         };
         publisher.outbox.replace(layout::STATUS, &self.name, &mut publisher.status, &status)
     }
@@ -265,10 +271,6 @@ impl Worker {
         handle: Handle,
         probe: &mut Probe,
     ) -> Result<()> {
-        // Part of its history has left already; the command reads it all from the channel instead.
-        if probe.history_files > 0 {
-            return Ok(());
-        }
         let mut history = lock(&self.history);
         if !probe.has_backlog() {
             // A later run may start from any savepoint, so an archive keeps all epochs apart.
@@ -280,7 +282,7 @@ impl Worker {
             probe.matchings.entry(compiled.id.clone()).or_insert_with(|| {
                 self.wants_roll_call.store(true, Ordering::SeqCst);
                 let mut matching = compiled.matching(&probe.state, history.evicted(handle));
-                history.batches(handle).for_each(|batch| matching.defer(batch));
+                history.blocks(handle).for_each(|block| matching.defer(block));
                 matching
             });
         }
@@ -294,18 +296,23 @@ impl Worker {
         urgent: bool,
         now: i64,
     ) -> Result<()> {
-        let Publisher { requests, outbox, status_period, .. } = publisher;
+        let Publisher { requests, outbox, pace, upkeep, .. } = publisher;
+        let mut sent = vec![];
         let period = REPORT_PERIOD_MILLIS.max(REPORT_MILLIS_PER_REQUEST * requests.len() as i64);
         let caught_up =
             |reports: &[ProbeReport]| reports.iter().filter(|report| report.caught_up).count();
         for (id, active) in requests.iter_mut().filter(|(_, active)| active.compiled.is_some()) {
             let mut reports = active.retired.clone();
             for (_, probe) in probes {
-                reports.extend(send_tuples(outbox, id, probe)?);
+                let has_room = upkeep.has_room_for_answer(id);
+                if let Some((report, bytes)) = self.send_tuples(outbox, id, probe, has_room)? {
+                    reports.push(report);
+                    sent.extend((bytes > 0).then(|| (id.clone(), bytes as u64)));
+                }
             }
             let waited = (now - active.published_at).abs();
             // Any other request is deleted along with its reports.
-            let is_old = is_startup(id) && waited >= *status_period * STATUSES_PER_REPORT;
+            let is_old = is_startup(id) && waited >= pace.status_period * STATUSES_PER_REPORT;
             let due =
                 urgent || caught_up(&reports) != caught_up(&active.published) || waited >= period;
             if is_old || due && reports != active.published {
@@ -321,7 +328,48 @@ impl Worker {
                 self.note_news();
             }
         }
+        for (id, bytes) in sent {
+            upkeep.note_answered(&id, bytes, |id| requests.contains_key(id), now);
+        }
         Ok(())
+    }
+
+    /// Queues a probe's unsent tuples, or drops them if the answer has no room. Returns the report
+    /// that goes with them, and the size of their file.
+    fn send_tuples(
+        &self,
+        outbox: &mut Outbox,
+        id: &str,
+        probe: &Mutex<Probe>,
+        has_room: bool,
+    ) -> Result<Option<(ProbeReport, usize)>> {
+        let mut locked = lock(probe);
+        let Probe { state, matchings, figures, .. } = &mut *locked;
+        let Some(matching) = matchings.get_mut(id) else { return Ok(None) };
+        let reserved = matching.unsent_bytes();
+        let mut blocks: Vec<_> =
+            matching.scanned.drain(..).chain(matching.unsent.drain(..)).collect();
+        if !has_room {
+            let dropped: u64 = blocks.drain(..).map(|block| block.rows as u64).sum();
+            matching.dropped += dropped;
+            figures.dropped += dropped;
+            lock(&self.history).release(Use::Outgoing, reserved);
+        }
+        let number = matching.tuple_files;
+        matching.tuple_files += u64::from(!blocks.is_empty());
+        matching.count.settle(state.progress.settled);
+        let report = matching.report(state);
+        drop(locked);
+        if blocks.is_empty() {
+            return Ok(Some((report, 0)));
+        }
+        let share = Share { probe: report.state.id, earlier: [None; 2], blocks };
+        Ok(Some((report, outbox.write_tuples(&layout::tuples(id), number, share, reserved)?)))
+    }
+
+    /// How long to wait between two looks for questions, or 0 to look before every step.
+    pub fn doze_millis(&self) -> i64 {
+        lock(&self.publisher).pace.doze
     }
 
     /// Whether the probe's end record has yet to reach the outbox.
@@ -340,20 +388,4 @@ impl Worker {
             lock(&self.history).release(Use::Outgoing, delivery.reserved);
         }
     }
-}
-
-/// Queues a probe's unsent tuples, and returns the report that goes with them.
-fn send_tuples(outbox: &mut Outbox, id: &str, probe: &Mutex<Probe>) -> Result<Option<ProbeReport>> {
-    let mut locked = lock(probe);
-    let Probe { state, matchings, .. } = &mut *locked;
-    let Some(matching) = matchings.get_mut(id) else { return Ok(None) };
-    let reserved = matching.unsent_bytes();
-    let files = by_file(matching.scanned.drain(..).chain(matching.unsent.drain(..)));
-    let first = matching.tuple_files;
-    matching.tuple_files += files.len() as u64;
-    matching.count.settle(state.progress.settled);
-    let report = matching.report(state);
-    drop(locked);
-    outbox.write_tuples(&layout::tuples(id), report.state.id, first, &files, reserved)?;
-    Ok(Some(report))
 }

@@ -124,6 +124,7 @@ impl Worker {
         let mut publisher = lock(&self.publisher);
         let is_paused = names.contains(&layout::PAUSED);
         if self.is_paused.swap(is_paused, Ordering::SeqCst) != is_paused {
+            publisher.pace.wake();
             self.wants_roll_call.store(true, Ordering::SeqCst);
         }
         publisher.has_been_deleted = !names.contains(&layout::PRESENT);

@@ -10,6 +10,7 @@ use arrow_buffer::BooleanBuffer;
 
 use super::allowance::Account;
 use super::history::Use;
+use super::matching::packed;
 use super::probe::Probe;
 use super::publish::{FILE_BYTES, OpenProbes};
 use super::{Handle, Worker, lock};
@@ -107,7 +108,8 @@ impl Worker {
 fn scan_slice(probe: &Mutex<Probe>, id: &str) -> Result<Option<usize>> {
     let next = (lock(probe).matchings.get_mut(id))
         .and_then(|matching| Some((matching.next_rows()?, matching.matcher.clone())));
-    let Some(((batch, rows), matcher)) = next else { return Ok(None) };
+    let Some(((block, rows), matcher)) = next else { return Ok(None) };
+    let batch = block.unpack()?;
     let Some(part) = slice(&batch, &rows)? else { return Ok(None) };
     let is_divisible = rows.len() > 1;
     let fuel = Fuel::new(if is_divisible { Fuel::SLICE } else { Fuel::LONE_TUPLE });
@@ -126,7 +128,7 @@ fn scan_slice(probe: &Mutex<Probe>, id: &str) -> Result<Option<usize>> {
     let Some(matches) = matches else { return Ok(Some(0)) };
     probe.figures.explained += matches.count() as u64;
     // Not charged to the cap: that would evict the very history being scanned.
-    let kept = matching.count.add(&matcher, &part, &matches)?;
+    let kept = matching.count.add(&matcher, &part, &matches)?.map(|kept| packed(&kept, &block));
     let bytes = kept.as_ref().map_or(0, |kept| kept.bytes());
     matching.scanned.extend(kept);
     Ok(Some(bytes))

@@ -11,7 +11,7 @@ use crate::lang::time::{END_OF_TIME, Span};
 use crate::model::request::Request;
 use crate::record::channel::{Files, Lease, ProbeReport, Progress, Run, layout};
 use crate::tests::rig::{FILTER, Rig, SINK};
-use crate::tests::staged::{DAY, Staged, archive, filter};
+use crate::tests::staged::{DAY, Staged, archive, filter, tight_archive};
 use crate::tests::support::{buffers, schema, tuple};
 use crate::version::to_json;
 
@@ -130,10 +130,10 @@ fn a_question_that_knows_more_than_history_keeps_that_and_owns_up_to_the_rest() 
 
 #[test]
 fn a_question_that_cannot_be_afforded_keeps_nothing_from_the_archive() {
-    let mut job = Staged::started(archive(DAY, 1 << 30));
+    let mut job = Staged::started(tight_archive());
     let starved = job.ask("TRUE");
     job.rig.worker.note_debt(EXHAUSTED);
-    (0..40).for_each(|_| job.emit_bundle(500));
+    (0..40).for_each(|_| job.emit_segment(500));
     assert!(report(&job.rig, &starved).unevaluated.is_some());
 
     job.rig.worker.note_debt(Duration::ZERO);
@@ -214,6 +214,52 @@ fn an_idle_worker_only_gives_signs_of_life_until_something_changes() {
 }
 
 #[test]
+fn on_a_costly_channel_an_idle_worker_makes_a_tenth_of_its_requests() {
+    let (rig, _) = wide(1);
+    let (mut looked_at, mut requests) = (0, vec![]);
+    for now in (3_000..7_200_000).step_by(1000) {
+        if now - looked_at >= rig.worker.doze_millis() {
+            looked_at = now;
+            requests.push(now);
+        }
+        rig.worker.reconcile(&[layout::PRESENT]);
+        rig.worker.step(1000, now).unwrap();
+        while rig.worker.next_delivery().is_some() {
+            requests.push(now);
+            rig.worker.delivered();
+        }
+    }
+    let within =
+        |times: std::ops::Range<i64>| requests.iter().filter(|at| times.contains(at)).count();
+    assert_eq!(within(10_000..30_000), 28);
+    assert!(within(3_600_000..7_200_000) <= 570, "{}", within(3_600_000..7_200_000));
+}
+
+#[test]
+fn a_dozing_worker_is_taken_for_dead_only_once_it_has_ignored_a_question() {
+    let mut job = Staged::new(archive(DAY, 1 << 30));
+    job.rig.poll_millis = 1000;
+    job.start(1);
+    job.emit_segment(10);
+    let request = job.ask("rowtime < 5");
+    job.rig.files.borrow_mut().retain(|path, _| !path.contains(&request.id));
+    (0..400).for_each(|_| job.rig.exchange());
+    assert_eq!(job.rig.worker.doze_millis(), 8_000);
+
+    let asked_at = job.rig.now.get();
+    let request = Request { asked_at, id: "late".into(), ..request };
+    let path = layout::request(layout::ACTIVE, &request.id);
+    job.rig.files.borrow_mut().insert(path, to_json(&request).unwrap());
+    let verdict_after = |millis| {
+        job.rig.now.set(asked_at + millis);
+        job.rig.answer(&request).0.verdict()
+    };
+    assert_eq!([15_000, 16_000].map(verdict_after), [Verdict::Unknown, Verdict::Missing]);
+    job.settle();
+    assert_eq!(job.rig.worker.doze_millis(), 0);
+}
+
+#[test]
 fn many_probes_that_end_together_share_files_and_are_all_answered_for() {
     let (rig, probes) = wide(200);
     for (time, probe) in (0..).zip(&probes) {
@@ -224,18 +270,17 @@ fn many_probes_that_end_together_share_files_and_are_all_answered_for() {
     probes.iter().for_each(|probe| rig.worker.end_probe(*probe).unwrap());
     rig.exchange();
     let names = |folder| (&rig).list(folder).unwrap();
-    assert_eq!((names(layout::HISTORY).len(), names(layout::ENDS).len()), (2, 1));
+    assert_eq!((names("archive/w-0").len(), names(layout::ENDS).len()), (1, 1));
 
     let asked = rig.ask("n < 300", None);
     let (answer, times) = rig.answer(&asked);
     assert_eq!((&filter(&answer).lacks[..], times), (&[][..], (0..300).collect()));
 
-    let bundle = names(layout::HISTORY).into_iter().find(|name| name.ends_with(".bundle"));
-    let bundle = format!("{}/{}", layout::HISTORY, bundle.unwrap());
-    rig.files.borrow_mut().get_mut(&bundle).unwrap()[20] ^= 1;
+    let segment = "archive/w-0/0.segment".to_owned();
+    rig.files.borrow_mut().get_mut(&segment).unwrap()[20] ^= 1;
     let (answer, _) = rig.answer(&asked);
     assert_eq!(
         (&filter(&answer).lacks[..], &answer.damage[0].file),
-        (&[Lack::Damaged][..], &bundle)
+        (&[Lack::Damaged][..], &segment)
     );
 }

@@ -7,7 +7,7 @@ use crate::lang::time::Span;
 impl Page<'_> {
     pub(super) fn lack(&self, lack: &Lack) -> String {
         let during = |span: Span| self.zone.format_span(span);
-        let has_archive = self.answer.run.archive.is_some();
+        let has_archive = self.answer.run.archive;
         match *lack {
             Lack::Unarchived(span) => format!(
                 "tuples left memory before they could be archived ({}); see erebus.history.memory",

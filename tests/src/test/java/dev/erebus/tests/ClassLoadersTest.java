@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.erebus.Erebus;
 import dev.erebus.tests.harness.Await;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -61,8 +62,10 @@ class ClassLoadersTest {
     Class<?> entryPoints = loader.loadClass(BRIDGE + "NativePlanning");
 
     assertThat(entryPoints.getClassLoader()).isSameAs(loader);
-    assertThatThrownBy(
-            () -> entryPoints.getMethod("orders", byte[].class).invoke(null, "{}".getBytes(UTF_8)))
+    Class<?> bytes = byte[].class;
+    Method plan = entryPoints.getMethod("plan", bytes, bytes, bytes, bytes, Object.class);
+    byte[] none = "[]".getBytes(UTF_8);
+    assertThatThrownBy(() -> plan.invoke(null, "{}".getBytes(UTF_8), none, new byte[0], none, this))
         .cause()
         .hasMessageContaining("missing field");
   }

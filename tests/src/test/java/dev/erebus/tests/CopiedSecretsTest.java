@@ -4,18 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.erebus.tests.harness.Await;
+import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Script;
 import dev.erebus.tests.harness.Shared;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.AsyncDataStream;
@@ -49,13 +47,7 @@ class CopiedSecretsTest {
 
   private void assertHidden(Job job) throws IOException {
     assertThat(job.cli.run("text", "ask", "TRUE").out()).doesNotContain(SECRET);
-    try (Stream<Path> files = Files.walk(job.cli.channel)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1))
-            .as("%s", file)
-            .doesNotContain(SECRET);
-      }
-    }
+    assertThat(Folders.text(job.cli.channel)).doesNotContain(SECRET);
   }
 
   @Test

@@ -7,10 +7,10 @@ import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
+import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -292,13 +291,7 @@ class FailureTest {
   }
 
   private String channelText() throws IOException {
-    StringBuilder text = new StringBuilder();
-    try (Stream<Path> files = Files.walk(folder.resolve("channel"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        text.append(Files.readString(file, StandardCharsets.ISO_8859_1));
-      }
-    }
-    return text.toString();
+    return Folders.text(folder.resolve("channel"));
   }
 
   private static Event divided(Event event) {

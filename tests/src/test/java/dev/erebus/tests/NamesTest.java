@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 class NamesTest {
   private static final String OWN_FILE =
       "[0-9a-f-]+/active/present"
-          + "|[0-9a-f-]+/(run|graph|(asked|active|status|ends|history|answers)/[\\w./-]+)\\.(json|arrows)";
+          + "|[0-9a-f-]+/(run|graph|(asked|active|status|ends|manifests|archive|answers)/[\\w./-]+)\\.(json|segment)";
 
   @TempDir Path folder;
 

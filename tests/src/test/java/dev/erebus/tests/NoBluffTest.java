@@ -1,6 +1,5 @@
 package dev.erebus.tests;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Answer;
@@ -44,14 +43,9 @@ class NoBluffTest {
       job.cli.ask("owner = 'margaret'").hasVerdict("met");
       job.cli.ask("owner = 'barbara' AND password = 'other'").hasVerdict("missing");
 
-      StringBuilder written = new StringBuilder();
-      for (Path file : Folders.files(job.cli.channel)) {
-        written.append(Files.readString(file, ISO_8859_1));
-      }
-      assertThat(written).doesNotContain("hunter");
+      assertThat(Folders.text(job.cli.channel)).doesNotContain("hunter");
       // An attribute that is not redacted can be found in this way.
-      assertThat(Folders.files(job.cli.runFolder().resolve("history")))
-          .anySatisfy(file -> assertThat(file).content(ISO_8859_1).contains("barbara"));
+      assertThat(Folders.text(job.cli.runFolder().resolve("archive"))).contains("barbara");
     }
   }
 
@@ -111,7 +105,8 @@ class NoBluffTest {
 
   @Test
   void whatTheMemoryCapEvictedIsNotRuledOut() {
-    try (Job job = new Job(folder, "erebus.history.memory=256kb")) {
+    try (Job job =
+        new Job(folder, "erebus.history.archive.enabled=false", "erebus.history.memory=16kb")) {
       job.filter(events);
       for (int time = 0; time < 100_000; time += 2) {
         events.kept(time).dropped(time + 1);
@@ -128,17 +123,17 @@ class NoBluffTest {
   @Test
   void aDamagedHistoryFileIsNamed() throws IOException {
     Cli cli = finishedJob();
-    List<Path> history = Folders.files(cli.runFolder().resolve("history"));
+    List<Path> history = Folders.files(cli.runFolder().resolve("archive"));
     for (Path file : history) {
       byte[] content = Files.readAllBytes(file);
-      content[content.length / 2] ^= 1;
+      content[20] ^= 1;
       Files.write(file, content);
     }
 
     Answer answer = cli.ask("id = 10", 0, 100).hasVerdict("unknown").hasGap("F", "damaged");
     assertThat(answer.json.get("damaged").findValuesAsText("file"))
         .containsExactlyInAnyOrderElementsOf(
-            history.stream().map(file -> "history/" + file.getFileName()).toList());
+            history.stream().map(file -> cli.runFolder().relativize(file).toString()).toList());
     assertThat(cli.run("text", "show").out()).contains(history.get(0).getFileName().toString());
   }
 

@@ -1,6 +1,5 @@
 package dev.erebus.tests;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,7 +10,6 @@ import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Script;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -112,11 +110,8 @@ class SecretsTest {
   }
 
   private String everything(Cli cli) throws IOException {
-    StringBuilder all = new StringBuilder(log).append(cli.run("text", "show").out());
-    for (Path file : Folders.files(cli.channel)) {
-      all.append(file).append(Files.readString(file, ISO_8859_1));
-    }
-    return all.toString().toLowerCase(Locale.ROOT);
+    return (log + cli.run("text", "show").out() + Folders.text(cli.channel))
+        .toLowerCase(Locale.ROOT);
   }
 
   @Test

@@ -16,7 +16,11 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.WindowAssigner;
@@ -47,19 +51,30 @@ class WindowJoinTest {
   }
 
   @ParameterizedTest(
-      name = "size {0}, slide {1}, offset {2}, lateness {3}, parallelism {4}, reuse {5}")
+      name = "size {0}, slide {1}, offset {2}, lateness {3}, parallelism {4}, reuse {5}, crowd {6}")
   @CsvSource({
-    "100, 100,  0,   0, 1, false",
-    "100, 100, 30, 150, 2, true",
-    "120,  40,  0,   0, 1, true",
-    "100,  30,  7,  90, 2, false"
+    "100, 100,  0,   0, 1, false,     0",
+    "100, 100, 30, 150, 2, true,      0",
+    "120,  40,  0,   0, 1, true,      0",
+    "100,  30,  7,  90, 2, false,     0",
+    "100, 100, 30, 150, 1, true,  40000",
+    "100,  30,  7,  90, 1, false, 12000"
   })
   void everyInputIsJoinedOrLateOrUnmatched(
-      long size, long slide, long offset, long lateness, int parallelism, boolean reuse) {
+      long size,
+      long slide,
+      long offset,
+      long lateness,
+      int parallelism,
+      boolean reuse,
+      int crowd) {
     try (Job job =
         new Job(folder, "parallelism.default=" + parallelism, "pipeline.object-reuse=" + reuse)) {
       Queue<String> pairs =
           job.sink(Joins.byKey(job.source(events), windows(size, slide, offset), lateness));
+      // Other keys, whose windows stay open until the middle, leave only the compact bookkeeping.
+      IntStream.range(0, crowd)
+          .forEach(n -> events.emit(new Event(-1, "c" + n, 1), 2 * ROUND_MILLIS));
       List<Arrival> arrivals = play(job, new Random(size + slide + offset));
 
       Set<Integer> joined = idsIn(pairs);
@@ -80,10 +95,44 @@ class WindowJoinTest {
       assertThat(String.join("\n", expected))
           .contains("left late", "right late", "left unmatched", "right unmatched");
 
-      Answer answer = job.cli.ask("TRUE", "--limit", "all").has("K", "complete", pairs.size());
+      Answer answer =
+          job.cli
+              .ask("TRUE", "--where", "id >= 0", "--limit", "all")
+              .has("K", "complete", pairs.size());
       assertThat(explanations(job, answer)).containsExactlyInAnyOrderElementsOf(expected);
       assertThat(List.of(answer.marker("J.left"), answer.marker("J.right")))
           .containsOnly("complete");
+    }
+  }
+
+  /** All of one side comes first, so that every key is unmatched at once. */
+  @Test
+  void aWindowOfAMillionKeysHasAllItsUnmatchedTuplesFound() {
+    int keys = 1_000_000;
+    try (Job job = new Job(folder, "execution.buffer-timeout.interval=100ms")) {
+      DataStream<Long> numbers =
+          job.env
+              .fromSequence(0, 2 * keys - 1)
+              .assignTimestampsAndWatermarks(
+                  WatermarkStrategy.<Long>forMonotonousTimestamps()
+                      .withTimestampAssigner((n, time) -> n));
+      DataStream<Long> pairs =
+          numbers
+              .filter(n -> n < keys)
+              .join(numbers.filter(n -> n >= keys && n % 1000 != 0))
+              .where(n -> n % keys)
+              .equalTo(n -> n % keys)
+              .window(TumblingEventTimeWindows.of(Duration.ofHours(1)))
+              .apply((left, right) -> left);
+      pairs.getTransformation().setName("J");
+      pairs.sinkTo(new DiscardingSink<>());
+      job.run();
+
+      Answer answer = job.cli.ask("TRUE").has("J.left", "complete", 1000);
+      assertThat(job.cli.rows(answer.id()))
+          .filteredOn(row -> row.get("at").asText().equals("J.left"))
+          .hasSize(1000)
+          .allSatisfy(row -> assertThat(row.get("rowtime")).isEqualTo(row.at("/tuple/value")));
     }
   }
 

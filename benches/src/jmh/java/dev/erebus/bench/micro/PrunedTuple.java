@@ -4,7 +4,8 @@ import dev.erebus.bench.run.Channel;
 import dev.erebus.bench.run.Scratch;
 import dev.erebus.examples.sga.PlugUsage;
 import dev.erebus.examples.sga.SmartGrid;
-import dev.erebus.internal.runtime.LoneProbe;
+import dev.erebus.internal.runtime.Recorder;
+import dev.erebus.internal.runtime.Tap;
 import dev.erebus.internal.runtime.Watch;
 import java.time.Instant;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -47,7 +49,9 @@ public class PrunedTuple {
   private final Random random = new Random(1);
   private Scratch scratch;
   private Channel channel;
-  private LoneProbe probe;
+  private final LoneTask task = new LoneTask();
+  private Recorder recorder;
+  private Tap rejected;
 
   @Setup
   public void open() throws Exception {
@@ -57,18 +61,22 @@ public class PrunedTuple {
     settings.put("erebus.channel", channel.folder().toString());
     // Otherwise a task this busy would leave most of the evaluating to another thread.
     settings.put("erebus.overflow", "block");
-    probe =
-        new LoneProbe(
+    recorder =
+        new Recorder(
             workload.startsWith("SGA")
                 ? smartGrid(settings)
                 : conditions(Integer.parseInt(workload.split(" ")[0]), settings));
+    rejected = recorder.tap(0, "filtered");
+    recorder.open(task.environment, task.timers, new UnregisteredMetricsGroup());
   }
 
   @Benchmark
   @OperationsPerInvocation(TUPLES)
-  public void record() {
+  public void record() throws Exception {
+    task.runMail();
     for (int at = 0; at < TUPLES; at++) {
-      probe.record(tuples[at], IN_RANGE_OF_P1 + at);
+      recorder.saw(IN_RANGE_OF_P1 + at);
+      rejected.recordArrival(tuples[at], IN_RANGE_OF_P1 + at);
     }
   }
 
@@ -76,7 +84,7 @@ public class PrunedTuple {
   @TearDown
   public void close() throws Exception {
     try {
-      probe.close();
+      recorder.close();
       if (Channel.total(channel.erebus("show", Channel.STARTUP), "count") == 0) {
         throw new IllegalStateException("no tuple was explained");
       }

@@ -2,11 +2,14 @@ package dev.erebus.bench.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A run's channel, as the erebus command shows it. */
@@ -59,6 +62,27 @@ public record Channel(Path folder) {
       }
     }
     return newest;
+  }
+
+  /**
+   * Has the disk take the new files of tuples, so that the kernel does not do that in another job's
+   * turn. They are added to those that are {@code done}.
+   */
+  void flush(Set<Path> done) throws IOException {
+    List<Path> folders = new ArrayList<>();
+    for (Path run : list(folder)) {
+      folders.addAll(list(run.resolve("archive")));
+      list(run.resolve("answers")).forEach(answer -> folders.add(answer.resolve("tuples")));
+    }
+    for (Path each : folders) {
+      for (Path file : list(each).stream().filter(done::add).toList()) {
+        try (FileChannel opened = FileChannel.open(file)) {
+          opened.force(false);
+        } catch (NoSuchFileException expected) {
+          // It has expired.
+        }
+      }
+    }
   }
 
   private static List<Path> list(Path parent) throws IOException {

@@ -13,7 +13,7 @@ public final class Dist {
   public static final Path CHECKOUT = FOLDER.getParent();
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
   public static final Path FLINK_JVM_OPTIONS = FOLDER.resolve("lib/compare/flink-jvm.options");
-  static final Path COMMAND = FOLDER.resolve("bin/erebus");
+  public static final Path COMMAND = FOLDER.resolve("bin/erebus");
 
   private Dist() {}
 

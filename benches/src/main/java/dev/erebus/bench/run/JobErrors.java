@@ -16,7 +16,9 @@ final class JobErrors {
     for (String line : errors.lines().toList()) {
       frames = line.startsWith("\t") ? frames + 1 : 0;
       boolean isAnnouncement =
-          line.startsWith("Erebus is watching") || line.startsWith("  erebus ask ");
+          line.startsWith("Erebus is watching")
+              || line.startsWith("To ask it")
+              || line.startsWith("  erebus ask ");
       if (frames <= FRAMES_PER_CAUSE && !isAnnouncement) {
         kept.add("  " + line);
       }

@@ -3,11 +3,14 @@ package dev.erebus.bench.run;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One round in which all JVMs are alive at once, and one at a time runs for a moment. A shared
@@ -24,7 +27,8 @@ final class Turns implements AutoCloseable {
   private final Writer commands = shell.outputWriter();
   private final BufferedReader replies = shell.inputReader();
 
-  private record Player(String variant, Timed trial, JobProcess process, Pauses pauses) {}
+  private record Player(
+      String variant, Timed trial, JobProcess process, Pauses pauses, Set<Path> flushed) {}
 
   private Turns() throws IOException {}
 
@@ -52,7 +56,12 @@ final class Turns implements AutoCloseable {
       Job job =
           entry.getValue().job().with("heartbeat.timeout", "1h").with("pekko.ask.timeout", "1h");
       players.add(
-          new Player(entry.getKey(), entry.getValue(), JobProcess.timed(job), new Pauses()));
+          new Player(
+              entry.getKey(),
+              entry.getValue(),
+              JobProcess.timed(job),
+              new Pauses(),
+              new HashSet<>()));
     }
     List<Player> starting = new ArrayList<>(players);
     while (!starting.isEmpty()) {
@@ -77,7 +86,9 @@ final class Turns implements AutoCloseable {
       Collections.shuffle(playing);
       for (Player player : List.copyOf(playing)) {
         resume(player);
-        boolean hasEnded = player.process().awaitEnd(TURN_SECONDS);
+        double endsAt = JobProcess.now() + TURN_SECONDS;
+        player.process().channel().flush(player.flushed());
+        boolean hasEnded = player.process().awaitEnd(endsAt - JobProcess.now());
         pause(player);
         Pauses pauses = player.pauses();
         double played = pauses.without(JobProcess.now()) - pauses.without(start);

@@ -8,7 +8,7 @@ import dev.erebus.bench.run.JobProcess;
 import java.io.IOException;
 import org.apache.commons.math3.stat.StatUtils;
 
-/** The wall time of a plain question to a job at full speed, whose default history is full. */
+/** The wall time of a plain question to a job at full speed, which has begun to archive. */
 final class AskSection implements Section {
   private static final int QUESTIONS = 5;
 
@@ -22,12 +22,12 @@ final class AskSection implements Section {
     Figure figure =
         Figure.titled(
             "erebus ask on a running job",
-            "P1, asked " + QUESTIONS + " times once the default history is full.");
+            "P1, asked " + QUESTIONS + " times once the job has begun to archive.");
     Table table =
         Table.headed(
             "query",
-            "tuples in history",
-            "bytes in history",
+            "tuples recorded",
+            "bytes archived",
             "median, s",
             "slowest, s",
             "explanations",
@@ -48,8 +48,8 @@ final class AskSection implements Section {
         }
         table.add(
             query,
-            status.path("history_tuples").asLong(),
-            status.path("history_bytes").asLong(),
+            status.path("recorded").asLong(),
+            status.path("archive_bytes").asLong(),
             StatUtils.percentile(seconds, 50),
             StatUtils.max(seconds),
             Channel.total(answer, "count"),

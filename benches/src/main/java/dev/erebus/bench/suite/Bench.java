@@ -36,6 +36,8 @@ public final class Bench implements Callable<Integer> {
           Map.entry("ask", List.of(new AskSection())),
           Map.entry("syn", List.of(new SynSection())),
           Map.entry("history", List.of(new HistorySection())),
+          Map.entry("storage", List.of(new StorageSection())),
+          Map.entry("json", List.of(new JsonSection())),
           Map.entry("parallelism", List.of(new ParallelismSection())),
           Map.entry("scaling", List.of(new ScalingSection())),
           Map.entry("submission", List.of(new SubmissionSection())),
@@ -59,6 +61,8 @@ public final class Bench implements Callable<Integer> {
           "ask",
           "syn",
           "history",
+          "storage",
+          "json",
           "parallelism",
           "scaling",
           "submission",
@@ -85,19 +89,16 @@ public final class Bench implements Callable<Integer> {
   @Option(
       names = "--rounds",
       paramLabel = "N",
-      description = "Runs of each variant (default 3; quick: 1).")
+      description = "Runs of each variant (default 10; quick: 1).")
   private Integer rounds;
 
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "Seconds to discard (default 11; quick: 7).")
+      description = "Seconds to discard (default 14; quick: 12).")
   private Double warmUp;
 
-  @Option(
-      names = "--seconds",
-      paramLabel = "S",
-      description = "Seconds to measure (default 3; quick: 2).")
+  @Option(names = "--seconds", paramLabel = "S", description = "Seconds to measure (default 2).")
   private Double seconds;
 
   @Option(names = "--jvm-option", paramLabel = "OPTION", description = "For the jobs' JVMs.")
@@ -150,11 +151,9 @@ public final class Bench implements Callable<Integer> {
 
   private Suite suite() throws IOException, InterruptedException {
     boolean isQuick = only.equals(List.of("quick"));
-    int count = rounds != null ? rounds : isQuick ? 1 : 3;
+    int count = rounds != null ? rounds : isQuick ? 1 : 10;
     Timing timing =
-        new Timing(
-            warmUp != null ? warmUp : isQuick ? 7 : 11,
-            seconds != null ? seconds : isQuick ? 2 : 3);
+        new Timing(warmUp != null ? warmUp : isQuick ? 12 : 14, seconds != null ? seconds : 2);
     require(
         count >= 1 && timing.warmUp() >= 0 && timing.seconds() >= 0.5,
         "it takes at least 1 round, 0 s of warm-up and 0.5 s");

@@ -12,28 +12,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The example jobs as the suite runs them: history on, and every explanation written. */
+/**
+ * The example jobs as the suite runs them: with the default settings of Erebus, and of the JVM but
+ * for the size of its heap.
+ */
 record Examples(String classPath, List<String> jvmOptions) {
   /** More than any run gets through. */
-  private static final long ENDLESS_TUPLES = 20_000_000_000L;
-
-  /**
-   * On few cores, tiered compilation takes several times longer to reach the final code, and so
-   * does a compiler that has to share them evenly with the job.
-   */
-  private static final List<String> EARLY_JIT =
-      List.of(
-          "-XX:-TieredCompilation",
-          "-XX:CompileThreshold=4000",
-          "-XX:CICompilerCount=2",
-          "-XX:-UseDynamicNumberOfCompilerThreads",
-          "-XX:ThreadPriorityPolicy=1",
-          "-XX:JavaPriority5_To_OSPriority=15");
+  static final long ENDLESS_TUPLES = 20_000_000_000L;
 
   static Examples prepare(Path folder, List<String> moreJvmOptions)
       throws IOException, InterruptedException {
-    List<String> options = new ArrayList<>(Job.fixedHeap("1g"));
-    options.addAll(EARLY_JIT);
+    List<String> options = new ArrayList<>(List.of("-Xms1g", "-Xmx1g"));
     options.addAll(moreJvmOptions);
     Examples plain = new Examples(Dist.examples("2.3"), List.copyOf(options));
     options.add("-XX:SharedArchiveFile=" + plain.archiveClasses(folder.resolve("classes.jsa")));
@@ -41,13 +30,26 @@ record Examples(String classPath, List<String> jvmOptions) {
   }
 
   Job of(Query query, long tuples) {
-    return new Job(
-            classPath, jvmOptions, query.mainClass, List.of(), Map.of("erebus.ask-limit", "all"))
+    return new Job(classPath, jvmOptions, query.mainClass, List.of(), Map.of())
         .withArguments("--output", "none", "--tuples", tuples);
   }
 
   Job endless(Query query) {
     return of(query, ENDLESS_TUPLES);
+  }
+
+  Job flights(Path input) {
+    return new Job(
+            classPath, jvmOptions, "dev.erebus.examples.flights.Flights", List.of(), Map.of())
+        .withArguments("--output", "none", "--input", input);
+  }
+
+  /** {@code form} is text, node or map. */
+  Job json(String form, long tuples) {
+    String withOurs =
+        classPath + File.pathSeparator + Dist.CHECKOUT.resolve("benches/build/classes/java/jmh");
+    return new Job(withOurs, jvmOptions, "dev.erebus.bench.json.JsonJob", List.of(), Map.of())
+        .withArguments(form, tuples);
   }
 
   /** Class data sharing shortens Flink's start. The JVM ignores an archive older than a jar. */

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Figure 13: SYN at 99% pruned, by the number of tuples that history holds. */
+/** Figure 13: SYN at 99% pruned, by the number of tuples that memory holds, with no archive. */
 final class HistorySection implements Section {
   private static final String LEAST = "least history";
   private static final List<Integer> MILLIONS = List.of(1, 10, 40);
@@ -33,6 +33,7 @@ final class HistorySection implements Section {
         suite
             .examples()
             .endless(Query.SYN)
+            .with("erebus.history.archive.enabled", "false")
             .withArguments("--pruned", 99, "--matched", 1, "--predicate", "P1");
     Run full = new Timing(0, 1).of(job, Suite::awaitFullHistory).run();
     double bytesPerTuple = full.get(Measure.HISTORY_BYTES) / full.get(Measure.HISTORY_TUPLES);

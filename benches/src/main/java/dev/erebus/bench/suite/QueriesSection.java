@@ -17,7 +17,7 @@ final class QueriesSection implements Section {
 
   @Override
   public double expectedSeconds(Suite suite) {
-    int timed = suite.reuse().size() * suite.rounds() * (2 + suite.predicates().size());
+    int timed = suite.reuse().size() * suite.rounds() * (3 + suite.predicates().size());
     return suite.secondsFor(suite.queries().size() * (timed + 2));
   }
 
@@ -28,10 +28,8 @@ final class QueriesSection implements Section {
       Job brief = suite.examples().of(query, query.shortInput).withArguments("--predicate", "T");
       OutputCheck check = OutputCheck.of(brief, CHECK_TIMEOUT_SECONDS);
       for (String reuse : suite.reuse()) {
-        Job job = suite.examples().endless(query);
         String name = query + ", reuse " + reuse;
-        Map<String, Timed> trials =
-            trials(suite, reuse.equals("on") ? job.withArguments("--object-reuse") : job);
+        Map<String, Timed> trials = trials(suite, suite.endless(query, reuse), reuse.equals("on"));
         if (reuse.equals("off")) {
           trials.put(Rounds.CONTROL, trials.get(Rounds.NI));
         }
@@ -53,17 +51,14 @@ final class QueriesSection implements Section {
     }
   }
 
-  private static Map<String, Timed> trials(Suite suite, Job job) {
+  private static Map<String, Timed> trials(Suite suite, Job job, boolean withWorstCase) {
     Map<String, Timed> trials = suite.trialsAgainst(job);
     for (String predicate : suite.predicates()) {
-      trials.put(
-          predicate,
-          suite
-              .timing()
-              .of(
-                  predicate.equals(Suite.NO_PREDICATE)
-                      ? job
-                      : job.withArguments("--predicate", predicate)));
+      Job asked = Suite.asking(job, predicate);
+      trials.put(predicate, suite.timing().of(asked));
+      if (withWorstCase && predicate.startsWith("P")) {
+        trials.put(predicate + ", all written", suite.timing().of(Suite.unlimited(asked)));
+      }
     }
     return trials;
   }

@@ -13,56 +13,89 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Throughput alone, for summary.json. Five minutes allow one round that is properly warmed up. */
+/** Throughput and added CPU time with default settings, in one round, for summary.json. */
 final class QuickSection implements Section {
-  private static final List<String> PREDICATES = List.of("F", "P1", "P2", "T");
   private static final int PARTS = 5;
 
-  record Entry(String query, String predicate, double throughputRatio, double low, double high) {}
+  /** {@code addedNs} is CPU time for each recorded tuple. */
+  record Entry(
+      String query,
+      String predicate,
+      boolean reuse,
+      double throughputRatio,
+      double low,
+      double high,
+      double addedNs) {}
 
   @Override
   public double expectedSeconds(Suite suite) {
-    return suite.secondsFor(suite.queries().size() * suite.rounds() * (1 + PREDICATES.size()));
+    int variants =
+        suite.reuse().stream().mapToInt(reuse -> 1 + predicates(suite, reuse).size()).sum();
+    return suite.secondsFor(suite.queries().size() * suite.rounds() * variants);
+  }
+
+  private static List<String> predicates(Suite suite, String reuse) {
+    return suite.predicates().stream()
+        .filter(name -> reuse.equals("off") || !List.of("F", "T").contains(name))
+        .toList();
   }
 
   @Override
   public void run(Suite suite) throws IOException, InterruptedException {
     Figure figure =
         Figure.titled(
-            "Quick summary, object reuse off",
+            "Quick summary",
             suite.method(),
             "An interval comes from the "
                 + PARTS
                 + " parts of each run, so with one round it leaves out how JVMs differ.");
-    Table table = Table.headed("query", "predicate", "throughput against NI (95% interval)");
+    Table table =
+        Table.headed(
+            "query",
+            "predicate",
+            "throughput against NI (95% interval)",
+            "added CPU ns/recorded tuple");
     Plot plot = Plot.of("Throughput against NI", "predicate");
     List<Entry> summary = new ArrayList<>();
-    for (Query query : suite.queries()) {
-      Job job = suite.examples().endless(query);
-      Map<String, Timed> trials = suite.trialsAgainst(job);
-      PREDICATES.forEach(
-          predicate ->
-              trials.put(
-                  predicate, suite.timing().of(job.withArguments("--predicate", predicate))));
-      Rounds rounds = suite.measure(query.name(), trials);
-      double[][] all =
-          trials.keySet().stream()
-              .map(variant -> throughputByPart(rounds, variant))
-              .toArray(double[][]::new);
-      for (String predicate : PREDICATES) {
-        Ratio ratio =
-            Ratio.pooled(
-                throughputByPart(rounds, predicate), throughputByPart(rounds, Rounds.NI), all);
-        table.add(query, predicate, ratio);
-        plot.add(query.name(), predicate, ratio);
-        summary.add(new Entry(query.name(), predicate, ratio.value(), ratio.low(), ratio.high()));
+    for (String reuse : suite.reuse()) {
+      for (Query query : suite.queries()) {
+        String name = query + ", reuse " + reuse;
+        Job job = suite.endless(query, reuse);
+        Map<String, Timed> trials = suite.trialsAgainst(job);
+        predicates(suite, reuse)
+            .forEach(it -> trials.put(it, suite.timing().of(Suite.asking(job, it))));
+        Rounds rounds = suite.measure(name, trials);
+        for (String predicate : rounds.variants()) {
+          Ratio ratio = throughputRatio(rounds, predicate);
+          double added = rounds.addedCpuNanosPerRecordedTuple(predicate);
+          table.add(name, predicate, ratio, added);
+          plot.add(name, predicate, ratio);
+          summary.add(
+              new Entry(
+                  query.name(),
+                  predicate,
+                  reuse.equals("on"),
+                  ratio.value(),
+                  ratio.low(),
+                  ratio.high(),
+                  added));
+        }
+        figure.data().put(name, rounds.runs());
       }
-      figure.data().put(query.name(), rounds.runs());
     }
     figure.tables().add(table);
     figure.plots().add(plot);
     Json.MAPPER.writeValue(suite.results().folder().resolve("summary.json").toFile(), summary);
     suite.results().save("0-quick", figure);
+  }
+
+  private static Ratio throughputRatio(Rounds rounds, String variant) {
+    double[][] all =
+        rounds.runs().keySet().stream()
+            .map(each -> throughputByPart(rounds, each))
+            .toArray(double[][]::new);
+    return Ratio.pooled(
+        throughputByPart(rounds, variant), throughputByPart(rounds, Rounds.NI), all);
   }
 
   private static double[] throughputByPart(Rounds rounds, String variant) {

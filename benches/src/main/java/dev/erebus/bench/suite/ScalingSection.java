@@ -16,12 +16,13 @@ import java.util.Map;
 /** Whether cost grows in proportion to the number of expectations, and to the input. */
 final class ScalingSection implements Section {
   private static final List<Integer> EXPECTATIONS = List.of(1, 10, 100);
+  private static final String PAUSED = "paused";
   private static final double SHORTER_INPUT_SECONDS = 0.8;
 
   @Override
   public double expectedSeconds(Suite suite) {
     double byInput = 4 * (Suite.START_SECONDS + 1) + 2 * 11 * SHORTER_INPUT_SECONDS;
-    return suite.rounds() * (suite.secondsFor(2 + EXPECTATIONS.size()) + byInput);
+    return suite.rounds() * (suite.secondsFor(4 + EXPECTATIONS.size()) + byInput);
   }
 
   @Override
@@ -35,28 +36,43 @@ final class ScalingSection implements Section {
     EXPECTATIONS.forEach(
         count ->
             trials.put(
-                count + " active", suite.timing().of(job, process -> askMore(process, count))));
+                count + " active",
+                suite.timing().of(job, process -> askMore(process, count, "1000"))));
+    trials.put(
+        "100 active, all written",
+        suite.timing().of(Suite.unlimited(job), process -> askMore(process, 100, "all")));
+    trials.put(PAUSED, suite.timing().of(job, ScalingSection::pause));
     Rounds rounds = suite.measure("SYN expectations", trials);
     Figure figure =
         Figure.titled(
             "SYN by active expectations",
             suite.method(),
             "99% pruned. Each matches a different 1%. With erebus.overflow=block, so that no"
-                + " evaluation is put off. Explanations are those of the first.");
+                + " evaluation is put off. Explanations are those of the first. A paused job"
+                + " records nothing, so read its CPU time per source tuple.");
     Views.addComparison(figure, "SYN", rounds);
     figure.plots().add(Views.ratios(rounds));
     suite.results().save("8-scaling-expectations", figure);
     return rounds;
   }
 
+  private static void awaitStatus(JobProcess process) throws IOException, InterruptedException {
+    while (Double.isNaN(process.channel().lastWrite("status"))) {
+      process.awaitEnd(0.05);
+    }
+  }
+
+  private static void pause(JobProcess process) throws IOException, InterruptedException {
+    awaitStatus(process);
+    process.channel().erebus("pause");
+  }
+
   /** P1 is {@code tag < 1}. */
-  private static void askMore(JobProcess process, int total)
+  private static void askMore(JobProcess process, int total, String limit)
       throws IOException, InterruptedException {
     for (int tag = 1; tag < total; tag++) {
-      while (Double.isNaN(process.channel().lastWrite("status"))) {
-        process.awaitEnd(0.05);
-      }
-      process.channel().erebus("ask", "tag = " + tag, "--detach", "--limit", "all");
+      awaitStatus(process);
+      process.channel().erebus("ask", "tag = " + tag, "--detach", "--limit", limit);
     }
   }
 

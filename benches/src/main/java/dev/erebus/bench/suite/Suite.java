@@ -43,6 +43,21 @@ record Suite(
     return trials;
   }
 
+  /** The job with one of its predicates, or with {@link #NO_PREDICATE}. */
+  static Job asking(Job job, String predicate) {
+    return predicate.equals(NO_PREDICATE) ? job : job.withArguments("--predicate", predicate);
+  }
+
+  /** The worst case: every explanation is written. */
+  static Job unlimited(Job job) {
+    return job.with("erebus.ask-limit", "all");
+  }
+
+  Job endless(Query query, String reuse) {
+    Job job = examples.endless(query);
+    return reuse.equals("on") ? job.withArguments("--object-reuse") : job;
+  }
+
   Rounds measure(String title, Map<String, Timed> trials) throws IOException, InterruptedException {
     return Rounds.inTurns(title, trials, rounds, progress);
   }
@@ -73,7 +88,7 @@ record Suite(
     }
   }
 
-  /** History is full once it holds clearly less than was recorded. */
+  /** Memory is full, or has moved to the archive, once it holds clearly less than was recorded. */
   static void awaitFullHistory(JobProcess process) throws IOException, InterruptedException {
     double deadline = JobProcess.now() + LONGEST_FILL_SECONDS;
     while (!process.awaitEnd(0.5) && JobProcess.now() < deadline) {

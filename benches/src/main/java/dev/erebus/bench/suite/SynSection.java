@@ -22,7 +22,8 @@ final class SynSection implements Section {
   @Override
   public void run(Suite suite) throws IOException, InterruptedException {
     for (int pruned : PRUNED) {
-      Job job = suite.examples().endless(Query.SYN).withArguments("--pruned", pruned);
+      Job job =
+          Suite.unlimited(suite.examples().endless(Query.SYN)).withArguments("--pruned", pruned);
       Map<String, Timed> trials = suite.trialsAgainst(job);
       MATCHED.forEach(
           matched ->

@@ -56,13 +56,22 @@ public final class Json {
   /** Appends a string in quotes. */
   public static StringBuilder quote(String text, StringBuilder quoted) {
     quoted.append('"');
-    for (char c : text.toCharArray()) {
-      if (c < ' ' || c == '"' || c == '\\') {
-        quoted.append(String.format("\\u%04x", (int) c));
-      } else {
-        quoted.append(c);
+    int start = 0;
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c == '"' || c == '\\') {
+        quoted.append(text, start, at).append('\\').append(c);
+        start = at + 1;
+      } else if (c < ' ') {
+        quoted
+            .append(text, start, at)
+            .append("\\u00")
+            .append(c >> 4)
+            .append(Character.forDigit(c & 15, 16));
+        start = at + 1;
       }
     }
-    return quoted.append('"');
+    return (start == 0 ? quoted.append(text) : quoted.append(text, start, text.length()))
+        .append('"');
   }
 }

@@ -119,10 +119,10 @@ public final class Native {
       long worker, byte @Nullable [] vitals, boolean isUrgent, long pollMillis, long now);
 
   /**
-   * If it is time to, reads the channel by the janitor's {@code supply}. Returns the paths that
-   * have outlived the archive's retention, a line each, or null if the channel failed.
+   * If it is time to, reads the channel by the janitor's {@code supply}. Returns the paths that are
+   * past their job's limits, a line each, or null if the channel failed.
    */
-  public static native byte[] sweep(long worker, Object janitor, long now);
+  public static native byte[] sweep(long worker, Object janitor, long freeBytes, long now);
 
   /** The path in the channel to deliver next, or null. It stays until it has been delivered. */
   public static native byte[] nextPath(long worker, boolean isLastDelivered);

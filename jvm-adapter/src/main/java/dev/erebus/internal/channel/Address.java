@@ -32,7 +32,7 @@ public final class Address implements Serializable {
           "takes no password, since it is printed; give that in the file system's own settings,"
               + " or in erebus.kafka.sasl.jaas.config");
     }
-    if (text.regionMatches(true, 0, "kafka:", 0, "kafka:".length())) {
+    if (isOnKafka(text)) {
       if (!KAFKA.matcher(text).matches()) {
         throw new IllegalArgumentException(
             "takes kafka://host:port/prefix, with commas between brokers, and only letters,"
@@ -48,6 +48,15 @@ public final class Address implements Serializable {
     } else {
       location = folder(text);
     }
+  }
+
+  public static boolean isOnKafka(String text) {
+    return text.regionMatches(true, 0, "kafka:", 0, "kafka:".length());
+  }
+
+  /** Whether it is a local or mounted folder. */
+  public boolean isOnDisk() {
+    return !location.contains("://");
   }
 
   private static String folder(String text) {

@@ -17,6 +17,11 @@ public interface Channel extends Closeable {
   /** How long to wait before looking again for questions. */
   long pollMillis() throws IOException;
 
+  /** The free space of the disk that it is on, or -1 if it has no disk of its own. */
+  default long freeBytes() throws IOException {
+    return -1;
+  }
+
   /** The names of the files and folders in a folder, and none if there is no such folder. */
   List<String> list(String folder) throws IOException;
 

@@ -55,11 +55,15 @@ final class DirectoryChannel implements Channel {
   }
 
   @Override
+  public long freeBytes() throws IOException {
+    return LocalFolder.isLocal(files()) ? LocalFolder.freeBytes(LocalFolder.pathOf(folder)) : -1;
+  }
+
+  @Override
   public List<String> list(String path) throws IOException {
     Path directory = path.isEmpty() ? folder : new Path(folder, path);
     List<String> names = new ArrayList<>();
-    for (FileStatus entry :
-        bounded(() -> patiently(path.endsWith("/archive"), () -> entries(directory)))) {
+    for (FileStatus entry : bounded(() -> entries(directory))) {
       if (entry != null) {
         names.add(entry.getPath().getName());
       }
@@ -191,17 +195,15 @@ final class DirectoryChannel implements Channel {
     if (LocalFolder.isLocal(files())) {
       LocalFolder.delete(LocalFolder.pathOf(folder), path);
     } else {
-      bounded(() -> patiently(isFolder, () -> files().delete(new Path(folder, path), isFolder)));
+      bounded(
+          () -> {
+            if (isFolder) {
+              // An archive may hold a hundred thousand files.
+              watchdog.allowForManyFiles();
+            }
+            return files().delete(new Path(folder, path), isFolder);
+          });
     }
-  }
-
-  /** An archive's folder may hold a hundred thousand files(). */
-  private <T> T patiently(boolean isLarge, SupplierWithException<T, IOException> action)
-      throws IOException {
-    if (isLarge) {
-      watchdog.allowForManyFiles();
-    }
-    return action.get();
   }
 
   /** Leaves the file system open, since Flink owns it. */

@@ -2,6 +2,7 @@ package dev.erebus.internal.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,6 +39,12 @@ final class LocalFolder {
 
   static Path pathOf(org.apache.flink.core.fs.Path path) {
     return LocalFileSystem.getSharedInstance().pathToFile(path).toPath();
+  }
+
+  /** The free space of the channel's disk, or -1 if the file system tells no size. */
+  static long freeBytes(Path channel) {
+    File folder = channel.toFile();
+    return folder.getTotalSpace() > 0 ? folder.getUsableSpace() : -1;
   }
 
   /** Writes a file that has the channel's own access. A missing channel is made, for us alone. */

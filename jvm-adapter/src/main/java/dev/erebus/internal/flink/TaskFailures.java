@@ -60,7 +60,13 @@ final class TaskFailures {
         known != null && known.led(cause)
             ? known.unlessByTimer(operators)
             : Throw.withNoTuple(cause, operators);
-    Failures.tell(fatal.watch(), describe(fatal, true), fatal.side, fatal.tuple, fatal.timestamp);
+    Failures.tell(
+        fatal.watch(),
+        streamTask.getEnvironment(),
+        describe(fatal, true),
+        fatal.side,
+        fatal.tuple,
+        fatal.timestamp);
   }
 
   private Map<String, Object> describe(Throw thrown, boolean isFatal) {
@@ -138,7 +144,13 @@ final class TaskFailures {
       if (!hasThrown) {
         hasThrown = true;
         Throw own = latest.unlessByTimer(operators);
-        Failures.mention(own.watch(), describe(own, false), own.side, own.tuple, own.timestamp);
+        Failures.mention(
+            own.watch(),
+            streamTask.getEnvironment(),
+            describe(own, false),
+            own.side,
+            own.tuple,
+            own.timestamp);
       }
     }
   }

@@ -15,6 +15,10 @@ final class JoinLedger {
   private static final int FIRST_CAPACITY = 32;
 
   private static final int PANE_BYTES = 72;
+
+  /** Beyond this many, keys go to the {@link JoinLog}, which takes a ninth of the memory. */
+  private static final int MOST_PANES = 1 << 15;
+
   private static final int BOTH_SIDES = 0b11;
 
   /** One key's tuples in one window. */
@@ -37,14 +41,13 @@ final class JoinLedger {
   }
 
   private final LongPredicate reserve;
-  private boolean wasRefused;
 
   private Pane[] buckets = new Pane[FIRST_CAPACITY];
   private int paneCapacity;
   private int panesInUse;
   private @Nullable Pane freePanes;
 
-  private final Stamps stamps = new Stamps(this::take);
+  private final Stamps stamps;
 
   /** Tuples of one key often come in a run. */
   private Pane latest = new Pane();
@@ -52,17 +55,21 @@ final class JoinLedger {
   /** Makes an empty ledger. {@code reserve} grants or refuses so many more bytes. */
   JoinLedger(LongPredicate reserve) {
     this.reserve = reserve;
+    stamps = new Stamps(reserve);
   }
 
-  /** Notes a tuple that Flink is about to append to the state of this key and window. */
-  void add(Object key, long start, int side, long timestamp, boolean isLastWindow) {
+  /**
+   * Notes a tuple that Flink is about to append to the state of this key and window. Returns false
+   * if there is no room for their pane.
+   */
+  boolean add(Object key, long start, int side, long timestamp, boolean isLastWindow) {
     Pane pane = latest;
     if (pane.start != start || !key.equals(pane.key)) {
       int hash = hash(key.hashCode(), start);
       pane = find(key, hash, start);
       pane = pane != null ? pane : open(key, hash, start);
       if (pane == null) {
-        return;
+        return false;
       }
       latest = pane;
     }
@@ -73,6 +80,7 @@ final class JoinLedger {
       append(pane, timestamp);
     }
     pane.tuples++;
+    return true;
   }
 
   @Nullable Pane find(Object key, long start) {
@@ -100,7 +108,6 @@ final class JoinLedger {
     pane.next = freePanes;
     freePanes = pane;
     panesInUse--;
-    wasRefused = false;
   }
 
   private static int hash(int keyHash, long start) {
@@ -150,7 +157,7 @@ final class JoinLedger {
 
   private boolean growPanes() {
     int more = Math.max(FIRST_CAPACITY, paneCapacity);
-    if (!take((long) more * PANE_BYTES)) {
+    if (paneCapacity >= MOST_PANES || !reserve.test((long) more * PANE_BYTES)) {
       return false;
     }
     paneCapacity += more;
@@ -164,11 +171,5 @@ final class JoinLedger {
       }
     }
     return true;
-  }
-
-  /** After a refusal it does not ask again until a window has closed: asking crosses into Rust. */
-  private boolean take(long bytes) {
-    wasRefused = wasRefused || !reserve.test(bytes);
-    return !wasRefused;
   }
 }

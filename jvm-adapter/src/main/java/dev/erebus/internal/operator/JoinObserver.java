@@ -5,9 +5,11 @@ import dev.erebus.internal.flink.WindowFacts;
 import dev.erebus.internal.operator.JoinLedger.Pane;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Tap;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.jspecify.annotations.Nullable;
 
@@ -16,24 +18,34 @@ final class JoinObserver {
   private final Recorder recorder;
   private final WindowFacts windows;
   private final JoinLedger ledger;
+  private final JoinLog log;
   private final Tap[] unmatched = new Tap[2];
   private final Tap[] paired = new Tap[2];
 
   /** Of the last window that holds the latest tuple. The next is likely to need no division. */
   private long lastStart;
 
-  JoinObserver(Recorder recorder, WindowFacts windows) {
+  private boolean wasRefused;
+
+  JoinObserver(Recorder recorder, WindowFacts windows, TypeSerializer<Object> keys) {
     this.recorder = recorder;
     this.windows = windows;
     lastStart = windows.offset;
-    ledger = new JoinLedger(recorder::reserve);
+    ledger = new JoinLedger(this::reserve);
+    log = new JoinLog(this::reserve, keys, windows.size);
     for (int side = 0; side < 2; side++) {
       unmatched[side] = recorder.tap(side, "unmatched");
       paired[side] = recorder.tap(side, "paired");
     }
   }
 
-  void arrived(Object key, Object tagged, long timestamp, long watermark) {
+  /** After a refusal it does not ask again until a window has closed: asking crosses into Rust. */
+  private boolean reserve(long bytes) {
+    wasRefused = wasRefused || !recorder.reserve(bytes);
+    return !wasRefused;
+  }
+
+  void arrived(Object key, Object tagged, long timestamp, long watermark) throws IOException {
     int side = TaggedUnions.side(tagged);
 
     if (timestamp < lastStart || timestamp >= lastStart + windows.slide) {
@@ -44,7 +56,9 @@ final class JoinObserver {
 
         return;
       }
-      ledger.add(key, start, side, timestamp, start == lastStart);
+      if (!ledger.add(key, start, side, timestamp, start == lastStart)) {
+        log.of(key, start).add(side, timestamp, start == lastStart);
+      }
     }
   }
 
@@ -72,33 +86,48 @@ final class JoinObserver {
     if (pane != null) {
       ledger.remove(pane);
     }
+    if (!log.isEmpty()) {
+      log.of(key, window.getStart()).remove();
+    }
+    wasRefused = false;
   }
 
-  private void recordUnmatched(Object key, @Nullable Pane pane, List<?> tuples, TimeWindow window) {
+  /** The log has the first of the tuples, from before their pane could be opened. */
+  private void recordUnmatched(Object key, @Nullable Pane pane, List<?> tuples, TimeWindow window)
+      throws IOException {
     int side = TaggedUnions.side(tuples.get(0));
-    int unaccounted = tuples.size() - (pane == null ? 0 : pane.tuples);
-    if (unaccounted != 0 || pane != null && pane.hasForgotten) {
+    int beforePane = tuples.size() - (pane == null ? 0 : pane.tuples);
+    boolean isLogged = beforePane > 0 && log.of(key, window.getStart()).count() == beforePane;
+    if (beforePane != 0 && !isLogged || pane != null && pane.hasForgotten) {
       recorder.forgetWindow(side, window.getStart(), window.maxTimestamp());
     }
-    if (pane != null && unaccounted >= 0) {
-      ledger.rewriteUnmatched(
-          pane,
-          (position, timestamp) -> {
-            unmatched[side]
-                .key(key)
-                .record(TaggedUnions.value(tuples.get(unaccounted + position)), timestamp);
-            return timestamp;
-          });
+    if (isLogged) {
+      log.rewriteUnmatched(recording(unmatched[side].key(key), tuples, 0));
+    }
+    if (pane != null && beforePane >= 0) {
+      ledger.rewriteUnmatched(pane, recording(unmatched[side].key(key), tuples, beforePane));
     }
   }
 
-  private void matchInLaterWindows(Object key, TimeWindow window) {
+  /** Records each tuple that it is given the timestamp of. Positions count from {@code first}. */
+  private static Stamps.Rewriter recording(Tap tap, List<?> tuples, int first) {
+    return (position, timestamp) -> {
+      tap.record(TaggedUnions.value(tuples.get(first + position)), timestamp);
+      return timestamp;
+    };
+  }
+
+  private void matchInLaterWindows(Object key, TimeWindow window) throws IOException {
     long start = window.getStart() + windows.slide;
     for (; start < window.getEnd(); start += windows.slide) {
+      Stamps.Rewriter blankShared =
+          (position, timestamp) -> timestamp < window.getEnd() ? Stamps.BLANK : timestamp;
       Pane later = ledger.find(key, start);
       if (later != null) {
-        ledger.rewriteUnmatched(
-            later, (position, timestamp) -> timestamp < window.getEnd() ? Stamps.BLANK : timestamp);
+        ledger.rewriteUnmatched(later, blankShared);
+      }
+      if (!log.isEmpty()) {
+        log.of(key, start).rewriteUnmatched(blankShared);
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.erebus.internal.runtime.Links;
 import dev.erebus.internal.runtime.Recorder;
 import dev.erebus.internal.runtime.Samples;
 import dev.erebus.internal.runtime.Watch;
+import java.io.IOException;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.internal.InternalAppendingState;
@@ -79,7 +80,11 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   public void open() throws Exception {
     recorder = new Recorder(watch);
     taps = new WindowTaps(recorder, watch, lateDataOutputTag);
-    join = findsUnmatched ? new JoinObserver(recorder, requireNonNull(fixed)) : null;
+    join =
+        findsUnmatched
+            ? new JoinObserver(
+                recorder, requireNonNull(fixed), getKeyedStateBackend().getKeySerializer())
+            : null;
     samples = Samples.of(recorder, watch.sides());
     if (mayGiveNothing || watch.hasLinks() || samples != null) {
       listenToOutput();
@@ -202,7 +207,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
       if (links != null && recorder.isOn()) {
         links.begin(getCurrentKey(), tuple, timestamp);
       }
-    } catch (RuntimeException | Error e) {
+    } catch (IOException | RuntimeException | Error e) {
       recorder.switchOff(e);
     }
     // Only a tuple that the watermark has passed can miss a window.

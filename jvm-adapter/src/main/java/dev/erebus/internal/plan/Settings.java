@@ -6,6 +6,7 @@ import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.runtime.TemporaryChannel;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -180,9 +181,7 @@ final class Settings {
     json.put("mappings_file", text("mappings"));
     json.put("ask_of", text("ask-of"));
     json.put("ask_limit", read("ask-limit", "1000", "a count, or all", Settings::limit));
-    json.put(
-        "history_millis",
-        read("history.age", "unlimited", "a duration such as 1h, or unlimited", Settings::millis));
+    json.put("history_millis", historyMillis());
     json.put(
         "memory_bytes",
         read("history.memory", "64mb", "a size of 1kb or more, such as 64mb", Settings::bytes));
@@ -190,22 +189,50 @@ final class Settings {
     json.put(
         "block",
         read("overflow", overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
-    json.put("archive", archive());
+    json.put("archive", archives());
+    json.put("limits", Map.of("age_millis", archiveMillis(), "bytes", archiveBytes()));
     json.put("provenance", recordsProvenance());
     json.put("redacts", !redacted().isEmpty());
     return json;
   }
 
-  /** Its limits, or null if it is off. */
-  private @Nullable Map<String, Long> archive() {
-    Map<String, Long> limits =
-        Map.of(
-            "age_millis",
-            read(
-                "history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age),
-            "bytes",
-            read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
-    return flag("history.archive.enabled", "false") ? limits : null;
+  /**
+   * Whether history moves to the channel as the job runs. Unless the user says so, it does not
+   * where they have bounded its age in memory, in a test, or on Kafka, whose disks serve others
+   * too.
+   */
+  private boolean archives() {
+    boolean isUsual =
+        !isUnderTest
+            && historyMillis() == null
+            && !Address.isOnKafka(String.valueOf(text("channel")));
+    return flag("history.archive.enabled", String.valueOf(isUsual));
+  }
+
+  private @Nullable Long historyMillis() {
+    return read(
+        "history.age", "unlimited", "a duration such as 1h, or unlimited", Settings::millis);
+  }
+
+  private long archiveMillis() {
+    return requireNonNull(
+        read("history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age));
+  }
+
+  private long archiveBytes() {
+    return requireNonNull(
+        read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
+  }
+
+  /** A sentence on which of the job's data goes to the channel, and for how long. */
+  String describeStorage(Address channel) {
+    return String.format(
+        "It stores the job's results and dropped tuples in %s%s, for %s and up to %s%s.",
+        channel,
+        archives() ? "" : " as each task ends",
+        TimeUtils.formatWithHighestUnit(Duration.ofMillis(archiveMillis())),
+        new MemorySize(archiveBytes()),
+        channel.isOnDisk() ? " or a tenth of the free space" : "");
   }
 
   /**

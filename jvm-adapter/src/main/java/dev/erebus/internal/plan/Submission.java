@@ -71,7 +71,7 @@ final class Submission {
     run.sendPlan(graph.getJobConfiguration());
     declarations.noteWatched(new RunReader(channel, plan.run));
     // A new JobManager runs main again, but recovers the first run and drops this one.
-    announce(channel.toString(), settings.isApplicationMode() ? graph.getJobName() : plan.run);
+    announce(channel, settings.isApplicationMode() ? graph.getJobName() : plan.run);
     return undo;
   }
 
@@ -146,11 +146,17 @@ final class Submission {
   }
 
   /** On standard error, since standard output may be the job's sink. */
-  private static void announce(String channel, String job) {
+  private void announce(Address channel, String job) {
     String command =
-        "erebus ask --channel " + quoted(channel) + " --job " + quoted(job) + " \"TRUE\"";
-    LOG.info("Erebus is watching. Ask with: {}", command);
-    System.err.println("Erebus is watching. Put a condition on a missing result in place of TRUE:");
+        "erebus ask --channel "
+            + quoted(channel.toString())
+            + " --job "
+            + quoted(job)
+            + " \"TRUE\"";
+    String storage = settings.describeStorage(channel);
+    LOG.info("Erebus is watching. {} Ask with: {}", storage, command);
+    System.err.println("Erebus is watching. " + storage);
+    System.err.println("To ask it, put a condition on a missing result in place of TRUE:");
     System.err.println("  " + command);
   }
 

@@ -4,7 +4,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A value whose parts are known only once it is there, recorded as JSON. */
+/**
+ * A value whose parts are known only once it is there, recorded as a {@link Tape}, or as JSON if
+ * keys are redacted.
+ */
 final class JsonShape implements Shape {
   static final JsonShape ANY = new JsonShape(null, SecretKeys.NONE);
   static final JsonShape JACKSON = new JsonShape("jackson", SecretKeys.NONE);
@@ -37,7 +40,9 @@ final class JsonShape implements Shape {
 
   @Override
   public Column newColumn(Layout layout) {
-    return new ConvertingColumn(LeafShape.STRING.newColumn(layout), new JsonText(blanked)::of);
+    return new ConvertingColumn(
+        LeafShape.STRING.newColumn(layout),
+        blanked.isEmpty() ? new Tape()::of : new JsonText(blanked)::of);
   }
 
   @Override

@@ -10,6 +10,9 @@ import java.util.function.UnaryOperator;
 
 /** Writes any value as JSON, by its class at the time. For one thread only. */
 final class JsonText {
+  /** What lies within this many other values is written as unknown. */
+  static final int DEPTH = 2 * Limits.DEPTH;
+
   /** The engine's spelling of a value that could be anything. */
   private static final String UNKNOWN = "{\"$unknown\":true}";
 
@@ -25,8 +28,14 @@ final class JsonText {
   }
 
   String of(Object value) {
+    return of(value, List.of());
+  }
+
+  /** For a value that lies within others, the outermost first. */
+  String of(Object value, List<?> outer) {
     text.setLength(0);
     enclosing.clear();
+    enclosing.addAll(outer);
     write(value);
     return text.toString();
   }
@@ -46,7 +55,7 @@ final class JsonText {
     } else if (value instanceof Views.Text || value instanceof Views.Exact) {
       text.append(value);
     } else if (value == Views.UNKNOWN
-        || enclosing.size() >= 2 * Limits.DEPTH
+        || enclosing.size() >= DEPTH
         || enclosing.stream().anyMatch(outer -> outer == value)) {
       text.append(UNKNOWN);
     } else {

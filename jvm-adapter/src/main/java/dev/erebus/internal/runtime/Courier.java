@@ -32,6 +32,8 @@ final class Courier {
   private volatile long succeededAt = System.nanoTime();
   private volatile boolean hasReturned;
   private boolean isAsked;
+  private long dozeMillis;
+  private long lookedAt = System.nanoTime();
   private int failedDeletions;
   private boolean hasWarnedOfQuestion;
 
@@ -44,6 +46,26 @@ final class Courier {
   /** One round of reading and writing. Returns the milliseconds to wait before the next. */
   long exchange(Monitors monitors) throws IOException {
     deliver();
+    boolean isTimeToLook =
+        System.nanoTime() - lookedAt >= TimeUnit.MILLISECONDS.toNanos(dozeMillis);
+    boolean hasNewQuestion = isTimeToLook && takeQuestions();
+    long pollMillis = io(channel::pollMillis);
+    Monitors.Changes vitals = monitors.sampleIfDue(hasNewQuestion, isAsked);
+    long now = System.currentTimeMillis();
+    Input stepped = new Input(Native.step(worker, vitals.json, vitals.isUrgent, pollMillis, now));
+    boolean hasMoreWork = stepped.nextFlag();
+    isAsked = stepped.nextFlag();
+    dozeMillis = stepped.nextLong();
+    deliver();
+    succeededAt = System.nanoTime();
+    if (hasMoreWork) {
+      return 0;
+    }
+    return isAsked ? pollMillis : Math.max(pollMillis, UNASKED_POLL_MILLIS);
+  }
+
+  /** Returns whether any is new. */
+  private boolean takeQuestions() throws IOException {
     boolean hasNewQuestion = false;
     for (String name : new String(Native.reconcile(worker, list(active)), UTF_8).split("/")) {
       byte[] content = name.isEmpty() ? null : readQuestion(name);
@@ -52,18 +74,8 @@ final class Courier {
             Native.offer(worker, name.getBytes(UTF_8), content, System.currentTimeMillis());
       }
     }
-    long pollMillis = io(channel::pollMillis);
-    Monitors.Changes vitals = monitors.sampleIfDue(hasNewQuestion, isAsked);
-    long now = System.currentTimeMillis();
-    Input stepped = new Input(Native.step(worker, vitals.json, vitals.isUrgent, pollMillis, now));
-    boolean hasMoreWork = stepped.nextFlag();
-    isAsked = stepped.nextFlag();
-    deliver();
-    succeededAt = System.nanoTime();
-    if (hasMoreWork) {
-      return 0;
-    }
-    return isAsked ? pollMillis : Math.max(pollMillis, UNASKED_POLL_MILLIS);
+    lookedAt = System.nanoTime();
+    return hasNewQuestion;
   }
 
   /** One file that we may not read must not hold up all else. It is tried again in each round. */

@@ -6,6 +6,7 @@ import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
 import java.util.Map;
+import org.apache.flink.runtime.execution.Environment;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the engine an exception of the job's, and keeps the worker running until it is written. */
@@ -17,9 +18,14 @@ public final class Failures implements Member {
 
   /** Returns once it is in the channel, or the channel has been given up on. */
   public static void tell(
-      Watch watch, Map<String, Object> failure, int side, @Nullable Object tuple, long timestamp) {
+      Watch watch,
+      Environment task,
+      Map<String, Object> failure,
+      int side,
+      @Nullable Object tuple,
+      long timestamp) {
     Failures member = new Failures();
-    Worker worker = Worker.join(watch.run, member, member);
+    Worker worker = Worker.join(watch.run, task, member, member);
     try {
       note(worker, watch, failure, side, tuple, timestamp);
     } finally {
@@ -29,8 +35,13 @@ public final class Failures implements Member {
 
   /** Does not wait for the channel, as the task goes on. */
   public static void mention(
-      Watch watch, Map<String, Object> failure, int side, @Nullable Object tuple, long timestamp) {
-    Worker worker = Worker.of(watch.run);
+      Watch watch,
+      Environment task,
+      Map<String, Object> failure,
+      int side,
+      @Nullable Object tuple,
+      long timestamp) {
+    Worker worker = Worker.of(watch.run, task);
     if (worker != null) {
       note(worker, watch, failure, side, tuple, timestamp);
     }

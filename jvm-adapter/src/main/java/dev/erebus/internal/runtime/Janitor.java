@@ -13,12 +13,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes what the engine finds to have outlived the archive's retention. It does not queue behind
- * the files to be written, since a full channel needs it most.
+ * Deletes what the engine finds to be past its job's limits. It does not queue behind the files to
+ * be written, since a full channel needs it most.
  */
 final class Janitor {
   private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
   private static final int DELETIONS_PER_ROUND = 8;
+  private static final long MEASURING_PERIOD_MILLIS = 1_000;
 
   private final long worker;
   private final Channel channel;
@@ -26,6 +27,8 @@ final class Janitor {
   private final Deque<String> doomed = new ArrayDeque<>();
   private @Nullable Exception lastFailure;
   private boolean hasWarned;
+  private long freeBytes = -1;
+  private long measuredAt;
 
   Janitor(long worker, Channel channel, Runnable onProgress) {
     this.worker = worker;
@@ -36,7 +39,8 @@ final class Janitor {
   /** Does a little, so that answers need not wait. Returns whether more is left. */
   boolean work() {
     if (doomed.isEmpty()) {
-      byte[] paths = Native.sweep(worker, this, System.currentTimeMillis());
+      long now = System.currentTimeMillis();
+      byte[] paths = Native.sweep(worker, this, freeBytes(now), now);
       if (paths == null) {
         warn(lastFailure);
         return false;
@@ -55,6 +59,18 @@ final class Janitor {
     return !doomed.isEmpty();
   }
 
+  private long freeBytes(long now) {
+    if (Math.abs(now - measuredAt) >= MEASURING_PERIOD_MILLIS) {
+      measuredAt = now;
+      try {
+        freeBytes = channel.freeBytes();
+      } catch (IOException | RuntimeException e) {
+        warn(e);
+      }
+    }
+    return freeBytes;
+  }
+
   private void delete(String path) throws IOException {
     if (path.endsWith("/")) {
       channel.deleteFolder(path.substring(0, path.length() - 1));
@@ -65,7 +81,7 @@ final class Janitor {
 
   private void warn(@Nullable Exception cause) {
     if (!hasWarned) {
-      LOG.warn("Erebus could not clean its archive, and will try again: {}", String.valueOf(cause));
+      LOG.warn("Erebus could not clean its channel, and will try again: {}", String.valueOf(cause));
     }
     hasWarned = true;
   }

@@ -18,12 +18,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A run's presence in one JVM: the engine's worker, a thread for its I/O and one for ticks. */
+/**
+ * A run's presence in one TaskManager: the engine's worker, a thread for its I/O and one for ticks.
+ */
 final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
@@ -37,11 +40,12 @@ final class Worker {
   /** The engine reads predicates on this stack, and a native overflow would end the JVM. */
   private static final long STACK_BYTES = 16 << 20;
 
-  /** By run id. It also guards each worker's start and stop. */
-  private static final Map<String, Worker> RUNNING = new HashMap<>();
+  /** By {@link #key}. It also guards each worker's start and stop. */
+  private static final Map<Object, Worker> RUNNING = new HashMap<>();
 
   final long handle;
   final Monitors monitors;
+  private final Object key;
   private final Run run;
   private final Channel channel;
   private final Courier courier;
@@ -56,7 +60,8 @@ final class Worker {
   private volatile boolean hasLeftChannel;
   private volatile @Nullable Thread lastToLeave;
 
-  private Worker(Run run) {
+  private Worker(Object key, Run run) {
+    this.key = key;
     this.run = run;
     NativeLibrary.load(run.nativeDirectory);
     byte[] language = Locale.getDefault().getLanguage().getBytes(UTF_8);
@@ -73,16 +78,22 @@ final class Worker {
     changeHook(() -> Runtime.getRuntime().addShutdownHook(shutdownHook));
   }
 
+  /** Adds a member of the task that has this environment. */
+  static Worker join(Run run, Environment task, Member member) {
+    return join(run, task, task, member);
+  }
+
   /**
-   * Adds a member to the run's worker in this JVM, which it makes if need be. {@code task} is any
-   * object that stands for the member's task.
+   * Adds a member to the run's worker in the TaskManager of that environment, and makes the worker
+   * if need be. {@code task} is any object that stands for the member's task.
    */
-  static Worker join(Run run, Object task, Member member) {
+  static Worker join(Run run, Environment environment, Object task, Member member) {
+    Object key = key(run, environment);
     synchronized (RUNNING) {
-      Worker worker = RUNNING.get(run.id);
+      Worker worker = RUNNING.get(key);
       if (worker == null || worker.isStopped) {
-        worker = new Worker(run);
-        RUNNING.put(run.id, worker);
+        worker = new Worker(key, run);
+        RUNNING.put(key, worker);
       }
       worker.crews.computeIfAbsent(task, unused -> new Crew()).add(member);
       if (member instanceof Recorder) {
@@ -94,10 +105,15 @@ final class Worker {
     }
   }
 
-  /** The run's worker, or null if no task of the run is in this JVM. */
-  static @Nullable Worker of(Run run) {
+  /** A mini cluster may have several TaskManagers in one JVM. */
+  private static Object key(Run run, Environment environment) {
+    return List.of(run.id, environment.getTaskManagerInfo());
+  }
+
+  /** The run's worker, or null if no task of the run is in that environment's TaskManager. */
+  static @Nullable Worker of(Run run, Environment environment) {
     synchronized (RUNNING) {
-      return RUNNING.get(run.id);
+      return RUNNING.get(key(run, environment));
     }
   }
 
@@ -117,7 +133,7 @@ final class Worker {
       if (!crews.isEmpty()) {
         return;
       }
-      RUNNING.remove(run.id, this);
+      RUNNING.remove(key, this);
       stop();
       thread.interrupt();
       // The thread may be hung on a mount for good, and must not keep history alive.

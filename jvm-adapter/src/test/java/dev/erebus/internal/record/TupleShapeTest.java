@@ -243,7 +243,7 @@ class TupleShapeTest {
           null, new MissingTypeInfo("lambda"), Types.GENERIC(Object.class)
         }) {
       assertThat(roundTrip(TupleShape.of(type), List.of(1, "a")))
-          .containsExactly(map("value", "[1,\"a\"]"));
+          .containsExactly(map("value", "\1[i\2s\1a]"));
     }
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Folders;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,9 +79,7 @@ class KeyCasesTest {
     try (Shown shown = Shown.ended(folder, "keyed-process", "erebus.redact=customer")) {
       assertThat(shown.job.cli.run("text", "ask", "--key", "bob").err())
           .contains("that of Loyalty is redacted");
-      for (Path file : Folders.files(shown.job.cli.runFolder().resolve("history"))) {
-        assertThat(file).content(StandardCharsets.ISO_8859_1).doesNotContain("bob");
-      }
+      assertThat(Folders.text(shown.job.cli.runFolder().resolve("archive"))).doesNotContain("bob");
     }
   }
 }

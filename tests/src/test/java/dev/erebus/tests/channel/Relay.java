@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,11 +29,12 @@ final class Relay {
 
   final AtomicLong bytesToClients = new AtomicLong();
   final AtomicLong delays = new AtomicLong();
-  private final ServerSocket listener = Await.unchecked(() -> new ServerSocket(0, 50, LOOPBACK));
+  private final ServerSocket listener = Await.unchecked(() -> new ServerSocket(0, 200, LOOPBACK));
   private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private volatile boolean isCut;
   private volatile boolean isStalled;
   private volatile String refusal;
+  private volatile Duration latency = Duration.ZERO;
 
   Relay(int serverPort) {
     inBackground(() -> accept(serverPort));
@@ -70,7 +72,13 @@ final class Relay {
             .formatted(status, body.length(), body);
   }
 
+  /** Holds each HTTP request up, as a distant server would. */
+  void delayRequests(Duration by) {
+    latency = by;
+  }
+
   void mend() {
+    latency = Duration.ZERO;
     isCut = false;
     isStalled = false;
     refusal = null;
@@ -107,6 +115,7 @@ final class Relay {
           bytesToClients.addAndGet(length);
         } else if (request.lookingAt()) {
           requests.add(request.group());
+          Thread.sleep(latency.toMillis());
           if (answer != null && request.group(1).equals("PUT")) {
             from.getOutputStream().write(answer.getBytes(ISO_8859_1));
             in.transferTo(OutputStream.nullOutputStream());

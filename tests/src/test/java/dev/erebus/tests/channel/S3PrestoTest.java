@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.harness.Command;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -36,6 +39,23 @@ class S3PrestoTest extends S3Contract {
     assertThat(failure(location, Map.of("AWS_ENDPOINT_URL", nobody.replace("//", "//a:4711x@"))))
         .contains("AWS_ENDPOINT_URL takes")
         .doesNotContain("4711x");
+  }
+
+  @Tag("any-flink")
+  @Test
+  void theCommandLogsInByAProfile() throws IOException {
+    Map<String, String> server = Minio.get().environment();
+    String config = "[profile lab]\nregion = %s\nendpoint_url = %s\n";
+    String keys = "[lab]\naws_access_key_id = %s\naws_secret_access_key = %s\n";
+    Path aws = Files.createDirectories(folder.resolve(".aws"));
+    Files.writeString(
+        aws.resolve("config"),
+        config.formatted(server.get("AWS_REGION"), server.get("AWS_ENDPOINT_URL")));
+    Files.writeString(
+        aws.resolve("credentials"), keys.formatted(server.get("AWS_ACCESS_KEY_ID"), Minio.SECRET));
+
+    Cli cli = new Cli(site.location(), Map.of("HOME", folder.toString(), "AWS_PROFILE", "lab"));
+    assertThat(cli.run("text", "jobs").succeeded().out()).contains("No job has written");
   }
 
   private static String failure(String location, Map<String, String> changes) {

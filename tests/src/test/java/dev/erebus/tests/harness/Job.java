@@ -7,7 +7,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.configuration.Configuration;
@@ -49,9 +48,7 @@ public final class Job implements AutoCloseable {
 
   /** The source S. */
   public <T> DataStream<T> source(Script<T> script) {
-    return env.fromSource(
-            new ScriptedSource<>(script), WatermarkStrategy.noWatermarks(), "S", script.type)
-        .setParallelism(1);
+    return script.playIn(env);
   }
 
   /** The sink K. Returns its tuples as text, as they arrive. */

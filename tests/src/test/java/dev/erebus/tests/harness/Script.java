@@ -6,8 +6,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What a source emits. A test may add to it while the job runs, and a restored job resumes it. */
 public class Script<T> {
@@ -81,5 +84,11 @@ public class Script<T> {
       grown = new CompletableFuture<>();
     }
     return grown;
+  }
+
+  /** The source S. */
+  public DataStream<T> playIn(StreamExecutionEnvironment env) {
+    return env.fromSource(new ScriptedSource<>(this), WatermarkStrategy.noWatermarks(), "S", type)
+        .setParallelism(1);
   }
 }

@@ -15,10 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** With an archive, history outlasts memory, failovers and runs, but not its retention. */
+/** By default history outlasts memory, failovers and runs, but not its retention. */
 class ArchiveTest {
-  private static final String ARCHIVE = "erebus.history.archive.enabled=true";
-  private static final String SMALL_MEMORY = "erebus.history.memory=512kb";
+  private static final String NO_ARCHIVE = "erebus.history.archive.enabled=false";
+  private static final String SMALL_MEMORY = "erebus.history.memory=16kb";
 
   @TempDir Path folder;
   private final Events events = new Events();
@@ -26,7 +26,7 @@ class ArchiveTest {
   @Test
   void aQuestionReachesFarBeyondMemory() {
     events.dropped(IntStream.range(0, 100_000).toArray()).watermark(99_999);
-    try (Job job = new Job(folder, ARCHIVE, SMALL_MEMORY, "erebus.overflow=block")) {
+    try (Job job = new Job(folder, SMALL_MEMORY, "erebus.overflow=block")) {
       job.filter(events);
       job.start();
       job.cli.awaitWatermark(99_999);
@@ -41,7 +41,7 @@ class ArchiveTest {
 
   @Test
   void withoutOneTheAnswerNamesTheSetting() {
-    try (Job job = new Job(folder, SMALL_MEMORY)) {
+    try (Job job = new Job(folder, NO_ARCHIVE, SMALL_MEMORY)) {
       job.filter(events.dropped(IntStream.range(0, 100_000).toArray()).end());
       job.run();
 
@@ -61,7 +61,6 @@ class ArchiveTest {
     try (Job job =
         new Job(
             folder,
-            ARCHIVE,
             chaining,
             "execution.checkpointing.interval=1d",
             "restart-strategy.type=fixed-delay",
@@ -77,7 +76,7 @@ class ArchiveTest {
       savepoint = job.stopWithSavepoint();
     }
 
-    try (Job job = new Job(folder, ARCHIVE, chaining, savepoint)) {
+    try (Job job = new Job(folder, chaining, savepoint)) {
       job.filter(events.dropped(21).watermark(29));
       job.start();
       job.cli.awaitWatermark(29);
@@ -91,12 +90,12 @@ class ArchiveTest {
   @Test
   void aFreshRunNamesTheOneThatSawTheRange() {
     String first;
-    try (Job job = new Job(folder, ARCHIVE)) {
+    try (Job job = new Job(folder)) {
       job.filter(events.kept(10).end());
       job.run();
       first = job.cli.newestJob().required("run").asText();
     }
-    try (Job job = new Job(folder, ARCHIVE)) {
+    try (Job job = new Job(folder)) {
       job.filter(new Events().kept(500).end());
       job.run();
 
@@ -108,13 +107,13 @@ class ArchiveTest {
   void retentionRemovesOldHistoryQuestionsAndRuns() {
     String age = "erebus.history.archive.age=2s";
     Path oldRun;
-    try (Job job = new Job(folder, ARCHIVE, age)) {
+    try (Job job = new Job(folder, age)) {
       job.filter(new Events().dropped(1).end());
       job.run();
       oldRun = job.cli.runFolder();
     }
 
-    try (Job job = new Job(folder, ARCHIVE, age, "execution.checkpointing.interval=1d")) {
+    try (Job job = new Job(folder, age, "execution.checkpointing.interval=1d")) {
       job.filter(events.dropped(1, 2).watermark(9));
       job.start();
       String asked = Await.value(() -> job.cli.ask("TRUE", 0, 10), a -> a.hasReached(9)).id();

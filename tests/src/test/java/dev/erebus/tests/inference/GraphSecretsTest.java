@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
+import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.Test;
@@ -72,11 +71,7 @@ class GraphSecretsTest {
               "the constant API_TOKEN, whose text is not shown",
               "'in plain sight'",
               "amqp://***@queue/orders#2");
-      try (Stream<Path> all = Files.walk(job.cli.channel)) {
-        for (Path file : all.filter(Files::isRegularFile).toList()) {
-          assertThat(new String(Files.readAllBytes(file), "ISO-8859-1")).doesNotContain("hush");
-        }
-      }
+      assertThat(Folders.text(job.cli.channel)).doesNotContain("hush");
     }
   }
 

@@ -1,35 +1,18 @@
-//! Evaluates a request on history that workers have left in the channel.
+//! Evaluates a request on the history of a run in format 1, whose files are read whole.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::gather::before_next;
-use super::part::Part;
+use super::{Reader, Reading};
 use crate::error::{Error, Result};
+use crate::explain::answer::gather::before_next;
 use crate::lang::batch::Batch;
 use crate::lang::time::Span;
-use crate::model::translate::{Role, Translated};
-use crate::record::archive::Shelves;
-use crate::record::channel::{Archived, Damage, EndRecord, Files, ProbeId, Run, layout, records};
+use crate::record::archive::format1::Shelves;
+use crate::record::channel::{Archived, Damage, EndRecord, Files, layout, records};
 use crate::record::matcher::Matcher;
 
-/// What is to be read for one probe.
-pub(super) struct Reading<'a, T> {
-    pub(super) part: &'a mut Part,
-    pub(super) source: T,
-}
-
-pub(super) struct Reader<'a, F> {
-    pub(super) run: &'a Run<F>,
-    pub(super) translated: &'a [Translated],
-    pub(super) damage: &'a mut BTreeSet<Damage>,
-}
-
 impl<T> Reading<'_, T> {
-    fn id(&self) -> ProbeId {
-        self.part.report.state.id
-    }
-
     fn count(&mut self, matcher: &Matcher, batches: &[Arc<Batch>]) -> Result<()> {
         for batch in batches {
             if let Some(matches) = matcher.matches(batch) {
@@ -43,12 +26,8 @@ impl<T> Reading<'_, T> {
 }
 
 impl<F: Files> Reader<'_, F> {
-    fn matcher(&self, probe: ProbeId) -> Matcher {
-        Matcher::new(&self.run.graph, probe.input, &self.translated[probe.input])
-    }
-
     /// What probes wrote when they ended, in a run with no archive.
-    pub(super) fn read_history(&mut self, mut readings: Vec<Reading<EndRecord>>) -> Result<()> {
+    pub(crate) fn read_history(&mut self, mut readings: Vec<Reading<EndRecord>>) -> Result<()> {
         if readings.is_empty() {
             return Ok(());
         }
@@ -92,27 +71,22 @@ impl<F: Files> Reader<'_, F> {
     }
 
     /// Goes on from where each part has read to. A bundle is fetched once for all its probes.
-    pub(super) fn read_archive(&mut self, readings: Vec<Reading<Archived>>) -> Result<()> {
+    pub(crate) fn read_bundles(&mut self, readings: Vec<Reading<Archived>>) -> Result<()> {
         if readings.is_empty() {
             return Ok(());
         }
         let mut shelves = Shelves::list(&self.run.files)?;
         let mut by_worker: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        for reading in readings {
-            let with_links = self.translated[reading.id().input].role == Role::Linked;
-            let (start, expired) = shelves.start(reading.id(), &reading.source, with_links)?;
-            if start > reading.part.bundles_read {
-                reading.part.bundles_read = start;
-                expired.into_iter().for_each(|span| reading.part.note_expired(span));
-            }
+        for mut reading in readings {
+            let (id, with_links) = (reading.id(), self.needs_links(reading.id()));
+            reading.start_at(shelves.start(id, &reading.source, with_links)?);
             let matcher = self.matcher(reading.id());
             by_worker.entry(reading.source.worker.clone()).or_default().push((reading, matcher));
         }
         for (worker, readings) in &mut by_worker {
             self.read_shelf(&shelves, worker, readings)?;
             for (reading, _) in readings {
-                let until = reading.source.until;
-                self.skip_to(reading, until);
+                reading.skip_to(reading.source.until, self.damage);
             }
         }
         Ok(())
@@ -127,11 +101,11 @@ impl<F: Files> Reader<'_, F> {
         for name in shelves.names(worker) {
             let mut fetched = None;
             for (reading, matcher) in readings.iter_mut() {
-                if !(reading.part.bundles_read..reading.source.until).contains(&name.number) {
+                if !(reading.part.next_segment..reading.source.until).contains(&name.number) {
                     continue;
                 }
-                self.skip_to(reading, name.number);
-                reading.part.bundles_read += 1;
+                reading.skip_to(name.number, self.damage);
+                reading.part.next_segment += 1;
                 let predicate = &self.translated[reading.id().input].predicate;
                 let is_wanted = |span: Span| predicate.overlaps(span);
                 if !is_wanted(name.span) {
@@ -160,15 +134,5 @@ impl<F: Files> Reader<'_, F> {
             }
         }
         Ok(())
-    }
-
-    /// Any bundle before `number` that has not been read by now is missing.
-    fn skip_to(&mut self, reading: &mut Reading<Archived>, number: u64) {
-        let next = reading.part.bundles_read;
-        if next < number {
-            (reading.part.is_damaged, reading.part.bundles_read) = (true, number);
-            let file = format!("{}/{}.{next}.*", layout::ARCHIVE, reading.source.worker);
-            self.damage.insert(Damage { file, problem: "it is missing".into() });
-        }
     }
 }

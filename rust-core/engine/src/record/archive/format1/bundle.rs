@@ -1,30 +1,30 @@
-//! A file of the archive: what all the probes of one worker recorded since its last one.
+//! A bundle: what all the probes of one worker recorded since its last one.
 //!
 //! It is a line of JSON, and then an LZ4 frame for each section, which holds an Arrow stream.
 
 use std::fmt;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::sync::Arc;
 
-use lz4_flex::frame::{FrameDecoder, FrameEncoder};
-use serde::{Deserialize, Serialize};
+use lz4_flex::frame::FrameDecoder;
+use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::lang::batch::{self, Batch};
 use crate::lang::time::Span;
 use crate::model::graph::Graph;
 use crate::record::channel::{ProbeId, layout};
-use crate::version::{FORMAT_VERSION, parse, to_json};
+use crate::version::parse;
 
 /// Far above what a worker writes, and a bound on what a forged file can unpack to.
 const MAX_SECTION_BYTES: u64 = 512 << 20;
 
-/// It tells enough to skip or expire a file without reading it.
+/// It tells enough to skip a file without reading it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct BundleName {
     pub(crate) worker: String,
     pub(crate) number: u64,
-    pub(crate) written_at: i64,
+    written_at: i64,
     pub(crate) bytes: u64,
     pub(crate) span: Span,
     checksum: u32,
@@ -61,32 +61,22 @@ impl fmt::Display for BundleName {
     }
 }
 
-/// One probe's share of a bundle that is being made.
-pub(crate) struct Entry {
-    pub(crate) probe: ProbeId,
-    /// Covers what it has in earlier bundles: its tuples, and its rows for provenance.
-    pub(crate) earlier: [Option<Span>; 2],
-    /// Each has one schema.
-    pub(crate) sections: Vec<Vec<Arc<Batch>>>,
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Header {
-    version: u32,
     /// Once earlier bundles have expired, this tells what was lost with them.
     earlier: Vec<Extent>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     earlier_links: Vec<Extent>,
     sections: Vec<Section>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Extent {
     probe: ProbeId,
     span: Span,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Section {
     #[serde(flatten)]
     extent: Extent,
@@ -99,48 +89,6 @@ pub(crate) struct Bundle {
 }
 
 impl Bundle {
-    /// At least one entry has a batch.
-    pub(crate) fn encode(
-        worker: &str,
-        number: u64,
-        now: i64,
-        entries: &[Entry],
-    ) -> Result<(BundleName, Vec<u8>)> {
-        let mut header = Header {
-            version: FORMAT_VERSION,
-            earlier: vec![],
-            earlier_links: vec![],
-            sections: vec![],
-        };
-        let mut frames = vec![];
-        for &Entry { probe, earlier, ref sections } in entries {
-            let [tuples, links] = earlier.map(|span| span.map(|span| Extent { probe, span }));
-            header.earlier.extend(tuples);
-            header.earlier_links.extend(links);
-            for batches in sections {
-                let (start, mut encoder) = (frames.len(), FrameEncoder::new(&mut frames));
-                for part in batch::encode(batches)? {
-                    encoder.write_all(&part).map_err(Error::internal)?;
-                }
-                encoder.finish().map_err(Error::internal)?;
-                let span = hull(batches.iter().map(|batch| batch.span()));
-                header
-                    .sections
-                    .push(Section { extent: Extent { probe, span }, bytes: frames.len() - start });
-            }
-        }
-        let content = [&to_json(&header)?[..], b"\n", &frames].concat();
-        let name = BundleName {
-            worker: worker.into(),
-            number,
-            written_at: now,
-            bytes: content.len() as u64,
-            span: hull(header.sections.iter().map(|section| section.extent.span)),
-            checksum: crc32fast::hash(&content),
-        };
-        Ok((name, content))
-    }
-
     pub(crate) fn decode(name: &BundleName, mut content: Vec<u8>) -> Result<Bundle> {
         layout::verify(&content, Some(name.checksum))?;
         let line = content.iter().position(|byte| *byte == b'\n').map_or(0, |at| at + 1);
@@ -172,13 +120,9 @@ impl Bundle {
                     .read_to_end(&mut stream)
                     .map_err(|error| Error::input(format!("it cannot be unpacked: {error}")))?;
                 let schema = |label| graph.recorded_schema(probe.input, label);
-                batches.extend(batch::decode(&stream, schema)?);
+                batches.extend(batch::decode_format1(&stream, schema)?);
             }
         }
         Ok(batches)
     }
-}
-
-fn hull(spans: impl Iterator<Item = Span>) -> Span {
-    spans.reduce(Span::hull).unwrap_or(Span::ALL)
 }

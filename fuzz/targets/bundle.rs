@@ -1,3 +1,0 @@
-#![no_main]
-
-erebus_fuzz::target!(bundle);

@@ -1,0 +1,3 @@
+#![no_main]
+
+erebus_fuzz::target!(format1);
