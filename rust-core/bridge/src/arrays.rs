@@ -3,57 +3,71 @@
 use erebus_engine::lang::batch::Arrays;
 use erebus_engine::{Error, Result};
 use jni::Env;
-use jni::objects::{JByteArray, JCharArray, JObjectArray};
+use jni::objects::{JByteArray, JCharArray, JIntArray, JLongArray, JObjectArray};
 
-/// A batch, as `BatchWriter` hands it over.
+/// The arrays of a batch, as the adapter's `Buffers` has them.
+pub(crate) type Buffers<'a, 'l> = (
+    &'a JObjectArray<'l, JByteArray<'l>>,
+    &'a JObjectArray<'l, JIntArray<'l>>,
+    &'a JObjectArray<'l, JLongArray<'l>>,
+    &'a JObjectArray<'l, JCharArray<'l>>,
+);
+
+/// A batch that is being read.
 pub(crate) struct JavaArrays<'a, 'l> {
     env: &'a mut Env<'l>,
-    buffers: &'a JObjectArray<'l, JByteArray<'l>>,
-    texts: &'a JObjectArray<'l, JCharArray<'l>>,
-    next_buffer: usize,
-    next_text: usize,
+    buffers: Buffers<'a, 'l>,
+    /// How many of each kind have been taken.
+    taken: (usize, usize, usize, usize),
 }
 
 impl<'a, 'l> JavaArrays<'a, 'l> {
-    pub(crate) fn new(
-        env: &'a mut Env<'l>,
-        buffers: &'a JObjectArray<'l, JByteArray<'l>>,
-        texts: &'a JObjectArray<'l, JCharArray<'l>>,
-    ) -> Self {
-        JavaArrays { env, buffers, texts, next_buffer: 0, next_text: 0 }
+    pub(crate) fn new(env: &'a mut Env<'l>, buffers: Buffers<'a, 'l>) -> Self {
+        JavaArrays { env, buffers, taken: Default::default() }
     }
+}
+
+/// Copies the start of the next array of the kind that has this place among the [`Buffers`].
+macro_rules! copy_next {
+    ($arrays:ident, $kind:tt, $into:expr) => {{
+        let array = $arrays.buffers.$kind.get_element($arrays.env, $arrays.taken.$kind);
+        let array = array.map_err(Error::internal)?;
+        $arrays.taken.$kind += 1;
+        let copied = array.get_region($arrays.env, 0, $into);
+        $arrays.env.delete_local_ref(array);
+        copied.map_err(Error::internal)
+    }};
 }
 
 impl Arrays for JavaArrays<'_, '_> {
     fn skip_preset(&mut self) -> Result<bool> {
-        let buffer =
-            self.buffers.get_element(self.env, self.next_buffer).map_err(Error::internal)?;
-        let is_preset = buffer.is_null();
-        self.env.delete_local_ref(buffer);
-        self.next_buffer += usize::from(is_preset);
+        let bitmap = self.buffers.0.get_element(self.env, self.taken.0).map_err(Error::internal)?;
+        let is_preset = bitmap.is_null();
+        self.env.delete_local_ref(bitmap);
+        self.taken.0 += usize::from(is_preset);
         Ok(is_preset)
     }
 
-    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()> {
-        let buffer =
-            self.buffers.get_element(self.env, self.next_buffer).map_err(Error::internal)?;
-        self.next_buffer += 1;
-        let copied = buffer.get_region(self.env, 0, bytemuck::cast_slice_mut(into));
-        self.env.delete_local_ref(buffer);
-        copied.map_err(Error::internal)
+    fn copy_bits(&mut self, into: &mut [u8]) -> Result<()> {
+        copy_next!(self, 0, bytemuck::cast_slice_mut(into))
+    }
+
+    fn copy_ints(&mut self, into: &mut [i32]) -> Result<()> {
+        copy_next!(self, 1, into)
+    }
+
+    fn copy_longs(&mut self, into: &mut [i64]) -> Result<()> {
+        copy_next!(self, 2, into)
     }
 
     fn copy_text(&mut self, into: &mut [u16]) -> Result<()> {
-        let text = self.texts.get_element(self.env, self.next_text).map_err(Error::internal)?;
-        self.next_text += 1;
-        let copied = text.get_region(self.env, 0, into);
-        self.env.delete_local_ref(text);
-        copied.map_err(Error::internal)
+        copy_next!(self, 3, into)
     }
 
     fn is_used_up(&self) -> bool {
-        self.buffers.len(self.env).is_ok_and(|count| count == self.next_buffer)
-            && self.texts.len(self.env).is_ok_and(|count| count == self.next_text)
+        let ((bitmaps, ints, longs, texts), env) = (self.buffers, &*self.env);
+        let counts = [bitmaps.len(env), ints.len(env), longs.len(env), texts.len(env)];
+        counts.map(|count| count.ok()) == <[usize; 4]>::from(self.taken).map(Some)
     }
 }
 

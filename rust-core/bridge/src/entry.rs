@@ -6,7 +6,7 @@ use erebus_engine::Error;
 use erebus_engine::lang::batch::Reason;
 use erebus_engine::model::plan::Plan;
 use erebus_engine::record::worker::{Attempt, Figures, Handle, Readings, Worker};
-use jni::objects::{JByteArray, JCharArray, JLongArray, JObject, JObjectArray};
+use jni::objects::{JByteArray, JCharArray, JIntArray, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 
 use crate::arrays::{JavaArrays, fill};
@@ -68,12 +68,14 @@ natives! {
     }
 
     fn push<'l>(
-        env, worker: jlong, probe: jlong, tap: jint, reached: jint, rows: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
+        env, worker: jlong, probe: jlong, tap: jint, reached: jint, rows: jint,
+        bitmaps: JObjectArray<'l, JByteArray<'l>>, ints: JObjectArray<'l, JIntArray<'l>>,
+        longs: JObjectArray<'l, JLongArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) -> jboolean {
         guard_worker(env, worker, |env, worker| {
             let reason = Reason::of_tap(tap).ok_or_else(|| Error::internal("an unknown tap"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
-            worker.push(probe as Handle, reason, reached as u32, rows, &mut JavaArrays::new(env, &buffers, &texts))?;
+            worker.push(probe as Handle, reason, reached as u32, rows, &mut JavaArrays::new(env, (&bitmaps, &ints, &longs, &texts)))?;
             Ok(worker.has_much_to_send())
         })
     }
@@ -154,11 +156,13 @@ natives! {
     }
 
     fn noteFailure<'l>(
-        env, worker: jlong, failure: JByteArray<'l>, side: jint, buffers: JObjectArray<'l, JByteArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
+        env, worker: jlong, failure: JByteArray<'l>, side: jint,
+        bitmaps: JObjectArray<'l, JByteArray<'l>>, ints: JObjectArray<'l, JIntArray<'l>>,
+        longs: JObjectArray<'l, JLongArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) {
         guard_worker(env, worker, |env, worker| {
             let failure = json(env, &failure)?;
-            let mut arrays = JavaArrays::new(env, &buffers, &texts);
+            let mut arrays = JavaArrays::new(env, (&bitmaps, &ints, &longs, &texts));
             let in_hand = usize::try_from(side).ok().map(|side| (side, &mut arrays as _));
             Ok(worker.note_failure(failure, in_hand)?)
         })

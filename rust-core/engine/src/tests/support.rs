@@ -55,7 +55,12 @@ pub fn through_a_file(batches: &[&Batch], schema: &Schema) -> Result<Vec<Arc<Bat
     let blocks = batches.iter().map(|batch| Arc::new(batch.pack())).collect();
     let segment =
         Segment::encode(&[Share { probe: ProbeId::default(), earlier: [None; 2], blocks }])?;
-    Segment::decode(&segment.content, |_| schema.clone())?.iter().map(|it| it.unpack()).collect()
+    Segment::decode(&Vec::from_iter(segment.content.iter().flat_map(|part| part.to_vec())), |_| {
+        schema.clone()
+    })?
+    .iter()
+    .map(|it| it.unpack())
+    .collect()
 }
 
 /// Lays tuples out as the adapter does.
@@ -115,6 +120,10 @@ fn as_recorded(value: &Value, ty: &Type) -> Value {
     match value {
         Value::Null | Value::Unknown => value.clone(),
         _ if *ty == Type::Dynamic => Value::text(tagged(value).to_string()),
+        Value::Map(entries) => {
+            let parts = entries.iter().flat_map(|(key, value)| [tagged(key), tagged(value)]);
+            Value::text(parts.collect::<Json>().to_string())
+        }
         Value::Exact(exact) => Value::text(exact.digits()),
         _ => value.clone(),
     }
@@ -153,7 +162,7 @@ fn write(values: &[Value], ty: &Type, out: &mut Vec<Vec<u8>>, texts: &mut Vec<Ve
                 nanos.flat_map(|v| (v.rem_euclid(1_000_000_000) as i32).to_ne_bytes()).collect(),
             );
         }
-        Type::String | Type::Exact(_) | Type::Dynamic => {
+        _ if matches!(ty, Type::String | Type::Exact(_) | Type::Dynamic) || ty.is_taped() => {
             let values: Vec<Value> = values.iter().map(|value| as_recorded(value, ty)).collect();
             let mut entries = vec![Value::text("")];
             let codes = values.iter().map(|value| match value {

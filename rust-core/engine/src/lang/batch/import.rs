@@ -10,7 +10,7 @@ use arrow_array::{
     NullArray, PrimitiveArray, StringArray, StructArray,
 };
 use arrow_buffer::{
-    ArrowNativeType, BooleanBuffer, Buffer, MutableBuffer, NullBuffer, OffsetBuffer, ScalarBuffer,
+    ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer,
 };
 use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field, FieldRef, Fields};
 
@@ -25,11 +25,15 @@ const TIME: DataType = DataType::Decimal128(DECIMAL128_MAX_PRECISION, Exact::NAN
 /// The adapter's arrays for one batch. Each call takes the next of its kind, and fails if that is
 /// too short.
 pub trait Arrays {
-    /// Whether the next buffer is a bitmap that was left out, since all its bits are as preset.
+    /// Whether the next bitmap was left out, since all its bits are as preset.
     /// If so, it is taken.
     fn skip_preset(&mut self) -> Result<bool>;
-    /// Fills `into` from the start of the next buffer.
-    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()>;
+    /// Fills `into` from the start of the next bitmap.
+    fn copy_bits(&mut self, into: &mut [u8]) -> Result<()>;
+    /// Fills `into` from the start of the next ints, which may be the bits of floats.
+    fn copy_ints(&mut self, into: &mut [i32]) -> Result<()>;
+    /// Fills `into` from the start of the next longs, which may be the bits of doubles.
+    fn copy_longs(&mut self, into: &mut [i64]) -> Result<()>;
     /// Fills `into` from the start of the next text.
     fn copy_text(&mut self, into: &mut [u16]) -> Result<()>;
     /// Whether every buffer and text has been taken.
@@ -42,8 +46,16 @@ impl Arrays for (std::slice::Iter<'_, Vec<u8>>, std::slice::Iter<'_, Vec<u16>>) 
         Ok(false)
     }
 
-    fn copy_bytes(&mut self, into: &mut [u8]) -> Result<()> {
+    fn copy_bits(&mut self, into: &mut [u8]) -> Result<()> {
         copy_start(self.0.next(), into)
+    }
+
+    fn copy_ints(&mut self, into: &mut [i32]) -> Result<()> {
+        self.copy_bits(bytemuck::cast_slice_mut(into))
+    }
+
+    fn copy_longs(&mut self, into: &mut [i64]) -> Result<()> {
+        self.copy_bits(bytemuck::cast_slice_mut(into))
     }
 
     fn copy_text(&mut self, into: &mut [u16]) -> Result<()> {
@@ -89,6 +101,13 @@ impl Batch {
 
 /// A map is a list of entries, because Arrow's own maps cannot have NULL keys.
 pub(super) fn arrow_type(ty: &Type) -> DataType {
+    arrow_type_with(Type::is_taped, ty)
+}
+
+/// `is_taped` tells which maps are text.
+pub(super) fn arrow_type_with(is_taped: fn(&Type) -> bool, ty: &Type) -> DataType {
+    let field = |name: &str, ty: &Type| Field::new(name, arrow_type_with(is_taped, ty), true);
+    let text = || DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
     match ty {
         Type::Boolean => DataType::Boolean,
         Type::Int => DataType::Int32,
@@ -96,12 +115,15 @@ pub(super) fn arrow_type(ty: &Type) -> DataType {
         Type::Float => DataType::Float32,
         Type::Double => DataType::Float64,
         Type::Exact(ty) if ty.is_time() => TIME,
-        Type::String | Type::Dynamic | Type::Exact(_) => {
-            DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+        Type::String | Type::Dynamic | Type::Exact(_) => text(),
+        Type::Map(..) if is_taped(ty) => text(),
+        Type::List(element) => DataType::List(item(arrow_type_with(is_taped, element))),
+        Type::Map(key, value) => DataType::List(item(DataType::Struct(
+            vec![field("key", key), field("value", value)].into(),
+        ))),
+        Type::Struct(schema) => {
+            DataType::Struct(schema.fields().iter().map(|(name, ty)| field(name, ty)).collect())
         }
-        Type::List(element) => DataType::List(item(arrow_type(element))),
-        Type::Map(key, value) => DataType::List(item(DataType::Struct(entry_fields(key, value)))),
-        Type::Struct(schema) => DataType::Struct(struct_fields(schema)),
         Type::Null | Type::Unknown | Type::Redacted => DataType::Null,
     }
 }
@@ -110,35 +132,29 @@ fn item(ty: DataType) -> FieldRef {
     Arc::new(Field::new_list_field(ty, true))
 }
 
-fn entry_fields(key: &Type, value: &Type) -> Fields {
-    [("key", key), ("value", value)]
-        .iter()
-        .map(|(name, ty)| Field::new(*name, arrow_type(ty), true))
-        .collect()
-}
-
-fn struct_fields(schema: &Schema) -> Fields {
-    schema.fields().iter().map(|(name, ty)| Field::new(&**name, arrow_type(ty), true)).collect()
+fn fields_of<'a>(names: impl Iterator<Item = &'a str>, parts: &[ArrayRef]) -> Fields {
+    names.zip(parts).map(|(name, part)| Field::new(name, part.data_type().clone(), true)).collect()
 }
 
 struct Buffers<'a>(&'a mut dyn Arrays);
 
 impl Buffers<'_> {
-    /// Aligned for any of our types, but not to a cache line as Arrow's own allocations are: glibc
-    /// cannot reuse an evicted batch's block for such a request, and its heap fragments.
-    fn take(&mut self, bytes: usize) -> Result<Buffer> {
-        let mut buffer = MutableBuffer::from(vec![0_u64; bytes.div_ceil(8)]);
-        buffer.truncate(bytes);
-        self.0.copy_bytes(&mut buffer)?;
-        Ok(buffer.into())
-    }
-
+    /// Of 4 or of 8 bytes each.
     fn values<T: ArrowNativeType>(&mut self, count: usize) -> Result<ScalarBuffer<T>> {
-        Ok(ScalarBuffer::new(self.take(count * size_of::<T>())?, 0, count))
+        let buffer = if size_of::<T>() == size_of::<i64>() {
+            let mut longs = vec![0; count];
+            self.0.copy_longs(&mut longs).map(|()| Buffer::from_vec(longs))
+        } else {
+            let mut ints = vec![0; count];
+            self.0.copy_ints(&mut ints).map(|()| Buffer::from_vec(ints))
+        };
+        Ok(ScalarBuffer::new(buffer?, 0, count))
     }
 
     fn bits(&mut self, count: usize) -> Result<BooleanBuffer> {
-        Ok(BooleanBuffer::new(self.take(count.div_ceil(8))?, 0, count))
+        let mut bytes = vec![0; count.div_ceil(8)];
+        self.0.copy_bits(&mut bytes)?;
+        Ok(BooleanBuffer::new(bytes.into(), 0, count))
     }
 
     fn bits_unless_all(&mut self, preset: bool, count: usize) -> Result<Option<BooleanBuffer>> {
@@ -169,6 +185,17 @@ impl Buffers<'_> {
         Ok(Arc::new(PrimitiveArray::<T>::try_new(self.values(count)?, nulls)?))
     }
 
+    fn strings(&mut self, count: usize, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+        let codes = self.values::<i32>(count)?;
+        let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
+        let (offsets, length) = self.offsets(highest as usize + 1)?;
+        let mut units = vec![0; length];
+        self.0.copy_text(&mut units)?;
+        let (offsets, bytes) = utf8::transcode(offsets, &units);
+        let entries = Arc::new(StringArray::try_new(offsets, Buffer::from_vec(bytes), None)?);
+        Ok(Arc::new(Int32DictionaryArray::try_new(Int32Array::try_new(codes, nulls)?, entries)?))
+    }
+
     fn array(&mut self, ty: &Type, count: usize) -> Result<ArrayRef> {
         if ty.is_unrecorded() {
             return Ok(Arc::new(NullArray::new(count)));
@@ -192,20 +219,8 @@ impl Buffers<'_> {
                 });
                 Arc::new(Decimal128Array::try_new(times.collect(), nulls)?.with_data_type(TIME))
             }
-            Type::String | Type::Dynamic | Type::Exact(_) => {
-                let codes = self.values::<i32>(count)?;
-                let highest = codes.iter().fold(0, |highest, code| highest.max(*code));
-                let (offsets, length) = self.offsets(highest as usize + 1)?;
-                let mut units = vec![0; length];
-                self.0.copy_text(&mut units)?;
-                let (offsets, bytes) = utf8::transcode(offsets, &units);
-                let entries =
-                    Arc::new(StringArray::try_new(offsets, Buffer::from_vec(bytes), None)?);
-                Arc::new(Int32DictionaryArray::try_new(
-                    Int32Array::try_new(codes, nulls)?,
-                    entries,
-                )?)
-            }
+            Type::Map(..) if ty.is_taped() => self.strings(count, nulls)?,
+            Type::String | Type::Dynamic | Type::Exact(_) => self.strings(count, nulls)?,
             Type::List(element) => {
                 let (offsets, items) = self.offsets(count)?;
                 Arc::new(list(offsets, self.array(element, items)?, nulls)?)
@@ -213,14 +228,18 @@ impl Buffers<'_> {
             Type::Map(key, value) => {
                 let (offsets, items) = self.offsets(count)?;
                 let parts = vec![self.array(key, items)?, self.array(value, items)?];
-                let entries = StructArray::try_new(entry_fields(key, value), parts, None)?;
+                let entries = StructArray::try_new(
+                    fields_of(["key", "value"].into_iter(), &parts),
+                    parts,
+                    None,
+                )?;
                 Arc::new(list(offsets, Arc::new(entries), nulls)?)
             }
             Type::Struct(schema) => {
                 let parts = schema.fields().iter().map(|(_, ty)| self.array(ty, count));
-                let parts = parts.collect::<Result<_>>()?;
+                let parts: Vec<_> = parts.collect::<Result<_>>()?;
                 Arc::new(StructArray::try_new_with_length(
-                    struct_fields(schema),
+                    fields_of(schema.fields().iter().map(|(name, _)| &**name), &parts),
                     parts,
                     nulls,
                     count,

@@ -8,7 +8,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_ipc::reader::StreamReader;
 
-use super::import::arrow_type;
+use super::import::arrow_type_with;
 use super::{Batch, Column, Label, MAX_ELEMENTS, longest_run};
 use crate::error::{Error, Result};
 use crate::lang::types::Schema;
@@ -42,8 +42,10 @@ pub(crate) fn decode_format1(
 fn from_record(record: &RecordBatch, label: Label, schema: &Schema) -> Option<Arc<Batch>> {
     let rowtimes = record.columns().first()?.as_primitive_opt::<Int64Type>()?.values().clone();
     let columns = schema.fields().iter().enumerate().map(|(at, (name, ty))| {
-        let values =
-            record.columns().get(at + 1).filter(|array| *array.data_type() == arrow_type(ty))?;
+        let values = record
+            .columns()
+            .get(at + 1)
+            .filter(|array| *array.data_type() == arrow_type_with(|_| false, ty))?;
         let unknown =
             record.column_by_name(&unknown_column(name)).and_then(|bits| bits.as_boolean_opt());
         Some(Column { values: values.clone(), unknown: unknown.map(|bits| bits.values().clone()) })

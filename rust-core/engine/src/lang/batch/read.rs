@@ -79,6 +79,20 @@ fn read(array: &dyn Array, ty: &Type, row: usize) -> Value {
             let (values, range) = items();
             Value::List(range.map(|at| read(values, element, at)).collect())
         }
+        // In format 1 no map is text.
+        Type::Map(..) if array.as_any_dictionary_opt().is_some() => {
+            match Value::from_recorded(text()) {
+                Value::List(parts) => Value::Map(
+                    parts
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|[key, value]| (key.clone(), value.clone()))
+                        .collect(),
+                ),
+                _ => Value::Unknown,
+            }
+        }
         Type::Map(key, value) => {
             let (entries, range) = items();
             let parts = entries.as_struct().columns();

@@ -52,6 +52,12 @@ impl Type {
         matches!(self, Type::Unknown | Type::Redacted)
     }
 
+    /// Whether it is a map that is recorded whole, as a list in which keys and values alternate.
+    pub(crate) fn is_taped(&self) -> bool {
+        matches!(self, Type::Map(key, value)
+            if matches!(**key, Type::String | Type::Dynamic) && **value == Type::Dynamic)
+    }
+
     /// Whether it, or any part of it, is recorded as text.
     pub(crate) fn has_text(&self) -> bool {
         match self {

@@ -72,10 +72,10 @@ impl Listed {
             worker: worker.into(),
             number,
             written_at,
-            bytes: segment.content.len() as u64,
+            bytes: segment.bytes() as u64,
             span: segment.span,
-            head_bytes: segment.head_bytes as u32,
-            head_checksum: crc32fast::hash(&segment.content[..segment.head_bytes]),
+            head_bytes: segment.content[0].len() as u32,
+            head_checksum: crc32fast::hash(&segment.content[0]),
         }
     }
 

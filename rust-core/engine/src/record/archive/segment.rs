@@ -34,8 +34,8 @@ pub(crate) struct Share {
 
 /// A segment that is ready to be written.
 pub(crate) struct Segment {
-    pub(crate) content: Vec<u8>,
-    pub(crate) head_bytes: usize,
+    /// The head, and then the rest.
+    pub(crate) content: Vec<Buffer>,
     pub(crate) span: Span,
 }
 
@@ -75,6 +75,10 @@ struct Chunk {
 }
 
 impl Segment {
+    pub(crate) fn bytes(&self) -> usize {
+        self.content.iter().map(Buffer::len).sum()
+    }
+
     /// At least one share has a block.
     pub(crate) fn encode(shares: &[Share]) -> Result<Segment> {
         let mut head = Head { version: STORE_VERSION, earlier: vec![], stripes: vec![] };
@@ -94,12 +98,8 @@ impl Segment {
             }
         }
         let span = hull(head.stripes.iter().map(|stripe| stripe.span));
-        let line = to_json(&head)?;
-        Ok(Segment {
-            content: [&line[..], b"\n", &body].concat(),
-            head_bytes: line.len() + 1,
-            span,
-        })
+        let line = [to_json(&head)?, vec![b'\n']].concat();
+        Ok(Segment { content: vec![line.into(), body.into()], span })
     }
 
     /// All the blocks of a segment that is at hand, and whose checksum is known to be right.

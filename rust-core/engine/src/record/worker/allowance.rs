@@ -59,7 +59,7 @@ impl SharedAllowance {
         done
     }
 
-    fn add(&self, account: &Account, start: Instant, cost: Duration) {
+    pub(super) fn add(&self, account: &Account, start: Instant, cost: Duration) {
         let mut debt = lock(&self.0);
         debt.earned_at = debt.earned_at.max(start) + cost * SHARE;
         debt.untold += cost * SHARE;

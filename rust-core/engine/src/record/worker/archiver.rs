@@ -109,7 +109,7 @@ impl Worker {
         upkeep.note_written(listed.bytes);
         // The manifest goes first, so that a sweep finds every segment even after a kill.
         outbox.replace(layout::MANIFESTS, &listed.page(), &mut archiver.series, &archiver.page)?;
-        outbox.write(&listed.path(), vec![segment.content.into()], 0);
+        outbox.write(&listed.path(), segment.content, 0);
         Ok(())
     }
 

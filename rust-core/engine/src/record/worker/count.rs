@@ -64,16 +64,6 @@ impl Count {
         matches: &Matches,
     ) -> Result<Option<Arc<Batch>>> {
         matcher.note_paths(batch, &mut self.paths);
-        self.tally(matcher, batch, matches)
-    }
-
-    /// As [`add`](Self::add), for a caller that has noted the paths, which may be costly.
-    pub(super) fn tally(
-        &mut self,
-        matcher: &Matcher,
-        batch: &Arc<Batch>,
-        matches: &Matches,
-    ) -> Result<Option<Arc<Batch>>> {
         let possibly = matches.count() as u64;
         if possibly == 0 {
             return Ok(None);

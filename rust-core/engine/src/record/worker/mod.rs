@@ -6,6 +6,7 @@
 
 mod allowance;
 mod archiver;
+mod at_once;
 mod awaited;
 mod count;
 mod ends;
@@ -32,7 +33,6 @@ use allowance::SharedAllowance;
 use awaited::AwaitedTuples;
 pub(crate) use count::Count;
 use history::{History, Use};
-use matching::{Matching, packed};
 pub use outbox::Delivery;
 use probe::{Allowance, Probe};
 use publish::Publisher;
@@ -40,7 +40,6 @@ pub use readings::{Gap, Readings};
 
 use crate::error::{Error, Result};
 use crate::lang::batch::{Arrays, Batch, Class, Label, Reason};
-use crate::lang::eval::Matches;
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{Graph, OperatorId, Timekeeping};
 use crate::model::plan::{Plan, Retention};
@@ -230,43 +229,7 @@ impl Worker {
             probe.batches_sealed += 1;
             probe.state.recorded += batch.rows() as u64;
             let block = Arc::new(batch.pack());
-            let concerns = |matching: &&mut Matching| matching.matcher.concerns(label, block.span);
-            for matching in probe.matchings.values_mut().filter(concerns) {
-                let is_costly = matching.is_costly();
-                let Matching { matcher, count, account, .. } = &mut *matching;
-                let mut noted = |matches: Option<Matches>| {
-                    matches.inspect(|_| matcher.note_paths(&batch, &mut count.paths))
-                };
-                let evaluated = match self.retention.block {
-                    true => Some(noted(matcher.matches(&batch))),
-                    false if is_costly || !self.allowance.affords(account, Instant::now()) => None,
-                    false => {
-                        let evaluate = || matcher.matches_if_cheap(&batch).map(noted);
-                        probe.allowance.spend(|| self.allowance.charge(account, evaluate)).flatten()
-                    }
-                };
-                let Some(evaluated) = evaluated else {
-                    matching.defer(&block);
-                    continue;
-                };
-                let Some(matches) = evaluated else { continue };
-                probe.figures.explained += matches.count() as u64;
-                let tally = || {
-                    let kept = matching.count.tally(&matching.matcher, &batch, &matches);
-                    kept.map(|kept| kept.map(|kept| packed(&kept, &block)))
-                };
-                let kept =
-                    probe.allowance.charge(|| self.allowance.charge(&matching.account, tally));
-                let Some(kept) = kept? else { continue };
-                let mut history = lock(&self.history);
-                if self.retention.block || history.has_room(Use::Outgoing, kept.bytes()) {
-                    history.reserve(Use::Outgoing, kept.bytes());
-                    matching.unsent.push(kept);
-                } else {
-                    matching.dropped += kept.rows as u64;
-                    probe.figures.dropped += kept.rows as u64;
-                }
-            }
+            self.evaluate_at_once(probe, &batch, &block)?;
             lock(&self.history).append(handle, block);
             Ok(())
         })

@@ -60,8 +60,8 @@ impl Outbox {
         reserved: usize,
     ) -> Result<usize> {
         let series = layout::probe_series(share.probe);
-        let content = vec![Buffer::from_vec(Segment::encode(&[share])?.content)];
-        let bytes = content[0].len();
+        let segment = Segment::encode(&[share])?;
+        let (bytes, content) = (segment.bytes(), segment.content);
         self.write(
             &layout::numbered(folder, &series, number, "segment", &content),
             content,

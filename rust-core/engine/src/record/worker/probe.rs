@@ -84,16 +84,11 @@ impl Allowance {
         Allowance { earned_at: Instant::now() }
     }
 
-    /// Does the work and charges for it, unless the allowance is used up.
-    pub(super) fn spend<T>(&mut self, work: impl FnOnce() -> T) -> Option<T> {
-        (self.earned_at < Instant::now() + Self::CREDIT).then(|| self.charge(work))
+    pub(super) fn affords(&self, now: Instant) -> bool {
+        self.earned_at < now + Self::CREDIT
     }
 
-    /// For work that cannot be put off.
-    pub(super) fn charge<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let done = work();
-        self.earned_at = self.earned_at.max(start) + start.elapsed() * Self::SHARE;
-        done
+    pub(super) fn add(&mut self, start: Instant, cost: Duration) {
+        self.earned_at = self.earned_at.max(start) + cost * Self::SHARE;
     }
 }

@@ -39,7 +39,15 @@ public final class Native {
 
   /** Copies a batch, so that its buffers can be reused at once. Returns whether to step soon. */
   public static native boolean push(
-      long worker, long probe, int tap, int reached, int rows, byte[][] buffers, char[][] texts);
+      long worker,
+      long probe,
+      int tap,
+      int reached,
+      int rows,
+      byte[][] bitmaps,
+      int[][] ints,
+      long[][] longs,
+      char[][] texts);
 
   /** Whether tasks should wait for the channel. */
   public static native boolean isCongested(long worker);
@@ -102,7 +110,9 @@ public final class Native {
       long worker,
       byte[] failure,
       int side,
-      byte @Nullable [][] buffers,
+      byte @Nullable [][] bitmaps,
+      int @Nullable [][] ints,
+      long @Nullable [][] longs,
       char @Nullable [][] texts);
 
   /** Whether every failure that has been noted is in the channel. */

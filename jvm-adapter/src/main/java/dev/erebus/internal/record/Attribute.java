@@ -135,6 +135,15 @@ final class Attribute implements Serializable {
     }
   }
 
+  /** For an attribute that is a field, and whose {@link #getter} has found it. */
+  Field field() {
+    try {
+      return requireNonNull(owner).getDeclaredField(name);
+    } catch (NoSuchFieldException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private MethodHandle cell(String method, Class<?> type) {
     MethodType reads = MethodType.methodType(type, int.class, Object.class);
     return MethodHandles.insertArguments(Handles.findStatic(Cells.class, method, reads), 0, member);

@@ -24,6 +24,13 @@ final class AttributeWriter {
     return Bitmap.SLOT_BITS + attribute.shape().slotBits();
   }
 
+  TupleWriter.Step step() {
+    MethodHandle getter = attribute.getter();
+    return getter.type().returnType().isPrimitive() && column instanceof NumberColumn
+        ? new TupleWriter.Step(getter, ((NumberColumn) column).values, attribute.field())
+        : new TupleWriter.Step(handle());
+  }
+
   /** A handle {@code (Object tuple, int row) void}, for tuples of the expected class. */
   MethodHandle handle() {
     MethodHandle getter = attribute.getter();

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  * <p>The arrays start small and grow as far as a {@link Heap} grants. A {@linkplain #holding
  * holding} writer is never read as a batch: its rows are copied to another, or forgotten.
  *
- * <p>Buffer 0 holds the timestamps, as int64. Each top-level attribute follows in schema order, and
- * then each detail, as a bitmap of the rows in which it could not be read (it is null there), and
- * then its node. A node is a validity bitmap followed by:
+ * <p>The timestamps come first. Each top-level attribute follows in schema order, and then each
+ * detail, as a bitmap of the rows in which it could not be read (it is null there), and then its
+ * node. A node is a validity bitmap followed by:
  *
  * <ul>
  *   <li>boolean: a bitmap of values
  *   <li>int, long, float, double: the values
  *   <li>string: an int32 code each, 0 for a null; then by code, int32 offsets into the next of the
- *       {@link #texts()}
+ *       texts
  *   <li>list: int32 offsets, then the element's node
  *   <li>map: int32 offsets, then the key's node and the value's node
  *   <li>object: each field's node, which is null wherever the object is
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #rows()} and the offsets. Bits and bytes past them, and values under a null, mean nothing.
  */
 public final class BatchWriter {
-  /** What a writer's own objects take, with its copy of {@link TupleWriter} and that's loader. */
+  /** What a writer's own objects take, with its {@link TupleWriter} and that's loader. */
   private static final int OVERHEAD_BYTES = 3 << 10;
 
   /** How much a holding writer keeps for the next call, since it grows at others' expense. */
@@ -51,14 +51,10 @@ public final class BatchWriter {
   private final Class<?> tupleType;
   private final int rowBits;
   private final int maxRows;
-  private final int maxVariableBytes;
-  private final Region timestamps;
+  private final Region.Longs timestamps;
   private final AttributeWriter[] attributes;
   private final AttributeWriter[] detailWriters;
-  private final Region[] regions;
-  private final byte[][] buffers;
-  private final Dictionary[] dictionaries;
-  private final char[][] texts;
+  private final Buffers buffers;
   private final TupleWriter tupleWriter;
 
   /** Has the type {@code (Object ignored, int row) void}. */
@@ -97,27 +93,26 @@ public final class BatchWriter {
                 .sum();
     this.tupleType = shape.root().type();
     this.maxRows = Math.min(Limits.BATCH_ROWS, Limits.BATCH_FIXED_BYTES * Byte.SIZE / rowBits);
-    this.maxVariableBytes = Limits.BATCH_BYTES - maxRows * rowBits / Byte.SIZE;
 
     this.footprint = new Footprint(heap);
     this.layout = new Layout(footprint, isHolding);
     this.budget = layout.budget();
-    this.timestamps = layout.addValues(Long.BYTES);
+    this.timestamps = layout.addLongs();
     this.attributes = writersOf(recorded, unreadables);
     this.detailWriters = writersOf(shape.recordedDetails(), unreadables);
-    this.regions = layout.regions();
-    this.buffers = new byte[regions.length][];
-    this.dictionaries = layout.dictionaries();
-    this.texts = new char[dictionaries.length][];
+    this.buffers = layout.buffers();
     footprint.start(OVERHEAD_BYTES);
     footprint.expect(0);
 
     this.writeDetails =
         MethodHandles.dropArguments(
             Handles.sequence(handlesOf(detailWriters)).bindTo(cells), 0, Object.class);
-    List<MethodHandle> steps = new ArrayList<>(handlesOf(attributes));
-    steps.add(writeDetails);
-    this.tupleWriter = TupleWriter.of(Handles.sequence(steps));
+    List<TupleWriter.Step> steps = new ArrayList<>();
+    Arrays.stream(attributes).forEach(attribute -> steps.add(attribute.step()));
+    if (detailWriters.length > 0) {
+      steps.add(new TupleWriter.Step(writeDetails));
+    }
+    this.tupleWriter = TupleWriter.of(steps);
   }
 
   /** A writer for tuples that may or may not be wanted later. It is never full. */
@@ -181,7 +176,7 @@ public final class BatchWriter {
     if (row == capacity) {
       growRows();
     }
-    Bytes.LONGS.set(timestamps.bytes(), row * Long.BYTES, timestamp);
+    timestamps.values[row] = timestamp;
     budget.beginTuple();
     return row;
   }
@@ -192,13 +187,13 @@ public final class BatchWriter {
   }
 
   private boolean endRow() {
-    return (++rows == maxRows || budget.usedBytes() >= maxVariableBytes) && !isHolding;
+    return (++rows == maxRows || budget.usedBytes() >= Limits.BATCH_VARIABLE_BYTES) && !isHolding;
   }
 
   private void growRows() {
     int larger = isHolding ? 2 * capacity : Math.min(ROW_GROWTH * capacity, maxRows);
     footprint.expect((long) (larger - capacity) * rowBits / Byte.SIZE);
-    timestamps.reserve(larger * Long.BYTES);
+    timestamps.reserve(larger);
     for (AttributeWriter attribute : attributes) {
       attribute.reserve(larger);
     }
@@ -244,26 +239,12 @@ public final class BatchWriter {
   }
 
   public long timestamp(int row) {
-    return (long) Bytes.LONGS.get(timestamps.bytes(), row * Long.BYTES);
+    return timestamps.values[row];
   }
 
-  /**
-   * The buffers, in native byte order and valid until the next append or clear. Null stands for a
-   * validity bitmap with every bit set, or a bitmap of unknown rows with none.
-   */
-  public byte[][] buffers() {
-    for (int i = 0; i < regions.length; i++) {
-      buffers[i] = regions[i].isPreset ? null : regions[i].bytes();
-    }
-    return buffers;
-  }
-
-  /** The characters of each string node, valid as long as the buffers. */
-  public char[][] texts() {
-    for (int i = 0; i < dictionaries.length; i++) {
-      texts[i] = dictionaries[i].chars();
-    }
-    return texts;
+  /** Its arrays, which are valid until the next append or clear. */
+  public Buffers buffers() {
+    return buffers.refreshed();
   }
 
   /** Empties the batch, keeping its buffers for the next one. */
@@ -293,8 +274,7 @@ public final class BatchWriter {
   /** Gives back all that it has grown by. Only for a writer with no rows. */
   public void shrink() {
     layout.shrink();
-    Arrays.fill(buffers, null);
-    Arrays.fill(texts, null);
+    buffers.forget();
     capacity = Layout.INITIAL_SLOTS;
     paidBytes = 0;
   }

@@ -6,7 +6,7 @@ import java.util.Arrays;
 final class Bitmap {
   static final int SLOT_BITS = 1;
 
-  private final Region region;
+  private final Region.Bits region;
   private final byte preset;
 
   /** No bit from here on differs from the preset. */
@@ -28,13 +28,13 @@ final class Bitmap {
 
   /** Makes a bit the opposite of the preset. Each slot is flipped at most once, and in order. */
   void flip(int slot) {
-    region.bytes()[slot >>> 3] ^= (byte) (1 << (slot & 7));
+    region.values[slot >>> 3] ^= (byte) (1 << (slot & 7));
     region.isPreset = false;
     flippedEnd = slot + 1;
   }
 
   boolean isFlipped(int slot) {
-    return slot < flippedEnd && ((region.bytes()[slot >>> 3] ^ preset) & (1 << (slot & 7))) != 0;
+    return slot < flippedEnd && ((region.values[slot >>> 3] ^ preset) & (1 << (slot & 7))) != 0;
   }
 
   /** Restores the preset from a slot onwards. */
@@ -42,7 +42,7 @@ final class Bitmap {
     if (slot >= flippedEnd) {
       return;
     }
-    byte[] bytes = region.bytes();
+    byte[] bytes = region.values;
     int first = slot >>> 3;
     int kept = (1 << (slot & 7)) - 1;
     bytes[first] = (byte) ((bytes[first] & kept) | (preset & ~kept));

@@ -1,11 +1,10 @@
 package dev.erebus.internal.record;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 
 /** Booleans, one bit each. */
 final class BooleanColumn extends NullableColumn {
-  private final Region values;
+  private final Region.Bits values;
 
   BooleanColumn(Layout layout) {
     super(layout);
@@ -18,13 +17,13 @@ final class BooleanColumn extends NullableColumn {
         Handles.findStatic(
             BooleanColumn.class,
             "write",
-            Handles.writerType(boolean.class).insertParameterTypes(0, byte[].class));
-    return MethodHandles.foldArguments(write, values.bytesHandle());
+            Handles.writerType(boolean.class).insertParameterTypes(0, Region.Bits.class));
+    return write.bindTo(values);
   }
 
   @Override
   void copyValue(Column held, int heldSlot, int slot) {
-    write(values.bytes(), ((BooleanColumn) held).get(heldSlot), slot);
+    write(values, ((BooleanColumn) held).get(heldSlot), slot);
   }
 
   @Override
@@ -33,7 +32,7 @@ final class BooleanColumn extends NullableColumn {
   }
 
   private boolean get(int slot) {
-    return (values.bytes()[slot >>> 3] & (1 << (slot & 7))) != 0;
+    return (values.values[slot >>> 3] & (1 << (slot & 7))) != 0;
   }
 
   @Override
@@ -42,7 +41,8 @@ final class BooleanColumn extends NullableColumn {
     values.reserve(Bitmap.bytesFor(slots));
   }
 
-  static void write(byte[] values, boolean value, int slot) {
+  static void write(Region.Bits into, boolean value, int slot) {
+    byte[] values = into.values;
     int others = values[slot >>> 3] & ~(1 << (slot & 7));
     values[slot >>> 3] = (byte) (others | ((value ? 1 : 0) << (slot & 7)));
   }

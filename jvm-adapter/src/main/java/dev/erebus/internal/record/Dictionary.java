@@ -20,7 +20,7 @@ final class Dictionary implements Strings {
   /** A recent string's reference, code and own object. */
   private static final int RECENT_BYTES = 52;
 
-  private final Region codes;
+  private final Region.Ints codes;
   private final Offsets offsets;
   private final Footprint footprint;
   private char[] chars;
@@ -35,7 +35,7 @@ final class Dictionary implements Strings {
 
   private int entries = 1;
 
-  Dictionary(Region codes, Offsets offsets, Footprint footprint) {
+  Dictionary(Region.Ints codes, Offsets offsets, Footprint footprint) {
     this.codes = codes;
     this.offsets = offsets;
     this.footprint = footprint;
@@ -49,8 +49,7 @@ final class Dictionary implements Strings {
 
   @Override
   public void set(int slot, String value) {
-    int code = codeOf(value, slot);
-    Bytes.INTS.set(codes.bytes(), slot * Integer.BYTES, code);
+    codes.values[slot] = codeOf(value, slot);
   }
 
   private int codeOf(String value, int slot) {
@@ -101,7 +100,7 @@ final class Dictionary implements Strings {
 
   @Override
   public void reserve(int slots) {
-    codes.reserve(slots * Integer.BYTES);
+    codes.reserve(slots);
   }
 
   @Override

@@ -42,7 +42,7 @@ final class JsonShape implements Shape {
   public Column newColumn(Layout layout) {
     return new ConvertingColumn(
         LeafShape.STRING.newColumn(layout),
-        blanked.isEmpty() ? new Tape()::of : new JsonText(blanked)::of);
+        blanked.isEmpty() ? new Tape(Limits.STRING_CHARS)::of : new JsonText(blanked)::of);
   }
 
   @Override

@@ -31,24 +31,25 @@ final class Layout {
     return budget;
   }
 
-  Region[] regions() {
-    return regions.toArray(new Region[0]);
+  /** Once all the columns have been built. */
+  Buffers buffers() {
+    return new Buffers(regions, dictionaries);
   }
 
-  Dictionary[] dictionaries() {
-    return dictionaries.toArray(new Dictionary[0]);
+  Region.Bits addBits(byte fill) {
+    return add(new Region.Bits(footprint, Bitmap.bytesFor(INITIAL_SLOTS), fill));
   }
 
-  Region addBits(byte fill) {
-    return add(Bitmap.bytesFor(INITIAL_SLOTS), fill);
+  Region.Ints addInts() {
+    return add(new Region.Ints(footprint, INITIAL_SLOTS));
   }
 
-  Region addValues(int width) {
-    return add(INITIAL_SLOTS * width, (byte) 0);
+  Region.Longs addLongs() {
+    return add(new Region.Longs(footprint, INITIAL_SLOTS));
   }
 
-  Region addOffsets() {
-    return add(Offsets.bytesFor(INITIAL_SLOTS), (byte) 0);
+  Region.Ints addOffsets() {
+    return add(new Region.Ints(footprint, INITIAL_SLOTS + 1));
   }
 
   Strings addStrings() {
@@ -58,7 +59,7 @@ final class Layout {
       heldStrings.add(held);
       return held;
     }
-    Dictionary dictionary = new Dictionary(addValues(Integer.BYTES), new Offsets(this), footprint);
+    Dictionary dictionary = new Dictionary(addInts(), new Offsets(this), footprint);
     dictionaries.add(dictionary);
     return dictionary;
   }
@@ -71,9 +72,8 @@ final class Layout {
     footprint.shrink();
   }
 
-  private Region add(int capacity, byte fill) {
+  private <R extends Region> R add(R region) {
     footprint.start(OVERHEAD_BYTES);
-    Region region = new Region(footprint, capacity, fill);
     regions.add(region);
     return region;
   }

@@ -92,7 +92,7 @@ enum LeafShape implements Shape {
       case BOOLEAN:
         return new BooleanColumn(layout);
       case STRING:
-        return new StringColumn(layout, javaType);
+        return new StringColumn(layout, javaType, Limits.STRING_CHARS);
       default:
         return new NumberColumn(layout, javaType, storage.bits / Byte.SIZE);
     }

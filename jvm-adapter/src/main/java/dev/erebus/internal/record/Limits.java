@@ -22,11 +22,14 @@ final class Limits {
 
   static final int BATCH_ROWS = 2048;
 
-  /** A batch is full when its fixed-size buffers and its variable-length data reach this. */
-  static final int BATCH_BYTES = 1 << 20;
+  /** A batch's fixed-size buffers take this much at most; wide tuples get fewer rows to fit it. */
+  static final int BATCH_FIXED_BYTES = 512 << 10;
 
-  /** The share of a batch for its fixed-size buffers; wide tuples get fewer rows to fit it. */
-  static final int BATCH_FIXED_BYTES = BATCH_BYTES / 2;
+  /**
+   * It is also full at this much variable-length data, so that its copies stay in the processor's
+   * cache.
+   */
+  static final int BATCH_VARIABLE_BYTES = 192 << 10;
 
   /** How much a writer's buffers may have grown in all and still be kept for the next batch. */
   static final int RETAINED_BYTES = 4 << 20;

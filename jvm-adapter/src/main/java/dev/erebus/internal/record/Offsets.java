@@ -4,22 +4,18 @@ package dev.erebus.internal.record;
 final class Offsets {
   static final int SLOT_BITS = Integer.SIZE;
 
-  private final Region region;
+  private final Region.Ints region;
 
   Offsets(Layout layout) {
     this.region = layout.addOffsets();
   }
 
-  static int bytesFor(int slots) {
-    return (slots + 1) * Integer.BYTES;
-  }
-
   void reserve(int slots) {
-    region.reserve(bytesFor(slots));
+    region.reserve(slots + 1);
   }
 
   int start(int slot) {
-    return (int) Bytes.INTS.get(region.bytes(), slot * Integer.BYTES);
+    return region.values[slot];
   }
 
   int length(int slot) {
@@ -27,7 +23,7 @@ final class Offsets {
   }
 
   void setEnd(int slot, int end) {
-    Bytes.INTS.set(region.bytes(), (slot + 1) * Integer.BYTES, end);
+    region.values[slot + 1] = end;
   }
 
   void setEmpty(int slot) {

@@ -1,61 +1,100 @@
 package dev.erebus.internal.record;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.util.Arrays;
 
-/** One of a batch's buffers, which a larger one replaces when it has to grow. */
-final class Region {
+/**
+ * One of a batch's arrays, which a larger one replaces when it has to grow. What a {@link
+ * TupleWriter} stores into is public, since that is generated in a class loader of its own.
+ */
+public abstract class Region {
   /** Large columns a power of two apart would all compete for one set of the processor's cache. */
   private static final int STAGGER_BYTES = 176;
 
   private static final int LEAST_STAGGERED_BYTES = 2 << 10;
 
   private final Footprint footprint;
-  private final int initialCapacity;
-  private final byte fill;
-  private byte[] bytes;
+  private final int width;
+  private final int initialLength;
+  private int length;
 
-  /** Whether it is a bitmap that holds nothing but its fill, and so need not be read. */
-  boolean isPreset;
-
-  Region(Footprint footprint, int capacity, byte fill) {
+  private Region(Footprint footprint, int width, int length) {
     this.footprint = footprint;
-    this.initialCapacity = capacity;
-    this.fill = fill;
-    this.bytes = resized(new byte[0], capacity);
-    footprint.start(capacity);
+    this.width = width;
+    this.initialLength = length;
+    this.length = length;
+    footprint.start(length * width);
   }
 
-  byte[] bytes() {
-    return bytes;
-  }
+  /** Replaces the array by one of that length, which starts with so many of its items. */
+  abstract void resize(int newLength, int kept);
 
-  /** A handle that returns {@link #bytes()}. */
-  MethodHandle bytesHandle() {
-    return Handles.bind(this, "bytes", MethodType.methodType(byte[].class));
-  }
-
-  /** Gives the buffer at least this capacity, and keeps its content. */
-  void reserve(int capacity) {
-    if (capacity > bytes.length) {
-      int larger = Math.max(capacity, 2 * bytes.length);
-      larger += larger >= LEAST_STAGGERED_BYTES ? STAGGER_BYTES : 0;
-      footprint.grow(larger - bytes.length);
-      bytes = resized(bytes, larger);
+  /** Gives the array at least this length, and keeps its content. */
+  final void reserve(int least) {
+    if (least > length) {
+      int larger = Math.max(least, 2 * length);
+      larger += larger * width >= LEAST_STAGGERED_BYTES ? STAGGER_BYTES / width : 0;
+      footprint.grow((long) (larger - length) * width);
+      resize(larger, length);
+      length = larger;
     }
   }
 
-  /** Goes back to the initial capacity. Only for a region whose content is no longer needed. */
-  void shrink() {
-    if (bytes.length > initialCapacity) {
-      bytes = resized(new byte[0], initialCapacity);
+  /** Goes back to the initial length. Only for a region whose content is no longer needed. */
+  final void shrink() {
+    if (length > initialLength) {
+      resize(initialLength, 0);
+      length = initialLength;
     }
   }
 
-  private byte[] resized(byte[] old, int capacity) {
-    byte[] larger = Arrays.copyOf(old, capacity);
-    Arrays.fill(larger, old.length, capacity, fill);
-    return larger;
+  /** The bytes of a bitmap. */
+  static final class Bits extends Region {
+    private final byte fill;
+    byte[] values = {};
+
+    /** Whether it holds nothing but its fill, and so need not be read. */
+    boolean isPreset;
+
+    Bits(Footprint footprint, int length, byte fill) {
+      super(footprint, Byte.BYTES, length);
+      this.fill = fill;
+      resize(length, 0);
+    }
+
+    @Override
+    void resize(int newLength, int kept) {
+      values = Arrays.copyOf(values, newLength);
+      Arrays.fill(values, kept, newLength, fill);
+    }
+  }
+
+  /** Ints, or the bits of floats. */
+  public static final class Ints extends Region {
+    public int[] values;
+
+    Ints(Footprint footprint, int length) {
+      super(footprint, Integer.BYTES, length);
+      values = new int[length];
+    }
+
+    @Override
+    void resize(int newLength, int kept) {
+      values = kept == 0 ? new int[newLength] : Arrays.copyOf(values, newLength);
+    }
+  }
+
+  /** Longs, or the bits of doubles. */
+  public static final class Longs extends Region {
+    public long[] values;
+
+    Longs(Footprint footprint, int length) {
+      super(footprint, Long.BYTES, length);
+      values = new long[length];
+    }
+
+    @Override
+    void resize(int newLength, int kept) {
+      values = kept == 0 ? new long[newLength] : Arrays.copyOf(values, newLength);
+    }
   }
 }

@@ -36,8 +36,12 @@ final class ScreenedShape implements Shape {
     return new ConvertingColumn(text.newColumn(layout), this::screened);
   }
 
+  static String shown(Object value) {
+    return value instanceof Enum ? ((Enum<?>) value).name() : String.valueOf(value);
+  }
+
   private Object screened(Object value) {
-    String shown = value instanceof Enum ? ((Enum<?>) value).name() : String.valueOf(value);
+    String shown = shown(value);
     if (isMapKey ? keys.includes(shown) : keys.areQuotedIn(shown)) {
       throw UnreadableValue.INSTANCE;
     }

@@ -10,12 +10,14 @@ final class StringColumn extends NullableColumn {
       IntStream.range(0, 256).mapToObj(Character::toString).toArray(String[]::new);
 
   private final Class<?> javaType;
+  private final int mostChars;
   private final Budget budget;
   private final Strings strings;
 
-  StringColumn(Layout layout, Class<?> javaType) {
+  StringColumn(Layout layout, Class<?> javaType, int mostChars) {
     super(layout);
     this.javaType = javaType;
+    this.mostChars = mostChars;
     this.budget = layout.budget();
     this.strings = layout.addStrings();
   }
@@ -58,7 +60,7 @@ final class StringColumn extends NullableColumn {
   }
 
   void write(String value, int slot) {
-    if (value.length() > Limits.STRING_CHARS) {
+    if (value.length() > mostChars) {
       throw UnreadableValue.INSTANCE;
     }
     // Also for a repeated string, so that what is recorded does not depend on the tuples before.

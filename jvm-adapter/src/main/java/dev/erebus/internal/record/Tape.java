@@ -27,14 +27,33 @@ final class Tape {
 
   private final Map<Class<?>, NodeClass> nodeClasses = new IdentityHashMap<>();
   private final @Nullable Object[] enclosing = new Object[JsonText.DEPTH];
+  private final int mostChars;
   private char[] chars = new char[INITIAL_CHARS];
   private int length;
 
+  /** A value whose tape is longer than {@code mostChars} is unreadable. */
+  Tape(int mostChars) {
+    this.mostChars = mostChars;
+  }
+
   String of(Object value) {
+    return of(value, false);
+  }
+
+  /** Of a map: a list of each key, and then its value. */
+  String ofEntries(Object map) {
+    return of(map, true);
+  }
+
+  private String of(Object value, boolean isEntries) {
     try {
       length = 0;
       put(START);
-      write(value, 0);
+      if (isEntries) {
+        entries((Map<?, ?>) value);
+      } else {
+        write(value, 0);
+      }
       return new String(chars, 0, length);
     } catch (RuntimeException | Error e) {
       throw e;
@@ -133,6 +152,18 @@ final class Tape {
     put('}');
   }
 
+  private void entries(Map<?, ?> map) throws Throwable {
+    if (map.size() > Limits.ATTRIBUTE_ELEMENTS) {
+      throw UnreadableValue.INSTANCE;
+    }
+    put('[');
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      write(entry.getKey(), 0);
+      write(entry.getValue(), 0);
+    }
+    put(']');
+  }
+
   private void asJson(Object value, int depth) {
     put('j');
     text(json.of(value, Arrays.asList(enclosing).subList(0, depth)));
@@ -181,7 +212,7 @@ final class Tape {
 
   private void reserve(int more) {
     if (more > chars.length - length) {
-      if (more > Limits.STRING_CHARS + MOST_CHARS_OF_NUMBER - length) {
+      if (more > mostChars + MOST_CHARS_OF_NUMBER - length) {
         throw UnreadableValue.INSTANCE;
       }
       chars = Arrays.copyOf(chars, Math.max(2 * chars.length, length + more));

@@ -1,63 +1,48 @@
 package dev.erebus.internal.record;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
-import java.util.function.Supplier;
+import java.lang.reflect.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Calls the handle that writes a tuple. The JIT inlines a handle only from a static final field, so
- * each gets its own copy of one small class. That saves an indirect jump per tuple wherever one
- * input records most of them.
+ * Writes all the attributes of a tuple. Each batch writer has a subclass of its own, which {@link
+ * TupleWriterClass} generates.
  */
 public abstract class TupleWriter {
   protected TupleWriter() {}
 
   protected abstract void write(Object tuple, int row) throws Throwable;
 
-  /**
-   * Makes a writer that calls the handle. {@code handle} has the type {@code (Object tuple, int
-   * row) void}.
-   */
-  static TupleWriter of(MethodHandle handle) {
-    try {
-      return (TupleWriter) new Holder(handle).defineCopy().getConstructor().newInstance();
-    } catch (IOException | ReflectiveOperationException e) {
-      throw new IllegalStateException("cannot load a copy of " + Template.class, e);
+  /** The writing of one attribute, or of a tap's own columns. */
+  static final class Step {
+    /**
+     * Has the type {@code (Object tuple, int row) void}, or with a region, {@code (Object) number}.
+     */
+    final MethodHandle handle;
+
+    /** Where a field of a primitive number goes, with no more ado. Null for anything else. */
+    final @Nullable Region region;
+
+    /** That field. */
+    final @Nullable Field field;
+
+    Step(MethodHandle writer) {
+      this(writer, null, null);
     }
-  }
 
-  /** The class that is copied for each handle. Only its copies are ever initialised. */
-  public static final class Template extends TupleWriter {
-    private static final MethodHandle HANDLE =
-        (MethodHandle) ((Supplier<?>) Template.class.getClassLoader()).get();
-
-    @Override
-    protected void write(Object tuple, int row) throws Throwable {
-      HANDLE.invokeExact(tuple, row);
-    }
-  }
-
-  /** The loader of one copy, which is collected with its writer. */
-  private static final class Holder extends ClassLoader implements Supplier<MethodHandle> {
-    private final MethodHandle handle;
-
-    Holder(MethodHandle handle) {
-      super(TupleWriter.class.getClassLoader());
+    Step(MethodHandle handle, @Nullable Region region, @Nullable Field field) {
       this.handle = handle;
+      this.region = region;
+      this.field = field;
     }
+  }
 
-    Class<?> defineCopy() throws IOException {
-      String name = Template.class.getName();
-      try (InputStream file = getParent().getResourceAsStream(name.replace('.', '/') + ".class")) {
-        byte[] code = file.readAllBytes();
-        return defineClass(name, code, 0, code.length);
-      }
-    }
-
-    @Override
-    public MethodHandle get() {
-      return handle;
+  static TupleWriter of(List<Step> steps) {
+    try {
+      return (TupleWriter) new TupleWriterClass(steps).define().getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("cannot generate a writer of tuples", e);
     }
   }
 }

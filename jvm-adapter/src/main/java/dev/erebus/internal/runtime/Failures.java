@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
+import dev.erebus.internal.record.Buffers;
 import java.util.Map;
 import org.apache.flink.runtime.execution.Environment;
 import org.jspecify.annotations.Nullable;
@@ -56,12 +57,14 @@ public final class Failures implements Member {
       long timestamp) {
     byte[] json = Json.of(failure).getBytes(UTF_8);
     if (side == NO_SIDE) {
-      Native.noteFailure(worker.handle, json, side, null, null);
+      Native.noteFailure(worker.handle, json, side, null, null, null, null);
       return;
     }
     BatchWriter row = new BatchWriter(watch.inputs[side]);
     row.append(watch.afterUsersCode(tuple), timestamp);
-    Native.noteFailure(worker.handle, json, side, row.buffers(), row.texts());
+    Buffers buffers = row.buffers();
+    Native.noteFailure(
+        worker.handle, json, side, buffers.bitmaps, buffers.ints, buffers.longs, buffers.texts);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.erebus.internal.bridge.Input;
 import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.record.BatchWriter;
+import dev.erebus.internal.record.Buffers;
 import java.util.List;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
@@ -52,8 +53,18 @@ final class Probe {
 
   /** Hands a batch over and empties it. Returns whether the worker has much to send. */
   boolean push(int tap, int reached, BatchWriter batch) {
+    Buffers buffers = batch.buffers();
     boolean hasMuchToSend =
-        Native.push(worker, handle, tap, reached, batch.rows(), batch.buffers(), batch.texts());
+        Native.push(
+            worker,
+            handle,
+            tap,
+            reached,
+            batch.rows(),
+            buffers.bitmaps,
+            buffers.ints,
+            buffers.longs,
+            buffers.texts);
     batch.clear();
     return hasMuchToSend;
   }

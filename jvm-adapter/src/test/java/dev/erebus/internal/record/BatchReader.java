@@ -2,9 +2,10 @@ package dev.erebus.internal.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Decodes a batch as the native side does, from the schema, the row count and the buffers alone,
@@ -27,12 +29,34 @@ final class BatchReader {
     UNREAD
   }
 
-  private final Iterator<byte[]> buffers;
+  private final Iterator<byte[]> bitmaps;
+  private final Iterator<int[]> ints;
+  private final Iterator<long[]> longs;
   private final Iterator<char[]> texts;
 
   private BatchReader(BatchWriter writer) {
-    this.buffers = Arrays.asList(writer.buffers()).iterator();
-    this.texts = List.of(writer.texts()).iterator();
+    Buffers buffers = writer.buffers();
+    this.bitmaps = Arrays.asList(buffers.bitmaps).iterator();
+    this.ints = List.of(buffers.ints).iterator();
+    this.longs = List.of(buffers.longs).iterator();
+    this.texts = List.of(buffers.texts).iterator();
+  }
+
+  /** All of a writer's arrays, with null for a bitmap that is left out. */
+  static List<Object> arrays(BatchWriter writer) {
+    Buffers buffers = writer.buffers();
+    return Stream.<Object[]>of(buffers.bitmaps, buffers.ints, buffers.longs, buffers.texts)
+        .flatMap(Arrays::stream)
+        .toList();
+  }
+
+  /** The bytes of those arrays. */
+  static int capacity(BatchWriter writer) {
+    Map<Class<?>, Integer> widths =
+        Map.of(byte[].class, 1, char[].class, 2, int[].class, 4, long[].class, 8);
+    return arrays(writer).stream()
+        .mapToInt(it -> it == null ? 0 : Array.getLength(it) * widths.get(it.getClass()))
+        .sum();
   }
 
   static List<Map<String, Object>> read(TupleShape shape, BatchWriter writer) {
@@ -68,7 +92,7 @@ final class BatchReader {
   }
 
   private List<Map<String, Object>> rows(Map<String, Object> schema, int count) {
-    next(count * Long.BYTES);
+    longs(count);
     List<Map<String, Object>> rows = IntStream.range(0, count).mapToObj(i -> map()).toList();
     schema.forEach(
         (name, type) -> {
@@ -82,7 +106,9 @@ final class BatchReader {
             rows.get(i).put(name, bit(unknown, i) ? Marker.UNKNOWN : values.get(i));
           }
         });
-    assertThat(buffers).isExhausted();
+    assertThat(bitmaps).isExhausted();
+    assertThat(ints).isExhausted();
+    assertThat(longs).isExhausted();
     assertThat(texts).isExhausted();
     return rows;
   }
@@ -95,6 +121,8 @@ final class BatchReader {
     IntFunction<Object> value;
     if (type instanceof Map<?, ?> fields) {
       value = object(fields, validity, count);
+    } else if (List.of(List.of("string", "json"), List.of("json", "json")).contains(type)) {
+      value = leaf("json", validity, count);
     } else if (type instanceof List<?> children) {
       value = repeated(children, offsets(validity, count));
     } else {
@@ -140,20 +168,26 @@ final class BatchReader {
   private IntFunction<Object> leaf(String type, ByteBuffer validity, int count) {
     return switch (type.startsWith("enum(") ? "string" : type) {
       case "boolean" -> {
-        ByteBuffer values = next((count + 7) / 8);
+        ByteBuffer values = ByteBuffer.wrap(bitmaps.next());
         yield i -> bit(values, i);
       }
-      case "int" -> next(count * 4).asIntBuffer()::get;
-      case "long" -> next(count * 8).asLongBuffer()::get;
-      case "float" -> next(count * 4).asFloatBuffer()::get;
-      case "double" -> next(count * 8).asDoubleBuffer()::get;
+      case "int" -> ints(count)::get;
+      case "long" -> longs(count)::get;
+      case "float" -> {
+        IntBuffer bits = ints(count);
+        yield i -> Float.intBitsToFloat(bits.get(i));
+      }
+      case "double" -> {
+        LongBuffer bits = longs(count);
+        yield i -> Double.longBitsToDouble(bits.get(i));
+      }
       case "string", "json" -> {
         int[] codes = new int[count];
-        next(count * 4).asIntBuffer().get(codes);
+        ints(count).get(codes);
         require(
             IntStream.range(0, count).allMatch(i -> bit(validity, i) || codes[i] == 0),
             "a null has the code 0");
-        IntBuffer offsets = next((IntStream.of(codes).max().orElse(0) + 2) * 4).asIntBuffer();
+        IntBuffer offsets = ints(IntStream.of(codes).max().orElse(0) + 2);
         char[] text = texts.next();
         yield i ->
             new String(
@@ -165,7 +199,7 @@ final class BatchReader {
 
   private int[] offsets(ByteBuffer validity, int count) {
     int[] offsets = new int[count + 1];
-    next(offsets.length * 4).asIntBuffer().get(offsets);
+    ints(offsets.length).get(offsets);
     require(offsets[0] == 0, "offsets start at 0");
     for (int i = 0; i < count; i++) {
       require(offsets[i] <= offsets[i + 1], "offsets never decrease");
@@ -174,12 +208,16 @@ final class BatchReader {
     return offsets;
   }
 
-  private ByteBuffer next(int length) {
-    return ByteBuffer.wrap(buffers.next(), 0, length).order(ByteOrder.nativeOrder());
+  private IntBuffer ints(int count) {
+    return IntBuffer.wrap(ints.next(), 0, count);
+  }
+
+  private LongBuffer longs(int count) {
+    return LongBuffer.wrap(longs.next(), 0, count);
   }
 
   private ByteBuffer bitmap(int count, int preset) {
-    byte[] bits = buffers.next();
+    byte[] bits = bitmaps.next();
     if (bits == null) {
       bits = new byte[(count + 7) / 8];
       Arrays.fill(bits, (byte) preset);

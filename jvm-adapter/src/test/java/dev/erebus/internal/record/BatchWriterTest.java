@@ -8,12 +8,9 @@ import static dev.erebus.internal.record.BatchReader.roundTrip;
 import static dev.erebus.internal.record.BatchReader.roundTripValues;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.DayOfWeek;
 import java.util.AbstractCollection;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.ConcurrentModificationException;
 import java.util.Iterator;
@@ -155,7 +152,7 @@ class BatchWriterTest {
     assertThat(BatchReader.read(shape, writer))
         .map(row -> row.get("value"))
         .containsExactly(list("red", "red"), UNKNOWN, list("blue", "gone"));
-    assertThat(new String(writer.texts()[0]).trim()).isEqualTo("redbluegone");
+    assertThat(new String(writer.buffers().texts[0]).trim()).isEqualTo("redbluegone");
   }
 
   @Test
@@ -164,9 +161,7 @@ class BatchWriterTest {
     writer.append(1, Long.MIN_VALUE);
     writer.append(null, 42);
     assertThat(writer.rows()).isEqualTo(2);
-    ByteBuffer timestamps = ByteBuffer.wrap(writer.buffers()[0]).order(ByteOrder.nativeOrder());
-    assertThat(timestamps.getLong(0)).isEqualTo(Long.MIN_VALUE);
-    assertThat(timestamps.getLong(8)).isEqualTo(42);
+    assertThat(writer.buffers().longs[0]).startsWith(Long.MIN_VALUE, 42);
   }
 
   @Test
@@ -256,8 +251,7 @@ class BatchWriterTest {
     writer.append(Tuple2.of(true, list(null, "x".repeat(1000))), 0);
     writer.append(null, 0);
     writer.append("not a tuple", 0);
-    byte[][] before = writer.buffers().clone();
-    char[] textBefore = writer.texts()[0];
+    List<Object> before = BatchReader.arrays(writer);
 
     writer.clear();
     assertThat(BatchReader.read(shape, writer)).isEmpty();
@@ -268,11 +262,10 @@ class BatchWriterTest {
         .hasSize(3)
         .containsOnly(map("f0", false, "f1", list("a")));
     assertThat(writer.buffers()).isSameAs(writer.buffers());
-    assertThat(Arrays.asList(writer.buffers()))
+    assertThat(BatchReader.arrays(writer))
         .filteredOn(Objects::nonNull)
-        .hasSize(5)
-        .allMatch(Arrays.asList(before)::contains);
-    assertThat(writer.texts()[0]).isSameAs(textBefore);
+        .hasSize(6)
+        .allMatch(before::contains);
   }
 
   private static Collection<String> claiming(int size, Stream<String> elements) {

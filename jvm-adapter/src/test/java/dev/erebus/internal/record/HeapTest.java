@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -52,20 +51,16 @@ class HeapTest {
     return map("f0", id, "f1", tuple(id).f1, "f2", tuple(id).f2);
   }
 
-  private static long arrayBytes(BatchWriter writer) {
-    return Arrays.stream(writer.buffers()).mapToInt(bytes -> bytes == null ? 0 : bytes.length).sum()
-        + Arrays.stream(writer.texts()).mapToInt(text -> text.length * Character.BYTES).sum();
-  }
-
   @Test
   void itStartsSmallGrowsWithinItsGrantAndShrinksBack() {
     BatchWriter writer = writer();
     long first = account.granted;
-    long firstArrays = arrayBytes(writer);
+    long firstArrays = (long) BatchReader.capacity(writer);
     assertThat(first).isLessThan(16 << 10);
 
     for (long id = 0; !writer.append(tuple(id), id); id++) {
-      assertThat(arrayBytes(writer) - firstArrays).isLessThanOrEqualTo(account.granted - first);
+      assertThat((long) BatchReader.capacity(writer) - firstArrays)
+          .isLessThanOrEqualTo(account.granted - first);
     }
     assertThat(writer.rows()).isEqualTo(Limits.BATCH_ROWS);
     assertThat(account.granted).isGreaterThan(10 * first);
@@ -73,7 +68,7 @@ class HeapTest {
     writer.clear();
     writer.shrink();
     assertThat(account.granted).isEqualTo(first);
-    assertThat(arrayBytes(writer)).isEqualTo(firstArrays);
+    assertThat((long) BatchReader.capacity(writer)).isEqualTo(firstArrays);
     writer.close();
     assertThat(account.granted).isZero();
   }

@@ -1,6 +1,7 @@
 package dev.erebus.internal.record;
 
 import static dev.erebus.internal.record.BatchReader.Marker.UNKNOWN;
+import static dev.erebus.internal.record.BatchReader.capacity;
 import static dev.erebus.internal.record.BatchReader.list;
 import static dev.erebus.internal.record.BatchReader.map;
 import static dev.erebus.internal.record.BatchReader.roundTrip;
@@ -8,7 +9,6 @@ import static dev.erebus.internal.record.BatchReader.roundTripValues;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -51,7 +51,7 @@ class LimitsTest {
     Tuple wide = tuple(4, a -> tuple(25, b -> tuple(25, c -> a * 625L + b * 25 + c)));
     BatchWriter writer = new BatchWriter(shape);
     assertThat(fill(writer, wide)).isBetween(32, 128);
-    assertThat(capacity(writer)).isLessThan(Limits.BATCH_BYTES);
+    assertThat(capacity(writer)).isLessThan(2 * Limits.BATCH_FIXED_BYTES);
     List<Object> values = leaves(BatchReader.read(shape, writer).get(writer.rows() - 1));
     assertThat(values).hasSize(Limits.ATTRIBUTES - objects);
     for (int i = 0; i < values.size(); i++) {
@@ -104,8 +104,8 @@ class LimitsTest {
     BatchWriter writer = new BatchWriter(Shapes.of(String.class));
     assertThat(fill(writer, "short")).isEqualTo(Limits.BATCH_ROWS);
     writer.clear();
-    assertThat(fill(writer, LONGEST)).isEqualTo(Limits.BATCH_BYTES / Limits.STRING_CHARS);
-    assertThat(fill(new BatchWriter(Shapes.of(long[].class)), new long[1000])).isBetween(120, 130);
+    assertThat(fill(writer, LONGEST)).isEqualTo(Limits.BATCH_VARIABLE_BYTES / Limits.STRING_CHARS);
+    assertThat(fill(new BatchWriter(Shapes.of(long[].class)), new long[1000])).isBetween(23, 25);
   }
 
   @Test
@@ -137,11 +137,6 @@ class LimitsTest {
       full = writer.append(tuple, 0);
     }
     return writer.rows();
-  }
-
-  private static int capacity(BatchWriter writer) {
-    return Arrays.stream(writer.buffers()).mapToInt(bytes -> bytes == null ? 0 : bytes.length).sum()
-        + Arrays.stream(writer.texts()).mapToInt(text -> text.length * Character.BYTES).sum();
   }
 
   private static Tuple tuple(int arity, IntFunction<Object> field) {

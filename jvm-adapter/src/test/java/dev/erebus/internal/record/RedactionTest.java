@@ -47,8 +47,8 @@ class RedactionTest {
     TupleShape redacted = Shapes.of(String.class).redact(Set.of("value"), EMAIL);
     assertThat(redacted.schema()).isEqualTo(map("value", "redacted"));
     assertThat(redacted.type()).isEqualTo("redacted");
-    assertThat(new BatchWriter(redacted).buffers()).hasNumberOfRows(1);
-    assertThat(new BatchWriter(redacted).texts()).isEmpty();
+    assertThat(BatchReader.arrays(new BatchWriter(redacted))).hasSize(1);
+    assertThat(new BatchWriter(redacted).buffers().texts).isEmpty();
   }
 
   @Test
@@ -103,6 +103,6 @@ class RedactionTest {
   private static String allText(TupleShape shape, Object tuple) {
     BatchWriter writer = new BatchWriter(shape);
     writer.append(tuple, 0);
-    return Arrays.stream(writer.texts()).map(String::new).collect(Collectors.joining());
+    return Arrays.stream(writer.buffers().texts).map(String::new).collect(Collectors.joining());
   }
 }
