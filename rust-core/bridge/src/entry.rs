@@ -136,7 +136,6 @@ natives! {
             written(env, |out| {
                 out.long(worker.take_debt().as_nanos() as jlong);
                 out.flag(worker.is_asked());
-                out.long(worker.doze_millis());
                 out.flag(worker.take_roll_call());
             })
         })

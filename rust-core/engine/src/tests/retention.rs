@@ -147,7 +147,7 @@ fn dead_runs_go_at_their_own_age_or_that_of_their_job_and_those_of_format_1_neve
         ["dead", "alive", "plain", "weekly", "foreign", "foreign-alive", "foreign-weekly", "old"];
     let others = names.into_iter().zip(runs.iter().map(|run| &run.rig));
     let doomed = sweep(&job, &Vec::from_iter(others.chain([("copy", &runs[0].rig)])));
-    assert_eq!(whole_runs(&doomed), ["dead", "plain", "weekly", "foreign"]);
+    assert_eq!(whole_runs(&doomed), ["foreign", "dead", "plain", "weekly"]);
     let parts = doomed.iter().filter(|path| !path.ends_with('/'));
     assert_eq!(Vec::from_iter(parts), [&format!("alive/{}", runs[1].segments()[0])]);
 }

@@ -1,32 +1,14 @@
 //! Fetches the parts of an answer. Each tuple is counted by its probe or else from the history in
 //! the channel, never both: a report says how much had been archived before its probe began to count.
 
-use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use super::fix::MAX_EXAMINED;
-use super::part::{Part, SAMPLES};
-use super::row::shown_reason;
-use super::stored::{Fetcher, Place, Reader, Reading};
-use super::{Replies, Row};
+use super::Replies;
+use super::part::Part;
+use super::stored::{Reader, Reading};
 use crate::error::{Error, Result};
-use crate::lang::batch::Batch;
 use crate::model::graph::InputId;
-use crate::model::translate::Role;
-use crate::record::channel::records::{self, Listing};
-use crate::record::channel::{Files, ProbeId, ProbeReport, ProbeState, layout};
-use crate::record::matcher::Matcher;
-
-/// When only samples are wanted, this many of a probe's files are read and checked.
-const FILES_TO_SAMPLE: u64 = 16;
-/// A trickle of tuples makes many small files, and the fix needs more of those.
-const FILES_TO_EXAMINE: u64 = 1000;
-
-/// Takes an input's name, and one of its tuples.
-type TupleReader<'a> = &'a mut dyn FnMut(&str, Row) -> Result<()>;
-/// Takes the probe that a batch is from, and the batch.
-type BatchReader<'a> = &'a mut dyn FnMut(&ProbeState, Role, &Batch) -> Result<()>;
+use crate::record::channel::{Files, ProbeReport, ProbeState};
 
 impl<F: Files> Replies<'_, F> {
     /// Reads what has been written since the last time.
@@ -179,108 +161,4 @@ impl<F: Files> Replies<'_, F> {
         *self = again;
         Ok(true)
     }
-
-    /// Hands each tuple that has not been read before to `each`, and keeps samples.
-    pub fn read_tuples(&mut self, each: Option<TupleReader>) -> Result<()> {
-        let (Some(each), graph) = (each, &self.run.graph) else { return self.read_batches(None) };
-        self.read_batches(Some(&mut |probe, role, batch| {
-            let input = probe.id.input;
-            batch.tuples().try_for_each(|tuple| {
-                each(&graph.inputs()[input].name, Row::new(graph, input, role, batch.label, tuple))
-            })
-        }))
-    }
-
-    pub(crate) fn read_batches(&mut self, mut each: Option<BatchReader>) -> Result<()> {
-        if let Some(parent) = &mut self.parent {
-            parent.read_batches(each.as_mut().map(|each| &mut **each as BatchReader))?;
-        }
-        let folder = layout::tuples(&self.request.id);
-        let listed = records::series(&self.run.files, &folder)?;
-
-        for (id, part) in &mut self.parts {
-            let replayed = part.replayed;
-            let role = self.translated[id.input].role;
-            let to_examine = |kept: &[Arc<Batch>]| match role {
-                Role::Upstream => {
-                    MAX_EXAMINED.saturating_sub(kept.iter().map(|it| it.rows()).sum())
-                }
-                _ => 0,
-            };
-            let wants_more = |kept: &[Arc<Batch>]| to_examine(kept) > 0;
-            let graph = &self.run.graph;
-            let matcher =
-                LazyCell::new(|| Matcher::new(graph, id.input, &self.translated[id.input]));
-            loop {
-                for batch in part.unread.drain(..).filter(|batch| batch.label.epoch < replayed) {
-                    part.epoch_read = part.epoch_read.max(Some(batch.label.epoch));
-                    let rows = batch
-                        .tuples()
-                        .map(|tuple| Row::new(&self.run.graph, id.input, role, batch.label, tuple));
-                    let reason = shown_reason(role, batch.label.reason);
-                    let wanted = SAMPLES
-                        - part.samples.iter().filter(|(_, row)| row.reason == reason).count();
-                    part.samples.extend(rows.take(wanted).map(|row| (batch.label.epoch, row)));
-                    if let Some(each) = &mut each {
-                        each(&part.report.state, role, &batch)?;
-                    }
-                    if wants_more(&part.kept) {
-                        part.kept.push(batch.clone());
-                    }
-                }
-                // Unless every tuple is wanted, only those for the fix and for samples are fetched.
-                let (mut wanted, mut sampled) = (to_examine(&part.kept), BTreeMap::new());
-                part.samples
-                    .iter()
-                    .for_each(|(_, row)| *sampled.entry(row.reason).or_insert(0) += 1);
-                let wave = part.places.next_wave(|place: &Place| {
-                    if place.first_epoch >= replayed {
-                        return false;
-                    }
-                    let samples = sampled.entry(shown_reason(role, place.reason)).or_insert(0);
-                    let is_wanted = each.is_some() || wanted > 0 || *samples < SAMPLES;
-                    (wanted, *samples) = (wanted.saturating_sub(place.rows), *samples + place.rows);
-                    is_wanted
-                });
-                if !wave.is_empty() {
-                    let mut damage = vec![];
-                    part.unread = Fetcher { graph, matcher: &matcher }.fetch(
-                        &self.run.files,
-                        &wave,
-                        &mut damage,
-                    )?;
-                    part.is_damaged |= !damage.is_empty();
-                    self.damage.extend(damage);
-                    continue;
-                }
-                let most_files = match each {
-                    Some(_) => u64::MAX,
-                    None if wants_more(&part.kept) => FILES_TO_EXAMINE,
-                    None => FILES_TO_SAMPLE,
-                };
-                if part.files_read >= part.report.tuple_files.min(most_files) {
-                    break;
-                }
-                match self.run.batches(&folder, &listed, *id, part.files_read) {
-                    Ok(batches) => part.unread = batches,
-                    Err(damage) => {
-                        part.is_damaged = true;
-                        self.damage.insert(damage);
-                        part.files_read =
-                            before_next(&listed, *id, part.files_read, part.report.tuple_files);
-                    }
-                }
-                part.files_read += 1;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The number before that of the probe's next file after `damaged`, or else the last of `count`. A
-/// run of missing files is thus one fault, however long it is said to be.
-pub(super) fn before_next(listed: &Listing, probe: ProbeId, damaged: u64, count: u64) -> u64 {
-    let files = listed.get(&layout::probe_series(probe));
-    let next = files.and_then(|files| files.range(damaged.saturating_add(1)..).next());
-    next.map_or(count, |(number, _)| count.min(*number)).saturating_sub(1)
 }

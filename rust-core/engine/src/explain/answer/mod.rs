@@ -21,6 +21,7 @@ mod replay;
 mod replies;
 pub(crate) mod row;
 mod stored;
+mod tuples;
 pub(crate) mod waiting;
 
 use std::collections::BTreeMap;
@@ -179,7 +180,7 @@ pub struct Finding {
     pub(crate) reasons: BTreeMap<Reason, u64>,
     /// Lacks the tuples of any report that has no histogram.
     pub times: Histogram,
-    /// Tuples that were counted but not sent, because the channel was slow.
+    /// Tuples that were counted but not sent, because the channel was slow or full.
     pub dropped: u64,
     /// A few of them, to show.
     pub samples: Vec<Row>,

@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::part::Part;
-use super::stored::{Fetcher, Place, Places};
+use super::stored::{Place, Places};
 use super::{Lack, Replies};
 use crate::error::Result;
 use crate::lang::batch::Batch;
@@ -16,7 +16,7 @@ use crate::lang::batch::is_tap_column;
 use crate::lang::time::{Span, TimeSet};
 use crate::lang::value::Value;
 use crate::model::translate::Role;
-use crate::record::channel::{Files, ProbeId, ProbeState, layout, records};
+use crate::record::channel::{Files, ProbeId, ProbeState, layout};
 use crate::record::matcher::Matcher;
 
 /// No more of a probe's matches than this are compared.
@@ -86,7 +86,7 @@ enum Fate {
 }
 
 impl Part {
-    fn matches_from(&self, epoch: u64) -> u64 {
+    pub(super) fn matches_from(&self, epoch: u64) -> u64 {
         let tallies = self.stored.tallies.iter().chain(&self.report.tallies);
         tallies.filter(|tally| tally.epoch >= epoch).map(|tally| tally.possibly).sum()
     }
@@ -172,24 +172,22 @@ impl<F: Files> Replies<'_, F> {
 
     /// A file that cannot be read leaves its matches uncompared. It is reported with the tuples.
     fn read_prints(&mut self, probes: impl Iterator<Item = ProbeId>) -> Result<()> {
-        let folder = layout::tuples(&self.request.id);
-        let listed = records::series(&self.run.files, &folder)?;
+        let files = self.run.tuple_files(layout::tuples(&self.request.id))?;
         let with_time = !self.snapshot.uses_arrival_time(&self.run.graph);
         for id in probes {
             let Some(Part { prints, report, .. }) = self.parts.get_mut(&id) else { continue };
             let graph = &self.run.graph;
             let matcher = Matcher::new(graph, id.input, &self.translated[id.input]);
             while let wave @ [_, ..] = &prints.places.next_wave(|_| true)[..] {
-                let batches = Fetcher { graph, matcher: &matcher }.fetch(
-                    &self.run.files,
-                    wave,
-                    &mut vec![],
-                )?;
-                batches.iter().for_each(|batch| prints.note(batch));
+                for fetched in
+                    self.run.files.each(wave, |run, place| place.fetch(run, graph, &matcher))
+                {
+                    fetched?.iter().flatten().for_each(|batch| prints.note(batch));
+                }
             }
             while prints.files_read < report.tuple_files
                 && prints.all.len() + prints.unhashed_rows < MAX_COMPARED
-                && let Ok(batches) = self.run.batches(&folder, &listed, id, prints.files_read)
+                && let Ok(batches) = files.read(&self.run.files, id, prints.files_read)
             {
                 batches.iter().for_each(|batch| prints.note(batch));
                 prints.files_read += 1;

@@ -47,7 +47,7 @@ pub struct Label {
 impl Label {
     /// The number of the output that its tuples belong to, if they are not an input's.
     pub(crate) fn output(self) -> Option<usize> {
-        matches!(self.reason, Reason::Made | Reason::Fired)
+        matches!(self.reason.subject(), Subject::Output)
             .then(|| self.reached.trailing_zeros() as usize)
     }
 }

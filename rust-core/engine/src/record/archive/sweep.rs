@@ -78,7 +78,12 @@ impl Sweeper {
             let files = Within::new(channel, name);
             if info.is_of_the_job_of(&self.own) {
                 let expiry = now.saturating_sub(age_millis.min(self.limits.age_millis));
-                runs.push(OwnRun::read(files, info, *name != self.own.run, expiry, now)?);
+                match OwnRun::read(files, info, *name != self.own.run, expiry, now) {
+                    Ok(run) => runs.push(run),
+                    Err(error) if *name == self.own.run => return Err(error),
+                    // One that is closed to us must not keep us from our own limits.
+                    Err(_) => {}
+                }
             } else if has_outlived(&files, info, now.saturating_sub(age_millis), now) {
                 swept.doomed.extend(whole(&files));
             }
@@ -99,12 +104,9 @@ impl Sweeper {
             room.is_none()
         });
         let cut = first_too_many.map_or(i64::MIN, |(written_at, _)| written_at);
-        let mut doomed = vec![];
         for run in &runs {
-            doomed.extend(run.outdated(cut, now)?);
+            swept.doomed.extend(run.outdated(cut, now)?);
         }
-        // Others' runs come last, since we may not be allowed to delete them.
-        swept.doomed.splice(..0, doomed);
         Ok(swept)
     }
 

@@ -12,6 +12,7 @@ mod reader;
 pub(crate) mod records;
 mod reports;
 mod snapshot;
+mod tuple_files;
 mod vitals;
 
 pub(crate) use ancestry::Ancestry;
@@ -25,4 +26,5 @@ pub(crate) use records::Damage;
 pub use reports::*;
 pub(crate) use snapshot::silence;
 pub use snapshot::{RunState, Snapshot};
+pub(crate) use tuple_files::TupleFiles;
 pub(crate) use vitals::{Activity, Deployment, Holdings, Split, Strategy, Timestamps, Vitals};

@@ -1,17 +1,13 @@
 //! A run, as its folder shows it.
 
-use std::sync::Arc;
-
 use super::Ancestry;
 use super::plausible::Record;
-use super::records::{self, Listing};
-use super::{Damage, EndFile, Files, ProbeId, Report, Snapshot, layout};
+use super::records;
+use super::{Damage, EndFile, Files, Report, Snapshot, layout};
 use crate::error::{Error, Result};
-use crate::lang::batch::{self, Batch, Block};
 use crate::model::graph::Graph;
 use crate::model::request::{Request, is_startup};
 use crate::model::run::RunInfo;
-use crate::record::archive::Segment;
 use crate::record::archive::format1::{Bundle, BundleName};
 
 /// One submission of a job, as its folder in the channel shows it.
@@ -104,29 +100,5 @@ impl<F: Files> Run<F> {
         let name = BundleName::parse(name).ok_or_else(missing)?;
         let content = self.files.read(&format!("{}/{name}", layout::HISTORY))?;
         Bundle::decode(&name, content.ok_or_else(missing)?)
-    }
-
-    /// One of a probe's files of tuples. `listed` is that of `folder`.
-    pub(crate) fn batches(
-        &self,
-        folder: &str,
-        listed: &Listing,
-        probe: ProbeId,
-        number: u64,
-    ) -> Result<Vec<Arc<Batch>>, Damage> {
-        let series = layout::probe_series(probe);
-        let schema = |label| self.graph.recorded_schema(probe.input, label);
-        let name = listed.get(&series).and_then(|files| files.get(&number));
-        let decode = |bytes: &[u8]| match self.info.has_format1() {
-            true => batch::decode_format1(bytes, schema),
-            false => Segment::decode(bytes, schema)?.iter().map(Block::unpack).collect(),
-        };
-        name.and_then(|name| records::read_checked(&self.files, folder, name, decode))
-            .unwrap_or_else(|| {
-                Err(Damage {
-                    file: format!("{folder}/{series}.{number}.*"),
-                    problem: "it is missing".into(),
-                })
-            })
     }
 }

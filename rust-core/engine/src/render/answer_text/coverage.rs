@@ -70,7 +70,7 @@ impl Page<'_> {
         }
         let unsent = self.answer.findings.iter().filter(|finding| finding.dropped > 0).map(|finding| {
             let dropped = counted(finding.dropped, "tuple");
-            format!("{}: {dropped} counted but not sent, as the channel was slow; see erebus.overflow", finding.at)
+            format!("{}: {dropped} counted but not sent, as the channel was slow or full; see erebus.overflow and erebus.history.archive.size", finding.at)
         });
         merged
             .into_iter()

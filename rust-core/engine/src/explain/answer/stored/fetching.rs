@@ -43,6 +43,48 @@ impl Place {
     pub(super) fn at_most(&self, rows: usize) -> Place {
         Place { rows: rows.min(self.rows), ..self.clone() }
     }
+
+    /// Its matches. The outer error is the channel's, and the inner the segment's.
+    pub(crate) fn fetch(
+        &self,
+        run: &dyn Files,
+        graph: &Graph,
+        matcher: &Matcher,
+    ) -> Result<Result<Vec<Arc<Batch>>, Damage>> {
+        match self.read(run, graph, matcher) {
+            Ok(rows) => Ok(Ok(rows)),
+            Err(Fault::Gone) => {
+                Ok(Err(self.segment.damage(&Error::input("it expired as it was read"))))
+            }
+            Err(Fault::Damaged(error)) => Ok(Err(self.segment.damage(&error))),
+            Err(Fault::Unreachable(error)) => Err(error),
+        }
+    }
+
+    fn read(
+        &self,
+        run: &dyn Files,
+        graph: &Graph,
+        matcher: &Matcher,
+    ) -> Result<Vec<Arc<Batch>>, Fault> {
+        let head = found(self.segment.read_head(run))??;
+        // The head has the checksum that it had when it was counted.
+        let stripe = &head.stripes[self.stripe];
+        let schema = graph.recorded_schema(stripe.probe.input, stripe.label()?);
+        let wanted = Wanted { stripe, attributes: (0..schema.fields().len()).collect(), schema };
+        let (mut kept, mut room) = (vec![], self.rows);
+        stripes::read(run, &self.segment, &[wanted], |_, batch| {
+            let matches = (room > 0).then(|| matcher.matches(&batch)).flatten();
+            if let Some(rows) =
+                matches.map(|it| batch.select(&it.possibly, room)).transpose()?.flatten()
+            {
+                room -= rows.rows();
+                kept.push(rows);
+            }
+            Ok(())
+        })?;
+        Ok(kept)
+    }
 }
 
 /// Where the matches of one probe lie that have yet to be fetched, in order.
@@ -67,55 +109,5 @@ impl Places {
             }
         }
         wave
-    }
-}
-
-/// Fetches the matches at one input.
-pub(crate) struct Fetcher<'a> {
-    pub(crate) graph: &'a Graph,
-    pub(crate) matcher: &'a Matcher,
-}
-
-impl Fetcher<'_> {
-    /// The matches in those places, in order. A place that cannot be read is added to `damage`.
-    pub(crate) fn fetch(
-        &self,
-        run: &impl Files,
-        wave: &[Place],
-        damage: &mut Vec<Damage>,
-    ) -> Result<Vec<Arc<Batch>>> {
-        let mut batches = vec![];
-        for (place, outcome) in wave.iter().zip(run.each(wave, |run, place| self.rows(run, place)))
-        {
-            match outcome {
-                Ok(rows) => batches.extend(rows),
-                Err(Fault::Gone) => {
-                    damage.push(place.segment.damage(&Error::input("it expired as it was read")))
-                }
-                Err(Fault::Damaged(error)) => damage.push(place.segment.damage(&error)),
-                Err(Fault::Unreachable(error)) => return Err(error),
-            }
-        }
-        Ok(batches)
-    }
-
-    fn rows(&self, run: &dyn Files, place: &Place) -> Result<Vec<Arc<Batch>>, Fault> {
-        let head = found(place.segment.read_head(run))??;
-        // The head has the checksum that it had when it was counted.
-        let stripe = &head.stripes[place.stripe];
-        let schema = self.graph.recorded_schema(stripe.probe.input, stripe.label()?);
-        let wanted = Wanted { stripe, attributes: (0..schema.fields().len()).collect(), schema };
-        let (mut kept, mut room) = (vec![], place.rows);
-        stripes::read(run, &place.segment, &[wanted], |_, batch| {
-            let matches = (room > 0).then(|| self.matcher.matches(&batch)).flatten();
-            if let Some(rows) =
-                matches.map(|it| batch.select(&it.possibly, room)).transpose()?.flatten()
-            {
-                room -= rows.rows();
-                kept.push(rows);
-            }
-            Ok(())
-        })?;
-        Ok(kept)
     }
 }

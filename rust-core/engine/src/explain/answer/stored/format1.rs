@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::{Reader, Reading};
 use crate::error::{Error, Result};
-use crate::explain::answer::gather::before_next;
 use crate::lang::batch::Batch;
 use crate::lang::time::Span;
 use crate::record::archive::format1::Shelves;
-use crate::record::channel::{Archived, Damage, EndRecord, Files, layout, records};
+use crate::record::channel::{Archived, Damage, EndRecord, Files, layout};
 use crate::record::matcher::Matcher;
 
 impl<T> Reading<'_, T> {
@@ -31,7 +30,7 @@ impl<F: Files> Reader<'_, F> {
         if readings.is_empty() {
             return Ok(());
         }
-        let listed = records::series(&self.run.files, layout::HISTORY)?;
+        let files = self.run.tuple_files(layout::HISTORY.into())?;
         // So that a bundle is fetched once for all its probes.
         readings.sort_by(|a, b| a.source.history_bundle.cmp(&b.source.history_bundle));
         let mut fetched = None;
@@ -56,15 +55,14 @@ impl<F: Files> Reader<'_, F> {
             }
             let (mut number, count) = (0, reading.source.history_files);
             while number < count {
-                match self.run.batches(layout::HISTORY, &listed, id, number) {
+                match files.read(&self.run.files, id, number) {
                     Ok(batches) => reading.count(&matcher, &batches)?,
                     Err(damage) => {
                         reading.part.is_damaged = true;
                         self.damage.insert(damage);
-                        number = before_next(&listed, id, number, count);
                     }
                 }
-                number += 1;
+                number = files.next_after(id, number, count);
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ mod stripes;
 
 use std::collections::BTreeSet;
 
-pub(super) use fetching::{Fetcher, Place, Places};
+pub(super) use fetching::{Place, Places};
 
 use super::part::Part;
 use crate::lang::time::Span;

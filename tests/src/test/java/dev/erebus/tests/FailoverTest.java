@@ -94,7 +94,7 @@ class FailoverTest {
 
       Answer answer = job.cli.ask("id = 50", 40, 60).hasVerdict("missing");
       answer.has("Old", "complete", 0).has("F", "complete", 1);
-      job.cli.ask("id = 1", 0, 5).hasGap("Old", "restored");
+      job.cli.ask("id = 1", 0, 5).has("Old", "complete", 1);
     }
   }
 

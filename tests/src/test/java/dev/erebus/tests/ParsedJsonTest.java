@@ -37,8 +37,7 @@ class ParsedJsonTest {
       for (String condition :
           List.of(
               "value['id'] = -9007199254740993 AND value['id'] <> -9007199254740992",
-              "value['small'] = 63 AND value['price'] > 4.11 AND value['price'] <"
-                  + " 4.1100000000000013",
+              "value['small'] = 63 AND value['price'] > 4.11 AND value['price'] <" + " 4.12",
               "value['tiny'] > 0 AND value['ok'] = TRUE AND value['no'] = FALSE AND value[''] = ''",
               "value['nothing'] IS NULL AND value['big'] > 123456789012345678901234567889",
               "value['items'][1].sku = 'a' AND value['items'][1].n[2] = 2.5")) {

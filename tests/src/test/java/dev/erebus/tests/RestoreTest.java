@@ -22,6 +22,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job that was restored, or has failed over, neither forgets a gap nor counts a tuple twice. */
 class RestoreTest {
+  /** With an archive in both runs, the time before a savepoint is no gap. */
+  private static final String NO_ARCHIVE = "erebus.history.archive.enabled=false";
+
   @TempDir Path folder;
   private final Events events = new Events();
 
@@ -33,7 +36,7 @@ class RestoreTest {
     events.kept(10).dropped(20).watermark(99);
     String savepoint = savepointAt(99, job -> job.filter(events), chaining);
 
-    try (Job job = new Job(folder, chaining, savepoint)) {
+    try (Job job = new Job(folder, NO_ARCHIVE, chaining, savepoint)) {
       Queue<String> results = job.filter(events);
       events.kept(110).watermark(199).dropped(510).watermark(999);
       job.start();
@@ -51,7 +54,7 @@ class RestoreTest {
     events.kept(240).dropped(250, 120).watermark(99);
     String savepoint = savepointAt(99, job -> job.filter(events));
 
-    try (Job job = new Job(folder, savepoint)) {
+    try (Job job = new Job(folder, NO_ARCHIVE, savepoint)) {
       job.filter(events);
       events.dropped(260, 130).watermark(109).watermark(999);
       job.start();
@@ -89,7 +92,7 @@ class RestoreTest {
     events.kept(5000, 10).watermark(99);
     String savepoint = savepointAt(99, job -> job.filter(events));
 
-    try (Job job = new Job(folder, savepoint)) {
+    try (Job job = new Job(folder, NO_ARCHIVE, savepoint)) {
       job.filter(events);
       events.kept(110).watermark(199).end();
       job.run();

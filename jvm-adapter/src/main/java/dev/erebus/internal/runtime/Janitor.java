@@ -47,14 +47,16 @@ final class Janitor {
       }
       new String(paths, UTF_8).lines().forEach(doomed::add);
     }
-    try {
-      for (int count = 0; count < DELETIONS_PER_ROUND && !doomed.isEmpty(); count++) {
-        delete(doomed.remove());
+    for (int count = 0; count < DELETIONS_PER_ROUND && !doomed.isEmpty(); count++) {
+      String path = doomed.remove();
+      try {
+        delete(path);
+      } catch (IOException | RuntimeException e) {
+        // A run's oldest files must go first, so the rest of that run wait for the next sweep.
+        String run = path.substring(0, path.indexOf('/') + 1);
+        doomed.removeIf(other -> other.startsWith(run));
+        warn(e);
       }
-    } catch (IOException | RuntimeException e) {
-      // The oldest must go first, so the rest wait for the next sweep.
-      doomed.clear();
-      warn(e);
     }
     return !doomed.isEmpty();
   }

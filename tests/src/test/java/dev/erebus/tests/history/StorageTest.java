@@ -123,7 +123,7 @@ class StorageTest {
   private Path finishedRun(String name, String setting) {
     try (Job job = new Job(folder, setting)) {
       job.filter(new Events().dropped(1).end());
-      Await.unchecked(() -> job.env.execute(name));
+      Await.unchecked(() -> job.env.executeAsync(name).getJobExecutionResult().get());
       return job.cli.runFolder();
     }
   }

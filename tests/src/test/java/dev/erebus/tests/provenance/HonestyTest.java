@@ -151,7 +151,8 @@ class HonestyTest {
   void evictedLinksLeaveOrdinaryAnswersWholeAndALongKeyIsFollowed() {
     Script<Event> unstamped = new Script<>(TypeInformation.of(Event.class));
     IntStream.range(0, 20_000).forEach(id -> unstamped.emit(new Event(id, "a", 1), Long.MIN_VALUE));
-    try (Job job = Lineage.job(folder, "erebus.history.memory=1mb")) {
+    try (Job job =
+        Lineage.job(folder, "erebus.history.archive.enabled=false", "erebus.history.memory=16kb")) {
       job.sink(
           job.source(unstamped.end())
               .flatMap((Event event, Collector<Event> out) -> out.collect(event))
