@@ -10,6 +10,9 @@ use crate::channel::{Channel, Folder};
 use crate::now;
 use crate::output::{Output, warn};
 
+/// A job that is silent for less than this may only be held up. Flink itself waits 50 seconds.
+const LEAST_SILENCE_MILLIS: i64 = 60_000;
+
 /// Why a run is not deleted.
 #[derive(Clone, Copy, PartialEq)]
 enum Stay {
@@ -88,6 +91,10 @@ fn reason_to_stay(run: &Run<Folder>, folder: &str, clean: &Clean) -> Result<Opti
         RunState::Silent if !snapshot.damage.is_empty() => {
             Err(Error::input("it has a damaged file, so it may be running"))
         }
+        RunState::Silent if age < LEAST_SILENCE_MILLIS => Err(Error::input(format!(
+            "it fell silent only {} s ago, so it may be running",
+            age / 1000
+        ))),
         _ => Ok(None),
     }
 }

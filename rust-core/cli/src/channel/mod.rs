@@ -6,6 +6,7 @@ pub mod lease;
 mod progress;
 mod remembered;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -55,8 +56,11 @@ impl Channel {
         });
         let mut runs: Vec<_> =
             names.into_iter().zip(infos).filter_map(|(name, it)| Some((name, it?))).collect();
-        // A run's id starts with the time of its submission.
-        runs.sort_by(|a, b| b.0.cmp(&a.0));
+        // A run's id starts with the time of its submission. A copy under another name follows it.
+        runs.sort_by_cached_key(|(name, info)| {
+            let id = info.as_ref().map_or(name, |info| &info.run);
+            Reverse((id.clone(), id == name, name.clone()))
+        });
         Ok(Channel { connection: self.connection.clone(), runs })
     }
 

@@ -9,11 +9,13 @@ use erebus_engine::Result;
 
 use super::Source;
 
+type Ranges = Vec<Range<u64>>;
+
 pub struct Frozen {
     source: Arc<dyn Source>,
     lists: Memo<String, Vec<String>>,
     files: Memo<String, Option<Vec<u8>>>,
-    parts: Memo<(String, Vec<Range<u64>>), Option<Vec<Vec<u8>>>>,
+    parts: Memo<(String, Ranges), Option<Vec<Vec<u8>>>>,
 }
 
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<Result<V>>>>>);

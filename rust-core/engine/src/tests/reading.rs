@@ -95,6 +95,15 @@ fn no_tuple_is_fetched_until_it_is_wanted() {
 }
 
 #[test]
+fn what_a_damaged_manifest_hides_is_not_said_to_have_expired() {
+    let rig = finished();
+    for (_, page) in rig.files.borrow_mut().iter_mut().filter(|it| it.0.starts_with("manifests/")) {
+        page.truncate(50);
+    }
+    assert_eq!(filter(&rig.answer(&rig.ask("id = 5", None)).0).lacks, [Lack::Damaged]);
+}
+
+#[test]
 fn a_long_archive_is_answered_from_its_manifest_and_one_folder() {
     let mut job = Staged::started(archive(1000, 1 << 30));
     (0..300).for_each(|_| job.emit_segment(1));

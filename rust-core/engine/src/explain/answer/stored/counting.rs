@@ -48,9 +48,9 @@ impl<F: Files> Reader<'_, F> {
             Manifests::read(&self.run.files, |name| workers.contains(name), &mut damage)?;
         // There is no telling which probes had segments on a damaged page.
         readings.iter_mut().for_each(|reading| reading.part.is_damaged |= !damage.is_empty());
+        let tasks = self.plan(&manifests, damage.is_empty(), &mut readings);
         self.damage.extend(damage);
 
-        let tasks = self.plan(&manifests, &mut readings);
         let matchers: Vec<Matcher> = readings.iter().map(|it| self.matcher(it.id())).collect();
         let size = |tasks: &[Task]| {
             tasks.iter().fold(0, |sum: u64, it| sum.saturating_add(it.segment.bytes))
@@ -87,15 +87,18 @@ impl<F: Files> Reader<'_, F> {
     }
 
     /// Moves every reading on to its end, and returns the segments on the way whose time is wanted.
+    /// Unless the manifests `are_whole`, what they lack is not said to have expired.
     fn plan<'m>(
         &mut self,
         manifests: &'m Manifests,
+        are_whole: bool,
         readings: &mut [Reading<Archived>],
     ) -> Vec<Task<'m>> {
         let mut tasks: BTreeMap<(i64, &str, u64), Task> = BTreeMap::new();
         for (at, reading) in readings.iter_mut().enumerate() {
             let (id, until) = (reading.id(), reading.source.until);
-            reading.start_at(manifests.start(id, &reading.source, self.needs_links(id)));
+            let (start, lost) = manifests.start(id, &reading.source, self.needs_links(id));
+            reading.start_at((start, lost.filter(|_| are_whole)));
             for segment in manifests.segments(&reading.source.worker) {
                 if !(reading.part.next_segment..until).contains(&segment.number) {
                     continue;

@@ -7,11 +7,13 @@ import dev.erebus.tests.harness.Answer;
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Captured;
 import dev.erebus.tests.harness.Cli;
+import dev.erebus.tests.harness.Event;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Gauges;
 import dev.erebus.tests.harness.Job;
 import java.nio.file.Path;
 import java.util.Queue;
+import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,8 +29,8 @@ abstract class FaultContract {
   private static final int BURST = 100_000;
   private static final int MEMORY_BYTES = 128 * 1024;
 
-  /** An event's three fields and its timestamp take at least this. */
-  private static final int TUPLE_BYTES = 16;
+  /** An event with a random amount takes at least this, once it is packed. */
+  private static final int TUPLE_BYTES = 3;
 
   @TempDir Path folder;
   Site site;
@@ -64,7 +66,10 @@ abstract class FaultContract {
       fault.run();
       try {
         Await.value(log::text, hasStruck);
-        events.dropped(IntStream.rangeClosed(1, BURST).toArray()).kept(BURST + 1);
+        Random random = new Random(1);
+        IntStream.rangeClosed(1, BURST)
+            .forEach(id -> events.emit(new Event(id, "a", -random.nextInt(Integer.MAX_VALUE)), id));
+        events.kept(BURST + 1);
         Await.until("the job has taken all of its input", () -> !results.isEmpty());
         assertThat(Gauges.of("F.erebus.input.F.historyBytes")).isLessThanOrEqualTo(MEMORY_BYTES);
       } finally {

@@ -76,7 +76,9 @@ class KafkaTopicsTest {
 
     broker.relay.bytesToClients.set(0);
     runJob();
-    assertThat(broker.relay.bytesToClients.getAndSet(0)).isBetween(1L, (long) FEW_BYTES);
+    // The worker that sweeps the channel reads the index, as the command does, but none of the
+    // data.
+    assertThat(broker.relay.bytesToClients.getAndSet(0)).isBetween(200_000L, 200_000L + FEW_BYTES);
 
     new Cli(site.location(), Map.of()).ask("TRUE", 0, 9).has("F", "complete", 2);
     assertThat(broker.relay.bytesToClients.get()).isBetween(200_000L, 200_000L + FEW_BYTES);

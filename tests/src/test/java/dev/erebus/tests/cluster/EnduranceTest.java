@@ -43,6 +43,8 @@ class EnduranceTest {
             cli.channel.toString(),
             "erebus.history.memory",
             "" + CAP_BYTES,
+            "erebus.history.archive.enabled",
+            "false",
             "erebus.ask",
             "id % 100 = 0",
             "parallelism.default",

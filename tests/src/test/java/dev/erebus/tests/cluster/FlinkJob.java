@@ -97,7 +97,7 @@ final class FlinkJob implements AutoCloseable {
   @Override
   public void close() {
     if (!ENDED.contains(state(rest.get(path)))) {
-      rest.send("PATCH", path, Map.of());
+      rest.cancel(path);
       await("it is cancelled", job -> ENDED.contains(state(job)));
     }
   }

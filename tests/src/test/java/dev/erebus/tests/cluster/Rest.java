@@ -45,6 +45,13 @@ record Rest(int port) {
     return succeed(request(path).method(method, BodyPublishers.ofString(json)));
   }
 
+  /** Flink refuses with 409 if the job has just ended by itself, which is as good. */
+  void cancel(String job) {
+    HttpRequest.Builder request = request(job).method("PATCH", BodyPublishers.ofString("{}"));
+    HttpResponse<String> response = Await.unchecked(() -> exchange(request));
+    assertThat(response.statusCode()).as(response.body()).isIn(202, 409);
+  }
+
   /** Returns the jar's id. */
   String upload(Path jar) {
     String head =

@@ -10,6 +10,7 @@ import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Folders;
 import dev.erebus.tests.harness.Job;
 import dev.erebus.tests.harness.Shared;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -118,6 +119,20 @@ class StorageTest {
       assertThat(cli.run("text", "clean").succeeded().out()).contains("Deleted 1 run, and freed");
       assertThat(cli.countRuns()).isOne();
     }
+  }
+
+  @Test
+  void aCopyOfAnOldRunIsNeitherTakenForTheNewestNorCleanedUnasked() throws IOException {
+    Path copy = finishedRun("Job", "erebus.infer=true").resolveSibling("backup");
+    Cli cli = new Cli(copy.getParent());
+    Files.move(cli.runFolder(), copy);
+    String newest = finishedRun("Job", "erebus.infer=true").getFileName().toString();
+
+    cli.ask("TRUE").shows("/run", newest);
+    assertThat(cli.run("text", "clean").succeeded().err()).contains("erebus clean --job backup");
+    assertThat(copy.getParent().toFile().list()).containsExactly("backup");
+    cli.run("text", "clean", "--job", "backup").succeeded();
+    assertThat(copy).doesNotExist();
   }
 
   private Path finishedRun(String name, String setting) {
