@@ -41,7 +41,7 @@ record Examples(String classPath, List<String> jvmOptions) {
   Job flights(Path input) {
     return new Job(
             classPath, jvmOptions, "dev.erebus.examples.flights.Flights", List.of(), Map.of())
-        .withArguments("--output", "none", "--input", input);
+        .withArguments("--input", input);
   }
 
   /** {@code form} is text, node or map. */

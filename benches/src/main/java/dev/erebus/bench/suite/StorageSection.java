@@ -31,7 +31,7 @@ final class StorageSection implements Section {
 
   @Override
   public double expectedSeconds(Suite suite) {
-    return 90;
+    return 200;
   }
 
   @Override
