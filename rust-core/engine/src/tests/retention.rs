@@ -153,6 +153,28 @@ fn dead_runs_go_at_their_own_age_or_that_of_their_job_and_those_of_format_1_neve
 }
 
 #[test]
+fn a_worker_goes_on_answering_while_a_sweep_reads_the_channel() {
+    struct Slow<'a>(&'a Staged, Channel<'a>);
+
+    impl Files for Slow<'_> {
+        fn list(&self, folder: &str) -> Result<Vec<String>> {
+            self.0.settle();
+            self.1.list(folder)
+        }
+
+        fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+            self.1.read(path)
+        }
+    }
+
+    let job = run_of("run", json!({}));
+    let request = job.rig.ask("rowtime < 5", None);
+    let runs = [("run", &job.rig)];
+    job.rig.worker.sweep(&Slow(&job, Channel(&runs)), None, job.rig.now.get()).unwrap();
+    assert_eq!(job.rig.answer(&request).1, [0, 1, 2, 3, 4]);
+}
+
+#[test]
 fn jobs_with_no_name_share_a_size_only_if_their_graphs_are_alike() {
     let unnamed =
         json!({"job": "Flink Streaming Job", "limits": {"age_millis": DAY, "bytes": 1024}});

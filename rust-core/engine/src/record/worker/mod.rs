@@ -1,7 +1,7 @@
 //! A job's probes within one TaskManager.
 //!
 //! Task threads call the methods in this file, a batch at a time. One other thread calls those in
-//! the others, and does the I/O that they ask for. Locks are taken in this order: `publisher`, the
+//! the others, and does the I/O that they ask for. Locks are taken in this order: `sweeper`, `publisher`, the
 //! list of probes, one probe, `history`, `allowance`.
 
 mod allowance;
@@ -43,6 +43,7 @@ use crate::lang::batch::{Arrays, Batch, Class, Label, Reason};
 use crate::lang::time::END_OF_TIME;
 use crate::model::graph::{Graph, OperatorId, Timekeeping};
 use crate::model::plan::{Plan, Retention};
+use crate::record::archive::Sweeper;
 use crate::record::channel::{Archived, ProbeId, ProbeState, Progress};
 
 /// Names a probe within its worker.
@@ -61,6 +62,7 @@ pub struct Worker {
     allowance: SharedAllowance,
     retention: Retention,
     redacts: bool,
+    sweeper: Mutex<Sweeper>,
     publisher: Mutex<Publisher>,
     probes: Mutex<Probes>,
     history: Mutex<History>,
@@ -116,6 +118,7 @@ impl Worker {
         let publisher = Publisher::new(plan, &graph)?;
         Ok(Worker {
             probes: Mutex::new(Probes { startups: publisher.startups(), ..Probes::default() }),
+            sweeper: Mutex::new(Sweeper::new(plan.info.clone(), plan.retention.limits)),
             publisher: Mutex::new(publisher),
             history: Mutex::new(History::new(plan.retention.memory_bytes)),
             retention: plan.retention,

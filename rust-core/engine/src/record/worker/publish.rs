@@ -89,7 +89,7 @@ impl Publisher {
             requests,
             outbox: Outbox::new(&plan.info.run),
             archiver: Archiver::new(),
-            upkeep: Upkeep::new(&plan.info, plan.retention.limits),
+            upkeep: Upkeep::new(plan.retention.limits),
             deployments: vec![],
             failures: vec![],
             pace: Pace::default(),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Worker, lock};
 use crate::error::Result;
-use crate::model::run::{Limits, RunInfo};
-use crate::record::archive::{Sweeper, Swept};
+use crate::model::run::Limits;
+use crate::record::archive::Swept;
 use crate::record::channel::{Files, Written};
 
 /// A status tells of this many answers, the largest.
@@ -17,7 +17,6 @@ const FULL_PERIOD_MILLIS: i64 = 10_000;
 
 pub(super) struct Upkeep {
     limits: Limits,
-    sweeper: Sweeper,
     swept_at: Option<i64>,
     bytes_since_sweep: u64,
     /// How many workers share the archive.
@@ -28,10 +27,9 @@ pub(super) struct Upkeep {
 }
 
 impl Upkeep {
-    pub(super) fn new(info: &RunInfo, limits: Limits) -> Upkeep {
+    pub(super) fn new(limits: Limits) -> Upkeep {
         Upkeep {
             limits,
-            sweeper: Sweeper::new(info.clone(), limits),
             swept_at: None,
             bytes_since_sweep: 0,
             writers: 1,
@@ -73,6 +71,19 @@ impl Worker {
     /// is the free space of the channel's disk, if it has one. Returns the paths to delete, in
     /// order. That of a folder ends in `/`.
     pub fn sweep(&self, channel: &impl Files, free: Option<u64>, now: i64) -> Result<Vec<String>> {
+        let sweeper = &mut *lock(&self.sweeper);
+        if !self.starts_sweep(sweeper.margin(free), now) {
+            return Ok(vec![]);
+        }
+        // Reading may take long. The publisher stays free, so `channel` may step the worker meanwhile.
+        let Swept { doomed, writers, are_answers_full } = sweeper.sweep(channel, free, now)?;
+        let upkeep = &mut lock(&self.publisher).upkeep;
+        (upkeep.writers, upkeep.are_answers_full) = (writers.max(1) as u64, are_answers_full);
+        Ok(doomed)
+    }
+
+    /// Whether one is due. If so, the next is not until a period later, even if this one fails.
+    fn starts_sweep(&self, margin: u64, now: i64) -> bool {
         let upkeep = &mut lock(&self.publisher).upkeep;
         let age = upkeep.limits.age_millis;
         upkeep.answers.retain(|_, written| now.saturating_sub(written.at) <= age);
@@ -83,15 +94,10 @@ impl Worker {
         let written = upkeep.bytes_since_sweep * if is_first { upkeep.writers } else { 1 };
         let is_due = is_first && has_waited((age / 100).clamp(1_000, 3_600_000))
             || upkeep.are_answers_full && has_waited(FULL_PERIOD_MILLIS)
-            || written > upkeep.sweeper.margin(free);
-        if !is_due {
-            return Ok(vec![]);
+            || written > margin;
+        if is_due {
+            (upkeep.swept_at, upkeep.bytes_since_sweep) = (Some(now), 0);
         }
-        // Even if it fails, the next is not until a period later.
-        (upkeep.swept_at, upkeep.bytes_since_sweep) = (Some(now), 0);
-        let Swept { doomed, writers, are_answers_full } =
-            upkeep.sweeper.sweep(channel, free, now)?;
-        (upkeep.writers, upkeep.are_answers_full) = (writers.max(1) as u64, are_answers_full);
-        Ok(doomed)
+        is_due
     }
 }

@@ -91,10 +91,6 @@ final class Courier {
     }
   }
 
-  void noteProgress() {
-    succeededAt = System.nanoTime();
-  }
-
   /** The first call may take longer, since it loads the channel's client. */
   boolean isStuck() {
     long millis = hasReturned ? STUCK_MILLIS : FIRST_CALL_MILLIS;

@@ -8,6 +8,7 @@ import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,17 +24,19 @@ final class Janitor {
 
   private final long worker;
   private final Channel channel;
-  private final Runnable onProgress;
+  private final Runnable beforeEachRead;
+  private final BooleanSupplier isStopped;
   private final Deque<String> doomed = new ArrayDeque<>();
   private @Nullable Exception lastFailure;
   private boolean hasWarned;
   private long freeBytes = -1;
   private long measuredAt;
 
-  Janitor(long worker, Channel channel, Runnable onProgress) {
+  Janitor(long worker, Channel channel, Runnable beforeEachRead, BooleanSupplier isStopped) {
     this.worker = worker;
     this.channel = channel;
-    this.onProgress = onProgress;
+    this.beforeEachRead = beforeEachRead;
+    this.isStopped = isStopped;
   }
 
   /** Does a little, so that answers need not wait. Returns whether more is left. */
@@ -82,7 +85,7 @@ final class Janitor {
   }
 
   private void warn(@Nullable Exception cause) {
-    if (!hasWarned) {
+    if (!hasWarned && !isStopped.getAsBoolean()) {
       LOG.warn("Erebus could not clean its channel, and will try again: {}", String.valueOf(cause));
     }
     hasWarned = true;
@@ -91,9 +94,11 @@ final class Janitor {
   /** The engine calls this. */
   byte[] supply(int kind, byte[] path) throws IOException {
     try {
-      byte[] content = NativeFiles.fetch(channel, kind, path, Channel.MAX_READ_BYTES);
-      onProgress.run();
-      return content;
+      beforeEachRead.run();
+      if (isStopped.getAsBoolean()) {
+        throw new IOException("the worker has stopped");
+      }
+      return NativeFiles.fetch(channel, kind, path, Channel.MAX_READ_BYTES);
     } catch (IOException | RuntimeException e) {
       lastFailure = e;
       throw e;

@@ -56,6 +56,8 @@ final class Worker {
   private final Map<Object, Crew> crews = new ConcurrentHashMap<>();
   private final List<Recorder> recorders = new CopyOnWriteArrayList<>();
   private final Set<Crew> awaitingFlush = ConcurrentHashMap.newKeySet();
+  private boolean isFailing;
+  private long nextExchangeAt;
   private volatile boolean isStopped;
   private volatile boolean hasLeftChannel;
   private volatile @Nullable Thread lastToLeave;
@@ -70,7 +72,7 @@ final class Worker {
     monitors = new Monitors();
     channel = run.channel.open();
     courier = new Courier(handle, channel, run.id);
-    janitor = new Janitor(handle, channel, courier::noteProgress);
+    janitor = new Janitor(handle, channel, this::exchangeIfDue, () -> isStopped);
     for (Thread each : List.of(thread, ticks)) {
       each.setDaemon(true);
       each.start();
@@ -230,27 +232,40 @@ final class Worker {
     new Ticker(handle, recorders).runUntil(() -> isStopped);
   }
 
+  /** One round with the channel. Returns the milliseconds to wait before the next. */
+  private long exchange() {
+    long pauseMillis = RETRY_MILLIS;
+    try {
+      pauseMillis = courier.exchange(monitors);
+      awaitingFlush.forEach(crew -> crew.noteFlushed(this));
+      if (isFailing) {
+        LOG.info("Erebus can use the channel {} again", run.channel);
+      }
+      isFailing = false;
+    } catch (IOException e) {
+      if (!isFailing && !isStopped) {
+        LOG.warn(
+            "Erebus cannot use the channel {}, and will keep trying: {}",
+            run.channel,
+            e.toString());
+      }
+      isFailing = true;
+    }
+    nextExchangeAt = deadlineIn(pauseMillis);
+    return pauseMillis;
+  }
+
+  /** Neither a question nor a task that is closing has to wait for a long sweep. */
+  private void exchangeIfDue() {
+    if (System.nanoTime() - nextExchangeAt >= 0 || !awaitingFlush.isEmpty()) {
+      exchange();
+    }
+  }
+
   private void serve() {
     try {
-      boolean isFailing = false;
       while (!isStopped) {
-        long pauseMillis = RETRY_MILLIS;
-        try {
-          pauseMillis = courier.exchange(monitors);
-          awaitingFlush.forEach(crew -> crew.noteFlushed(this));
-          if (isFailing) {
-            LOG.info("Erebus can use the channel {} again", run.channel);
-          }
-          isFailing = false;
-        } catch (IOException e) {
-          if (!isFailing && !isStopped) {
-            LOG.warn(
-                "Erebus cannot use the channel {}, and will keep trying: {}",
-                run.channel,
-                e.toString());
-          }
-          isFailing = true;
-        }
+        long pauseMillis = exchange();
         // A task that is closing must not wait for it.
         if (!isStopped && awaitingFlush.isEmpty() && janitor.work()) {
           pauseMillis = 0;
