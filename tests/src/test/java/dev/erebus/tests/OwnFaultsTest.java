@@ -52,6 +52,9 @@ class OwnFaultsTest {
       assertThat(result.err()).contains("Erebus is off for this job").contains(words);
       assertThat(result.err().lines().filter(line -> line.contains("ERROR"))).hasSize(1);
     }
+    Command.Result doctor = new Cli(folder.resolve("channel")).run("text", "doctor");
+    assertThat(doctor.exit()).isOne();
+    assertThat(doctor.out()).contains("Erebus is off for the job test").contains(words);
   }
 
   /** The bridge's own test shows that this is what a panic does. */

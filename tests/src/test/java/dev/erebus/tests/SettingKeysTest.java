@@ -1,5 +1,6 @@
 package dev.erebus.tests;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -102,8 +103,7 @@ class SettingKeysTest {
   }
 
   private static List<String> keys() throws ReflectiveOperationException {
-    Field keys = Class.forName("dev.erebus.internal.plan.Settings").getDeclaredField("KEYS");
-    keys.setAccessible(true);
-    return ((List<?>) keys.get(null)).stream().map(key -> "erebus." + key).toList();
+    Object[] all = Class.forName("dev.erebus.internal.plan.Setting").getEnumConstants();
+    return Stream.of(all).map(Object::toString).toList();
   }
 }

@@ -26,7 +26,7 @@ public final class NativeLibrary {
    * Needs nothing but the JDK. Does nothing after it has succeeded once.
    *
    * @param directory where to put the copy, or null for the temporary directory
-   * @throws IllegalStateException if the library cannot be loaded
+   * @throws Unloadable if the library cannot be loaded
    */
   public static synchronized void loadWithoutLogging(@Nullable String directory) {
     if (loaded) {
@@ -38,12 +38,12 @@ public final class NativeLibrary {
     try (InputStream library =
         NativeLibrary.class.getResourceAsStream("/dev/erebus/native/" + platform() + "/" + file)) {
       if (library == null) {
-        throw new IllegalStateException("this jar has no native library for " + platform());
+        throw new Unloadable("this jar has no native library for " + platform() + "; use one that has, such as make dist-portable builds for both kinds of Linux", null);
       }
       loadCopy(
           library, Files.createTempDirectory(Files.createDirectories(parent), "erebus-"), file);
     } catch (IOException | UnsatisfiedLinkError e) {
-      throw new IllegalStateException(
+      throw new Unloadable(
           "cannot load the native library from "
               + parent
               + " ("
@@ -60,12 +60,12 @@ public final class NativeLibrary {
     String root = String.join(".", "dev", "erebus");
     String actual = NativeLibrary.class.getPackageName();
     if (!actual.equals(root + ".internal.bridge")) {
-      throw new IllegalStateException(
+      throw new Unloadable(
           "its classes were relocated to "
               + actual
               + ", where its native library cannot find them; leave "
               + root
-              + " out of the job's relocations");
+              + " out of the job's relocations", null);
     }
   }
 

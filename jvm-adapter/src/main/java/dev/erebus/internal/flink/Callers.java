@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /**
  * Finds an object that a calling method of Flink's is working on. The SQL planner has no listener,
  * and hands its typed plan to nobody, but has it in a variable while it configures the environment.
+ * Nor is a job listener told of the environment that makes it.
  */
 final class Callers {
   private static final int MOST_FRAMES = 60;
@@ -27,7 +28,7 @@ final class Callers {
     Predicate<StackFrame> isIt =
         frame ->
             frame.getMethodName().equals(method)
-                && frame.getClassName().startsWith("org.apache.flink.table.");
+                && frame.getClassName().startsWith("org.apache.flink.");
     if (StackWalker.getInstance().walk(frames -> frames.limit(MOST_FRAMES).noneMatch(isIt))) {
       return Optional.empty();
     }

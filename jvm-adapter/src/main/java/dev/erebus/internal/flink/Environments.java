@@ -1,5 +1,6 @@
 package dev.erebus.internal.flink;
 
+import java.util.Optional;
 import java.lang.reflect.InvocationHandler;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -34,6 +35,12 @@ public final class Environments {
    */
   public Environments(Supplier<Submitter> submitters) {
     this.submitters = submitters;
+  }
+
+  /** The environment whose job listeners this thread is making, if it is making them. */
+  public static Optional<StreamExecutionEnvironment> makingListeners() {
+    return Callers.variableOf("registerCustomListeners", "StreamExecutionEnvironment")
+        .map(StreamExecutionEnvironment.class::cast);
   }
 
   /** Attaches to each environment that is made from now on. */

@@ -13,19 +13,24 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.slf4j.LoggerFactory;
 
-/** Stands in for an operator's factory only to show, in a metric, that Erebus is off. */
+/** Stands in for an operator's factory only to show that Erebus is off: in a metric, and by an errand. */
 public final class OffSign implements InvocationHandler, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final StreamOperatorFactory<Object> original;
+  private final Errand errand;
 
-  private OffSign(StreamOperatorFactory<Object> original) {
+  /** What a TaskManager does as it makes each operator. */
+  public interface Errand extends Runnable, Serializable {}
+
+  private OffSign(StreamOperatorFactory<Object> original, Errand errand) {
     this.original = original;
+    this.errand = errand;
   }
 
   /** Returns what takes it down again. It never throws. */
   @SuppressWarnings("unchecked")
-  public static Runnable raise(StreamGraph graph) {
+  public static Runnable raise(StreamGraph graph, Errand errand) {
     Map<StreamNode, StreamOperatorFactory<?>> originals = new HashMap<>();
     try {
       for (StreamNode node : graph.getStreamNodes()) {
@@ -34,7 +39,7 @@ public final class OffSign implements InvocationHandler, Serializable {
         // Flink knows a source by its factory's class, which a proxy would hide.
         if (factory != null && !factory.isStreamSource()) {
           Node.install(
-              node, (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory)));
+              node, (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory, errand)));
           originals.put(node, factory);
         }
       }
@@ -51,6 +56,7 @@ public final class OffSign implements InvocationHandler, Serializable {
       if (method.getName().equals("createStreamOperator")) {
         MetricGroup erebus = ((StreamOperator<?>) result).getMetricGroup().addGroup("erebus");
         erebus.gauge("off", (Gauge<Integer>) () -> 1);
+        errand.run();
       }
     } catch (RuntimeException | LinkageError e) {
       giveUp(e);

@@ -35,6 +35,8 @@ public final class Queries extends Configuration {
   static Queries of(StreamExecutionEnvironment env) {
     Queries queries = new Queries((Configuration) Reflection.get(env, SETTINGS));
     Reflection.set(env, SETTINGS, queries);
+    // A listener that only the table's own settings name is made as a translation begins.
+    queries.keepPlanBeingTranslated();
     return queries;
   }
 
@@ -49,6 +51,10 @@ public final class Queries extends Configuration {
   @Override
   public void addAll(Configuration other) {
     original.addAll(other);
+    keepPlanBeingTranslated();
+  }
+
+  private void keepPlanBeingTranslated() {
     try {
       Callers.variableOf("translateToPlan", "ExecNodeGraph")
           .map(Reflected::new)

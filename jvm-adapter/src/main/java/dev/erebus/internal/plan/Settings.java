@@ -27,33 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code erebus.*} keys of Flink's configuration, or else of the system properties. */
 final class Settings {
-  private static final String PREFIX = "erebus.";
+  static final String NO_CHANNEL = "erebus.channel is required on a cluster: set it to a folder that every TaskManager and the erebus command can reach, or to kafka://host:port/prefix, or set erebus.enabled to false";
+
+  private static final String PREFIX = Setting.PREFIX;
   private static final String KAFKA_PREFIX = PREFIX + "kafka.";
 
-  /**
-   * Every key, less the prefix. None may continue another with a dot, since config.yaml nests keys
-   * at their dots, and cannot give a key both a value and children. A group's main key comes first.
-   */
-  private static final List<String> KEYS =
-      List.of(
-          "enabled",
-          "channel",
-          "dry-run",
-          "ask",
-          "ask-of",
-          "ask-limit",
-          "history.age",
-          "history.memory",
-          "history.archive.enabled",
-          "history.archive.age",
-          "history.archive.size",
-          "overflow",
-          "provenance",
-          "redact",
-          "mappings",
-          "infer",
-          "trace",
-          "native.dir");
+  private static final List<String> KEYS = Stream.of(Setting.values()).map(setting -> setting.key).collect(Collectors.toList());
 
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "::1", "[::1]");
@@ -72,15 +51,13 @@ final class Settings {
   }
 
   boolean isEnabled() {
-    return flag("enabled", "true");
+    return flag(Setting.ENABLED);
   }
 
   /** Where a dry run writes the graph; null if the job is to be submitted. */
   @Nullable Path dryRun() {
     String accepted = "the file to write the job's graph to, such as graph.json";
-    return read(
-        "dry-run",
-        "false",
+    return read(Setting.DRY_RUN,
         accepted,
         text -> {
           require(!text.equalsIgnoreCase("true"));
@@ -89,16 +66,17 @@ final class Settings {
   }
 
   boolean namesChannel() {
-    return text("channel") != null;
+    return text(Setting.CHANNEL) != null;
+  }
+
+  boolean hasChannel() {
+    return namesChannel() || defaultChannel() != null;
   }
 
   Address channel() {
-    String location = text("channel") != null ? text("channel") : defaultChannel();
+    String location = text(Setting.CHANNEL) != null ? text(Setting.CHANNEL) : defaultChannel();
     if (location == null) {
-      throw new Refusal(
-          "erebus.channel is required on a cluster: set it to a folder that every TaskManager and"
-              + " the erebus command can reach, or to kafka://host:port/prefix, or set"
-              + " erebus.enabled to false");
+      throw new Refusal(NO_CHANNEL);
     }
     try {
       return new Address(location, kafkaSettings());
@@ -138,16 +116,16 @@ final class Settings {
   }
 
   private boolean recordsProvenance() {
-    return flag("provenance", "false");
+    return flag(Setting.PROVENANCE);
   }
 
   boolean infers() {
-    return flag("infer", "true");
+    return flag(Setting.INFER);
   }
 
   /** The content of the file of mappings; empty if none is named. */
   byte[] mappings() {
-    Path file = read("mappings", null, "a path or a file system URI", Path::new);
+    Path file = read(Setting.MAPPINGS, "a path or a file system URI", Path::new);
     try (InputStream in =
         file == null ? InputStream.nullInputStream() : file.getFileSystem().open(file)) {
       byte[] content = in.readNBytes(MAX_MAPPINGS_BYTES + 1);
@@ -161,12 +139,12 @@ final class Settings {
   }
 
   @Nullable String nativeDirectory() {
-    return text("native.dir");
+    return text(Setting.NATIVE_DIR);
   }
 
   List<String> redacted() {
     // A YAML list arrives as "[a, b]".
-    String[] names = read("redact", "", "names", text -> text.split("[\\s,;\\[\\]'\"]+"));
+    String[] names = readOr(Setting.REDACT, "", "names", text -> text.split("[\\s,;\\[\\]'\"]+"));
     return Arrays.stream(names).filter(name -> !name.isEmpty()).collect(Collectors.toList());
   }
 
@@ -182,22 +160,22 @@ final class Settings {
   /** Those that the engine needs, as entries of its draft. */
   Map<String, Object> describe() {
     Map<String, Object> json = new LinkedHashMap<>();
-    json.put("ask", text("ask"));
-    json.put("mappings_file", text("mappings"));
-    json.put("ask_of", text("ask-of"));
-    json.put("ask_limit", read("ask-limit", "1000", "a count, or all", Settings::limit));
+    json.put("ask", text(Setting.ASK));
+    json.put("mappings_file", text(Setting.MAPPINGS));
+    json.put("ask_of", text(Setting.ASK_OF));
+    json.put("ask_limit", read(Setting.ASK_LIMIT, "a count, or all", Settings::limit));
     json.put("history_millis", historyMillis());
     json.put(
         "memory_bytes",
-        read("history.memory", "64mb", "a size of 1kb or more, such as 64mb", Settings::bytes));
-    String overflow = isUnderTest ? "block" : "drop";
+        read(Setting.HISTORY_MEMORY, "a size of 1kb or more, such as 64mb", Settings::bytes));
+    String overflow = isUnderTest ? "block" : Setting.OVERFLOW.fallback;
     json.put(
         "block",
-        read("overflow", overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
+        readOr(Setting.OVERFLOW, overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
     json.put("archive", archives());
     json.put("limits", Map.of("age_millis", archiveMillis(), "bytes", archiveBytes()));
     json.put("provenance", recordsProvenance());
-    json.put("trace", flag("trace", "true"));
+    json.put("trace", flag(Setting.TRACE));
     json.put("redacts", !redacted().isEmpty());
     return json;
   }
@@ -211,29 +189,28 @@ final class Settings {
     boolean isUsual =
         !isUnderTest
             && historyMillis() == null
-            && !Address.isOnKafka(String.valueOf(text("channel")));
-    return flag("history.archive.enabled", String.valueOf(isUsual));
+            && !Address.isOnKafka(String.valueOf(text(Setting.CHANNEL)));
+    return flagOr(Setting.ARCHIVE_ENABLED, isUsual ? Setting.ARCHIVE_ENABLED.fallback : "false");
   }
 
   private @Nullable Long historyMillis() {
-    return read(
-        "history.age", "unlimited", "a duration such as 1h, or unlimited", Settings::millis);
+    return read(Setting.HISTORY_AGE, "a duration such as 1h, or unlimited", Settings::millis);
   }
 
   private long archiveMillis() {
     return requireNonNull(
-        read("history.archive.age", "7d", "a duration of 1s or more, such as 7d", Settings::age));
+        read(Setting.ARCHIVE_AGE, "a duration of 1s or more, such as 7d", Settings::age));
   }
 
   private long archiveBytes() {
     return requireNonNull(
-        read("history.archive.size", "10gb", "a size of 1kb or more", Settings::bytes));
+        read(Setting.ARCHIVE_SIZE, "a size of 1kb or more", Settings::bytes));
   }
 
   /** A sentence on which of the job's data goes to the channel, and for how long. */
   String describeStorage(Address channel) {
     return String.format(
-        "It stores the job's results and dropped tuples in %s%s, for %s and up to %s%s.",
+        "It stores the job's results and dropped records in %s%s, for %s and up to %s%s.",
         channel,
         archives() ? "" : " as each task ends",
         TimeUtils.formatWithHighestUnit(Duration.ofMillis(archiveMillis())),
@@ -288,24 +265,33 @@ final class Settings {
         .sorted();
   }
 
-  private @Nullable String text(String key) {
-    String value = configuration.getString(PREFIX + key, System.getProperty(PREFIX + key));
+  private @Nullable String text(Setting setting) {
+    String key = setting.toString();
+    String value = configuration.getString(key, System.getProperty(key));
     return value == null || value.isBlank() ? null : value.strip();
   }
 
-  private <T> @Nullable T read(
-      String key, @Nullable String fallback, String accepted, Function<String, T> parse) {
-    String text = text(key) != null ? text(key) : fallback;
+  private <T> @Nullable T read(Setting setting, String accepted, Function<String, T> parse) {
+    return readOr(setting, setting.fallback, accepted, parse);
+  }
+
+  private <T> @Nullable T readOr(
+      Setting setting, @Nullable String fallback, String accepted, Function<String, T> parse) {
+    String text = text(setting) != null ? text(setting) : fallback;
     try {
       return text == null ? null : parse.apply(text);
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new Refusal(PREFIX + key + " is '" + text + "', but takes " + accepted);
+      throw new Refusal(setting + " is '" + text + "', but takes " + accepted);
     }
   }
 
-  private boolean flag(String key, String fallback) {
+  private boolean flag(Setting setting) {
+    return flagOr(setting, setting.fallback);
+  }
+
+  private boolean flagOr(Setting setting, @Nullable String fallback) {
     return requireNonNull(
-        read(key, fallback, "true or false", text -> isFirstOf(text, "true", "false")));
+        readOr(setting, fallback, "true or false", text -> isFirstOf(text, "true", "false")));
   }
 
   private static void require(boolean holds) {

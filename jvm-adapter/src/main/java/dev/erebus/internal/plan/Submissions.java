@@ -1,5 +1,11 @@
 package dev.erebus.internal.plan;
 
+import java.util.Collections;
+import dev.erebus.internal.flink.Environments;
+import java.util.List;
+import dev.erebus.internal.runtime.OffNotice;
+import java.util.Optional;
+import dev.erebus.internal.bridge.Unloadable;
 import dev.erebus.internal.flink.Attachment;
 import dev.erebus.internal.flink.MonitoredFactory;
 import dev.erebus.internal.flink.OffSign;
@@ -22,43 +28,77 @@ public final class Submissions implements Submitter {
 
   private final Declarations declarations = new Declarations();
 
-  /** Whether nobody has attached Erebus to this environment in particular. */
-  private boolean needsAsking;
+  /** Which jobs are to be watched, from the fewest to the most. */
+  private enum Scope {
+    /** Those that name a channel or a dry run's file. Nothing is said of the others. */
+    ASKING,
+    /** Those that have a channel, if only by default. The others are told what they lack. */
+    WITH_A_CHANNEL,
+    /** All, so that one with no channel is refused. */
+    ALL
+  }
+
+  private Scope scope = Scope.ALL;
 
   /** Attaches once, however often it is called, and gives that environment's declarations. */
   public static Declarations attachTo(StreamExecutionEnvironment env) {
-    Submissions submissions = (Submissions) Attachment.to(env, new Submissions());
-    submissions.needsAsking = false;
-    return submissions.declarations;
+    return attach(env, Scope.ALL);
   }
 
   /** The same, for the jobs alone that name a channel or a dry run's file. */
   static void attachIfAskedTo(StreamExecutionEnvironment env) {
-    Submissions submissions = new Submissions();
-    submissions.needsAsking = true;
-    Attachment.to(env, submissions);
+    attach(env, Scope.ASKING);
+  }
+
+  /** Attaches to the environment that is making its job listeners. It never throws for want of one. */
+  public static void attachToCaller() {
+    Optional<StreamExecutionEnvironment> env = Optional.empty();
+    try {
+      env = Environments.makingListeners();
+    } catch (RuntimeException | LinkageError e) {
+      LOG.warn("Erebus cannot look for the job's environment", e);
+    }
+    env.ifPresentOrElse(
+        found -> attach(found, Scope.WITH_A_CHANNEL),
+        () ->
+            new Submissions()
+                .reportOff(
+                    "dev.erebus.Listener did not find the job's environment. Start the job with"
+                        + " dev.erebus.Launcher, or call Erebus.attach(env) in it"));
+  }
+
+  private static Declarations attach(StreamExecutionEnvironment env, Scope scope) {
+    Submissions fresh = new Submissions();
+    fresh.scope = scope;
+    Submissions attached = (Submissions) Attachment.to(env, fresh);
+    attached.scope = Collections.max(List.of(attached.scope, scope));
+    return attached.declarations;
   }
 
   private boolean isWanted(Settings settings) {
-    return (!needsAsking || settings.namesChannel()) && settings.isEnabled();
+    return (scope != Scope.ASKING || settings.namesChannel()) && settings.isEnabled();
   }
 
   @Override
   public Runnable instrument(
       StreamGraph graph, Supplier<StreamTypes> types, Configuration configuration) {
+    Settings settings = new Settings(configuration, declarations.isUnderTest());
     try {
-      Settings settings = new Settings(configuration, declarations.isUnderTest());
-      if (isWanted(settings) && !(needsAsking && MonitoredFactory.isIn(graph))) {
+      if (!isWanted(settings) || (scope != Scope.ALL && MonitoredFactory.isIn(graph))) {
+        declarations.noteUnwatched("erebus.enabled is false, so the job was not watched");
+      } else if (scope != Scope.ALL && !settings.hasChannel()) {
+        settings.requireKnownKeys();
+        reportOff(Settings.NO_CHANNEL);
+      } else {
         return new Submission(settings).instrument(graph, types.get(), declarations);
       }
-      declarations.noteUnwatched("erebus.enabled is false, so the job was not watched");
     } catch (Refusal e) {
       declarations.noteUnwatched("the job was refused, and did not run");
       throw e;
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       reportOff(e);
       declarations.noteUnwatched("Erebus was off for the job: " + e);
-      return OffSign.raise(graph);
+      return OffSign.raise(graph, noticeOf(e, graph, settings));
     }
     return () -> {};
   }
@@ -73,7 +113,22 @@ public final class Submissions implements Submitter {
       instrument(graph, types, configuration);
     } catch (Refusal e) {
       reportOff(String.valueOf(e.getMessage()));
-      OffSign.raise(graph);
+      OffSign.raise(graph, () -> {});
+    }
+  }
+
+  /** What a TaskManager does to tell {@code erebus doctor} of it, if the job has a channel. */
+  private static OffSign.Errand noticeOf(Throwable cause, StreamGraph graph, Settings settings) {
+    // Any other message may quote the job's secrets.
+    boolean isOurOwnText = cause instanceof UnknownKeys || cause instanceof Unloadable;
+    String why =
+        isOurOwnText
+            ? String.valueOf(cause.getMessage())
+            : "it met a " + cause.getClass().getName() + ", which the client's log shows";
+    try {
+      return OffNotice.ofClient(settings.channel(), graph.getJobName(), why)::leave;
+    } catch (RuntimeException | LinkageError e) {
+      return () -> {};
     }
   }
 

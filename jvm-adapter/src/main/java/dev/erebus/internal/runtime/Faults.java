@@ -32,7 +32,8 @@ final class Faults {
     }
   }
 
-  private static synchronized boolean isFirst(String key) {
+  /** Whether this JVM has not lately met that key. */
+  static synchronized boolean isFirst(String key) {
     if (REPORTED.contains(key)) {
       return false;
     }

@@ -1,5 +1,6 @@
 package dev.erebus.internal.runtime;
 
+import dev.erebus.internal.bridge.Unloadable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Native;
@@ -65,7 +66,6 @@ final class Worker {
   private Worker(Object key, Run run) {
     this.key = key;
     this.run = run;
-    NativeLibrary.load(run.nativeDirectory);
     byte[] language = Locale.getDefault().getLanguage().getBytes(UTF_8);
     String name = UUID.randomUUID().toString().substring(0, 13);
     handle = Native.openWorker(run.plan(), name.getBytes(UTF_8), language);
@@ -94,6 +94,7 @@ final class Worker {
     synchronized (RUNNING) {
       Worker worker = RUNNING.get(key);
       if (worker == null || worker.isStopped) {
+        loadLibrary(run, environment);
         worker = new Worker(key, run);
         RUNNING.put(key, worker);
       }
@@ -104,6 +105,15 @@ final class Worker {
         worker.monitors.add((Monitor) member);
       }
       return worker;
+    }
+  }
+
+  private static void loadLibrary(Run run, Environment environment) {
+    try {
+      NativeLibrary.load(run.nativeDirectory);
+    } catch (Unloadable e) {
+      OffNotice.ofTaskManager(run, environment.getJobInfo().getJobName(), e.toString()).leave();
+      throw e;
     }
   }
 

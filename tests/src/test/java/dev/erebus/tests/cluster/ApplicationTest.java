@@ -20,8 +20,8 @@ class ApplicationTest {
   Path folder;
 
   @Test
-  void withThePluginInLibAndRescaledInPlace() throws IOException {
-    Trial trial = new Trial(folder);
+  void withTheListenerInLibAndRescaledInPlace() throws IOException {
+    Trial trial = new Trial(folder).withListener();
     try (Standalone cluster = new Standalone("application-lib")) {
       cluster.with(Standalone.PLUGIN, "lib").with(Standalone.JOBS, "usrlib").with(trial.settings);
       cluster.with(

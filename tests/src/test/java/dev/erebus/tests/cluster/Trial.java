@@ -1,5 +1,6 @@
 package dev.erebus.tests.cluster;
 
+import dev.erebus.Listener;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -49,7 +50,16 @@ final class Trial {
     settings.put("execution.checkpointing.dir", folder.resolve("checkpoints").toUri().toString());
   }
 
+  /** From now on a setting attaches Erebus, and the job keeps its own entry class. */
+  Trial withListener() {
+    settings.put("execution.job-listeners", Listener.class.getName());
+    return this;
+  }
+
   List<String> program() {
+    if (settings.containsKey("execution.job-listeners")) {
+      return List.of(Orders.class.getName(), folder.toString());
+    }
     return List.of(Launcher.class.getName(), Orders.class.getName(), folder.toString());
   }
 

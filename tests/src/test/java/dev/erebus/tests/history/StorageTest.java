@@ -45,7 +45,7 @@ class StorageTest {
       job.run();
 
       assertThat(err.text())
-          .contains("It stores the job's results and dropped tuples in " + job.cli.channel, terms);
+          .contains("It stores the job's results and dropped records in " + job.cli.channel, terms);
       assertThat(job.cli.newestJob().required("archive_bytes").isNull())
           .isEqualTo(terms.contains("as each task ends"));
     }
