@@ -145,7 +145,7 @@ pub fn answer(files: Content, request: Request) -> bool {
         let mut answer = builder.answer(now);
         builder.add_fixes(&mut answer);
         answer.to_text(&Zone::default());
-        Ok(answer.to_json()["damaged"] == json!([]))
+        Ok(answer.to_json(None)["damaged"] == json!([]))
     };
     answered().unwrap_or(false)
 }

@@ -54,6 +54,9 @@ pub fn clean(common: &Common, clean: &Clean, output: &mut Output) -> Result<()> 
             }
         }
     }
+    if job.is_none() && clean.older_than.is_none() {
+        channel.delete_notices().unwrap_or_else(|error| warn(error.message()));
+    }
     let count = |reason| stays.iter().filter(|stay| **stay == reason).count();
     let (running, recent) = (count(Stay::Running), count(Stay::Recent));
     if output.format == Format::Text {

@@ -14,6 +14,7 @@ mod check;
 mod clean;
 mod completions;
 mod describe;
+mod doctor;
 mod export;
 mod find;
 mod formats;
@@ -72,7 +73,11 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
     formats::require_offered(&arguments.command, common.format)?;
     if matches!(
         arguments.command,
-        Command::Ask(_) | Command::Show(_) | Command::Trace(_) | Command::Find(_)
+        Command::Ask(_)
+            | Command::Show(_)
+            | Command::Trace(_)
+            | Command::Find(_)
+            | Command::Doctor(_)
     ) {
         lease::end_all_on_signal()?;
     }
@@ -81,6 +86,7 @@ fn run(arguments: &Arguments, output: &mut Output) -> Result<Option<Verdict>> {
         Command::Show(show) => return show::show(common, show, output).map(Some),
         Command::Find(find) => return find::find(common, find, output).map(Some),
         Command::Check(check) => return check::check(common, check, output).map(Some),
+        Command::Doctor(doctor) => return doctor::doctor(common, doctor, output).map(Some),
         Command::Cancel { id } => show::cancel(common, id, output)?,
         Command::Trace(trace) => provenance::trace(common, trace, output)?,
         Command::Completions { shell } => completions::completions(*shell, output)?,

@@ -88,13 +88,7 @@ pub fn print(
                 None => answer.to_text(zone) + &fates,
             })?
         }
-        Format::Json => {
-            let mut json = answer.to_json();
-            if let Some(without) = without {
-                json["without"] = without.to_json(&answer);
-            }
-            output.json(&json)?
-        }
+        Format::Json => output.json(&answer.to_json(without.as_ref()))?,
         Format::Jsonl | Format::Csv | Format::Parquet => warn_of_omissions(&answer),
     }
     Ok(answer.verdict())

@@ -190,7 +190,7 @@ fn bad_input_exits_with_2_and_names_its_cause() {
     assert_snapshot!(run(&["show", "--channel", "."], &[]), @"
     exit 2
     error: the channel HERE holds no job
-      help: start one that calls Erebus.attach(env), or give another --channel
+      help: if a job should be there, erebus doctor tells why it is not
     ");
     assert_snapshot!(run(&["jobs", "--channel", "hdfs://node/erebus"], &[]), @"
     exit 2

@@ -32,6 +32,7 @@ struct Details {
     help: Option<String>,
     place: Option<(String, Range<usize>)>,
     awaits_job: bool,
+    is_of_another_release: bool,
     /// Those that a question fits, if nothing else is wrong with it.
     sinks: Vec<String>,
 }
@@ -49,8 +50,16 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let message = shortened(message, MAX_MESSAGE_CHARS);
-        let (help, place, awaits_job, sinks) = Default::default();
-        Self(Box::new(Details { kind, message, help, place, awaits_job, sinks }))
+        let (help, place, awaits_job, is_of_another_release, sinks) = Default::default();
+        Self(Box::new(Details {
+            kind,
+            message,
+            help,
+            place,
+            awaits_job,
+            is_of_another_release,
+            sinks,
+        }))
     }
 
     /// Whose fault it is.
@@ -63,7 +72,8 @@ impl Error {
         &self.0.message
     }
 
-    pub(crate) fn advice(&self) -> Option<&str> {
+    /// What to do about it, if that is known.
+    pub fn advice(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
 
@@ -89,6 +99,17 @@ impl Error {
     /// Whether nothing is wrong but that the job has yet to start.
     pub fn awaits_job(&self) -> bool {
         self.0.awaits_job
+    }
+
+    /// Says that a file is of a format which this release does not know.
+    pub(crate) fn of_another_release(mut self) -> Self {
+        self.0.is_of_another_release = true;
+        self
+    }
+
+    /// Whether a file is of a format which this release does not know.
+    pub fn is_of_another_release(&self) -> bool {
+        self.0.is_of_another_release
     }
 
     /// Says that nothing is wrong but that the question fits several sinks.

@@ -5,6 +5,8 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 
+/// The release of this build.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// That of graphs, questions, statuses and reports.
 pub(crate) const FORMAT_VERSION: u32 = 1;
 /// That of a run's description and its segments, which say how its tuples are stored.
@@ -17,7 +19,8 @@ pub(crate) fn check_version(version: u32, newest: u32) -> Result<()> {
             "it has format version {version}, and this Erebus reads {}{newest}",
             if newest > 1 { "up to " } else { "" }
         ))
-        .help("use the release that wrote it, or a later one")),
+        .help("use the release that wrote it, or a later one")
+        .of_another_release()),
     }
 }
 

@@ -132,11 +132,11 @@ fn the_header_is_current() {
     builder.generate().unwrap().write(&mut generated);
 
     let header = root.join("include/erebus.h");
-    if std::env::var_os("EREBUS_WRITE_HEADER").is_some() {
+    if std::env::var_os("EREBUS_REWRITE").is_some() {
         std::fs::write(&header, &generated).unwrap();
     }
     assert!(
         std::fs::read(&header).is_ok_and(|committed| committed == generated),
-        "include/erebus.h is stale: run EREBUS_WRITE_HEADER=1 cargo test -p erebus-bridge header"
+        "include/erebus.h is stale: run make reference"
     );
 }

@@ -14,10 +14,10 @@ pub const EXIT_CODES: &str = "Exit codes: 0 passed, or with a condition, not rul
 #[derive(Args)]
 #[command(group = ArgGroup::new("question").args(["predicate", "affects", "paths"]))]
 pub struct Check {
-    /// Tell whether the job could ever give a result with this SQL condition; - reads it from standard input
-    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    /// A SQL condition on a result that the job should be able to produce
+    #[arg(allow_hyphen_values = true, value_name = "CONDITION", value_parser = predicate)]
     pub predicate: Option<String>,
-    /// Read this graph file, such as one that erebus.dry-run wrote, instead of the channel
+    /// Read this graph file instead of the channel
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
     /// The sink, or other operator, whose results the condition describes
@@ -26,13 +26,13 @@ pub struct Check {
     /// The zone of the condition's dates [default: UTC]
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, requires = "predicate")]
     pub tz: Option<String>,
-    /// Show what an operator or an attribute affects, such as F3, usage or S.usage
+    /// Show what an operator or a field affects, such as F3, usage or S.usage
     #[arg(long, value_name = "NAME")]
     pub affects: Option<String>,
-    /// Show the paths that produce an operator's output or an attribute
+    /// Show the paths that produce an operator's output or a field
     #[arg(long, value_name = "NAME")]
     pub paths: Option<String>,
-    /// Paths listed; they are all counted regardless
+    /// How many paths to list; all are counted
     #[arg(long, value_name = "N", default_value_t = 20)]
     #[arg(value_parser = clap::value_parser!(u16).range(..=1000))]
     pub limit: u16,

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod check;
+#[cfg(test)]
+mod reference;
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
@@ -31,14 +33,14 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// What the job names when it starts: a folder, s3://bucket/path (reached as the AWS CLI does) or
-    /// kafka://host:port/prefix (with client settings in the file that EREBUS_KAFKA_CONFIG names)
+    /// The job's erebus.channel: a folder, s3://bucket/path or kafka://host:port/prefix
     #[arg(long, global = true, default_value = ".erebus")]
     #[arg(env = "EREBUS_CHANNEL", hide_env_values = true)]
     pub channel: String,
     /// A job's name or a run's id [default: the newest run]
     #[arg(long, global = true)]
     pub job: Option<String>,
+    /// The form of the output
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     pub format: Format,
 }
@@ -49,9 +51,9 @@ pub enum Format {
     Text,
     /// One JSON value
     Json,
-    /// A line of JSON per tuple, or per item of a list
+    /// A line of JSON per record, or per item of a list
     Jsonl,
-    /// A row per tuple; for ask and show
+    /// A row per record; for ask and show
     Csv,
     /// The same table with types, to be redirected to a file; for ask and show
     Parquet,
@@ -61,7 +63,7 @@ pub enum Format {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Ask whether the job gave a result, and what dropped the tuples that could have led to it
+    /// Ask whether the job produced a result, and if not, why
     #[command(after_help = EXIT_CODES)]
     Ask(Ask),
     /// Show the answer to an earlier question
@@ -72,24 +74,30 @@ pub enum Command {
         after_help = "Exit codes: 0 found, 1 not found, 4 not found in what history there is. Any error: 2."
     )]
     Find(Find),
-    /// Follow the tuples of a source to where each ended; needs erebus.provenance=true
+    /// Follow the records of a source to where each ended
     Trace(Trace),
-    /// Find faults in a job's graph, or tell whether it could ever give a result
+    /// Find faults in a job's graph, or tell whether it could ever produce a result
     #[command(after_help = check::EXIT_CODES)]
     Check(Check),
     /// Serve a web page on which to ask, and to see the answer on the job's graph
     Ui(Ui),
+    /// Tell why a job does not appear or does not answer, and what to do about it
+    #[command(after_help = "Exit codes: 0 nothing is wrong, 1 a fault was found. Any error: 2.")]
+    Doctor(Doctor),
     /// Stop the job from evaluating a question
-    Cancel { id: String },
+    Cancel {
+        /// The question's id
+        id: String,
+    },
     /// Stop a running job from recording, with no restart
     Pause(Switch),
-    /// Have it record again
+    /// Have a paused job record again
     Resume(Switch),
     /// List the jobs in the channel
     Jobs,
     /// Delete the runs that are not running: all of them, or those of --job
     Clean(Clean),
-    /// Show a job's operators, attributes and mappings
+    /// Show a job's operators, fields and mappings
     Graph {
         /// Read this graph file instead of the channel
         #[arg(long, value_name = "FILE")]
@@ -99,6 +107,7 @@ pub enum Command {
     Translate(Translate),
     /// Print the script that completes this command's arguments in a shell
     Completions {
+        /// The shell
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
@@ -106,11 +115,10 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Period {
-    /// The range's first instant: a year, a date, a date and time, epoch milliseconds or seconds,
-    /// "2 hours ago" or yesterday
+    /// The start of the time range: a date, a date and time, an epoch number, or "2 hours ago"
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub from: Option<String>,
-    /// The first instant after the range
+    /// The end of the time range, which is not included
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub to: Option<String>,
     /// The zone of the dates that you give and read: a name, an offset or "local"
@@ -141,20 +149,21 @@ pub struct Subject {
     /// The sink, or other operator, whose results the condition describes
     #[arg(long, value_name = "OPERATOR")]
     pub of: Option<String>,
-    /// A condition of your own, applied at each input that has its attributes
+    /// A further condition, applied as it is at each input that has its fields
     #[arg(long = "where", value_name = "CONDITION")]
     pub narrowing: Option<String>,
     /// A mapping for this question alone, such as "Parse: orderId = value.ref"; may be repeated
-    #[arg(long = "mapping", value_name = "INPUT: ATTRIBUTE = EXPRESSION")]
+    #[arg(long = "mapping", value_name = "INPUT: FIELD = EXPRESSION")]
     pub mappings: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct Ask {
-    /// A SQL condition on the result, such as "house = 14 AND diff > 4"; - reads it from standard input
-    #[arg(allow_hyphen_values = true, value_parser = predicate, required_unless_present = "key")]
+    /// A SQL condition on the result, or - to read it from standard input
+    #[arg(allow_hyphen_values = true, value_name = "CONDITION", value_parser = predicate)]
+    #[arg(required_unless_present = "key")]
     pub predicate: Option<String>,
-    /// Show what keyed process functions took and gave for this key, such as 42 or "14,5"
+    /// Show what keyed functions received and emitted for this key, such as 42 or "14,5"
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     pub key: Option<String>,
     #[command(flatten)]
@@ -162,7 +171,7 @@ pub struct Ask {
     /// Start this long before the newest event time, such as 1h
     #[arg(long, value_name = "DURATION", conflicts_with = "from", value_parser = duration)]
     pub last: Option<i64>,
-    /// Tuples kept per input and subtask; counts are exact regardless
+    /// How many records to keep for each input and subtask; all are counted
     #[arg(long, value_name = "N|all", default_value = "1000", value_parser = limit)]
     pub limit: Limit,
     /// Leave the question with the job, and print its id
@@ -189,17 +198,17 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Explaining {
-    /// Give the source tuples behind each result and each dropped tuple; needs erebus.provenance=true
+    /// Show the source records behind each result and dropped record; needs erebus.provenance=true
     #[arg(long)]
     pub why: bool,
-    /// As --why, and say what would become of the results without the source tuples that satisfy this
+    /// Say what would become of the results without these source records
     #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
     pub without: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Find {
-    /// An id, or any other value of the record; it needs no attribute's name
+    /// An id, or any other value of the record; it needs no field name
     #[arg(allow_negative_numbers = true)]
     pub value: String,
     #[command(flatten)]
@@ -207,7 +216,7 @@ pub struct Find {
     /// Start this long before the newest event time, such as 1h
     #[arg(long, value_name = "DURATION", conflicts_with = "from", value_parser = duration)]
     pub last: Option<i64>,
-    /// Tuples kept per input and subtask; counts are exact regardless
+    /// How many records to keep for each input and subtask; all are counted
     #[arg(long, value_name = "N", default_value_t = SAMPLES_KEPT, value_parser = clap::value_parser!(u64).range(..=10_000))]
     pub limit: u64,
     /// How long to wait for a silent subtask
@@ -219,12 +228,12 @@ pub struct Find {
 pub struct Trace {
     /// The source's name or uid
     pub source: String,
-    /// A SQL condition on its tuples, such as "house = 14"; - reads it from standard input
-    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    /// A SQL condition on its records, or - to read it from standard input
+    #[arg(allow_hyphen_values = true, value_name = "CONDITION", value_parser = predicate)]
     pub predicate: String,
     #[command(flatten)]
     pub period: Period,
-    /// How many of them to follow, the earliest first
+    /// How many records to follow, the earliest first
     #[arg(long, value_name = "N|all", default_value = "1000", value_parser = limit)]
     pub limit: Limit,
     /// How long to wait for a silent subtask
@@ -237,7 +246,7 @@ pub struct Ui {
     /// The port to listen on; 0 takes any that is free
     #[arg(long, default_value_t = 8765)]
     pub port: u16,
-    /// The address to listen on. Any but loopback needs a token: EREBUS_UI_TOKEN, or a random one
+    /// The address to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
     pub bind: IpAddr,
     /// A name by which browsers may reach it, besides localhost and its address
@@ -253,8 +262,8 @@ pub struct Ui {
 
 #[derive(Args)]
 pub struct Translate {
-    /// A SQL condition on the result, such as "house = 14 AND diff > 4"; - reads it from standard input
-    #[arg(allow_hyphen_values = true, value_parser = predicate)]
+    /// A SQL condition on the result, or - to read it from standard input
+    #[arg(allow_hyphen_values = true, value_name = "CONDITION", value_parser = predicate)]
     pub predicate: String,
     #[command(flatten)]
     pub subject: Subject,
@@ -264,16 +273,23 @@ pub struct Translate {
     /// Only this input, such as F3 or J1.left
     #[arg(long, value_name = "INPUT")]
     pub at: Option<String>,
-    /// Print the JSON lines of this file, or of "-", that satisfy the translation --at an input
+    /// Print the JSON lines of this file that satisfy the translation at that input
     #[arg(long, value_name = "FILE", requires = "at")]
     pub tuples: Option<PathBuf>,
 }
 
 #[derive(Args, Clone, Copy)]
 pub struct Patience {
-    /// Go on until the job has passed the range
+    /// Keep watching until the job has passed the time range
     #[arg(long)]
     pub follow: bool,
+    /// How long to wait for a silent subtask
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    pub timeout: i64,
+}
+
+#[derive(Args)]
+pub struct Doctor {
     /// How long to wait for a silent subtask
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
     pub timeout: i64,
@@ -288,7 +304,7 @@ pub struct Switch {
 
 #[derive(Args)]
 pub struct Clean {
-    /// Only those that ended at least this long ago, such as 7d
+    /// Only the runs that ended at least this long ago, such as 7d
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub older_than: Option<i64>,
 }

@@ -3,6 +3,7 @@
 mod connection;
 mod folder;
 pub mod lease;
+pub mod notices;
 mod progress;
 mod remembered;
 
@@ -33,6 +34,18 @@ impl Channel {
     pub fn open(location: &str) -> Result<Channel> {
         let store = store::open(location)?;
         Channel { connection: Connection::new(store.clone(), store), runs: vec![] }.as_it_is_now()
+    }
+
+    /// As it is shown to people.
+    pub fn location(&self) -> &str {
+        self.connection.store.location()
+    }
+
+    /// Writes a small file, and deletes it again.
+    pub fn try_writing(&self) -> Result<()> {
+        let path = format!("doctor-{}", std::process::id());
+        self.connection.store.write(&path, b"\n")?;
+        self.connection.store.delete(&path)
     }
 
     /// The channel that a run is in.
@@ -166,7 +179,7 @@ impl Channel {
                     .help(format!("its jobs are {}; erebus jobs lists their runs", jobs.join(", ")))
             }
             _ => Error::input(format!("the channel {root} holds no job"))
-                .help("start one that calls Erebus.attach(env), or give another --channel"),
+                .help("if a job should be there, erebus doctor tells why it is not"),
         };
         Err(error.until_a_job_starts())
     }

@@ -281,6 +281,7 @@ impl Plan {
             .map(|text| draft.startup(&graph, STARTUP_ID.into(), text, draft.ask_of.as_deref()));
         let expected = expected::settle(&draft, &graph)?;
         let info = RunInfo {
+            release: Some(crate::version::RELEASE.into()),
             version: STORE_VERSION,
             outline: UNNAMED.contains(&draft.job.as_str()).then(|| outline(&file)),
             limits: Some(draft.retention.limits),

@@ -12,6 +12,9 @@ use crate::version::parse_store;
 pub struct RunInfo {
     /// The version of the format.
     pub version: u32,
+    /// The release of the jar that wrote it. Format 1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     /// Its id, which is also the name of its folder.
     pub run: String,
     /// The job's name.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::answer_json::{lack_json, row_json};
+use super::answer_json::{GapJson, RecordJson};
 use super::answer_text::{
     Audience, Passage, Wording, about, fate, fix_lines, printed, shown, with_endpoint,
 };
@@ -134,7 +134,7 @@ impl Sightings<'_> {
                 "reason": place.reason,
                 "count": place.count,
                 "text": fate(place),
-                "samples": place.finding.samples.iter().map(row_json).collect::<Vec<_>>(),
+                "samples": RecordJson::all(&place.finding.samples),
             })
         });
         each.collect()
@@ -143,7 +143,7 @@ impl Sightings<'_> {
     /// As `--format json` gives it, around those places.
     pub fn to_json(&self, places: Json) -> Json {
         let jobs = self.jobs.iter().map(|(found, topics)| {
-            let gaps = found.gaps.iter().map(|it| json!({"at": it.at, "gaps": it.lacks.iter().map(lack_json).collect::<Json>()}));
+            let gaps = found.gaps.iter().map(|it| json!({"at": it.at, "gaps": it.lacks.iter().map(GapJson::of).collect::<Vec<_>>()}));
             json!({"job": found.run.job, "run": found.run.run, "topics": topics, "gaps": gaps.collect::<Json>(), "unwatched": found.unwatched, "redacted": found.redacted, "threw": found.thrown.iter().map(|(at, it)| json!({"at": at, "exceptions": it.exceptions, "tuple": it.in_hand.as_ref().map(|own| &own.tuple)})).collect::<Json>()})
         });
         json!({"value": self.wanted.text(), "verdict": self.verdict(), "places": places, "jobs": jobs.collect::<Json>()})

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use crate::explain::answer::{Replies, Row};
+use crate::explain::provenance::WhyJson;
 use crate::lang::types::{ExactType, Schema, Type};
 use crate::lang::value::Value;
 use crate::record::channel::Files;
@@ -199,7 +200,7 @@ impl Table {
             detail(&row.winner),
             text((!row.went_to.is_empty()).then(|| json!(row.went_to))),
             text((!unknown.is_empty()).then(|| json!(unknown))),
-            text(row.why.as_ref().map(|why| why.to_json())),
+            text(row.why.as_ref().map(|why| json!(WhyJson::of(why)))),
         ]);
         cells.truncate(self.columns.len());
         cells

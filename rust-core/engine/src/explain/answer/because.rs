@@ -21,6 +21,7 @@ use crate::model::translate::{Precision, Role};
 
 /// How much a piece of evidence is worth, from the most to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Grade {
     /// It follows from the job's code, from what was declared, or from Flink's own state.

@@ -142,6 +142,7 @@ fn hole(mut buckets: Vec<Span>, time: &TimeSet) -> Option<Span> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Uncommitted {
     CheckpointingOff,
@@ -160,6 +161,7 @@ pub enum Uncommitted {
 
 /// Results that have reached a sink, and that no reader of its output can see.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pending {
     pub at: String,
     pub count: u64,

@@ -10,6 +10,7 @@ use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::model::translate::Target;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Slip {
     TimestampsInSeconds,

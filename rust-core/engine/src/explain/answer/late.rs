@@ -15,6 +15,7 @@ const LONGEST_BOUND_MILLIS: i64 = 7 * 86_400_000;
 const CLOCK_SLACK: i64 = 120_000;
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Late {
     /// Too late for every window: what Flink counts as dropped, or sends to the side output.
     pub wholly: u64,
@@ -42,6 +43,7 @@ pub struct Late {
 
 /// A fault for which a larger bound is no cure.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "LateCause"))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Cause {
     /// The watermark is past every timestamp that its operator has seen.
@@ -125,6 +127,7 @@ fn zone_offset(lag: i64) -> Option<i64> {
 
 /// A timestamp that took the watermark far past all the others.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Outlier {
     pub timestamp: i64,
     pub operator: String,

@@ -168,6 +168,7 @@ pub enum Lack {
 
 /// What a count is, where it is not exact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Bound {
     AtLeast,

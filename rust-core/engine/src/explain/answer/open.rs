@@ -13,6 +13,7 @@ use crate::record::channel::{Activity, Awaited, Holdings, ProbeState, Run, Snaps
 
 /// Something that an operator holds, and that could still give such a result.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Open {
     /// The operator's name.
     pub at: String,
@@ -27,6 +28,7 @@ pub struct Open {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum OpenKind {
     /// An event-time window, or the tuples that an interval join keeps for their partners.

@@ -22,6 +22,7 @@ const FINDINGS_TO_SEARCH: usize = 2;
 
 /// From the most telling to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum MissKind {
     /// A partner came in time, and the function gave nothing for the pair.

@@ -24,6 +24,8 @@ mod without;
 pub use backward::explain;
 pub use trace::Trace;
 pub use why::Why;
+pub(crate) use why::WhyJson;
+pub(crate) use without::WithoutJson;
 pub use without::{Removal, Without};
 
 use crate::error::{Error, Result};

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::Value as Json;
 
 use super::expression::{Expression, Node, NodeId, Operation, below};
 use super::records::Records;
@@ -40,6 +41,58 @@ pub(super) struct SourceTuple {
     pub(super) tuple: Tuple,
     /// Equal tuples cannot be told apart, so they are listed once.
     copies: usize,
+}
+
+/// The source records behind one record.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Why"))]
+pub(crate) struct WhyJson<'a> {
+    /// False if some may be lacking, or some may have had no part.
+    exact: bool,
+    /// False if some may be lacking.
+    complete: bool,
+    /// Why it is not exact.
+    notes: Vec<String>,
+    /// What would become of the record without those that `--without` describes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    without: Option<Fate>,
+    sources: Vec<SourceTupleJson<'a>>,
+    /// For a row of SQL that has gone, the source rows whose deletions took it, in their order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deletions: Vec<SourceTupleJson<'a>>,
+    /// If there is more than one: up to 100 least sets, as places in `sources`, that are each enough.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    derivations: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "SourceRecord"))]
+struct SourceTupleJson<'a> {
+    source: &'a str,
+    rowtime: Option<i64>,
+    tuple: Json,
+    /// How many equal records it stands for.
+    copies: usize,
+}
+
+impl<'a> WhyJson<'a> {
+    pub(crate) fn of(why: &'a Why) -> Self {
+        let one = |SourceTuple { source, tuple, copies, .. }: &'a SourceTuple| SourceTupleJson {
+            source,
+            rowtime: tuple.rowtime,
+            tuple: tuple.attributes.to_json(),
+            copies: *copies,
+        };
+        WhyJson {
+            exact: why.caveats.is_empty(),
+            complete: !why.caveats.iter().any(Caveat::is_gap),
+            notes: why.caveats.iter().map(Caveat::line).collect(),
+            without: why.fate,
+            sources: why.sources.iter().map(one).collect(),
+            deletions: why.deletions.iter().map(one).collect(),
+            derivations: why.derivations.clone(),
+        }
+    }
 }
 
 impl Why {
@@ -103,24 +156,6 @@ impl Why {
     /// Each with the name of its source, and the number of equal copies.
     pub(crate) fn sources(&self) -> impl Iterator<Item = (&str, &Tuple, usize)> {
         self.sources.iter().map(|each| (each.source.as_str(), &each.tuple, each.copies))
-    }
-
-    pub(crate) fn to_json(&self) -> Json {
-        let one = |SourceTuple { source, tuple, copies, .. }: &SourceTuple| {
-            let (rowtime, tuple) = (tuple.rowtime, tuple.attributes.to_json());
-            json!({"source": source, "rowtime": rowtime, "tuple": tuple, "copies": copies})
-        };
-        let sources = self.sources.iter().map(one);
-        let deletions = self.deletions.iter().map(one);
-        let fields = Caveat::to_json(&self.caveats).into_iter();
-        fields
-            .chain(self.fate.map(|fate| ("without".into(), json!(fate))))
-            .chain([("sources".into(), sources.collect())])
-            .chain(self.deletions.first().map(|_| ("deletions".into(), deletions.collect())))
-            .chain(
-                self.derivations.first().map(|_| ("derivations".into(), json!(self.derivations))),
-            )
-            .collect()
     }
 
     pub(crate) fn lines(&self, zone: &Zone) -> Vec<String> {

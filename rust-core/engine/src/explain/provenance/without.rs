@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
 use super::Caveat;
 use super::expression::{Expression, Node, NodeId, Operation};
@@ -22,6 +21,7 @@ use crate::terminal::printable;
 const RESULTS_SHOWN: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fate {
     Derivable,
@@ -229,17 +229,17 @@ impl<'a> Without<'a> {
     }
 
     /// The counts by fate, with the answer's results that were not examined.
-    pub fn to_json(&self, answer: &Answer) -> Json {
-        json!({
-            "condition": self.removal.text,
-            "sources": self.sources(),
-            "derivable": self.count(Fate::Derivable),
-            "vanishes": self.count(Fate::Vanishes),
-            "changes": self.count(Fate::Changes),
-            "unknown": self.count(Fate::Unknown),
-            "unexamined": self.unexamined(answer),
-            "notes": self.notes(answer),
-        })
+    pub(crate) fn to_json(&self, answer: &Answer) -> WithoutJson<'_> {
+        WithoutJson {
+            condition: &self.removal.text,
+            sources: self.sources(),
+            derivable: self.count(Fate::Derivable),
+            vanishes: self.count(Fate::Vanishes),
+            changes: self.count(Fate::Changes),
+            unknown: self.count(Fate::Unknown),
+            unexamined: self.unexamined(answer),
+            notes: self.notes(answer),
+        }
     }
 
     /// The same in words.
@@ -261,4 +261,20 @@ impl<'a> Without<'a> {
         );
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
+}
+
+/// The results, counted by what would become of them without some source records.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Without"))]
+pub(crate) struct WithoutJson<'a> {
+    condition: &'a str,
+    /// The sources that the condition applied to.
+    sources: Vec<&'a str>,
+    derivable: u64,
+    vanishes: u64,
+    changes: u64,
+    unknown: u64,
+    /// Those past `--limit`.
+    unexamined: u64,
+    notes: Vec<String>,
 }

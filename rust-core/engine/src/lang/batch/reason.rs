@@ -9,6 +9,7 @@ macro_rules! reasons {
     ($($(#[$doc:meta])* $name:ident: $class:ident, $subject:ident, $columns:expr $(, $words:literal)?;)*) => {
         /// Why a row was recorded.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case")]
         pub enum Reason {
             $($(#[$doc])* $name,)*

@@ -14,6 +14,7 @@ const MAX_SHOWN_CHARS: usize = 60;
 const MAX_ELEMENTS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Refutation {
     /// The input.
     pub at: String,

@@ -114,6 +114,7 @@ pub enum Role {
 
 /// How much of a question's conditions holds at an input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Precision {
     /// All of them were carried here.

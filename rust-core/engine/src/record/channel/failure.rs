@@ -45,6 +45,7 @@ pub struct Failure {
 
 /// Where a message lies in Kafka.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Origin {
     /// Its topic.
     pub topic: String,
@@ -70,6 +71,7 @@ pub struct Held {
 
 /// One exception in a chain of causes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Exception {
     /// The full name of its class.
@@ -80,6 +82,7 @@ pub struct Exception {
 
 /// A tuple that an operator was working on, when an exception came out or as it waits for an answer.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct InHand {
     /// Its timestamp, if it has one.

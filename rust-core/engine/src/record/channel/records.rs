@@ -12,6 +12,7 @@ use crate::model::request::Request;
 use crate::version::parse;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Damage {
     pub file: String,
     pub problem: String,

@@ -98,6 +98,7 @@ pub struct ProbeState {
 
 /// A tuple that an operator holds until an answer comes from outside the job.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Awaited {
     /// The tuple, as it came.
     #[serde(flatten)]

@@ -8,6 +8,7 @@ use crate::model::graph::pattern::Role;
 
 /// What became of an attempt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Outcome {
     Matched,
@@ -24,6 +25,7 @@ pub(crate) enum Outcome {
 
 /// One stage, with the attempts that bear on the question.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct StageTally {
     pub(crate) name: String,
     pub(crate) is_negation: bool,

@@ -16,6 +16,7 @@ use crate::model::graph::{Graph, InputId, OperatorId};
 use crate::record::channel::{Activity, Awaited, Snapshot, Split, Strategy, Vitals};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "WaitingCause"))]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     /// One split or subtask of a source is silent, and not marked idle, while others go on.
@@ -43,6 +44,7 @@ pub enum Cause {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Holder {
     pub operator: String,
     pub subtask: u32,
@@ -69,6 +71,7 @@ pub(crate) struct Making {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Waiting {
     /// The most upstream operator that the short watermark reaches.
     pub at: String,

@@ -37,6 +37,7 @@ const STEPS_IN_ALL: usize = 4_000_000;
 
 /// Conditions that cannot all hold.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Never {
     /// Upstream first.
     pub conflicts: Vec<Conflict>,

@@ -32,6 +32,7 @@ pub(super) enum Premise {
 
 /// What one line of a proof rests on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Ground {
     /// The condition that was asked.
@@ -50,6 +51,7 @@ pub enum Ground {
 
 /// One of the conditions that cannot all hold.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Conflict {
     /// What it rests on.
     pub kind: Ground,
