@@ -1,31 +1,32 @@
-GRADLE := scripts/gradle --console=plain $(QUIET)
+GRADLE := scripts/gradle --console=plain
+CARGO_TEST := cargo test --workspace --locked --no-default-features --features parquet
 CONFORMANCE := ../shared/conformance/translation.py
 PAGE := rust-core/cli/page
 NPM := npm --prefix $(PAGE)
-FEATURES := --all-features
 # Each suite notes the checks that it skipped in a file of this folder.
 SKIPPED := build/skipped
 LIST_SKIPPED := @cat $(SKIPPED)/* | sed 's/^/Skipped: /'
-# The demo needs no Kafka, S3 or Parquet, but does not take them out of a dist that has them.
-HAS_CLIENTS := $(wildcard $(or $(CARGO_TARGET_DIR),target)/release/deps/librskafka-*.rlib)
 
-.PHONY: dist dist-portable test test-full lint release-build format demo bench bench-quick clean
+.PHONY: dist dist-portable package test test-full lint release-build format reference demo bench bench-quick clean
 .NOTPARALLEL:
 
 release-build:
-	cargo build --release --locked $(FEATURES) $(QUIET)
+	scripts/build-native
 
 dist: release-build
 	$(GRADLE) dist
 
-# As dist, with Linux libraries for both processors that load on glibc 2.17. Needs Python and rustup.
-dist-portable: dist
+# As dist, with the libraries for Linux on both processors in the jar. Needs Python and rustup.
+dist-portable: release-build
 	scripts/build-library linux-x86_64 build/native
 	scripts/build-library linux-aarch64 build/native
 	$(GRADLE) dist -PnativeLibraries=build/native
 
+package: release-build
+	$(GRADLE) package
+
 test:
-	cargo test --workspace --locked --no-default-features --features parquet
+	$(CARGO_TEST)
 	$(MAKE) dist
 	$(GRADLE) test --continue
 	scripts/test-embedding
@@ -60,10 +61,15 @@ format:
 	$(GRADLE) format
 	scripts/lint-python --format
 
+# Rewrites what is generated from the code: the manual's reference, the answer's schema and erebus.h.
+reference: export EREBUS_REWRITE = 1
+reference:
+	$(CARGO_TEST) --lib --bins -- the_manual_has the_schema_is header
+	$(GRADLE) :jvm-adapter:test --rerun --tests '*SettingTest'
+
+# A whole dist is never replaced by the demo's quick build.
 demo:
-	@test -d dist || echo "Building Erebus; the first time takes a few minutes." >&2
-	@$(MAKE) --silent --no-print-directory dist QUIET=--quiet \
-		$(if $(HAS_CLIENTS),,FEATURES='--no-default-features --features erebus-cli/ui')
+	@$(if $(wildcard dist/erebus-flink.jar),$(MAKE) --no-print-directory dist,scripts/build-demo)
 	@scripts/demo.sh
 
 BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(QUERY),--query $(QUERY)) \

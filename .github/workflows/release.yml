@@ -61,15 +61,10 @@ jobs:
           pattern: library-*
           path: build/native
           merge-multiple: true
-      - run: make dist
+      - run: make package
       - run: scripts/test-embedding
       - run: scripts/demo.sh
-      - name: Pack the command and the C library
-        run: |
-          mkdir -p build/release
-          cp LICENSE dist
-          tar -czf build/release/erebus-${{ matrix.platform }}.tar.gz -C dist \
-            LICENSE bin/erebus include "$(cd dist && echo lib/liberebus.*)"
+      - run: mkdir -p build/release && cp build/erebus-${{ matrix.platform }}.tar.gz build/release
       - name: Pack the jar, and a Maven repository that holds it
         if: matrix.platform == 'linux-x86_64'
         run: |
