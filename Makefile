@@ -43,6 +43,7 @@ test-full: dist $(PAGE)/node_modules
 	scripts/test-packages & packages=$$!; \
 		$(NPM) test && scripts/test-docs; others=$$?; \
 		wait $$packages && exit $$others
+	scripts/test-tutorial
 	$(LIST_SKIPPED)
 
 $(PAGE)/node_modules: $(PAGE)/package-lock.json

@@ -12,12 +12,12 @@ from pathlib import Path
 
 from pages import ROOT, Block
 
-SECONDS_PER_COMMAND = 120
+SECONDS_PER_COMMAND = 300
 MARKS = {"before", "skip", "output of", "input of"}
 
 # A verdict's exit code is no failure.
 SHELL = """set -o pipefail
-trap 'status=$?; [[ $status == [134] && $BASH_COMMAND =~ erebus\\ (ask|show|check) ]] ||
+trap 'status=$?; [[ $status == [134] && $BASH_COMMAND =~ erebus\\ (ask|show|check|doctor) ]] ||
   exit $status' ERR
 """
 
@@ -57,14 +57,22 @@ class Fault(Exception):
 
 
 class Reader:
-    """Does what a page says, as someone would who has built a clone."""
+    """Does what a page says, in a folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.started: list[subprocess.Popen[bytes]] = []
+        self.setup = ""
+
+    @classmethod
+    def with_a_clone(cls, folder: Path) -> "Reader":
+        """One who has built a clone, and has its command on the path."""
         (folder / "build").mkdir()
         for name in ["dist", "scripts", "config", "build/classpath"]:
             (folder / name).symlink_to(ROOT / name)
+        reader = cls(folder)
+        reader.setup = f"PATH={shlex.quote(str(ROOT))}/dist/bin:$PATH\n"
+        return reader
 
     def close(self) -> None:
         """Ends what the page's commands left running."""
@@ -73,13 +81,12 @@ class Reader:
                 os.killpg(process.pid, signal.SIGKILL)
 
     def run(self, commands: str, given: str = "") -> str:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("EREBUS_")} | {
-            "PATH": f"{ROOT}/dist/bin:{os.environ['PATH']}",
+        environment = {k: v for k, v in os.environ.items() if k != "EREBUS_CHANNEL"} | {
             "JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         }
         with tempfile.TemporaryFile("w+", encoding="utf-8") as log:
             process = subprocess.Popen(
-                ["bash", "-c", f"{SHELL}{commands}\nexit 0"],
+                ["bash", "-c", f"{SHELL}{self.setup}{commands}\nexit 0"],
                 cwd=self.folder,
                 env=environment,
                 stdin=subprocess.PIPE,

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import names
 from blocks import Fault, Reader
-from pages import Page, manual, read
+from pages import ROOT, TUTORIAL, Page, excess, manual, read
+
+# Only its links are checked, since it names settings that are gone.
+CHANGELOG = read(ROOT / "CHANGELOG.md")
 
 
 def run_demo(folder: Path) -> Path:
     folder.mkdir()
-    with closing(Reader(folder)) as reader:
+    with closing(Reader.with_a_clone(folder)) as reader:
         reader.run("scripts/demo.sh")
     return folder / "build/demo"
 
@@ -23,7 +26,7 @@ def run_demo(folder: Path) -> Path:
 def check_blocks(page: Page, folder: Path, demo: Future[Path]) -> list[str]:
     faults = []
     shutil.copytree(demo.result(), folder / ".erebus")
-    with closing(Reader(folder)) as reader:
+    with closing(Reader.with_a_clone(folder)) as reader:
         for block in page.blocks:
             try:
                 reader.check(block)
@@ -38,11 +41,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(3) as pool:
         scratch = Path(name)
         demo = pool.submit(run_demo, scratch / "demo")
-        checks = [pool.submit(check_blocks, p, scratch / p.path.name, demo) for p in pages]
-        faults = [fault for page in pages for fault in names.links(page)]
-        faults += [*names.settings(everything), *names.options(everything)]
+        # scripts/test-tutorial runs that page, which needs servers.
+        runnable = [page for page in pages if page.path != TUTORIAL]
+        checks = [
+            pool.submit(check_blocks, page, scratch / str(number), demo)
+            for number, page in enumerate(runnable)
+        ]
+        faults = [fault for page in [*pages, CHANGELOG] for fault in names.links(page)]
+        faults += [*names.settings(everything), *names.options(everything), *excess()]
         faults += [fault for check in checks for fault in check.result()]
-    blocks = [block for page in pages for block in page.blocks]
+    blocks = [block for page in runnable for block in page.blocks]
     skipped = sum("skip" in block.marks for block in blocks)
     for fault in faults:
         print(fault, end="\n\n", file=sys.stderr)

@@ -9,7 +9,6 @@ from pages import ROOT, Page, read
 OPTION = r"(?<![\w-])--[a-z][a-z-]*"
 OTHER_PROGRAMS_OPTIONS = {"--enable-native-access", "--job-classname"}
 EXAMPLES = ["sga", "lr", "mov", "car", "syn", "flights"]
-SETTINGS = ROOT / "jvm-adapter/src/main/java/dev/erebus/internal/plan/Settings.java"
 # Families of keys, metrics, and the metadata of Arrow files.
 NOT_SINGLE_SETTINGS = r"kafka\b.*|input\b.*|off|unreadable|version|batches"
 
@@ -66,11 +65,8 @@ def options(pages: list[Page]) -> Iterator[str]:
 
 
 def settings(pages: list[Page]) -> Iterator[str]:
-    declared = SETTINGS.read_text(encoding="utf-8").split(" KEYS =")[1].split(";")[0]
-    keys = set(re.findall(r'"(.+?)"', declared))
-    table = read(ROOT / "docs/settings.md").text
-    for key in keys - set(re.findall(r"(?m)^\| `erebus\.(\S+)` \|", table)):
-        yield f"docs/settings.md lacks erebus.{key}"
+    table = read(ROOT / "docs/reference.md").text.split("generated:settings")[1].split("<!--")[0]
+    keys = set(re.findall(r"(?m)^\| `erebus\.(\S+)` \|", table))
     for page in pages:
         named = re.findall(r"(?:(?<![\w./$])|(?<=-D))erebus\.([a-z][a-z.-]*[a-z])", page.text)
         for key in set(named) - keys:

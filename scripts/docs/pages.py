@@ -1,10 +1,15 @@
 """The manual's pages, and their fenced blocks."""
 
 import re
+import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+TUTORIAL = ROOT / "docs/getting-started.md"
+MOST_PAGES = 12
+MOST_WORDS = 14_000
 FENCED = re.compile(
     r"^((?: *<!-- [a-z ]+: .* -->\n)*)( *)```(\w*)\n((?:.*\n)*?) *```$", re.MULTILINE
 )
@@ -48,4 +53,15 @@ def read(path: Path) -> Page:
 
 
 def manual() -> list[Page]:
-    return [read(path) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]]
+    """With the pages for developers, which stand beside their code."""
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.md"]
+    names = subprocess.run(listing, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    return [read(ROOT / name) for name in names.splitlines() if name != "CHANGELOG.md"]
+
+
+def excess() -> Iterator[str]:
+    """The users' manual is kept short enough to read."""
+    texts = [read(path).text for path in ROOT.glob("docs/*.md")]
+    words = sum(len(text.split()) for text in texts)
+    if len(texts) > MOST_PAGES or words > MOST_WORDS:
+        yield f"docs/ has {len(texts)} pages and {words} words, over {MOST_PAGES} or {MOST_WORDS}"

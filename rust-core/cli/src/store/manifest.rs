@@ -1,4 +1,4 @@
-//! What a file's record in Kafka says of it. The format is in docs/channels.md.
+//! What a file's record in Kafka says of it. The format is in rust-core/engine/FORMATS.md.
 
 const INLINE: u8 = 1;
 const CHUNKED: u8 = 2;

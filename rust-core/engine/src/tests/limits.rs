@@ -1,4 +1,4 @@
-//! At and past each limit of `docs/limits.md`.
+//! At and past each limit of `rust-core/engine/LIMITS.md`.
 
 use serde_json::{Value as Json, json};
 

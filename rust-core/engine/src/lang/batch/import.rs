@@ -1,6 +1,6 @@
 //! Copies a batch out of the adapter's buffers, checking every length and offset.
 //!
-//! The order is in docs/architecture.md, and the adapter's `BatchWriter` is the other side.
+//! The order is in ARCHITECTURE.md, and the adapter's `BatchWriter` is the other side.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
 //! Reads a tape: the form in which the adapter's `Tape` records a value whose type is not known
-//! beforehand. docs/formats.md describes it.
+//! beforehand. rust-core/engine/FORMATS.md describes it.
 
 use super::{Value, read_json};
 

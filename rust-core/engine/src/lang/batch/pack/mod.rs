@@ -2,7 +2,7 @@
 //!
 //! Packing is lossless, and each column can be unpacked without the others. `integers` and
 //! `fractions` pack runs of numbers, and `column` takes a column of any type apart into such runs.
-//! docs/formats.md gives the bytes.
+//! rust-core/engine/FORMATS.md gives the bytes.
 
 mod column;
 mod cursor;

@@ -1,5 +1,5 @@
 //! Works out all that `erebus.redact` has to cover: the attributes that it names, those that they
-//! are made from, and those that are made from either. `docs/redaction.md` gives the rules.
+//! are made from, and those that are made from either. `README.md` gives the rules.
 
 mod credentials;
 mod place;

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
     name = "benches/run",
     sortOptions = false,
     usageHelpWidth = 100,
-    description = "Runs the benchmarks; see docs/comparing.md.")
+    description = "Runs the benchmarks; see benches/README.md.")
 public final class Bench implements Callable<Integer> {
   private static final List<String> PREDICATES = List.of(Suite.NO_PREDICATE, "F", "P1", "P2", "T");
   private static final List<String> REUSE = List.of("off", "on");

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a file's record in Kafka says of it. The format is in docs/channels.md. */
+/** What a file's record in Kafka says of it. The format is in rust-core/engine/FORMATS.md. */
 final class Manifest {
   private static final byte INLINE = 1;
   private static final byte CHUNKED = 2;

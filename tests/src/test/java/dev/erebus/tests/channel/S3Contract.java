@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 /** What holds on S3, with each of Flink's file systems for it. */
 @Tag("full")
 abstract class S3Contract extends ChannelContract {
-  /** The bound that docs/channels.md states. */
+  /** The bound that jvm-adapter/CHANNELS.md states. */
   abstract int mostRequestsPerMinute();
 
   /** It counts over two whole rounds, from one status to another. Load only lowers the rate. */

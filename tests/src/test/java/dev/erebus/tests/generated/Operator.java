@@ -55,7 +55,7 @@ abstract class Operator {
     }
   }
 
-  /** As docs/operators.md tells operators apart. */
+  /** As rust-core/engine/src/model/kind/README.md tells operators apart. */
   abstract String kind();
 
   abstract DataStream<Item> addTo(List<DataStream<Item>> streams);
