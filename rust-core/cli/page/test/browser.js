@@ -1,19 +1,28 @@
-// Headless Chromium. Screenshots go to build/page at the project's root.
+// Headless Chromium, or with BROWSER=firefox, Firefox. Screenshots go to build/page at the project's root.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const PATIENCE_MILLIS = 90_000;
 
-export function launch() {
+function find(...names) {
   const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(executablePath, "there is no chromium on PATH; install it, or set CHROMIUM");
+    names.map((name) => join(folder, name)));
+  return candidates.find(existsSync) ?? assert.fail(`there is no ${names[0]} on PATH`);
+}
+
+export function launch() {
+  if (process.env.BROWSER === "firefox") {
+    // This channel drives Mozilla's own build, and not Playwright's.
+    const executablePath = find("firefox", "firefox-esr");
+    return firefox.launch({ channel: "moz-firefox", executablePath });
+  }
+  const executablePath =
+    process.env.CHROMIUM ?? find("chromium", "chromium-browser", "google-chrome");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
