@@ -93,9 +93,9 @@ fn operator_lines(graph: &Graph, snapshot: Option<&Snapshot>, id: OperatorId) ->
     }));
     if details.changes_input {
         lines.push(match &details.unchanged[..] {
-            [] => "           any attribute may be changed on the way out".into(),
+            [] => "           any field may be changed on the way out".into(),
             kept => format!(
-                "           any attribute but {} may be changed on the way out",
+                "           any field but {} may be changed on the way out",
                 kept.join(", ")
             ),
         });

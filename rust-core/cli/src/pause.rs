@@ -41,7 +41,7 @@ pub fn set_paused(
     }
     match (output.format, paused) {
         (Format::Text, true) => output.line(format!(
-            "Paused run {id}. Answers will show a gap for the tuples that pass until erebus resume."
+            "Paused run {id}. Answers will show a gap for the records that pass until erebus resume."
         )),
         (Format::Text, false) => output.line(format!("Resumed run {id}.")),
         _ => output.json(&json!({"run": id, "paused": paused, "unconfirmed": behind})),

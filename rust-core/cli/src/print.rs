@@ -132,25 +132,25 @@ fn warn_of_omissions(answer: &Answer) {
         warn(format!("{} was skipped: {}", damage.file, damage.problem));
     }
     for path in &answer.absent_paths {
-        warn(format!("no tuple had a value at {path}"));
+        warn(format!("no record had a value at {path}"));
     }
     let limit = answer.request.limit.unwrap_or(u64::MAX);
     for finding in &answer.findings {
         let at = &finding.at;
         if finding.count > limit {
             warn(format!(
-                "{at} has {} tuples, of which each subtask kept {limit} at most; ask with --limit all",
+                "{at} has {} records, of which each subtask kept {limit} at most; ask with --limit all",
                 finding.count
             ));
         }
         if finding.dropped > 0 {
             warn(format!(
-                "{at} did not send {} of its tuples, as the channel was slow or full",
+                "{at} did not send {} of its records, as the channel was slow or full",
                 finding.dropped
             ));
         }
         if !finding.lacks.is_empty() || finding.may_be_short() {
-            warn(format!("{at} may lack tuples; erebus show {} says why", answer.request.id));
+            warn(format!("{at} may lack records; erebus show {} says why", answer.request.id));
         }
     }
 }

@@ -76,7 +76,7 @@ fn print_text(
             remarks.push("less the time that falls between windows downstream".into());
         }
         if *role == Role::Elsewhere {
-            remarks.push("its tuples do not lead to these results".into());
+            remarks.push("its records do not lead to these results".into());
         }
         remarks.iter().try_for_each(|remark| output.line(format!("{:width$}    {remark}", "")))?;
     }
@@ -112,7 +112,7 @@ fn print_matching(
             .flat_map(|fields| fields.keys())
             .find(|name| !is_known(name));
         if let Some(stray) = stray.filter(|_| !has_warned) {
-            warn(format!("{}: this input has no attribute {stray}; it has {schema}", place()));
+            warn(format!("{}: this input has no field {stray}; it has {schema}", place()));
             has_warned = true;
         }
         if predicate.test(&tuple) >= Outcome::Possibly {

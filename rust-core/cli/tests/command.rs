@@ -50,7 +50,7 @@ fn check_gives_exit_codes_for_a_script() {
     assert_eq!(exit(&["house = 14", "--paths", "K"]), "exit 2");
     assert_snapshot!(check(&["--format", "jsonl"]), @r#"
     exit 0
-    {"code":"late-data-dropped","severity":"warning","at":"J1","location":null,"message":"tuples that come late to J1.left or J1.right are dropped, with no side output","help":"a window join can have none: set allowedLateness, or divert late tuples before it","allowed":false}
+    {"code":"late-data-dropped","severity":"warning","at":"J1","location":null,"message":"records that come late to J1.left or J1.right are dropped, with no side output","help":"a window join can have none: set allowedLateness, or divert late records before it","allowed":false}
     "#);
     assert_snapshot!(check(&["house = 14 AND diff > 4 AND diff < 2", "--format", "jsonl"]), @r#"
     exit 1
@@ -152,10 +152,10 @@ fn a_file_that_cannot_be_read_is_shown_where_it_fails() {
 fn bad_input_exits_with_2_and_names_its_cause() {
     assert_snapshot!(translate(&["plugusge < 30"], &[]), @"
     exit 2
-    error: no attribute is named plugusge (column 1)
+    error: no field is named plugusge (column 1)
         plugusge < 30
         ^^^^^^^^
-      help: did you mean plugUsage? The attributes are house, plugUsage, diff
+      help: did you mean plugUsage? The fields are house, plugUsage, diff
     ");
     assert_snapshot!(translate(&["TRUE", "--at", "J1"], &[]), @"
     exit 2

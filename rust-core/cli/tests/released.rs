@@ -23,7 +23,7 @@ fn erebus(format: &str, arguments: &[&str]) -> Vec<Json> {
     let output = recorded::erebus("released/channel", format, arguments);
     // Its questions were withdrawn before the job ended, which is all that there is to warn of.
     let warnings = String::from_utf8_lossy(&output.stderr);
-    assert!(warnings.lines().all(|line| line.contains("may lack tuples")), "{warnings}");
+    assert!(warnings.lines().all(|line| line.contains("may lack records")), "{warnings}");
     serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
 }
 

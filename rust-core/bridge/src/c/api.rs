@@ -213,7 +213,7 @@ pub unsafe extern "C" fn erebus_predicate_test(
         let at = required(predicate, "predicate")?.at();
         // SAFETY: the header asks for NUL-terminated strings that last for the call.
         let json = read_json(unsafe { text(tuple_json, "tuple_json") }?)
-            .map_err(|error| Error::input(format!("the tuple is not JSON: {error}")))?;
+            .map_err(|error| Error::input(format!("the record is not JSON: {error}")))?;
         Ok(at.may_match(&Tuple::from_json(&json, &at.input.schema, &Zone::default())?).into())
     })
 }

@@ -42,7 +42,7 @@ impl Translation {
                 && (sinks.peek().is_none() || sinks.any(|sink| ask(Some(&sink.name)).is_ok()));
             // The engine's own advice names an option of the command.
             match needs_operator {
-                true => error.help("pass the operator that it is about, after the predicate"),
+                true => error.help("pass the operator that it is about, after the condition"),
                 false => error,
             }
         })?;

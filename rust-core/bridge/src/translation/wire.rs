@@ -117,11 +117,11 @@ impl Reader<'_> {
                 Value::Map(entries.collect::<Result<_>>()?)
             }
             (_, Type::Struct(schema)) => self.fields(schema)?,
-            _ => return Err(Error::internal(format!("a tuple holds a value of type {ty}"))),
+            _ => return Err(Error::internal(format!("a record holds a value of type {ty}"))),
         })
     }
 }
 
 fn cut_short() -> Error {
-    Error::internal("a tuple's bytes end too soon")
+    Error::internal("a record's bytes end too soon")
 }

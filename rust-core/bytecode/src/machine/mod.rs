@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn tuple(&self, side: usize, draw: Draw) -> Value {
         match self.around.inputs.get(side) {
             Some(shape) => shape.tuple(Term::tuple(side, draw)),
-            None => Value::unknown("a tuple of an unknown type", ""),
+            None => Value::unknown("a record of an unknown type", ""),
         }
     }
 

@@ -374,7 +374,7 @@ impl Freezer<'_, '_> {
             fields: own
                 .map(|(place, value)| (place.field.clone(), self.tree(value, depth + 1)))
                 .collect(),
-            lost: Some("what an earlier tuple left in a reused object".into()),
+            lost: Some("what an earlier record left in a reused object".into()),
             origin: None,
         }))
     }

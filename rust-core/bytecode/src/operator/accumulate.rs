@@ -10,7 +10,7 @@ use crate::term::{Draw, Identity, Op, Relation, Term, Ty};
 use crate::{Name, Outcome};
 
 const MAX_WIDENINGS: usize = 5;
-const WHY: &str = "what the other tuples of its group have added up to";
+const WHY: &str = "what the other records of its group have added up to";
 
 impl Machine<'_> {
     pub(super) fn reduce(&mut self, function: &Value, merges: bool) -> Outcome<Tree> {

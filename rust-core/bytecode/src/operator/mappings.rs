@@ -202,7 +202,7 @@ impl Outputs<'_, '_> {
         }
         match (self.grouping, term.op()) {
             (Grouping::Group, Op::Bound(..)) if self.evicts => {
-                Err("an evictor may leave tuples out of it".into())
+                Err("an evictor may leave records out of it".into())
             }
             (Grouping::Group, Op::Bound(relation, _)) if is_own(&term.args()[0]) => {
                 Ok(related(*relation, &term.args()[0]))
@@ -226,7 +226,7 @@ impl Outputs<'_, '_> {
                             "it is computed from both inputs".into()
                         }
                         None => {
-                            "it comes from one tuple, and others with its key may differ".into()
+                            "it comes from one record, and others with its key may differ".into()
                         }
                     }
                 })

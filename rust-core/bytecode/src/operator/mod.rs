@@ -167,7 +167,7 @@ impl Machine<'_> {
                 let which =
                     if operator_code.keys.is_empty() { "has no key" } else { "is broadcast" };
                 return Ok(Inferred::failed(format!(
-                    "a tuple that {which} may lead to any result"
+                    "a record that {which} may lead to any result"
                 )));
             }
             _ => {}

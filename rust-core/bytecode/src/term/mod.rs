@@ -245,7 +245,7 @@ impl Term {
             Op::SameBits => Some("equals between decimal numbers".into()),
             Op::Append | Op::Empty => Some("a collection that it builds".into()),
             Op::Document(_) => Some("JSON that it writes".into()),
-            Op::Bound(..) => Some("a least, a greatest or a list of several tuples' values".into()),
+            Op::Bound(..) => Some("a least, a greatest or a list of several records' values".into()),
             _ => None,
         })
     }

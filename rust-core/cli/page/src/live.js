@@ -249,7 +249,7 @@ export class LivePage {
 
 const invitation = () => html("div.verdict.unasked", {}, html("p.quiet", {},
   "Describe a result that should have come. Erebus says whether it did, and if not, ",
-  "which operators dropped the tuples that could have led to it."));
+  "which operators dropped the records that could have led to it."));
 
 /**
  * @param {string} text

@@ -12,10 +12,10 @@ export function showReport({ job, answer, tables, tuplesPerInput, without, writt
   new View().show(job, answer, {
     tuples: async (input) => tables[input],
     why: async (_input, _tuples, { why }) =>
-      why ?? Promise.reject({ message: "this tuple's provenance is not recorded" }),
-    lacksWhy: hasWhy ? null : "A report made with --why has each tuple's sources.",
+      why ?? Promise.reject({ message: "this record's provenance is not recorded" }),
+    lacksWhy: hasWhy ? null : "A report made with --why has each record's sources.",
   });
   byId("job").append(html("span.quiet", {}, `as of ${writtenAt} ${job.zone}`));
-  byId("colophon").textContent = `This report holds up to ${tuplesPerInput} tuples for each input. `
+  byId("colophon").textContent = `This report holds up to ${tuplesPerInput} records for each input. `
     + "Counts and the timeline are of all.";
 }

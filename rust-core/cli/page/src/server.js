@@ -90,6 +90,6 @@ export function supplyOf(question, job) {
     tuples: (input) => post("look", { ...question, wanted: { what: "tuples", input } }),
     why: (input, { edition }, { number }) =>
       post("look", { ...question, wanted: { what: "why", input, number, edition } }),
-    lacksWhy: job.provenance ? null : "With erebus.provenance=true, a tuple opens its sources.",
+    lacksWhy: job.provenance ? null : "With erebus.provenance=true, a record opens its sources.",
   };
 }

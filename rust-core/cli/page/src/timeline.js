@@ -25,7 +25,7 @@ const stretch = (selector, from, to, title) =>
  * @param {Cursor} cursor outlives this drawing
  */
 export function timeline({ timeline, inputs }, choose, cursor) {
-  if (!timeline) return [html("p.quiet", {}, "No tuple was counted by time.")];
+  if (!timeline) return [html("p.quiet", {}, "No record was counted by time.")];
   const lanes = timeline.lanes.map((lane) => ({
     lane, finding: /** @type {Finding} */ (inputs.find(({ id }) => id === lane.input)),
   }));
@@ -55,7 +55,7 @@ export function timeline({ timeline, inputs }, choose, cursor) {
         track(timeline, lane, finding, cursor))),
       axis(timeline.ticks)),
     html("p.quiet.small", {},
-      `A bar counts every matching tuple in ${timeline.bucket}. Each lane has its own scale.`,
+      `A bar counts every matching record in ${timeline.bucket}. Each lane has its own scale.`,
       listed("None at", ({ seenWhole, marker }) => seenWhole && marker !== "running"),
       listed("None so far at", ({ seenWhole, marker }) => seenWhole && marker === "running"),
       listed("Some may have gone unseen at", ({ seenWhole }) => !seenWhole)),

@@ -10,7 +10,7 @@ const ROWS_PER_PAGE = 10;
  * @param {(Node | string)[][]} rows
  */
 function table(headings, rows) {
-  const frame = { "data-key": "table", tabindex: 0, role: "group", "aria-label": "Tuples" };
+  const frame = { "data-key": "table", tabindex: 0, role: "group", "aria-label": "Records" };
   return html("div.scrolls", frame, html("table", {},
     html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
     html("tbody", {}, rows.map((cells) => html("tr", {},
@@ -22,7 +22,7 @@ function sources({ sources, notes }) {
   return [lines(notes), ...sources.flatMap(({ source, count, omitted, columns, rows }) => {
     const hasCopies = rows.some(({ copies }) => copies > 1);
     return [
-      html("h3", {}, `From ${count} ${count === "1" ? "tuple" : "tuples"} of ${source}`,
+      html("h3", {}, `From ${count} ${count === "1" ? "record" : "records"} of ${source}`,
         omitted > 0 && html("span.quiet", {}, ` (the first ${rows.length} are shown)`)),
       table(["rowtime", ...columns, ...(hasCopies ? ["(copies)"] : [])],
         rows.map(({ cells, copies }) => (hasCopies ? [...cells, String(copies)] : cells))),
@@ -75,8 +75,8 @@ export class TupleTable {
       if (!shown) return [];
       if (this.#fault) return [fault(this.#fault)];
       if (tuples) return this.#paged(tuples, shown.finding, shown.supply);
-      if (shown.finding.kept > 0) return [busy("Reading the tuples…")];
-      const text = shown.finding.count === "0" ? "No matching tuple was seen." : "None was kept.";
+      if (shown.finding.kept > 0) return [busy("Reading the records…")];
+      const text = shown.finding.count === "0" ? "No matching record was seen." : "None was kept.";
       return [html("p.quiet.none", {}, text)];
     });
   }
@@ -100,7 +100,7 @@ export class TupleTable {
       table([...before, "rowtime", ...tuples.columns, "(reason)", ...after],
         rows.map((row) => [...before.map(() => opener(row)), ...row.cells,
           row.reason.replace("_", " "), ...after.map(() => row.remarks)])),
-      html("nav.pager", { "aria-label": "Pages of tuples" },
+      html("nav.pager", { "aria-label": "Pages of records" },
         html("span.range", {}, `${first + 1}–${first + rows.length} of ${kept}`,
           kept !== finding.count && ` kept, of ${finding.count} counted`),
         kept !== finding.count && html("span.quiet", {}, "A selection, not the earliest."),

@@ -109,7 +109,7 @@ test("the keyboard alone walks the graph, turns pages and opens provenance", asy
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("Enter");
-  assert.match(await textOf(page, "dialog h3"), /^From 1 tuple of S/);
+  assert.match(await textOf(page, "dialog h3"), /^From 1 record of S/);
   await photograph(page, "provenance");
   await page.keyboard.press("Escape");
   await page.locator("#tuples button:focus").waitFor();
@@ -194,11 +194,11 @@ test("a report opens from a file with no network, and has its provenance", async
     "--to", "2013-08-31 21:05", "--why", "--format", "html"));
   const report = await open(browser, pathToFileURL(file).href, complaints, { offline: true });
   await report.locator(".verdict.missing").waitFor();
-  assert.match(await textOf(report, "#colophon"), /up to 100 tuples for each input/);
+  assert.match(await textOf(report, "#colophon"), /up to 100 records for each input/);
   await report.locator(".node", { hasText: "F3" }).click();
   await photograph(report, "report");
   await report.getByRole("button", { name: "Sources" }).first().click();
-  assert.match(await textOf(report, "dialog h3"), /^From 1 tuple of S/);
+  assert.match(await textOf(report, "dialog h3"), /^From 1 record of S/);
   await report.close();
 });
 
@@ -329,7 +329,7 @@ test("a record is followed by its id, and found by its value", async () => {
   await parcels.fill("[name=to]", "");
 
   await parcels.click("#ask");
-  await parcels.locator("#verdict .because", { hasText: "Parse dropped 1 tuple" }).waitFor();
+  await parcels.locator("#verdict .because", { hasText: "Parse dropped 1 record" }).waitFor();
   assert.equal(await textOf(parcels, ".node.cause .name"), "Parse");
   assert.doesNotMatch(await textOf(parcels, "#findings"), /--[a-z]/);
   await parcels.click("#show-earlier");

@@ -119,7 +119,7 @@ fn write_column(writer: &mut ColumnWriter, cells: &[Value]) -> Result<(), Parque
         ColumnWriter::FixedLenByteArrayColumnWriter(to) => {
             write_as!(to, Value::Exact(v) => FixedLenByteArray::from(v.as_nanos()?.to_be_bytes().to_vec()))
         }
-        _ => Err(ParquetError::General("a column has a type that no attribute has".into())),
+        _ => Err(ParquetError::General("a column has a type that no field has".into())),
     }
 }
 

@@ -67,7 +67,7 @@ pub fn serve(common: &Common, ui: &Ui, output: &mut Output) -> Result<()> {
         let mut address = listener.local_addr().map_err(Error::internal)?;
         let gate = Gate::new(common, ui, address)?;
         if !ui.bind.is_loopback() {
-            warn("the token and the job's tuples will cross the network unencrypted");
+            warn("the token and the job's records will cross the network unencrypted");
         }
         if ui.bind.is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());

@@ -30,7 +30,7 @@ pub(crate) fn read_file(name: &str, content: &[u8]) -> Result<Vec<DeclaredMappin
                 .find_map(|(at, _)| Some((line[..at].rsplit_once(':')?, &line[at + 1..])));
             let ((input, attribute), expression) = parts.ok_or_else(|| {
                 Error::input(format!("{place}: this is no mapping")).help(
-                    "write INPUT: ATTRIBUTE = EXPRESSION, as in J1.right: plugUsage = round(usage)",
+                    "write INPUT: FIELD = EXPRESSION, as in J1.right: plugUsage = round(usage)",
                 )
             })?;
             let [input, attribute, expression] =

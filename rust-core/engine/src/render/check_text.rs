@@ -47,7 +47,7 @@ impl Never {
         };
         let caveats = [
             (self.declared, "This rests on a declared mapping, and holds only if that is right."),
-            (self.restored, "State that was restored may hold tuples that met other conditions."),
+            (self.restored, "State that was restored may hold records that met other conditions."),
             (!self.minimal, "Not all of these may be needed."),
         ];
         let caveats = caveats.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into());
@@ -105,7 +105,7 @@ impl Coverage {
             |is_reached| self.operators.iter().filter(move |o| o.is_reached() == is_reached);
         let unheard: Vec<_> = having(None).map(|operator| operator.at.as_str()).collect();
         let mut details = vec![format!(
-            "tuples reached {} of {}{}",
+            "records reached {} of {}{}",
             having(Some(true)).count(),
             counted(self.operators.len() as u64, "operator"),
             self.caveat()
@@ -114,7 +114,7 @@ impl Coverage {
             .extend((!unheard.is_empty()).then(|| format!("not known of {}", unheard.join(", "))));
         if self.unreached_paths.count > 0 {
             let (unreached, all) = (grouped(self.unreached_paths.count), paths_counted(self.paths));
-            details.push(format!("no tuple went along {unreached} of {all} to a sink:"));
+            details.push(format!("no record went along {unreached} of {all} to a sink:"));
             details.extend(indented(2, self.unreached_paths.lines()));
         }
         let heading = format!("Coverage  run {} of {}, {}", self.run, self.job, self.state.name());
@@ -140,7 +140,7 @@ impl Origins {
     pub fn lines(&self) -> Vec<String> {
         let mut steps = self.paths.listed.iter().flatten();
         let note = (self.is_attribute && steps.any(|step| step.attribute.is_none()))
-            .then(|| "Where no attribute is named, no mapping leads to one.".into());
+            .then(|| "Where no field is named, no mapping leads to one.".into());
         let heading = format!("{} comes by {}", self.of, paths_counted(self.paths.count));
         [heading].into_iter().chain(indented(4, self.paths.lines())).chain(note).collect()
     }

@@ -56,9 +56,9 @@ impl Sightings<'_> {
             "unknown" => {
                 ("unknown", format!("{value} is not in the history that could be searched"))
             }
-            _ => ("missing", format!("{value} is in no tuple that was recorded")),
+            _ => ("missing", format!("{value} is in no record that was recorded")),
         };
-        let recorded = "Drops, results, and what keyed functions take and give are recorded; a tuple that only passes through is not.";
+        let recorded = "Drops, results, and what keyed functions take and give are recorded; a record that only passes through is not.";
         let details = [format!("(times are {})", zone.name())]
             .into_iter()
             .chain((places == 0).then(|| recorded.into()));

@@ -255,7 +255,7 @@ fn findings_say_what_is_wrong_and_what_to_do() {
         help: add a sink or remove the branch; if it works by side effects, end it with a DiscardingSink
 
     error[contradictory-filters]  F2, Job.java:9
-        no tuple can get through F2
+        no record can get through F2
           F1              keeps x > 10
           F2, Job.java:9  keeps x < 5
         help: correct one of these conditions, or remove the branch
@@ -276,7 +276,7 @@ fn findings_say_what_is_wrong_and_what_to_do() {
         help: give it a WatermarkStrategy with a timestamp assigner, such as forBoundedOutOfOrderness
 
     warning[late-data-dropped]  B
-        tuples that come late to B are dropped, with no side output
+        records that come late to B are dropped, with no side output
         help: keep them with sideOutputLateData
     ");
     let graph = job(&[source("S"), with(sink("S"), "name", json!("F3"))]);
@@ -361,14 +361,14 @@ fn an_attribute_is_followed_both_ways() {
     K.s comes by 2 paths
         S -> J.s -> K.s
         S -> M -> F -> J.s -> K.s
-    Where no attribute is named, no mapping leads to one.
+    Where no field is named, no mapping leads to one.
     ");
     assert_eq!(Impact::of(&graph, &find("F").unwrap()).to_json()["affects"][1]["at"], "K");
     assert_snapshot!(find("M.dd").err().unwrap(), @"
-    M: no attribute is named dd (column 1)
+    M: no field is named dd (column 1)
         dd
         ^^
-      help: did you mean d? The attributes are x, y, n, f, d, s, v
+      help: did you mean d? The fields are x, y, n, f, d, s, v
     ");
 }
 

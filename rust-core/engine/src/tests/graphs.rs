@@ -47,16 +47,16 @@ fn a_faulty_graph_is_refused_with_its_cause() {
       help: give each a name of its own
     ");
     assert_snapshot!(refusal(json!([source(), map("M", "S", json!({"a": "c + 1"}))])), @"
-    M: the mapping of a: no attribute is named c (column 1)
+    M: the mapping of a: no field is named c (column 1)
         c + 1
         ^
-      help: the attributes are a, b, secret
+      help: the fields are a, b, secret
     ");
     assert_snapshot!(refusal(json!([source(), map("M", "S", json!({"c": "a"}))])), @"
-    M: the mapping of c: in the output: no attribute is named c (column 1)
+    M: the mapping of c: in the output: no field is named c (column 1)
         c
         ^
-      help: the attributes are a, b
+      help: the fields are a, b
     ");
     assert_snapshot!(refusal(json!([source(), map("M", "S", json!({"a": "b * 0.5"}))])), @"
     M: the mapping of a: a is of type long, but b * 0.5 is of type double
@@ -151,8 +151,8 @@ fn narrowing_applies_as_far_as_its_attributes_exist() {
         .unwrap();
     let mut question = Question::new(&graph, "TRUE", None, &Zone::default()).unwrap();
     assert_snapshot!(question.narrow(&graph, "bb = 1", &Zone::default()).unwrap_err(), @"
-    no watched input has an attribute named bb
-      help: did you mean b? The attributes are a, b, c, secret
+    no watched input has a field named bb
+      help: did you mean b? The fields are a, b, c, secret
     ");
 
     question.narrow(&graph, "a = 1 AND b = 2 AND c = 3", &Zone::default()).unwrap();

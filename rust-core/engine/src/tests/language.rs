@@ -172,16 +172,16 @@ fn refusal(text: &str) -> String {
 #[test]
 fn an_error_has_its_position_and_what_would_be_accepted() {
     assert_snapshot!(refusal("house = 14 AND plugUsge < 30"), @"
-    no attribute is named plugUsge (column 16)
+    no field is named plugUsge (column 16)
         house = 14 AND plugUsge < 30
                        ^^^^^^^^
-      help: did you mean plugUsage? The attributes are house, plugUsage, name, pos
+      help: did you mean plugUsage? The fields are house, plugUsage, name, pos
     ");
     assert_snapshot!(refusal("name = 'é' AND\n  pos.lame = 1"), @"
-    no attribute is named lame (line 2, column 7)
+    no field is named lame (line 2, column 7)
           pos.lame = 1
               ^^^^
-      help: did you mean lane? The attributes are lane
+      help: did you mean lane? The fields are lane
     ");
     assert_snapshot!(refusal("house = '14'"), @"
     cannot compare house (int) with '14' (string) (column 1)
@@ -196,7 +196,7 @@ fn an_error_has_its_position_and_what_would_be_accepted() {
       help: write a < b AND b < c, or use BETWEEN
     ");
     assert_snapshot!(refusal("name = \"Ann\""), @r#"
-    no attribute is named Ann (column 8)
+    no field is named Ann (column 8)
         name = "Ann"
                ^^^^^
       help: text takes single quotes: 'Ann'

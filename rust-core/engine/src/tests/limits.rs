@@ -172,7 +172,7 @@ fn no_shape_of_text_overflows_the_stack_or_grows_without_bound() {
             asked(&format!("'{long}' IN ({})", each(9_000, |_| "s".into(), ","))),
             "too large",
         );
-        assert_refused(asked(&format!("{long} = 1")), "no attribute is named");
+        assert_refused(asked(&format!("{long} = 1")), "no field is named");
         let times = each(30_000, |at| (2 * at + 1).to_string(), ",");
         let mixed = each(300, |at| format!("id = {at} AND rowtime > -{at}"), " OR ");
         assert_eq!(asked(&format!("rowtime IN ({times}) AND ({mixed})")), Ok(true));

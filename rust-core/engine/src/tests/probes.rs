@@ -294,14 +294,14 @@ fn the_text_puts_the_verdict_first_and_owns_up_to_gaps() {
     MISSING  no result at K with rowtime < 1400 AND n > 1 AND secret = 'x'
              from the start to 1400 UTC
 
-    Because  F dropped 1,350 tuples that could have led to it.   (proven, incomplete)
+    Because  F dropped 1,350 records that could have led to it.   (proven, incomplete)
              50  secret=? n=50
              51  secret=? n=51
              52  secret=? n=52
              not checked here: secret = 'x' (secret is redacted)
 
-    Gaps        F: tuples have left history (0 to 50); erebus.history.archive.enabled would keep them
-    Coverage    all 2 subtasks answered; some tuples with times up to 50 have left history
+    Gaps        F: records have left history (0 to 50); erebus.history.archive.enabled would keep them
+    Coverage    all 2 subtasks answered; some records with times up to 50 have left history
     Job         evil\u{1b}[2J, run run (running); question q0
     ");
 }

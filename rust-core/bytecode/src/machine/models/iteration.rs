@@ -30,7 +30,7 @@ impl Machine<'_> {
             || matches!(over, Value::Service(Service::Group(_) | Service::Stage(_)))
             || content(world, over).is_some())
         .then(|| {
-            let length = Value::unknown("how many tuples or elements there are", "I");
+            let length = Value::unknown("how many records or elements there are", "I");
             let parts =
                 [(OVER, over.clone()), (TAKEN, Value::Primitive(Term::int(0))), (LENGTH, length)];
             self.allocate(

@@ -58,7 +58,7 @@ pub(super) fn missing_watermarks(graph: &Graph) -> Vec<Finding> {
             graph.name_of(id),
             listed(graph, silent.iter().copied()),
             match (graph.details(id).interval, is_bounded) {
-                (Some(_), _) => "it cannot clear its state, and it fails on a tuple with no timestamp",
+                (Some(_), _) => "it cannot clear its state, and it fails on a record with no timestamp",
                 (None, true) => "its time stands still until that input ends",
                 (None, false) => "it never fires while that input lasts",
             }
@@ -151,11 +151,11 @@ pub(super) fn late_data(graph: &Graph) -> Vec<Finding> {
             ),
             (None, None) if operator.relations.joins() => (
                 "with no side output".into(),
-                "a window join can have none: set allowedLateness, or divert late tuples before it",
+                "a window join can have none: set allowedLateness, or divert late records before it",
             ),
             (None, None) => ("with no side output".into(), "keep them with sideOutputLateData"),
         };
-        let message = format!("tuples that come late to {names} are dropped, {how}");
+        let message = format!("records that come late to {names} are dropped, {how}");
         Some(Finding::new(graph, Code::LateDataDropped, id, message, help))
     });
     findings.collect()

@@ -102,9 +102,9 @@ impl Coverage {
                 |code, message, help| findings.push(Finding::new(graph, code, id, message, help));
             if traffic.is_reached() == Some(false) {
                 let (message, help) = if relations.reads() {
-                    (format!("{at} gave no tuple{when}"), "check its input")
+                    (format!("{at} gave no record{when}"), "check its input")
                 } else {
-                    (format!("no tuple reached {at}{when}"), "add input that takes this way")
+                    (format!("no record reached {at}{when}"), "add input that takes this way")
                 };
                 add(Code::UnreachedOperator, message, help);
                 continue;
@@ -113,7 +113,7 @@ impl Coverage {
                 graph.edges_into(id).map(|(_, edge)| stream_of(edge)).collect();
             for stream in unused.intersection(empty) {
                 let message =
-                    format!("no tuple came to {at} from {}{when}", graph.step(*stream, None));
+                    format!("no record came to {at} from {}{when}", graph.step(*stream, None));
                 add(Code::UnreachedPath, message, "add input that takes this way");
             }
             // Flink does not count what nothing reads.
@@ -121,12 +121,12 @@ impl Coverage {
             match taken.zip(*given).filter(|_| is_counted) {
                 Some((taken, 0)) => add(
                     Code::FilterPassedNothing,
-                    format!("{at} dropped all that it took{when}: {}", counted(taken, "tuple")),
+                    format!("{at} dropped all that it took{when}: {}", counted(taken, "record")),
                     "erebus ask shows what it dropped, and why",
                 ),
                 Some((taken, given)) if given >= taken => add(
                     Code::FilterPassedEverything,
-                    format!("{at} passed all that it took{when}: {}", counted(taken, "tuple")),
+                    format!("{at} passed all that it took{when}: {}", counted(taken, "record")),
                     "add input that it should drop, or remove it",
                 ),
                 _ => {}

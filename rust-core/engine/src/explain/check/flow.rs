@@ -70,7 +70,7 @@ pub(super) fn contradictions(graph: &Graph) -> (Vec<Finding>, bool) {
             ),
             _ => (
                 Code::ContradictoryFilters,
-                format!("no tuple can get through {name}"),
+                format!("no record can get through {name}"),
                 "correct one of these conditions, or remove the branch",
             ),
         };

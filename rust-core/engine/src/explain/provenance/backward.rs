@@ -153,7 +153,7 @@ impl Backward<'_> {
                 && held_all
                 && graph.details(operator).links == Some(Lineage::Window)
                 && graph.operators()[operator].lateness == 0;
-        let doubt = Caveat::Superset(format!("{name} does not record when it took this tuple"));
+        let doubt = Caveat::Superset(format!("{name} does not record when it took this record"));
         let unknown_key = looseness(graph, seed).filter(|_| !is_one);
         let gap = found.status.gap(span).or(members.is_empty().then(|| lost(graph, operator)));
         let doubt = (!is_sure && !members.is_empty()).then_some(doubt);
@@ -181,7 +181,7 @@ impl Backward<'_> {
         });
         let names = remembering.map(|filter| &graph.operators()[*filter].name);
         let needs: BTreeSet<_> =
-            names.map(|name| Caveat::Gap(format!("{name} may decide by earlier tuples"))).collect();
+            names.map(|name| Caveat::Gap(format!("{name} may decide by earlier records"))).collect();
         let made = self.made_at(origins, record)?;
         Some(if needs.is_empty() { made } else { self.add(Operation::All(vec![made]), needs) })
     }
@@ -234,8 +234,8 @@ impl Backward<'_> {
             let makers: Vec<_> = origins.iter().map(|origin| name(origin.operator)).collect();
             let at = &graph.inputs()[record.input].name;
             caveats.insert(Caveat::Gap(match makers.is_empty() {
-                true => format!("there is no telling how the tuple came to {at}"),
-                false => format!("the tuple at {at} is not as {} gave it", makers.join(" or ")),
+                true => format!("there is no telling how the record came to {at}"),
+                false => format!("the record at {at} is not as {} gave it", makers.join(" or ")),
             }));
         }
         Some(match ways[..] {

@@ -269,7 +269,7 @@ pub(super) fn is_understood(graph: &Graph, filter: OperatorId) -> bool {
 
 pub(super) fn blurred(graph: &Graph, input: InputId) -> Caveat {
     Caveat::Superset(format!(
-        "the tuples at {} cannot all be told apart",
+        "the records at {} cannot all be told apart",
         graph.inputs()[input].name
     ))
 }
@@ -294,9 +294,9 @@ pub(super) fn looseness(graph: &Graph, record: &Record) -> Option<Caveat> {
     let why = match (&operator.key_type, graph.details(id).links) {
         (Some(_), _) if !record.is_key_known => "has keys that are not recorded",
         (Some(_), Some(Lineage::Earlier | Lineage::Match)) => {
-            "may use any tuple that it has had for the key"
+            "may use any record that it has had for the key"
         }
-        (None, Some(Lineage::Earlier | Lineage::Match)) => "may use any tuple that it has had",
+        (None, Some(Lineage::Earlier | Lineage::Match)) => "may use any record that it has had",
         _ => return None,
     };
     Some(Caveat::Superset(format!("{} {why}", operator.name)))

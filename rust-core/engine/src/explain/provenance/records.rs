@@ -224,7 +224,7 @@ pub(super) fn settle<'a, W: AsMut<Records<'a>>, T, F: Files>(
 }
 
 fn too_much(most: u64, what: &str) -> Error {
-    Error::input(format!("following these tuples takes more than {} {what}", grouped(most)))
+    Error::input(format!("following these records takes more than {} {what}", grouped(most)))
         .help("narrow the question, or lower --limit")
 }
 

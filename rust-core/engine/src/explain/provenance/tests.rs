@@ -134,6 +134,6 @@ fn a_job_refuses_lookups_that_do_not_fit_it() {
     };
     assert_eq!(refusal(0, "n = 1", 1), None);
     assert!(refusal(1, "n = 1", 1).unwrap().contains("an input that the job lacks"));
-    assert!(refusal(0, "m = 1", 1).unwrap().contains("no attribute is named m"));
+    assert!(refusal(0, "m = 1", 1).unwrap().contains("no field is named m"));
     assert!(refusal(0, "n = 1", 1025).unwrap().contains("1024 lookups at most"));
 }

@@ -128,7 +128,7 @@ impl<'a> Trace<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let cut = (self.followed() < self.count).then(|| {
             let (followed, count) = (grouped(self.followed()), grouped(self.count));
-            format!("{followed} of the {count} tuples were followed; --limit all follows each")
+            format!("{followed} of the {count} records were followed; --limit all follows each")
         });
         cut.into_iter().chain(self.caveats.iter().map(Caveat::line)).collect()
     }
@@ -172,7 +172,7 @@ impl<'a> Trace<'a> {
 
     /// The counts by end, and the first few tuples with their paths.
     pub fn to_text(&self, zone: &Zone) -> String {
-        let (count, source) = (counted(self.count, "tuple"), self.name(self.source));
+        let (count, source) = (counted(self.count, "record"), self.name(self.source));
         let mut lines = vec![
             format!("{count} of {source} with {}", self.condition),
             format!("    {} ({})", zone.format_span(self.range), zone.name()),
@@ -208,7 +208,7 @@ impl<'a> Trace<'a> {
             lines.extend(ends.caveats.iter().map(|caveat| format!("    {}", caveat.line())));
         }
         if self.traced.len() > TUPLES_SHOWN {
-            lines.extend([String::new(), "--format jsonl lists every tuple and end.".into()]);
+            lines.extend([String::new(), "--format jsonl lists every record and end.".into()]);
         }
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
@@ -291,7 +291,7 @@ impl Path {
                 (!is_recorded).then(|| Caveat::Gap(format!("what ends at {at} is not recorded"))),
             );
             path.caveats.extend((input.edges.len() > 1 || input.is_broadcast).then(|| {
-                Caveat::Superset(format!("other tuples, or further copies, come to {at} as well"))
+                Caveat::Superset(format!("other records, or further copies, come to {at} as well"))
             }));
             known.insert(id, path);
         }

@@ -131,7 +131,7 @@ impl Why {
         }
         let sources: Vec<_> = kept.iter().map(|number| sources[*number].clone()).collect();
         caveats.extend(sources.iter().filter(|source| source.among.len() > 1).map(|source| {
-            Caveat::Superset(format!("there is no telling whether a tuple is of {}", source.source))
+            Caveat::Superset(format!("there is no telling whether a record is of {}", source.source))
         }));
         caveats.extend((standing != Standing::Gone).then(|| marks.outlived(nodes, root)).flatten());
         Why { sources, derivations, may_have_more_derivations, deletions, caveats, fate }
@@ -161,7 +161,7 @@ impl Why {
     pub(crate) fn lines(&self, zone: &Zone) -> Vec<String> {
         let mut lines = vec![];
         for group in self.sources.chunk_by(|a, b| a.among == b.among) {
-            let count = counted(group.iter().map(|source| source.copies as u64).sum(), "tuple");
+            let count = counted(group.iter().map(|source| source.copies as u64).sum(), "record");
             lines.push(format!("from {count} of {}:", group[0].source));
             let shown = |source: &SourceTuple| format!("  {}", timed(&source.tuple, zone));
             lines.extend(group.first().map(shown));
@@ -180,7 +180,7 @@ impl Why {
             format!(
                 "in any of {}{more} ways; the shortest takes {}",
                 self.derivations.len(),
-                counted(least.len() as u64, "tuple")
+                counted(least.len() as u64, "record")
             )
         }));
         lines.extend(self.deletions_in_words());

@@ -220,7 +220,7 @@ impl<'a> Without<'a> {
                 let [earlier, later] =
                     [earlier, input.operator].map(|id| &graph.operators()[id].name);
                 return Some(format!(
-                    "a changed tuple of {earlier} could also go into a group of {later} that it is not in now, which is not followed"
+                    "a changed record of {earlier} could also go into a group of {later} that it is not in now, which is not followed"
                 ));
             }
             first_before[input.operator] = Some(earlier);
@@ -246,7 +246,7 @@ impl<'a> Without<'a> {
     pub fn to_text(&self, answer: &Answer, zone: &Zone) -> String {
         let (sources, condition) = (self.sources().join(", "), &self.removal.text);
         let mut lines =
-            vec![String::new(), format!("Without the tuples of {sources} with {condition}")];
+            vec![String::new(), format!("Without the records of {sources} with {condition}")];
         for (fate, (count, samples)) in &self.fates {
             lines.push(format!("    {} {}", counted(*count, "result"), fate.phrase()));
             lines.extend(samples.iter().map(|tuple| format!("      {}", timed(tuple, zone))));

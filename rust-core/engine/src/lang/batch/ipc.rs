@@ -36,7 +36,7 @@ pub(crate) fn decode_format1(
         .zip(&labels)
         .map(|(record, label)| from_record(record, *label, &schema_of(*label)));
     let batches = batches.collect::<Option<_>>().filter(|_| records.len() == labels.len());
-    batches.ok_or_else(|| Error::internal("its tuples do not fit the job's graph"))
+    batches.ok_or_else(|| Error::internal("its records do not fit the job's graph"))
 }
 
 fn from_record(record: &RecordBatch, label: Label, schema: &Schema) -> Option<Arc<Batch>> {

@@ -121,7 +121,7 @@ fn zoneless(ty: ExactType, text: &str) -> Result<Exact> {
             Error::input(format!("'{text}' is not a time of day")).help("write 22:00 or 22:00:00.5")
         }
         _ => Error::input(format!("'{text}' is not a date or time with no zone"))
-            .help("this attribute has no time zone, so write 2013-08-31 22:00 or 2013-08-31"),
+            .help("this field has no time zone, so write 2013-08-31 22:00 or 2013-08-31"),
     })
 }
 

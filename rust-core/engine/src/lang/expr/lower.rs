@@ -198,7 +198,7 @@ impl<'a> Lowering<'a> {
             }
             Err(error) if matches!(self.schema.fields(), [(own, Type::String)] if &**own == "value") => {
                 Err(error.help(format!(
-                    "the one attribute is the string value; if that is JSON, write value.{}",
+                    "the one field is the string value; if that is JSON, write value.{}",
                     name.value
                 )))
             }

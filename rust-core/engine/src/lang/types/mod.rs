@@ -266,7 +266,7 @@ impl Schema {
 
     fn nested(json: &Json, depth: usize) -> Result<Schema> {
         let Json::Object(fields) = json else {
-            return Err(Error::input(format!("{json} is not a set of attributes"))
+            return Err(Error::input(format!("{json} is not a set of fields"))
                 .help(r#"write an object such as {"house": "int", "usage": "double"}"#));
         };
         let field = |(name, ty): (&String, &Json)| {
@@ -309,9 +309,9 @@ impl Schema {
             [only] => Ok(only),
             [] => {
                 let names: Vec<&str> = self.fields.iter().map(|(n, _)| &**n).collect();
-                Err(Error::input(format!("no attribute is named {name}")).among(
+                Err(Error::input(format!("no field is named {name}")).among(
                     name,
-                    "attributes",
+                    "fields",
                     &names,
                 ))
             }

@@ -36,9 +36,9 @@ impl Mappings {
         output: &Schema,
     ) -> Result<Mappings> {
         if relations.keeps_attributes() && !maps.is_empty() {
-            return Err(Error::input("it keeps every attribute as it is, and takes no mapping")
+            return Err(Error::input("it keeps every field as it is, and takes no mapping")
                 .help(
-                    "declare mappings for operators that build new tuples: maps, windows and joins",
+                    "declare mappings for operators that build new records: maps, windows and joins",
                 ));
         }
         let parse_one = |(attribute, text): (&String, &Json)| {
@@ -139,7 +139,7 @@ pub(crate) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)
     let expr = expr::parse(text, schema, &Zone::default(), Purpose::Mapping)?;
     let path = expr.path().filter(|_| expr.ty().is_open() || matches!(expr.op(), Op::Attribute(_)));
     path.map(|path| (path, expr.ty().clone())).ok_or_else(|| {
-        Error::input(format!("{text} is not an attribute"))
+        Error::input(format!("{text} is not a field"))
             .help("name one, such as house or pos.lane")
     })
 }
@@ -196,7 +196,7 @@ pub(super) fn mapping(
     }
     if !relations.keeps_time() && expr.any(|e| *e.op() == Op::Rowtime) {
         return Err(Error::input("rowtime is ambiguous at an operator that changes timestamps")
-            .help("a window's bound is rowtime plus a constant; otherwise use an attribute that holds the time"));
+            .help("a window's bound is rowtime plus a constant; otherwise use a field that holds the time"));
     }
     let given = expr.ty();
     if matches!(relation, Relation::AtMost | Relation::AtLeast)

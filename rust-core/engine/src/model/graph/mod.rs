@@ -167,14 +167,14 @@ impl Graph {
             Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
             Kind::Keyed if *watched && written.pattern.is_some() => None,
             Kind::Keyed => Some("anything"),
-            Kind::Map if !watched && written.flat => Some("tuples that give no output"),
+            Kind::Map if !watched && written.flat => Some("records that give no output"),
             Kind::Map if self.flattens(operator) => {
                 Some("elements of a list, where its other elements give output")
             }
             Kind::Map if written.gives_many => {
-                Some("parts of a tuple, where its other parts give output")
+                Some("parts of a record, where its other parts give output")
             }
-            Kind::Aggregate if !watched && window.is_some() => Some("late tuples"),
+            Kind::Aggregate if !watched && window.is_some() => Some("late records"),
             _ => None,
         })
     }

@@ -25,7 +25,7 @@ impl Rolling {
         // Tuples come in any order, so one with any timestamp may have gone into a result.
         file.inputs.iter_mut().for_each(|input| input.delay = Some(Delay::default()));
         if self.chooses && self.is_batch {
-            operator.may_drop("tuples that lose to another");
+            operator.may_drop("records that lose to another");
         } else if self.chooses {
             operator.taps = &[Reason::Superseded];
         }

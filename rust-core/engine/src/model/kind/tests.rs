@@ -37,8 +37,8 @@ fn a_window_names_each_way_in_which_it_loses_tuples_unseen() {
                                 "follows_timestamps": false, "function": "iterates"}));
     assert_eq!(
         counted.file.unseen.unwrap(),
-        "tuples in windows that its trigger has not fired; \
-         and tuples that give no output, in a window where others do"
+        "records in windows that its trigger has not fired; \
+         and records that give no output, in a window where others do"
     );
     assert_eq!((counted.file.timeless, counted.file.links), (true, Some(Lineage::Triggered)));
 }

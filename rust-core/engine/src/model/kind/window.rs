@@ -96,7 +96,7 @@ impl Window {
             Held, Abandoned,
         ];
         if !self.fires_by_time {
-            operator.may_drop("tuples in windows that its trigger has not fired");
+            operator.may_drop("records in windows that its trigger has not fired");
         } else if self.clock == Clock::ProcessingTime {
             operator.may_drop("the windows that are open when the input ends");
         }
@@ -105,7 +105,7 @@ impl Window {
                 operator.may_drop("pairs that give no output, in a window where others do")
             }
             Function::Iterates | Function::CoGroups => {
-                operator.may_drop("tuples that give no output, in a window where others do")
+                operator.may_drop("records that give no output, in a window where others do")
             }
             Function::Folds | Function::Selects | Function::Joins => {}
         }
@@ -117,7 +117,7 @@ impl Window {
         operator.taps = &[Late, PartlyLate, Acted, PassedOver, Held, Abandoned];
         operator.may_drop(match self.clock == Clock::EventTime && self.fixed.is_none() {
             true => "anything",
-            false => "tuples that its evictor removes, and windows that give no result",
+            false => "records that its evictor removes, and windows that give no result",
         });
     }
 

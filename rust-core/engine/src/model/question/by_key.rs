@@ -90,7 +90,7 @@ fn takers(
         )
     });
     let help = match keyed.is_empty() {
-        true => "--key is for keyed process functions and co-functions; elsewhere, name the key's attribute in a condition".into(),
+        true => "--key is for keyed process functions and co-functions; elsewhere, name the key's field in a condition".into(),
         false => types.collect::<Vec<_>>().join("; "),
     };
     keyed.retain(|id| key::condition(graph, *id, key).is_some());

@@ -275,8 +275,8 @@ impl Question {
                 names.sort_unstable();
                 names.dedup();
                 let error =
-                    Error::input(format!("no watched input has an attribute named {}", path[0]));
-                return Err(error.among(&path[0], "attributes", &names));
+                    Error::input(format!("no watched input has a field named {}", path[0]));
+                return Err(error.among(&path[0], "fields", &names));
             }
             _ => {}
         }

@@ -157,7 +157,7 @@ impl Step<'_> {
             mappings.has(path),
             mappings.why_unmapped(path),
         ) {
-            (true, _) => format!("at {input}, other tuples may decide {}", path_text(path)),
+            (true, _) => format!("at {input}, other records may decide {}", path_text(path)),
             (false, None) => format!("{input} has no mapping for {}", path_text(path)),
             (false, Some(why)) => format!("{input} has no mapping for {}: {why}", path_text(path)),
         };

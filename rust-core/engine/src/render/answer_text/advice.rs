@@ -16,7 +16,7 @@ impl Page<'_> {
     pub(super) fn advice(&mut self) {
         let (answer, lead) = (self.answer, self.lead);
         let absent = answer.absent_paths.iter().map(|path| {
-            format!("No tuple had a value at {path}. Check its spelling and its case.")
+            format!("No record had a value at {path}. Check its spelling and its case.")
         });
         let proof = answer
             .never

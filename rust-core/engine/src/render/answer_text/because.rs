@@ -289,11 +289,11 @@ impl Page<'_> {
             }
             Fate::Produced => format!("the job gave only other {}", nearest("result")),
             Fate::Dropped if near.gave_nothing => {
-                format!("{at} passed nothing: it dropped {}", nearest("tuple"))
+                format!("{at} passed nothing: it dropped {}", nearest("record"))
             }
-            Fate::Dropped => format!("{at} dropped {}", nearest("tuple")),
+            Fate::Dropped => format!("{at} dropped {}", nearest("record")),
             Fate::Elsewhere => {
-                format!("it was last seen at the sink {at}, which received {}", nearest("tuple"))
+                format!("it was last seen at the sink {at}, which received {}", nearest("record"))
             }
         };
         let lines = [sentence].into_iter().chain(self.samples(&near.finding));

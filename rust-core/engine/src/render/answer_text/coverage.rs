@@ -19,22 +19,22 @@ impl Wording<'_> {
         let during = |span: Span| self.zone.format_span(span);
         match *lack {
             Lack::Unarchived(span) => format!(
-                "tuples left memory before they could be archived ({}); see erebus.history.memory",
+                "records left memory before they could be archived ({}); see erebus.history.memory",
                 during(span)
             ),
             Lack::Evicted(span) => {
                 format!(
-                    "tuples have left history ({}); erebus.history.archive.enabled would keep them",
+                    "records have left history ({}); erebus.history.archive.enabled would keep them",
                     during(span)
                 )
             }
             Lack::Expired(span) => format!(
-                "tuples have left the archive ({}); see erebus.history.archive.age and .size",
+                "records have left the archive ({}); see erebus.history.archive.age and .size",
                 during(span)
             ),
             Lack::Paused(span) => format!("recording was paused ({})", during(span)),
             Lack::Costly(_) => format!(
-                "the job has not evaluated all its tuples, as the question is costly; simplify it{}",
+                "the job has not evaluated all its records, as the question is costly; simplify it{}",
                 match self.audience {
                     Audience::Command => ", narrow its range, or give a longer --timeout",
                     Audience::Page => ", or narrow its range",
@@ -46,7 +46,7 @@ impl Wording<'_> {
                 if self.has_archive { "" } else { "; see erebus.history.archive.enabled" }
             ),
             Lack::Unrecorded(span) => {
-                format!("some tuples could not be recorded ({})", during(span))
+                format!("some records could not be recorded ({})", during(span))
             }
             Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
             Lack::Stopped { .. } if !self.has_end => {
@@ -62,7 +62,7 @@ impl Wording<'_> {
             Lack::Withdrawn => {
                 "the question was withdrawn before the range had passed; ask again".into()
             }
-            Lack::Failover => "tuples from just before a failover are not counted, and not all of them were seen to come again".into(),
+            Lack::Failover => "records from just before a failover are not counted, and not all of them were seen to come again".into(),
             Lack::Mapping => "it was checked by a mapping that has failed; ask again".into(),
             Lack::Damaged => "a file in the channel is damaged".into(),
         }
@@ -90,7 +90,7 @@ impl Page<'_> {
             }
         }
         let unsent = self.answer.findings.iter().filter(|finding| finding.dropped > 0).map(|finding| {
-            let dropped = counted(finding.dropped, "tuple");
+            let dropped = counted(finding.dropped, "record");
             format!("{}: {dropped} counted but not sent, as the channel was slow or full; see erebus.overflow and erebus.history.archive.size", finding.at)
         });
         merged
@@ -159,7 +159,7 @@ impl Page<'_> {
             // An outlier that has left history takes the end of the gap with it.
             Some(start) if start > answer.request.asked_at => {
                 format!(
-                    "; some tuples with times up to {} have left history",
+                    "; some records with times up to {} have left history",
                     self.zone.format(start)
                 )
             }
@@ -171,7 +171,7 @@ impl Page<'_> {
         let mut notes = answer.asked.notes.clone();
         if answer.uses_arrival_time {
             notes.push(
-                "The job has no event time, so times are when tuples arrived, by its wall clock."
+                "The job has no event time, so times are when records arrived, by its wall clock."
                     .into(),
             );
         }

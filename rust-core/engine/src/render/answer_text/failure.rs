@@ -41,8 +41,8 @@ impl Page<'_> {
         let mut exceptions = latest.exceptions.iter().map(in_words);
         let threw = format!("{thrower}{location} threw {}", exceptions.next().unwrap_or_default());
         let in_hand = latest.in_hand.as_ref().map(|in_hand| match in_hand.rowtime {
-            Some(time) => format!("on the tuple {}  {}", self.zone.format(time), in_hand.text),
-            None => format!("on the tuple {}", in_hand.text),
+            Some(time) => format!("on the record {}  {}", self.zone.format(time), in_hand.text),
+            None => format!("on the record {}", in_hand.text),
         });
         let origin =
             latest.origin.as_ref().map(|origin| format!("   ({origin})")).unwrap_or_default();
@@ -59,7 +59,7 @@ impl Page<'_> {
         let (subtask, when) = (failed.latest.subtask, self.zone.format(failed.latest.thrown_at));
         if !failed.latest.is_fatal {
             return format!(
-                "That was at {when}, in subtask {subtask}. If a function before it catches such exceptions, their tuples are lost."
+                "That was at {when}, in subtask {subtask}. If a function before it catches such exceptions, their records are lost."
             );
         }
         let ended = match failed.times {

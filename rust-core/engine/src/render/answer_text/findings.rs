@@ -267,7 +267,7 @@ impl Page<'_> {
         list(
             "Ruled out",
             &|f| f.marker == Marker::Unsatisfiable,
-            "no tuple there could lead to it",
+            "no record there could lead to it",
         );
         list(
             "So far",

@@ -27,7 +27,7 @@ pub(in crate::render) fn lines(finding: &Finding) -> Vec<String> {
         lines = lines.iter().map(|line| super::sql::unquoted(line)).collect();
     }
     if fix.examined < finding.count {
-        lines.push(format!("(going by {} of the tuples)", grouped(fix.examined)));
+        lines.push(format!("(going by {} of the records)", grouped(fix.examined)));
     }
     lines
 }

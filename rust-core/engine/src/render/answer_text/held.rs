@@ -42,7 +42,7 @@ impl Making {
                 "Check that it has a WatermarkStrategy that emits them, with a timestamp assigner."
             }
             Some(_) if self.lacks_timestamps => {
-                "Its tuples have no timestamps: add withTimestampAssigner(...) to its strategy."
+                "Its records have no timestamps: add withTimestampAssigner(...) to its strategy."
             }
             Some(_) if self.lacks_interval => {
                 "Periodic watermarks are switched off: set pipeline.auto-watermark-interval above 0."
@@ -79,13 +79,13 @@ impl Page<'_> {
             (waiting.held_by.subtask_in_words(), self.zone.format(since - since % 1000));
         let time = in_hand.rowtime.map(|time| format!("{}  ", self.zone.format(time)));
         let mut lines = vec![
-            format!("{holder} has had no answer since {since} to its call for this tuple:"),
+            format!("{holder} has had no answer since {since} to its call for this record:"),
             format!("  {}{}", time.unwrap_or_default(), in_hand.text),
         ];
         if *behind > 0 {
             lines.push(format!(
                 "It keeps back {}, which may not pass it.",
-                counted(*behind, "later tuple")
+                counted(*behind, "later record")
             ));
         }
         let is_sql = self.answer.findings.iter().all(|finding| finding.sql.is_some());
@@ -152,7 +152,7 @@ impl Page<'_> {
                     Some(_) => "every input is quiet".into(),
                     None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
                 },
-                format!("Event time moves only with new tuples, so send {source} a later one. Idleness takes it no further than another input has come."),
+                format!("Event time moves only with new records, so send {source} a later one. Idleness takes it no further than another input has come."),
             ),
             Cause::NoWatermarks => (
                 format!("{source} gives no watermarks, so no event-time window or timer can fire"),
@@ -163,23 +163,23 @@ impl Page<'_> {
                 "Flink discards a split's generator when the split ends. Emit watermarks in the generator's onEvent, or assign them after the source, with assignTimestampsAndWatermarks.".into(),
             ),
             Cause::AtMaximum => (
-                "the watermark went to its maximum while the input goes on, so every tuple since is late, and nothing more will come of a window".into(),
+                "the watermark went to its maximum while the input goes on, so every record since is late, and nothing more will come of a window".into(),
                 match held_by.making.is_idle || held_by.making.strategy.is_some_and(|own| own.has_idleness) {
                     true => format!("Flink does that when all inputs have ended but idle ones, as {subtask} was. Remove its idleness, or keep the other inputs from ending."),
                     false => format!("See what emitted Long.MAX_VALUE as a watermark, starting at {subtask}."),
                 },
             ),
             Cause::NotAdvancing => (
-                format!("{holder} gives tuples, but their timestamps do not move its watermark"),
+                format!("{holder} gives records, but their timestamps do not move its watermark"),
                 "Check its timestamp assigner, and whether one timestamp was far ahead of the rest.".into(),
             ),
             Cause::HeldUp => held_up(held_by),
             Cause::Idle => (
                 format!("{subtask} is marked idle, and every subtask that is not has passed the range"),
-                "It holds no other back, but may wake with tuples in the range. Only a later tuple there settles it.".into(),
+                "It holds no other back, but may wake with records in the range. Only a later record there settles it.".into(),
             ),
             Cause::Batch => (
-                "the job runs in BATCH mode, where the only watermark follows the last tuple".into(),
+                "the job runs in BATCH mode, where the only watermark follows the last record".into(),
                 self.when_to_ask("when it has ended"),
             ),
             Cause::InProgress | Cause::StillOpen => (self.no_fault(waiting).into(), self.when_to_ask("later")),

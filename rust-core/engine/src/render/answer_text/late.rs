@@ -93,7 +93,7 @@ fn fault(cause: &Cause, is_sql: bool) -> [String; 2] {
                 }
                 None => (
                     rounded_up(*by),
-                    "Make the watermark from the tuples' timestamps, as forBoundedOutOfOrderness does.",
+                    "Make the watermark from the records' timestamps, as forBoundedOutOfOrderness does.",
                 ),
             };
             [

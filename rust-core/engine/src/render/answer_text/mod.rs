@@ -261,7 +261,7 @@ impl<'a> Page<'a> {
                     None => format!("no watermark has reached {} yet", witness.at),
                     Some(at) if answer.asked.to.is_some_and(|to| at >= to - 1) => {
                         format!(
-                            "the watermark is at {}, but a window upstream still allows late tuples",
+                            "the watermark is at {}, but a window upstream still allows late records",
                             self.zone.format(at)
                         )
                     }

@@ -67,16 +67,16 @@ impl Page<'_> {
         let total = grouped(intake.total);
         let count = match intake.in_range {
             Some((least, most)) if least == most => {
-                format!("{} in the range, of {total} in all", counted(least, "tuple"))
+                format!("{} in the range, of {total} in all", counted(least, "record"))
             }
             Some((least, most)) => {
                 format!(
                     "{} to {} in the range, of {total} in all",
                     grouped(least),
-                    counted(most, "tuple")
+                    counted(most, "record")
                 )
             }
-            None => format!("{} in all", counted(intake.total, "tuple")),
+            None => format!("{} in all", counted(intake.total, "record")),
         };
         let partial =
             if intake.is_partial { ", as far as is known since it last started" } else { "" };

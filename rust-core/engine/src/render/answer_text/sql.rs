@@ -15,7 +15,7 @@ const CONJUNCTS_NAMED: usize = 2;
 
 /// What a finding calls the things that it counts.
 pub(super) fn noun(finding: &Finding) -> &'static str {
-    if finding.sql.is_some() { "row" } else { "tuple" }
+    if finding.sql.is_some() { "row" } else { "record" }
 }
 
 /// The words that go before a count which is not exact.

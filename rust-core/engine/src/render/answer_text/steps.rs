@@ -180,7 +180,7 @@ pub(super) fn held(step: &Step, zone: &Zone) -> String {
     let from = zone.format(first);
     match (step.site.kind, step.site.gap) {
         (SiteKind::Count, _) => format!(
-            "a count window with {} of the {} tuples that it needs",
+            "a count window with {} of the {} records that it needs",
             grouped(first.unsigned_abs()),
             grouped(second.unsigned_abs())
         ),
@@ -190,7 +190,7 @@ pub(super) fn held(step: &Step, zone: &Zone) -> String {
                 let mean = format_duration(last.saturating_sub(first) / (count - 1));
                 format!(
                     " its {} came {mean} apart on average, and",
-                    counted(count.unsigned_abs(), "tuple")
+                    counted(count.unsigned_abs(), "record")
                 )
             });
             format!(

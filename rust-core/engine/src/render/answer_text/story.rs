@@ -127,7 +127,7 @@ impl Page<'_> {
             (Some(row), ..) => self.fact(&story.sides, row),
             (None, Some(step), _) => format!("timer  {} fired", steps::timer(step, self.zone)),
             (None, None, Some(_)) if !story.first().relations.groups() => {
-                "call   for a tuple that is not at hand, such as a broadcast one".into()
+                "call   for a record that is not at hand, such as a broadcast one".into()
             }
             (None, None, Some(row)) => format!("call   {}", self.tuple(&row.tuple)),
             (None, None, None) => gave.next().unwrap_or_default(),
@@ -231,7 +231,7 @@ impl Page<'_> {
             } else if *call == reader {
                 "the same call"
             } else {
-                "an earlier tuple"
+                "an earlier record"
             };
             format!("{who}, at {}", steps::line(step, Some(read)))
         };
@@ -364,14 +364,14 @@ impl Page<'_> {
                 format!(
                     "{} had {}, and gave no such result",
                     first.operator,
-                    counted(taken, "tuple")
+                    counted(taken, "record")
                 )
             }
-            true => format!("{} had tuples {subject}", first.operator),
+            true => format!("{} had records {subject}", first.operator),
             false => format!(
                 "{} had {} {subject}, and {outcome}",
                 first.operator,
-                counted(taken, "tuple")
+                counted(taken, "record")
             ),
         };
         let sentence =
@@ -409,12 +409,12 @@ impl Page<'_> {
     pub(super) fn passed_over(&self, PassedOver { finding, is_the_record }: &PassedOver) -> Told {
         let best = &finding.groups[0];
         let count = finding.groups.iter().map(|it| it.count).sum();
-        let what = counted(count, if finding.relations.groups() { "tuple" } else { "element" });
+        let what = counted(count, if finding.relations.groups() { "record" } else { "element" });
         let which =
             if *is_the_record { "that could have led to it" } else { "that may be unrelated" };
         let is_a_call = best.nearest.step.is(SiteKind::Call);
         let deed = if is_a_call {
-            format!("has called for {}", counted(count, "tuple"))
+            format!("has called for {}", counted(count, "record"))
         } else {
             format!("passed over {what}")
         };

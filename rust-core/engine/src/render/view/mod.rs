@@ -100,7 +100,7 @@ fn input(
         "count": grouped(finding.count),
         "marker": finding.marker.name(),
         "emptyBecause": match finding.marker {
-            Marker::Unsatisfiable => Some("no tuple here could lead to such a result"),
+            Marker::Unsatisfiable => Some("no record here could lead to such a result"),
             Marker::BeforeHistory => Some("the whole range has left history, which rules nothing out"),
             _ => None,
         },

@@ -133,7 +133,7 @@ fn timing(graph: &Graph, id: OperatorId) -> String {
     let operator = &graph.operators()[id];
     if let Some(Interval { lower, upper }) = graph.details(id).interval {
         let [lower, upper] = [lower, upper].map(format_duration);
-        return format!("pairs a right tuple from {lower} to {upper} after a left one");
+        return format!("pairs a right record from {lower} to {upper} after a left one");
     }
     let Some(window) = operator.window else {
         return "stamps a result no earlier than its window ends".into();

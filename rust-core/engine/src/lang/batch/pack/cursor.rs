@@ -5,7 +5,7 @@ use arrow_buffer::Buffer;
 use crate::error::{Error, Result};
 
 pub(super) fn malformed() -> Error {
-    Error::input("its tuples do not fit the job's graph")
+    Error::input("its records do not fit the job's graph")
 }
 
 pub(super) struct Cursor<'a> {

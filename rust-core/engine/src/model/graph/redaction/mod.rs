@@ -64,7 +64,7 @@ impl Redaction {
                     return Err(no_such(&streams, name));
                 }
                 redaction.notes.push(format!(
-                    "{name} is no attribute, so it is taken to be a key in JSON or in a map"
+                    "{name} is no field, so it is taken to be a key in JSON or in a map"
                 ));
                 unseen.push((place, number));
             }
@@ -251,7 +251,7 @@ fn no_such(streams: &[Stream], name: &str) -> Error {
     paths.sort_unstable();
     paths.dedup();
     Error::input(format!(
-        "erebus.redact names {name}, which is no attribute. A key within JSON or a map can be written as ATTRIBUTE.KEY"
+        "erebus.redact names {name}, which is no field. A key within JSON or a map can be written as FIELD.KEY"
     ))
-    .among(name, "job's attributes", &paths)
+    .among(name, "job's fields", &paths)
 }

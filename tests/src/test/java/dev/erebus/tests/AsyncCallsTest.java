@@ -80,7 +80,7 @@ class AsyncCallsTest {
           .shows("/waiting/held_by/awaits/behind", isOrdered ? 3 : 2);
       assertThat(results).hasSize(isOrdered ? 1 : 2);
       assertThat(job.cli.run("text", "ask", "id = 5").out())
-          .contains("subtask 0 of Call has had no answer", "id=2 key='hangs'", "later tuples");
+          .contains("subtask 0 of Call has had no answer", "id=2 key='hangs'", "later records");
       job.cancel();
       job.cli.ask("id = 5").hasVerdict("unknown");
     }

@@ -60,7 +60,7 @@ class ExpectationTest {
 
       first.assertMet();
       odd.assertMissing();
-      assertThat(failureOf(odd::assertMet)).contains("dropped 3 tuples");
+      assertThat(failureOf(odd::assertMet)).contains("dropped 3 records");
     }
   }
 

@@ -221,7 +221,7 @@ public final class BatchWriter {
     rewind(row);
     return cause instanceof RuntimeException
         ? (RuntimeException) cause
-        : new IllegalStateException("Attribute writers throw no checked exception", cause);
+        : new IllegalStateException("Field writers throw no checked exception", cause);
   }
 
   public int rows() {

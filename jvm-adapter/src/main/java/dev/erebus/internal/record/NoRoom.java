@@ -7,6 +7,6 @@ public final class NoRoom extends RuntimeException {
   static final NoRoom INSTANCE = new NoRoom();
 
   private NoRoom() {
-    super("erebus.history.memory has no room for a tuple", null, false, false);
+    super("erebus.history.memory has no room for a record", null, false, false);
   }
 }

@@ -42,7 +42,7 @@ public abstract class TupleWriter {
     try {
       return (TupleWriter) new TupleWriterClass(steps).define().getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("cannot generate a writer of tuples", e);
+      throw new IllegalStateException("cannot generate a writer of records", e);
     }
   }
 }

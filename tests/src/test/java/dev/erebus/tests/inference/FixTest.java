@@ -62,7 +62,7 @@ class FixTest {
             "keeps amount > 10; these had 2 to 9",
             "amount >= 9 would admit 3 of them, and amount >= 2 all");
     assertThat(cli.run("text", "ask", "key = 'a'", "--limit", "2").out())
-        .contains("going by 2 of the tuples");
+        .contains("going by 2 of the records");
   }
 
   @Test

@@ -134,6 +134,6 @@ class JsonJobTest {
 
     assertPrecise(cli);
     cli.ask("usr = 'u42'").shows("/absent_paths", "[\"value.usr\"]");
-    assertThat(cli.run("text", "show").out()).contains("No tuple had a value at value.usr");
+    assertThat(cli.run("text", "show").out()).contains("No record had a value at value.usr");
   }
 }

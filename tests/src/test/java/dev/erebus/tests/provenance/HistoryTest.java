@@ -55,16 +55,16 @@ class HistoryTest {
           .contains(
               """
                   99  id=10 key='a' amount=2
-                    from 2 tuples of S:
+                    from 2 records of S:
                       10  id=10 key='a' amount=1
                       20  id=20 key='a' amount=1
               """,
               """
-              Without the tuples of S with id = 20
+              Without the records of S with id = 20
                   1 result would rest on a changed aggregate
               """);
       assertThat(job.cli.run("text", "trace", "S", "amount > 0", "--limit", "3").out())
-          .contains("4 tuples of S with amount > 0", "3 of the 4 tuples were followed")
+          .contains("4 records of S with amount > 0", "3 of the 4 records were followed")
           .contains("2 in a result at K", "1 late at W", "F > W > in a result at K");
       assertThat(job.cli.runFolder().resolve("active").toFile().list()).containsExactly("present");
     }

@@ -46,7 +46,7 @@ class HonestyTest {
       job.sink(equal.filter(new FirstOnly()).name("First"), "Firsts");
       job.run();
 
-      String blurred = " (a superset: the tuples at %s cannot all be told apart)";
+      String blurred = " (a superset: the records at %s cannot all be told apart)";
       assertThat(Lineage.at(job.cli, "Sum", "--of", "Sum", "--without", "id = 2"))
           .containsExactly("0,a,1 < 1 2 unknown" + blurred.formatted("W"));
       assertThat(Lineage.at(job.cli, "Rolling", "--of", "Rolling"))
@@ -85,7 +85,7 @@ class HonestyTest {
       job.sink(job.source(new Script<>(Types.STRING).emit("a", 10).end()).union(dropped), "Bare");
       job.run();
 
-      String doubt = " (a superset: Never may have dropped an equal tuple, unrecorded)";
+      String doubt = " (a superset: Never may have dropped an equal record, unrecorded)";
       assertThat(Lineage.at(job.cli, "K", "--of", "K")).containsExactly("a < 1 2" + doubt);
       // The third source's tuple has no id to show.
       assertThat(Lineage.at(job.cli, "Bare", "--of", "Bare")).containsExactly("a < 2 " + doubt);
@@ -105,7 +105,7 @@ class HonestyTest {
       job.run();
 
       assertThat(Lineage.at(job.cli, "W"))
-          .contains("10,a,2 < 10 20 30 (a superset: W does not record when it took this tuple)");
+          .contains("10,a,2 < 10 20 30 (a superset: W does not record when it took this record)");
     }
   }
 

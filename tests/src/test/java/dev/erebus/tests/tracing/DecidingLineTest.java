@@ -210,9 +210,9 @@ class DecidingLineTest {
       job.run();
 
       assertThat(Causes.text(job.cli.ask("id = 2")))
-          .contains("passed over 1 tuple", "compared 99 with 100");
+          .contains("passed over 1 record", "compared 99 with 100");
       assertThat(Causes.text(job.cli.ask("id = 3")))
-          .contains("dropped 1 tuple", "compared 7 with 100");
+          .contains("dropped 1 record", "compared 7 with 100");
     }
   }
 
@@ -228,7 +228,7 @@ class DecidingLineTest {
       job.run();
 
       assertThat(Causes.text(job.cli.ask("id = 1")))
-          .contains("passed over 1 tuple", "its evictor removed it");
+          .contains("passed over 1 record", "its evictor removed it");
     }
   }
 

@@ -160,7 +160,7 @@ class HeldTest {
                   .ask("key = 'a'")
                   .toString()
                   .contains(
-                      "its 4 tuples came 2 s apart on average, and it ends only after a gap of 5"
+                      "its 4 records came 2 s apart on average, and it ends only after a gap of 5"
                           + " s"));
       events.end();
       job.awaitEnd();

@@ -93,7 +93,7 @@ class KeyStoryTest {
       assertThat(Causes.text(job.cli.ask("--key", "never"))).contains("it was never written");
       assertThat(Causes.text(job.cli.ask("id = 2"))).contains("it was first written", "later");
       assertThat(Causes.text(job.cli.ask("id = 6")))
-          .contains("it had been cleared by an earlier tuple");
+          .contains("it had been cleared by an earlier record");
     }
   }
 
@@ -264,7 +264,7 @@ class KeyStoryTest {
       job.run();
 
       assertThat(Causes.text(job.cli.ask("id = 2").shows("/unwatched", "[]")))
-          .contains("had 1 tuple", "isOpen was false");
+          .contains("had 1 record", "isOpen was false");
     }
   }
 }
