@@ -73,7 +73,7 @@ natives! {
         longs: JObjectArray<'l, JLongArray<'l>>, texts: JObjectArray<'l, JCharArray<'l>>,
     ) -> jboolean {
         guard_worker(env, worker, |env, worker| {
-            let reason = Reason::of_tap(tap).ok_or_else(|| Error::internal("an unknown tap"))?;
+            let reason = Reason::of_tap(tap).ok_or_else(|| Error::internal("an unknown recording point"))?;
             let rows = usize::try_from(rows).map_err(Error::internal)?;
             worker.push(probe as Handle, reason, reached as u32, rows, &mut JavaArrays::new(env, (&bitmaps, &ints, &longs, &texts)))?;
             Ok(worker.has_much_to_send())

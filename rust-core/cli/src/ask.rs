@@ -117,7 +117,7 @@ fn at_the_likeliest_sink<'a>(
         });
         let (sink, mut asker, _) = tried.remove(0);
         asker.question.add_note(format!(
-            "{} statements write to {name}, and this is of the one that came nearest, {sink}. Choose another with --of.",
+            "{} statements write to {name}, and this answer is about the one that came nearest, {sink}. Choose another with --of.",
             sinks.len()
         ));
         return Ok(asker);
@@ -147,7 +147,7 @@ fn print_id(run: &Run<Folder>, request: &Request, output: &mut Output) -> Result
         return output.json(&json!({"id": id, "job": run.info.job, "run": run.info.run}));
     }
     eprintln!(
-        "Left with run {}. Next: erebus show {id}, erebus cancel {id}",
+        "Run {} now has the question. See the answer with erebus show {id}, or withdraw it with erebus cancel {id}",
         run.info.run.escape_debug()
     );
     output.line(id)
@@ -185,7 +185,7 @@ impl<'a> Asker<'a> {
             && !snapshot.state(graph, now()).has_ended()
         {
             return Err(Error::input(
-                "--mapping: this job runs with Erebus 0.1.0, which takes none",
+                "--mapping: this job runs with Erebus 0.1.0, which takes no mappings in a question",
             ));
         }
         let question = ask.question(graph, &snapshot, of, &zone)?;

@@ -36,7 +36,7 @@ pub fn clean(common: &Common, clean: &Clean, output: &mut Output) -> Result<()> 
             }
             Err(error) if !is_named => {
                 warn(format!(
-                    "left {name}: {}; erebus clean --job {name} deletes it",
+                    "{name} was not deleted: {}; erebus clean --job {name} deletes it",
                     error.message()
                 ));
                 continue;

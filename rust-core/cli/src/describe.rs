@@ -88,7 +88,7 @@ fn operator_lines(graph: &Graph, snapshot: Option<&Snapshot>, id: OperatorId) ->
     );
     lines.extend(details.condition.as_ref().map(|condition| format!("    keeps  {condition}")));
     lines.extend(details.condition_lacks.as_ref().map(|why| match details.condition {
-        Some(_) => format!("           and asks more, which is not known: {why}"),
+        Some(_) => format!("           and has a further condition, which is not known: {why}"),
         None => format!("           what it keeps is not known: {why}"),
     }));
     if details.changes_input {
@@ -105,12 +105,12 @@ fn operator_lines(graph: &Graph, snapshot: Option<&Snapshot>, id: OperatorId) ->
         lines.extend(maps.iter().map(mapping));
     }
     if operator.relations.is_sink {
-        lines.push(format!("    takes  {}", operator.output));
+        lines.push(format!("    input  {}", operator.output));
         let names: Vec<String> =
             askable(graph, snapshot, id).into_iter().map(|(path, _)| path).collect();
         lines.push(format!("    ask by {}", names.join(", ")));
     } else if !operator.relations.keeps_attributes() {
-        lines.push(format!("    gives  {}", operator.output));
+        lines.push(format!("    emits  {}", operator.output));
     }
     lines
 }

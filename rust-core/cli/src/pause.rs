@@ -35,9 +35,11 @@ pub fn set_paused(
         sleep(run.files.poll_period());
     };
     if state != RunState::Running {
-        warn(format!("run {id} is {}; this holds for it if it starts again", state.name()));
+        warn(format!("run {id} is {}; the change applies if it starts again", state.name()));
     } else if behind > 0 {
-        warn(format!("not every subtask has confirmed it; {behind} will once they are free"));
+        warn(format!(
+            "not every subtask has confirmed the change; {behind} will once they are free"
+        ));
     }
     match (output.format, paused) {
         (Format::Text, true) => output.line(format!(

@@ -106,7 +106,7 @@ fn print_progress(answer: &Answer, counts: &mut BTreeMap<String, u64>, zone: &Zo
     if counts.is_empty() {
         let id = &answer.request.id;
         eprintln!(
-            "Following {id}. After Ctrl-C the job goes on with it: erebus show {id}, erebus cancel {id}"
+            "Following {id}. After Ctrl-C the job keeps watching. See the answer with erebus show {id}, or stop it with erebus cancel {id}"
         );
     }
     for finding in &answer.findings {
@@ -145,7 +145,7 @@ fn warn_of_omissions(answer: &Answer) {
         }
         if finding.dropped > 0 {
             warn(format!(
-                "{at} did not send {} of its records, as the channel was slow or full",
+                "{at} did not send {} of its records, because the channel was slow or full",
                 finding.dropped
             ));
         }

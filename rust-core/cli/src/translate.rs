@@ -73,7 +73,7 @@ fn print_text(
         let mut remarks: Vec<String> =
             ignored.iter().map(|i| format!("not checked: {} ({})", i.condition, i.why)).collect();
         if predicate.has_symbolic_gaps() {
-            remarks.push("less the time that falls between windows downstream".into());
+            remarks.push("except for the time that falls between windows downstream".into());
         }
         if *role == Role::Elsewhere {
             remarks.push("its records do not lead to these results".into());

@@ -90,7 +90,7 @@ fn translate_and_graph_describe_each_input() {
     assert_snapshot!(run(&["graph", "--graph", "graph.json"], &[]), @"
     exit 0
     S  source
-        gives  house int, usage double
+        emits  house int, usage double
     F3  filter, watched
         from   S
     J1  join, tumbling 15 s, watched
@@ -99,10 +99,10 @@ fn translate_and_graph_describe_each_input() {
         right  F3
                house = house   (declared)
                plugUsage = round(usage)   (declared)
-        gives  house int, plugUsage long, diff double
+        emits  house int, plugUsage long, diff double
     K  sink, watched
         from   J1
-        takes  house int, plugUsage long, diff double
+        input  house int, plugUsage long, diff double
         ask by house, plugUsage, diff
     ");
 }
@@ -135,7 +135,7 @@ fn a_file_that_cannot_be_read_is_shown_where_it_fails() {
     error: graph.json: not a graph: key must be a string (line 2, column 3)
           “version”: 1}
           ^
-      help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case
+      help: a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with keys in lower case
     "#);
     assert!(graph(b"\r\n").contains("graph.json: not a graph: it is empty"));
     assert!(graph(b"{\0}\0").contains("in UTF-16 with a byte-order mark; save it as UTF-8"));

@@ -271,7 +271,7 @@ impl Machine<'_> {
                 Value::flag(&self.are_records_equal(world, caller, own, other)?)
             }
             (Site::RecordMethod, _) => {
-                Value::unknown(format!("a record's {}", call.name), call.returns())
+                Value::unknown(format!("a Java record's {}", call.name), call.returns())
             }
             // These choose the case of a switch on patterns.
             (Site::Other, _) if call.owner.starts_with("java/lang/runtime/") => {

@@ -68,7 +68,8 @@ impl Machine<'_> {
         self.may_have_changed_input |= world.exposure.may_have_changed_inputs();
         self.settings.shared.extend(&world.exposure.shared_captures);
         if world.exposure.is_collector_shared {
-            self.unseen_output.get_or_insert_with(|| format!("outputs given through {why}").into());
+            self.unseen_output
+                .get_or_insert_with(|| format!("outputs emitted through {why}").into());
         }
     }
 

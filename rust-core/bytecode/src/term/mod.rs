@@ -245,7 +245,9 @@ impl Term {
             Op::SameBits => Some("equals between decimal numbers".into()),
             Op::Append | Op::Empty => Some("a collection that it builds".into()),
             Op::Document(_) => Some("JSON that it writes".into()),
-            Op::Bound(..) => Some("a least, a greatest or a list of several records' values".into()),
+            Op::Bound(..) => {
+                Some("a minimum, a maximum or a list of the values of several records".into())
+            }
             _ => None,
         })
     }

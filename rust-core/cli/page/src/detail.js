@@ -46,7 +46,7 @@ export function detail(operator, found, finding, choose) {
       ],
       fact("Keeps", finding?.fix.length ? [] : ifAny(operator.keeps)),
       fact("Unwatched", ifAny(operator.mayDrop && `may drop ${operator.mayDrop}`)),
-      fact("Gives", finding ? [] : [
+      fact("Emits", finding ? [] : [
         operator.attributes.map(({ label, type }) => `${label} ${type}`).join(", ")]),
       fact("In all", ifAny(flow)),
       fact("Watermark", [operator.watermark ?? "none yet"])),

@@ -16,6 +16,7 @@ export function showReport({ job, answer, tables, tuplesPerInput, without, writt
     lacksWhy: hasWhy ? null : "A report made with --why has each record's sources.",
   });
   byId("job").append(html("span.quiet", {}, `as of ${writtenAt} ${job.zone}`));
-  byId("colophon").textContent = `This report holds up to ${tuplesPerInput} records for each input. `
-    + "Counts and the timeline are of all.";
+  byId("colophon").textContent =
+    `This report holds up to ${tuplesPerInput} records for each input. `
+    + "The counts and the timeline cover all records.";
 }

@@ -3,7 +3,7 @@
 /** @type {Fault} */
 export const OFFLINE = {
   message: "erebus ui does not answer",
-  help: "What is shown may be out of date. This page goes on when erebus ui is back.",
+  help: "What is shown may be out of date. This page continues when erebus ui is back.",
   isOffline: true,
 };
 
@@ -90,6 +90,8 @@ export function supplyOf(question, job) {
     tuples: (input) => post("look", { ...question, wanted: { what: "tuples", input } }),
     why: (input, { edition }, { number }) =>
       post("look", { ...question, wanted: { what: "why", input, number, edition } }),
-    lacksWhy: job.provenance ? null : "With erebus.provenance=true, a record opens its sources.",
+    lacksWhy: job.provenance
+      ? null
+      : "With erebus.provenance=true, you can open a record to see its sources.",
   };
 }

@@ -76,7 +76,8 @@ export class TupleTable {
       if (this.#fault) return [fault(this.#fault)];
       if (tuples) return this.#paged(tuples, shown.finding, shown.supply);
       if (shown.finding.kept > 0) return [busy("Reading the records…")];
-      const text = shown.finding.count === "0" ? "No matching record was seen." : "None was kept.";
+      const text =
+        shown.finding.count === "0" ? "No matching record was seen." : "No record was kept.";
       return [html("p.quiet.none", {}, text)];
     });
   }
@@ -103,7 +104,8 @@ export class TupleTable {
       html("nav.pager", { "aria-label": "Pages of records" },
         html("span.range", {}, `${first + 1}–${first + rows.length} of ${kept}`,
           kept !== finding.count && ` kept, of ${finding.count} counted`),
-        kept !== finding.count && html("span.quiet", {}, "A selection, not the earliest."),
+        kept !== finding.count &&
+          html("span.quiet", {}, "These are a selection, not the earliest records."),
         html("span.quiet", {}, supply.lacksWhy),
         html("span.buttons", {},
           this.#turner("Previous", -1, this.#page > 0),

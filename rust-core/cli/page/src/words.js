@@ -49,7 +49,7 @@ export function verdict(answer, standing) {
       passage.details.map((detail) => html("p.quiet", {}, detail)),
       because && html("p.because", {}, html("b", {}, "Because "), because.text)),
     standing === "live" && html("span.live", {}, "Live"),
-    standing === "snapshot" && html("span.snapshot.quiet", {}, "As of asking; not followed"),
+    standing === "snapshot" && html("span.snapshot.quiet", {}, "As of when you asked; not updated"),
   ));
 }
 

@@ -46,7 +46,7 @@ fn export(profile: &str) -> Result<Arc<AwsCredential>> {
     let json: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let text = |name: &str| json[name].as_str().map(String::from);
     let (key_id, secret_key) = (text("AccessKeyId").zip(text("SecretAccessKey")))
-        .ok_or_else(|| failed("aws configure export-credentials gave none".into()))?;
+        .ok_or_else(|| failed("aws configure export-credentials returned no credentials".into()))?;
     Ok(Arc::new(AwsCredential { key_id, secret_key, token: text("SessionToken") }))
 }
 

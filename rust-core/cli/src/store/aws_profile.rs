@@ -37,7 +37,7 @@ impl Settings {
         let profile = match profile(&variables, name)? {
             None if named.is_some() => {
                 return Err(Error::input(format!("there is no AWS profile named {name}"))
-                    .help("aws configure list-profiles names those that there are"));
+                    .help("aws configure list-profiles lists the profiles that exist"));
             }
             found => found.unwrap_or_default(),
         };

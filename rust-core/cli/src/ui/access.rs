@@ -28,7 +28,7 @@ impl Access {
         let is_loopback = ui.bind.is_loopback();
         let token = match token {
             Some(token) if token.len() < MIN_TOKEN_CHARS || !token.chars().all(is_plain) => {
-                return Err(Error::input(format!("{TOKEN_VARIABLE} will not do as a token"))
+                return Err(Error::input(format!("{TOKEN_VARIABLE} is not a valid token"))
                     .help(format!("give at least {MIN_TOKEN_CHARS} letters, digits or -._~")));
             }
             Some(token) => token,
@@ -41,7 +41,7 @@ impl Access {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or(""));
         let host = header("host").filter(|host| self.is_ours(host)).ok_or((
             StatusCode::FORBIDDEN,
-            "This server does not go by that name. See erebus ui --allow-host.",
+            "This server does not accept that host name. See erebus ui --allow-host.",
         ))?;
 
         // A link from elsewhere may open the page, which holds no data and asks nothing by itself.

@@ -285,14 +285,16 @@ impl<'a> Keeper<'a> {
     }
 
     fn why(&mut self, input: InputId, number: usize, edition: i64) -> Result<Json> {
-        let gone = || Error::input("that record is no longer at hand").help("load the page again");
+        let gone =
+            || Error::input("that record is no longer available").help("load the page again");
         let row = self.tables.row(input, number).filter(|_| edition == self.edition);
         let mut row = row.ok_or_else(gone)?.clone();
         let asked = Explaining { why: true, without: None };
         let explainer =
             Explainer::new(self.builder.replies.run(), &asked, &self.zone, self.timeout)?;
         explainer.map_or(Ok(()), |explainer| explainer.explain([&mut row].into_iter()))?;
-        let why = row.why.ok_or_else(|| Error::input("this record's provenance is not recorded"))?;
+        let why =
+            row.why.ok_or_else(|| Error::input("this record's provenance is not recorded"))?;
         Ok(view::why(&why, TUPLES_PER_SOURCE, &self.zone))
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn read_file(name: &str, content: &[u8]) -> Result<Vec<DeclaredMappin
                 .match_indices('=')
                 .find_map(|(at, _)| Some((line[..at].rsplit_once(':')?, &line[at + 1..])));
             let ((input, attribute), expression) = parts.ok_or_else(|| {
-                Error::input(format!("{place}: this is no mapping")).help(
+                Error::input(format!("{place}: this is not a mapping")).help(
                     "write INPUT: FIELD = EXPRESSION, as in J1.right: plugUsage = round(usage)",
                 )
             })?;

@@ -33,7 +33,7 @@ pub(crate) fn settle(draft: &Draft, graph: &Graph) -> Result<Vec<Request>> {
         }
         if settled.len() + usize::from(draft.ask.is_some()) > MAX_ACTIVE {
             return Err(Error::input(format!("a job may have {MAX_ACTIVE} expectations at most"))
-                .help("those of an environment's earlier jobs count too"));
+                .help("the expectations of earlier jobs in the same environment count too"));
         }
     }
     Ok(settled)

@@ -347,7 +347,7 @@ fn watch_only(file: &mut GraphFile, graph: &Graph, references: &[String]) -> Res
             let watchable: Vec<_> =
                 graph.operators().iter().filter(|o| o.watched).map(|o| o.name.as_str()).collect();
             return Err(Error::input(format!("{reference} cannot be watched"))
-                .help(format!("these can: {}", watchable.join(", "))));
+                .help(format!("these can be watched: {}", watchable.join(", "))));
         }
         chosen.push(id);
     }

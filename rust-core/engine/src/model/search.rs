@@ -304,7 +304,7 @@ impl Sweep {
         let seekers = search.clues.iter().map(|(input, clues)| {
             if *input >= graph.inputs().len() || clues.len() > MAX_CLUES {
                 return Err(Error::input(
-                    "it searches an input that the job lacks, or for too much",
+                    "it searches an input that the job lacks, or it searches for too much",
                 ));
             }
             // A row that an SQL operator took is no sign of a loss.

@@ -12,7 +12,7 @@ use crate::explain::check::{
 use crate::lang::wording::{counted, grouped};
 
 const GAVE_UP: &str =
-    "Parts of it were too large to follow, so a contradiction may have been missed.";
+    "Some of the conditions were too large to analyse, so a contradiction may have been missed.";
 
 fn indented(by: usize, lines: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
     lines.into_iter().map(move |line| format!("{:by$}{line}", ""))
@@ -46,7 +46,10 @@ impl Never {
             (placed(at.as_deref().unwrap_or("your condition"), location), what)
         };
         let caveats = [
-            (self.declared, "This rests on a declared mapping, and holds only if that is right."),
+            (
+                self.declared,
+                "This rests on a declared mapping, and holds only if that mapping is right.",
+            ),
             (self.restored, "State that was restored may hold records that met other conditions."),
             (!self.minimal, "Not all of these may be needed."),
         ];
@@ -110,8 +113,10 @@ impl Coverage {
             counted(self.operators.len() as u64, "operator"),
             self.caveat()
         )];
-        details
-            .extend((!unheard.is_empty()).then(|| format!("not known of {}", unheard.join(", "))));
+        details.extend(
+            (!unheard.is_empty())
+                .then(|| format!("it is not known whether any reached {}", unheard.join(", "))),
+        );
         if self.unreached_paths.count > 0 {
             let (unreached, all) = (grouped(self.unreached_paths.count), paths_counted(self.paths));
             details.push(format!("no record went along {unreached} of {all} to a sink:"));

@@ -56,9 +56,9 @@ impl Sightings<'_> {
             "unknown" => {
                 ("unknown", format!("{value} is not in the history that could be searched"))
             }
-            _ => ("missing", format!("{value} is in no record that was recorded")),
+            _ => ("missing", format!("{value} is not in any of the stored records")),
         };
-        let recorded = "Drops, results, and what keyed functions take and give are recorded; a record that only passes through is not.";
+        let recorded = "Erebus stores dropped records, results, and what keyed functions receive and emit. It does not store a record that only passes through.";
         let details = [format!("(times are {})", zone.name())]
             .into_iter()
             .chain((places == 0).then(|| recorded.into()));
@@ -94,7 +94,7 @@ impl Sightings<'_> {
             .chain(labelled(
                 "Redacted",
                 Vec::from_iter((!found.redacted.is_empty()).then(|| {
-                    format!("{}: what is redacted cannot be searched", found.redacted.join(", "))
+                    format!("{}: redacted values cannot be searched", found.redacted.join(", "))
                 })),
             ))
             .chain(labelled("Threw", found.thrown.iter().map(thrown).collect()))

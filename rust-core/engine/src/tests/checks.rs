@@ -128,7 +128,7 @@ fn a_proof_names_just_the_conditions_that_it_needs() {
               F1, Job.java:7  keeps d > 0.5
               M               sets n = round(d) (declared)
               your condition  needs n < 1
-              This rests on a declared mapping, and holds only if that is right.
+              This rests on a declared mapping, and holds only if that mapping is right.
     ");
     assert_snapshot!(possibility(&graph, "y = 2").lines().join("\n"), @"
     NEVER     no result at K can have y = 2; these conflict:

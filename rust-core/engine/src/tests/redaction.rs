@@ -40,7 +40,7 @@ fn a_name_matches_the_end_of_a_path_in_any_case() {
     assert_eq!(redacted(job(), "copies.email"), "S:copies.email");
     assert_eq!(redacted(job(), "user"), "S:user S:user.email S:user.name");
     for slip in ["emial", "usr.email", "email,!nmae"] {
-        assert!(redacted(job(), slip).contains("which is no field"), "{slip}");
+        assert!(redacted(job(), slip).contains("which is not a field"), "{slip}");
     }
 }
 

@@ -110,7 +110,7 @@ impl Machine<'_> {
             _ => world.class_of(value).is_some_and(|own| **own == *class),
         };
         if !is_of_the_class(other) {
-            return Ok(Term::unknown("whether two records are equal", Ty::Boolean));
+            return Ok(Term::unknown("whether two Java records are equal", Ty::Boolean));
         }
         let mut parts = vec![other.is_null().not()];
         for field in self.classes().instance_fields(class) {

@@ -135,9 +135,9 @@ pub(super) fn losers(graph: &Graph, snapshot: &Snapshot, asked: &[Translated]) -
     let operators = graph.operators().iter().enumerate().filter_map(|(id, operator)| {
         let upstream = || operator.inputs.iter().filter(|at| asked[**at].role == Role::Upstream);
         let may_drop = if upstream().any(|input| has_thrown(id, *input)) {
-            "a record by throwing"
+            "a record by throwing an exception"
         } else if upstream().any(|input| has_lost_state(id, *input)) {
-            "what a failover took out of its state, unless the source gave it again"
+            "what a failover took out of its state, unless the source emitted it again"
         } else {
             return None;
         };

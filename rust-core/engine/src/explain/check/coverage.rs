@@ -102,9 +102,9 @@ impl Coverage {
                 |code, message, help| findings.push(Finding::new(graph, code, id, message, help));
             if traffic.is_reached() == Some(false) {
                 let (message, help) = if relations.reads() {
-                    (format!("{at} gave no record{when}"), "check its input")
+                    (format!("{at} emitted no record{when}"), "check its input")
                 } else {
-                    (format!("no record reached {at}{when}"), "add input that takes this way")
+                    (format!("no record reached {at}{when}"), "add input that takes this path")
                 };
                 add(Code::UnreachedOperator, message, help);
                 continue;
@@ -114,19 +114,25 @@ impl Coverage {
             for stream in unused.intersection(empty) {
                 let message =
                     format!("no record came to {at} from {}{when}", graph.step(*stream, None));
-                add(Code::UnreachedPath, message, "add input that takes this way");
+                add(Code::UnreachedPath, message, "add input that takes this path");
             }
             // Flink does not count what nothing reads.
             let is_counted = relations.rejects() && read.contains(&(id, 0));
             match taken.zip(*given).filter(|_| is_counted) {
                 Some((taken, 0)) => add(
                     Code::FilterPassedNothing,
-                    format!("{at} dropped all that it took{when}: {}", counted(taken, "record")),
+                    format!(
+                        "{at} dropped everything that it received{when}: {}",
+                        counted(taken, "record")
+                    ),
                     "erebus ask shows what it dropped, and why",
                 ),
                 Some((taken, given)) if given >= taken => add(
                     Code::FilterPassedEverything,
-                    format!("{at} passed all that it took{when}: {}", counted(taken, "record")),
+                    format!(
+                        "{at} passed on everything that it received{when}: {}",
+                        counted(taken, "record")
+                    ),
                     "add input that it should drop, or remove it",
                 ),
                 _ => {}

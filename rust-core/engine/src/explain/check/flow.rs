@@ -45,7 +45,8 @@ pub(super) fn misplaced_side_outputs(graph: &Graph) -> Vec<Finding> {
         let name = graph.name_of(id);
         let message =
             format!("the side output {tag} is read from {name}, which sends nothing to it");
-        let help = "call getSideOutput on the stream of the very operator whose function sends to that tag";
+        let help =
+            "call getSideOutput on the stream of the operator whose function sends to that tag";
         Finding::new(graph, Code::MisplacedSideOutput, id, message, help)
     };
     graph.barren_side_outputs().map(finding).collect()

@@ -47,8 +47,11 @@ impl Subject {
             let fields = graph.operators().iter().flat_map(|operator| operator.output.fields());
             let names = graph.operators().iter().map(|operator| operator.name.as_str());
             let names: BTreeSet<&str> = names.chain(fields.map(|(name, _)| &**name)).collect();
-            return Err(Error::input(format!("no operator or field is named {reference}"))
-                .among(reference, "operators and fields", &Vec::from_iter(names)));
+            return Err(Error::input(format!("no operator or field is named {reference}")).among(
+                reference,
+                "operators and fields",
+                &Vec::from_iter(names),
+            ));
         }
         subject(places)
     }

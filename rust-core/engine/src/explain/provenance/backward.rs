@@ -153,7 +153,8 @@ impl Backward<'_> {
                 && held_all
                 && graph.details(operator).links == Some(Lineage::Window)
                 && graph.operators()[operator].lateness == 0;
-        let doubt = Caveat::Superset(format!("{name} does not record when it took this record"));
+        let doubt =
+            Caveat::Superset(format!("{name} does not record when it received this record"));
         let unknown_key = looseness(graph, seed).filter(|_| !is_one);
         let gap = found.status.gap(span).or(members.is_empty().then(|| lost(graph, operator)));
         let doubt = (!is_sure && !members.is_empty()).then_some(doubt);
@@ -180,8 +181,9 @@ impl Backward<'_> {
                 && !is_understood(graph, **filter)
         });
         let names = remembering.map(|filter| &graph.operators()[*filter].name);
-        let needs: BTreeSet<_> =
-            names.map(|name| Caveat::Gap(format!("{name} may decide by earlier records"))).collect();
+        let needs: BTreeSet<_> = names
+            .map(|name| Caveat::Gap(format!("{name} may decide based on earlier records")))
+            .collect();
         let made = self.made_at(origins, record)?;
         Some(if needs.is_empty() { made } else { self.add(Operation::All(vec![made]), needs) })
     }
@@ -234,8 +236,10 @@ impl Backward<'_> {
             let makers: Vec<_> = origins.iter().map(|origin| name(origin.operator)).collect();
             let at = &graph.inputs()[record.input].name;
             caveats.insert(Caveat::Gap(match makers.is_empty() {
-                true => format!("there is no telling how the record came to {at}"),
-                false => format!("the record at {at} is not as {} gave it", makers.join(" or ")),
+                true => format!("Erebus cannot tell how the record came to {at}"),
+                false => {
+                    format!("the record at {at} differs from what {} emitted", makers.join(" or "))
+                }
             }));
         }
         Some(match ways[..] {

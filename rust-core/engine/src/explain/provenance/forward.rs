@@ -192,9 +192,7 @@ impl<'a> Forward<'a> {
             None => match gap {
                 Some(gap) => unknown(self, gap),
                 None if self.is_running => self.end(Ending::InFlight, input, record),
-                None => {
-                    unknown(self, Caveat::Gap(format!("{} has no record of it", operator.name)))
-                }
+                None => unknown(self, Caveat::Gap(format!("{} did not record it", operator.name))),
             },
             Some(result) if relations.is_sink => self.end(Ending::Result, input, result),
             _ => Ends::merged(all(copies.iter().map(|entry| self.entered(entry, &found)))?),

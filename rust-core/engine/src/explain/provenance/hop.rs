@@ -276,16 +276,16 @@ pub(super) fn blurred(graph: &Graph, input: InputId) -> Caveat {
 
 pub(super) fn unrecorded(graph: &Graph, operator: OperatorId) -> Caveat {
     let name = &graph.operators()[operator].name;
-    Caveat::Gap(format!("{name} does not record what it takes and gives"))
+    Caveat::Gap(format!("{name} does not record what it receives and emits"))
 }
 
 pub(super) fn lost(graph: &Graph, operator: OperatorId) -> Caveat {
-    Caveat::Gap(format!("{} has no record of what it took", graph.operators()[operator].name))
+    Caveat::Gap(format!("{} did not record what it received", graph.operators()[operator].name))
 }
 
 fn any_pair(graph: &Graph, operator: OperatorId) -> Caveat {
     let name = &graph.operators()[operator].name;
-    Caveat::Superset(format!("there is no telling which of its pairs {name} gave it for"))
+    Caveat::Superset(format!("Erebus cannot tell which pair {name} emitted it for"))
 }
 
 /// Why not all that an operator took for the record's key need have had a part.
@@ -294,9 +294,11 @@ pub(super) fn looseness(graph: &Graph, record: &Record) -> Option<Caveat> {
     let why = match (&operator.key_type, graph.details(id).links) {
         (Some(_), _) if !record.is_key_known => "has keys that are not recorded",
         (Some(_), Some(Lineage::Earlier | Lineage::Match)) => {
-            "may use any record that it has had for the key"
+            "may use any record that it has received for the key"
         }
-        (None, Some(Lineage::Earlier | Lineage::Match)) => "may use any record that it has had",
+        (None, Some(Lineage::Earlier | Lineage::Match)) => {
+            "may use any record that it has received"
+        }
         _ => return None,
     };
     Some(Caveat::Superset(format!("{} {why}", operator.name)))

@@ -16,7 +16,7 @@ use crate::model::lookup::By;
 pub(super) const MAX_ENDS: usize = 1_000;
 
 pub(super) fn cut_short() -> Caveat {
-    Caveat::Gap(format!("only {MAX_ENDS} of its ends are followed"))
+    Caveat::Gap(format!("only {MAX_ENDS} of the places where it ended are followed"))
 }
 
 #[derive(Default)]

@@ -40,7 +40,8 @@ impl Hops<'_> {
         let mut open = vec![(record.input, record.tuple.rowtime, false)];
         let change_by = |filter: OperatorId| {
             let name = &graph.operators()[filter].name;
-            let changed = || Caveat::Gap(format!("{name} may change the records that it passes on"));
+            let changed =
+                || Caveat::Gap(format!("{name} may change the records that it passes on"));
             graph.details(filter).changes_input.then(changed)
         };
         origins.caveats.extend(change_by(graph.inputs()[record.input].operator));
@@ -101,5 +102,5 @@ enum Sign {
 }
 
 fn unseen_drop(filter: &str) -> Caveat {
-    Caveat::Superset(format!("{filter} may have dropped an equal record, unrecorded"))
+    Caveat::Superset(format!("{filter} may have dropped an equal record without recording it"))
 }

@@ -53,11 +53,11 @@ impl InputStatus {
         let within = |lack: &&Lack| lack.span().is_none_or(|own| own.intersect(span).is_some());
         let cause = self.lacks.iter().filter(within).find_map(|lack| match lack {
             Lack::Evicted(_) | Lack::Unarchived(_) | Lack::Expired(_) => Some("history ran out"),
-            Lack::BeforeRestore(_) => Some("history from before a restore is lacking"),
-            Lack::Failover => Some("history from before a failover is lacking"),
+            Lack::BeforeRestore(_) => Some("history from before a restore is missing"),
+            Lack::Failover => Some("history from before a failover is missing"),
             Lack::Unrecorded(_) => Some("not everything was recorded"),
             Lack::Paused(_) => Some("recording was paused"),
-            Lack::Costly(_) => Some("the job did not get through its history"),
+            Lack::Costly(_) => Some("the job did not finish searching its history"),
             Lack::Silent { .. } => Some("a subtask did not answer"),
             Lack::Damaged => Some("a file in the channel is damaged"),
             Lack::Stopped { .. } | Lack::Withdrawn | Lack::Mapping => None,

@@ -78,7 +78,7 @@ impl<'a> Trace<'a> {
         let count = fetched.count - (all_fetched - matching.len() as u64).min(fetched.count);
         let asked = Predicate::where_true(&resolved).limited_to(range);
         if matching.iter().any(|record| asked.test(&record.tuple) != Outcome::Certainly) {
-            let why = "some may not match, as they have no timestamp yet or an unknown value";
+            let why = "some may not match, because they have no timestamp yet or an unknown value";
             caveats.insert(Caveat::Superset(why.into()));
         }
         matching.sort_by_key(|record| (record.time(), record.input, record.position));
@@ -128,7 +128,7 @@ impl<'a> Trace<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let cut = (self.followed() < self.count).then(|| {
             let (followed, count) = (grouped(self.followed()), grouped(self.count));
-            format!("{followed} of the {count} records were followed; --limit all follows each")
+            format!("{followed} of the {count} records were followed; --limit all follows them all")
         });
         cut.into_iter().chain(self.caveats.iter().map(Caveat::line)).collect()
     }
@@ -208,7 +208,10 @@ impl<'a> Trace<'a> {
             lines.extend(ends.caveats.iter().map(|caveat| format!("    {}", caveat.line())));
         }
         if self.traced.len() > TUPLES_SHOWN {
-            lines.extend([String::new(), "--format jsonl lists every record and end.".into()]);
+            lines.extend([
+                String::new(),
+                "--format jsonl lists every record and where it ended.".into(),
+            ]);
         }
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
@@ -220,17 +223,17 @@ impl Ending {
             Ending::Result => format!("in a result at {at}"),
             Ending::Filtered => format!("dropped by {at}"),
             Ending::Unmatched => format!("in no pair at {at}"),
-            Ending::NoOutput => format!("gave no output at {at}"),
+            Ending::NoOutput => format!("led to no output at {at}"),
             Ending::TimedOut => format!("timed out at {at}"),
             Ending::Late => format!("late at {at}"),
             Ending::Superseded => format!("lost to another row at {at}"),
             Ending::Excluded => format!("excluded by a match at {at}"),
             Ending::Retracted => format!("taken back at {at}"),
             Ending::Open => format!("in an open window at {at}"),
-            Ending::Held => format!("taken by {at}, which has given nothing for it since"),
-            Ending::Unread => format!("given by {at} to no one"),
+            Ending::Held => format!("received by {at}, which has emitted nothing for it since"),
+            Ending::Unread => format!("emitted by {at} to an output that nothing reads"),
             Ending::InFlight => format!("on the way to {at}"),
-            Ending::Unknown => format!("lost sight of at {at}"),
+            Ending::Unknown => format!("could not be followed at {at}"),
         }
     }
 }

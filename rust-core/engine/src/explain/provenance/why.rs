@@ -131,7 +131,10 @@ impl Why {
         }
         let sources: Vec<_> = kept.iter().map(|number| sources[*number].clone()).collect();
         caveats.extend(sources.iter().filter(|source| source.among.len() > 1).map(|source| {
-            Caveat::Superset(format!("there is no telling whether a record is of {}", source.source))
+            Caveat::Superset(format!(
+                "Erebus cannot tell whether a record came from {}",
+                source.source
+            ))
         }));
         caveats.extend((standing != Standing::Gone).then(|| marks.outlived(nodes, root)).flatten());
         Why { sources, derivations, may_have_more_derivations, deletions, caveats, fate }
@@ -150,7 +153,7 @@ impl Why {
             (hidden > 0).then(|| format!(", after {}", counted(hidden as u64, "earlier deletion")));
         let doubt = self.caveats.first().map(|caveat| format!(" ({})", caveat.line()));
         let rest = earlier.unwrap_or_default() + &doubt.unwrap_or_default();
-        Some(format!("its last derivations went when {named}{rest}"))
+        Some(format!("its last derivations were lost when {named}{rest}"))
     }
 
     /// Each with the name of its source, and the number of equal copies.
@@ -178,7 +181,7 @@ impl Why {
         lines.extend(self.derivations.first().map(|least| {
             let more = if self.may_have_more_derivations { " or more" } else { "" };
             format!(
-                "in any of {}{more} ways; the shortest takes {}",
+                "it can be derived in {}{more} ways; the shortest uses {}",
                 self.derivations.len(),
                 counted(least.len() as u64, "record")
             )

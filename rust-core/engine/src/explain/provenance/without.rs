@@ -38,7 +38,7 @@ impl Fate {
         match self {
             Fate::Derivable => "would still be derivable",
             Fate::Vanishes => "would vanish",
-            Fate::Changes => "would rest on a changed aggregate",
+            Fate::Changes => "would depend on a changed aggregate",
             Fate::Unknown => "may or may not stay",
         }
     }
@@ -190,7 +190,7 @@ impl<'a> Without<'a> {
             graph.leading_to(answer.witnesses().map(|it| graph.inputs()[it.input].operator));
         let pattern =
             on_the_way.iter().map(|id| graph.details(*id)).find(|it| it.pattern.is_some());
-        let of_pattern = pattern.map(|it| format!("a match goes with any of its events, but {} might then have made others, which is not followed", it.name));
+        let of_pattern = pattern.map(|it| format!("a match vanishes with any of its events, but {} might then have made other matches, which is not followed", it.name));
         of_pattern.into_iter().chain(self.note(answer)).collect()
     }
 

@@ -40,7 +40,7 @@ reasons! {
     /// It was late for some of its windows. Answers call it late.
     PartlyLate: Drop, Input, [KEY, WATERMARK];
     /// A function gave nothing for it, or for its window.
-    NoOutput: Drop, Input, [KEY, TOPIC, PARTITION, OFFSET, STEPS], "by giving no output";
+    NoOutput: Drop, Input, [KEY, TOPIC, PARTITION, OFFSET, STEPS], "by emitting nothing";
     /// It reached some of an operator's outputs, but not all.
     Diverted: Drop, Input, [KEY, TOPIC, PARTITION, OFFSET, STEPS], "by sending them to another output";
     /// It lost a `maxBy` or a `minBy`.
@@ -48,11 +48,11 @@ reasons! {
     /// An anti join had a partner for it.
     Excluded: Drop, Input, [], "because the subquery has a match";
     /// Its call was not answered in time.
-    TimedOut: Drop, Input, [], "as the call timed out";
+    TimedOut: Drop, Input, [], "because the call timed out";
     /// A source's decoder gave nothing for the message.
-    Skipped: Drop, Input, [TOPIC, PARTITION, OFFSET, STEPS], "as its decoder gave nothing";
+    Skipped: Drop, Input, [TOPIC, PARTITION, OFFSET, STEPS], "because its decoder emitted nothing";
     /// That decoder threw on it.
-    Undecodable: Drop, Input, [TOPIC, PARTITION, OFFSET], "as its decoder threw";
+    Undecodable: Drop, Input, [TOPIC, PARTITION, OFFSET], "because its decoder threw an exception";
     /// It came to a keyed operator.
     Seen: Fact, Input, [KEY, ARRIVAL];
     /// A keyed operator gave it.

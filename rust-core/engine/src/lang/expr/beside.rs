@@ -94,10 +94,12 @@ impl Lowering<'_> {
         } else if self.zone.name() == Zone::default().name() {
             expr.clone().cast(&INSTANT)
         } else {
-            Err(Error::input(format!("{expr} has no time zone, so it is no instant or number"))
-                .help(format!(
-                    "compare it with a quoted date, or take it as UTC with CAST({expr} AS INSTANT)"
-                )))
+            Err(Error::input(format!(
+                "{expr} has no time zone, so it is not an instant or a number"
+            ))
+            .help(format!(
+                "compare it with a quoted date, or take it as UTC with CAST({expr} AS INSTANT)"
+            )))
         }
     }
 }

@@ -215,7 +215,7 @@ impl<'a> Lowering<'a> {
 
     fn field(&self, base: Lowered, name: &ast::Ident) -> Result<Lowered> {
         if base.expr.depth() >= Expr::MAX_DEPTH {
-            return Err(self.unsupported("so long a path"));
+            return Err(self.unsupported("a path this long"));
         }
         let field = self.placed(base.expr.field(&name.value), name.span)?;
         Ok(Lowered { span: base.span.union(&name.span), ..field })

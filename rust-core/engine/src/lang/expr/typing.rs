@@ -45,7 +45,7 @@ impl Expr {
             (Type::Struct(_), _) | (_, Type::Struct(_)) => "compare its fields, as in pos.lane = 1",
             (Type::Boolean, _) | (_, Type::Boolean) => "a boolean compares with TRUE or FALSE",
             (Type::Exact(ty), _) | (_, Type::Exact(ty)) if ty.is_zoneless() => {
-                "it has no time zone, and compares with its like or with text, as in '2013-08-31' or '22:00'"
+                "it has no time zone, and compares with values of its own type or with text, as in '2013-08-31' or '22:00'"
             }
             _ => {
                 "numbers compare with numbers, as in x = 14, and strings with strings, as in s = '14'"

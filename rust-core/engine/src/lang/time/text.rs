@@ -67,7 +67,7 @@ impl Zone {
             (None, _, Some(name)) => {
                 Zone::named(name)
                     .map_err(|_| {
-                        unreadable(format!(": {name} is no time zone, and hours go up to 23"))
+                        unreadable(format!(": {name} is not a time zone, and hours go up to 23"))
                     })?
                     .zone
             }

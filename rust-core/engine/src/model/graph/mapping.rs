@@ -36,10 +36,9 @@ impl Mappings {
         output: &Schema,
     ) -> Result<Mappings> {
         if relations.keeps_attributes() && !maps.is_empty() {
-            return Err(Error::input("it keeps every field as it is, and takes no mapping")
-                .help(
-                    "declare mappings for operators that build new records: maps, windows and joins",
-                ));
+            return Err(Error::input("it keeps every field as it is, and takes no mapping").help(
+                "declare mappings for operators that build new records: maps, windows and joins",
+            ));
         }
         let parse_one = |(attribute, text): (&String, &Json)| {
             mapping(attribute, text, relations, input, output)
@@ -139,8 +138,7 @@ pub(crate) fn attribute_path(text: &str, schema: &Schema) -> Result<(Path, Type)
     let expr = expr::parse(text, schema, &Zone::default(), Purpose::Mapping)?;
     let path = expr.path().filter(|_| expr.ty().is_open() || matches!(expr.op(), Op::Attribute(_)));
     path.map(|path| (path, expr.ty().clone())).ok_or_else(|| {
-        Error::input(format!("{text} is not a field"))
-            .help("name one, such as house or pos.lane")
+        Error::input(format!("{text} is not a field")).help("name one, such as house or pos.lane")
     })
 }
 

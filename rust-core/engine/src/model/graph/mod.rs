@@ -121,7 +121,7 @@ impl Graph {
                 "" => Error::input("not a graph: it is empty"),
                 _ => Error::input(format!("not a graph: {cause}")).at_json(text, &error),
             }
-            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with fields in lower case"#)
+            .help(r#"a graph is {"version": 1, "operators": [{"name": ..., "kind": ...}, ...]}, with keys in lower case"#)
         })?)
     }
 
@@ -167,12 +167,12 @@ impl Graph {
             Kind::Filter | Kind::Join | Kind::Opaque if !watched => Some("anything"),
             Kind::Keyed if *watched && written.pattern.is_some() => None,
             Kind::Keyed => Some("anything"),
-            Kind::Map if !watched && written.flat => Some("records that give no output"),
+            Kind::Map if !watched && written.flat => Some("records for which it emits nothing"),
             Kind::Map if self.flattens(operator) => {
-                Some("elements of a list, where its other elements give output")
+                Some("elements of a list, when it emits output for the other elements")
             }
             Kind::Map if written.gives_many => {
-                Some("parts of a record, where its other parts give output")
+                Some("parts of a record, when it emits output for the other parts")
             }
             Kind::Aggregate if !watched && window.is_some() => Some("late records"),
             _ => None,

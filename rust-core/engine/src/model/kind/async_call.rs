@@ -25,7 +25,7 @@ impl AsyncCall {
         if self.looks_up {
             operator.taps = &[Unmatched, TimedOut, Awaited, Unanswered];
         } else {
-            operator.may_drop("parts of a record, where its other parts give output");
+            operator.may_drop("parts of a record, when it emits output for the other parts");
             operator.taps = &[NoOutput, TimedOut, Awaited, Unanswered];
         }
         operator.file.tells_calls = true;

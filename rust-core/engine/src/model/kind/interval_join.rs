@@ -21,7 +21,7 @@ impl IntervalJoin {
     pub(super) fn lower(self, operator: &mut Lowered) {
         operator.file.kind = Kind::Join;
         operator.file.interval = Some(Interval { lower: self.lower, upper: self.upper });
-        operator.may_drop("pairs that give no output, of records that give some with others");
+        operator.may_drop("pairs for which it emits nothing, when it emits output for other pairs of the same records");
         operator.sends_late_tuples(0, self.left_late_tag.as_ref());
         operator.sends_late_tuples(1, self.right_late_tag.as_ref());
         operator.taps = &[Reason::Unmatched, Reason::Paired, Reason::Late, Reason::Diverted];

@@ -38,7 +38,7 @@ fn a_window_names_each_way_in_which_it_loses_tuples_unseen() {
     assert_eq!(
         counted.file.unseen.unwrap(),
         "records in windows that its trigger has not fired; \
-         and records that give no output, in a window where others do"
+         and records for which it emits nothing, in a window where it emits output for others"
     );
     assert_eq!((counted.file.timeless, counted.file.links), (true, Some(Lineage::Triggered)));
 }

@@ -101,12 +101,12 @@ impl Window {
             operator.may_drop("the windows that are open when the input ends");
         }
         match self.function {
-            Function::FlatJoins => {
-                operator.may_drop("pairs that give no output, in a window where others do")
-            }
-            Function::Iterates | Function::CoGroups => {
-                operator.may_drop("records that give no output, in a window where others do")
-            }
+            Function::FlatJoins => operator.may_drop(
+                "pairs for which it emits nothing, in a window where it emits output for others",
+            ),
+            Function::Iterates | Function::CoGroups => operator.may_drop(
+                "records for which it emits nothing, in a window where it emits output for others",
+            ),
             Function::Folds | Function::Selects | Function::Joins => {}
         }
     }
@@ -117,7 +117,7 @@ impl Window {
         operator.taps = &[Late, PartlyLate, Acted, PassedOver, Held, Abandoned];
         operator.may_drop(match self.clock == Clock::EventTime && self.fixed.is_none() {
             true => "anything",
-            false => "records that its evictor removes, and windows that give no result",
+            false => "records that its evictor removes, and windows for which it emits no result",
         });
     }
 

@@ -84,7 +84,7 @@ fn takers(
     });
     let types = keyed.iter().map(|id| &graph.operators()[*id]).map(|operator| {
         format!(
-            "that of {} is {}",
+            "the key of {} is {}",
             operator.name,
             operator.key_type.as_ref().unwrap_or(&Type::Unknown)
         )

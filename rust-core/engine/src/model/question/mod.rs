@@ -102,12 +102,12 @@ impl Question {
         }
         if self.refuted.len() > MAX_REFUTED {
             return Err(Error::input(format!(
-                "a question may do without {MAX_REFUTED} mappings at most"
+                "a question may leave out {MAX_REFUTED} mappings at most"
             )));
         }
         if self.weight(graph) > MAX_WEIGHT {
             return Err(Error::input(format!(
-                "this condition is too large for a job with {} inputs: its parts at all of them may number {MAX_WEIGHT}",
+                "this condition is too large for a job with {} inputs: it may have {MAX_WEIGHT} parts at most, counted over all inputs",
                 graph.inputs().len()
             ))
             .help("x IN (1, 2, 3) has two parts, however long its list"));
@@ -274,8 +274,7 @@ impl Question {
                     .collect();
                 names.sort_unstable();
                 names.dedup();
-                let error =
-                    Error::input(format!("no watched input has a field named {}", path[0]));
+                let error = Error::input(format!("no watched input has a field named {}", path[0]));
                 return Err(error.among(&path[0], "fields", &names));
             }
             _ => {}

@@ -91,7 +91,7 @@ impl Question {
         let pairs: Vec<String> =
             differing.map(|(name, (own, _))| format!("{own} for {name}")).collect();
         let note = format!(
-            "Another table takes the same rows, and they are shown with its names: {}.",
+            "Another table receives the same rows, and they are shown with its names: {}.",
             pairs.join(", ")
         );
         Ok(Question { text: text.trim().into(), notes: vec![note], ..question })

@@ -58,7 +58,10 @@ impl Page {
             let fits = page.segments.iter().all(|segment| segment.page() == *name);
             if !fits {
                 let file = format!("{}/{name}.*", layout::MANIFESTS);
-                damage.push(Damage { file, problem: "it lists another's segments".into() });
+                damage.push(Damage {
+                    file,
+                    problem: "it lists segments that are not its own".into(),
+                });
             }
             fits
         });

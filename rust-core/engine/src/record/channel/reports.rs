@@ -255,7 +255,7 @@ impl EndRecord {
 
 /// The end record of one probe, or those of many that ended together.
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(untagged, expecting = "it holds no end record")]
+#[serde(untagged, expecting = "it does not say how a subtask ended")]
 pub(crate) enum EndFile {
     One(Box<EndRecord>),
     Many { version: u32, ends: Vec<EndRecord> },

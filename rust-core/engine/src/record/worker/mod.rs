@@ -141,10 +141,9 @@ impl Worker {
         side: usize,
         attempt: Attempt,
     ) -> Result<Handle> {
-        let input = self
-            .graph
-            .probe_at(operator, side)
-            .ok_or_else(|| Error::internal("a probe is not in the job's graph"))?;
+        let input = self.graph.probe_at(operator, side).ok_or_else(|| {
+            Error::internal("the operator input to watch is not in the job's graph")
+        })?;
         let Attempt { subtask, parallelism, number, restored_from, deployment, started_at } =
             attempt;
         let state = ProbeState {

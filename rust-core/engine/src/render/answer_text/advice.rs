@@ -8,7 +8,8 @@ use crate::explain::check::Never;
 use crate::record::channel::RunState;
 
 pub(super) fn never(never: &Never) -> Vec<String> {
-    let opening = "the job cannot give such a result, whatever its input. These conflict:";
+    let opening =
+        "the job cannot emit such a result, whatever its input. These conditions conflict:";
     [vec![opening.to_owned()], never.lines()].concat()
 }
 
@@ -51,11 +52,11 @@ impl Page<'_> {
                 "Flink takes milliseconds: multiply by 1000 in the timestamp assigner.".into(),
             ],
             Slip::RangeInSeconds => {
-                vec!["The range looks like seconds; give milliseconds, or dates.".into(), has_seen]
+                vec!["The range looks like seconds. Give milliseconds, or dates.".into(), has_seen]
             }
             Slip::OutsideSeen => vec![
                 format!(
-                    "The range lies outside all the timestamps; check its date and {}.",
+                    "The range lies outside all the timestamps that the job has seen. Check its date and {}.",
                     self.option("--tz", "Dates in")
                 ),
                 has_seen,
@@ -77,7 +78,7 @@ impl Page<'_> {
             Uncommitted::OpenFile => {
                 return vec![
                     format!(
-                        "{at} may not have committed {results}: it leaves its last file in progress when its input ends."
+                        "{at} may not have committed {results}. It leaves its last file in progress when its input ends."
                     ),
                     "Use FileSink, or OnCheckpointRollingPolicy.".into(),
                 ];
@@ -93,7 +94,7 @@ impl Page<'_> {
                 };
                 return vec![
                     format!(
-                        "{results} reached {at}, a sink that has never been flushed. If it buffers, nobody can see that yet."
+                        "{results} reached {at}, a sink that has never been flushed. If the sink buffers its output, nobody can see that output yet."
                     ),
                     next.into(),
                 ];
@@ -101,7 +102,7 @@ impl Page<'_> {
             Uncommitted::NotEnded => {
                 return vec![
                     format!(
-                        "{at} has not committed {results}: in BATCH mode it commits when its input ends."
+                        "{at} has not committed {results}. In BATCH mode it commits when its input ends."
                     ),
                     "Let the job run to its end.".into(),
                 ];
@@ -118,15 +119,16 @@ impl Page<'_> {
                 ("checkpointing is off", "Set execution.checkpointing.interval.")
             }
             Uncommitted::NoCheckpointSince if self.answer.run_state == RunState::Running => (
-                "none has completed since",
-                "Wait for the next, or see in Flink's UI why checkpoints fail.",
+                "none has completed since then",
+                "Wait for the next checkpoint, or see in Flink's UI why checkpoints fail.",
             ),
-            Uncommitted::NoCheckpointSince => {
-                ("the job stopped before another completed", "Restore it from its last checkpoint.")
-            }
+            Uncommitted::NoCheckpointSince => (
+                "the job stopped before another completed",
+                "Restore the job from its last checkpoint.",
+            ),
         };
         vec![
-            format!("{at} has not committed {results}: it commits on checkpoints, and {why}."),
+            format!("{at} has not committed {results}. It commits on checkpoints, and {why}."),
             next.into(),
         ]
     }

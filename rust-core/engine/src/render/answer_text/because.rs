@@ -2,7 +2,7 @@
 
 use super::rows::{fate, listed};
 use super::story::Moment;
-use super::{Page, counted, fix, grouped, reasons, sql};
+use super::{Page, counted, fix, grouped, reasons, sql, steps};
 use crate::explain::answer::because::{Because, Grade, Misplaced, Suspect};
 use crate::explain::answer::decision::Decision;
 use crate::explain::answer::ends::Uncommitted;
@@ -12,7 +12,7 @@ use crate::explain::answer::{Finding, Row, Unwatched, Verdict};
 use crate::explain::find::Found;
 use crate::lang::batch::Reason;
 use crate::lang::time::format_duration;
-use crate::lang::wording::{attributes, brief};
+use crate::lang::wording::{attributes, brief, capitalised};
 use crate::model::graph::InputId;
 
 /// A cause in words.
@@ -73,6 +73,12 @@ fn commonest_reason(finding: &Finding) -> Reason {
         .map_or(Reason::Filtered, |(reason, _)| *reason)
 }
 
+/// What a source's decoder loses is not yet a record.
+fn noun(finding: &Finding) -> &'static str {
+    let is_raw = matches!(commonest_reason(finding), Reason::Skipped | Reason::Undecodable);
+    if is_raw { "message" } else { sql::noun(finding) }
+}
+
 impl Page<'_> {
     pub(super) fn told(&self, because: Because) -> Told {
         use Grade::{Likely, Possible, Proven};
@@ -110,15 +116,15 @@ impl Page<'_> {
             Because::Hint(hint) => Told::new("range", Likely, self.hint(hint)),
             Because::Near(near) => self.near(near),
             Because::Skipped(source) => {
-                let counts = source.read.map(|read| {
-                    format!(" read {} and gave {}", grouped(read), grouped(source.total))
-                });
-                let sentence = format!(
-                    "{}{}: its decoder skipped {}",
-                    source.at,
-                    counts.unwrap_or_default(),
-                    grouped(source.skipped)
-                );
+                let (at, skipped) = (&source.at, counted(source.skipped, "message"));
+                let sentence = match source.read {
+                    Some(read) => format!(
+                        "{at} read {} and emitted {}. Its decoder skipped {skipped}",
+                        counted(read, "message"),
+                        grouped(source.total)
+                    ),
+                    None => format!("the decoder of {at} skipped {skipped}"),
+                };
                 let own = self
                     .answer
                     .trail
@@ -138,8 +144,7 @@ impl Page<'_> {
 
     /// How many they are, and what ties them to the question.
     pub(super) fn suspected(&self, Suspect { finding, likely }: Suspect) -> String {
-        let is_raw = matches!(commonest_reason(finding), Reason::Skipped | Reason::Undecodable);
-        let noun = if is_raw { "message" } else { sql::noun(finding) };
+        let noun = noun(finding);
         let what = match likely {
             Some(likely) if likely.is_by_name && finding.certain < finding.count => {
                 format!("{} that may have {}", counted(finding.count, noun), likely.condition.text)
@@ -170,7 +175,7 @@ impl Page<'_> {
         let mut evidence = self.evidence(suspect);
         let stated = format!("{at} dropped {what}{}", reasons(finding));
         let decision = finding.groups.first().map(|group| &group.nearest);
-        let in_words = decision.map(|it| self.decision(it, &[], None));
+        let in_words = decision.map(|it| steps::as_a_sentence(&self.decision(it, &[], None), it));
         // A condition that has been read whole also tells what would have passed.
         let is_known = fix::has_complaint(finding)
             && finding.fix.as_ref().is_some_and(|it| it.lacks.is_none());
@@ -178,17 +183,22 @@ impl Page<'_> {
             in_words.clone().filter(|_| !is_known && decision.is_some_and(Decision::is_sharp));
         let mut because_of = |line: Option<String>| {
             evidence.retain(|own| Some(own) != line.as_ref());
-            line.map_or(stated.clone(), |line| format!("{stated}: {}", fix::as_a_clause(&line)))
+            line.map_or(stated.clone(), |line| format!("{stated}. {line}"))
+        };
+        let one = match finding.count {
+            1 => format!("that {}", noun(finding)),
+            _ => "one of them".into(),
+        };
+        let flaw = |row: &Row| {
+            let error = super::rows::json_error(row)?;
+            Some(format!("{} is not valid JSON ({error})", capitalised(&one)))
         };
         let sentence = match (reason, sample) {
             (Reason::NoOutput | Reason::Diverted, Some(row))
                 if row.went_unread || !row.went_to.is_empty() =>
             {
-                let flaw = leading
-                    .or(super::rows::flaw(row))
-                    .map(|flaw| format!(": {flaw}"))
-                    .unwrap_or_default();
-                format!("{at} sent {what} {}{flaw}", self.detour(finding, row))
+                let why = leading.or(flaw(row)).map(|why| format!(". {why}")).unwrap_or_default();
+                format!("{at} sent {what} {}{why}", self.detour(finding, row))
             }
             (Reason::Filtered, _) if finding.sql.is_some() => {
                 stated.clone() + &sql::failed_tests(finding).unwrap_or_default()
@@ -196,17 +206,17 @@ impl Page<'_> {
             (Reason::Superseded | Reason::Excluded, Some(Row { winner: Some(other), .. }))
                 if finding.sql.is_some() =>
             {
-                let such = if finding.count > 1 { "such as " } else { "" };
-                format!("{stated}: {such}({}){}", attributes(other), sql::on_nulls(finding, other))
+                let such = if finding.count > 1 { ", such as" } else { ":" };
+                format!("{stated}{such} ({}){}", attributes(other), sql::on_nulls(finding, other))
             }
             (Reason::Superseded, _) if finding.sql.is_some() => {
-                format!("{at} dropped {what}, which came before the first place that it keeps")
+                format!("{at} dropped {what}, which ranked before the first position that it keeps")
             }
             (Reason::Late, _) => because_of(self.why_late(finding)),
             (Reason::Unmatched, Some(row)) => {
                 let miss =
                     row.nearest_miss.as_ref().map(|miss| self.miss_in_brief(finding, row, miss));
-                miss.map_or(stated.clone(), |miss| format!("{stated}: {miss}"))
+                miss.map_or(stated.clone(), |miss| format!("{stated}. For {one}, {miss}"))
             }
             (Reason::TimedOut, _) => finding.timeout.map_or(stated.clone(), |limit| {
                 format!("{stated} after {}", format_duration(limit))
@@ -214,7 +224,7 @@ impl Page<'_> {
             (_, row) => {
                 let complaint =
                     fix::lines(finding).into_iter().next().filter(|_| fix::has_complaint(finding));
-                because_of(leading.or(row.and_then(super::rows::flaw)).or(complaint).or(in_words))
+                because_of(leading.or(row.and_then(flaw)).or(complaint).or(in_words))
             }
         };
         evidence.insert(0, sentence);
@@ -276,26 +286,35 @@ impl Page<'_> {
         };
         let nearest = |noun: &str| match had.is_empty() {
             true => format!("{}{with}", counted(samples.len() as u64, noun)),
-            false => format!("{noun}s{with}, of which the nearest had {had}"),
+            false => format!("{noun}s{with}"),
         };
         let sentence = match near.fate {
             Fate::Produced if near.is_of_sessions && samples.len() > 1 => {
-                format!("the job gave other {}, in {} sessions", nearest("result"), samples.len())
+                format!(
+                    "the job emitted other {}, in {} sessions",
+                    nearest("result"),
+                    samples.len()
+                )
             }
             Fate::Produced
                 if had.is_empty() && samples.iter().all(|it| it.tuple.rowtime.is_none()) =>
             {
-                format!("the job gave {}, but with no timestamp", nearest("result"))
+                format!("the job emitted {}, but with no timestamp", nearest("result"))
             }
-            Fate::Produced => format!("the job gave only other {}", nearest("result")),
+            Fate::Produced => format!("the job emitted only other {}", nearest("result")),
             Fate::Dropped if near.gave_nothing => {
-                format!("{at} passed nothing: it dropped {}", nearest("record"))
+                format!("{at} let no record through. It dropped {}", nearest("record"))
             }
             Fate::Dropped => format!("{at} dropped {}", nearest("record")),
             Fate::Elsewhere => {
-                format!("it was last seen at the sink {at}, which received {}", nearest("record"))
+                format!(
+                    "the record was last seen at the sink {at}, which received {}",
+                    nearest("record")
+                )
             }
         };
+        let sentence =
+            if had.is_empty() { sentence } else { format!("{sentence}. The nearest had {had}") };
         let lines = [sentence].into_iter().chain(self.samples(&near.finding));
         let kind = if near.fate == Fate::Elsewhere { "elsewhere" } else { "near_miss" };
         Told::new(kind, Grade::Likely, lines.collect()).at(at, &near.finding.location)
@@ -306,15 +325,15 @@ impl Page<'_> {
         let Some(place) = found.fate(topic) else { return self.never_came() };
         let sentence = match place.reason {
             Reason::Result => format!(
-                "the job {job} wrote it to the topic {topic}, and this job was not seen to read it"
+                "the job {job} wrote the record to the topic {topic}, but this job was not seen to read it"
             ),
             _ => format!(
-                "it never reached the topic {topic}: in the job {job}, {} {}",
+                "the record never reached the topic {topic}. In the job {job}, {} {}",
                 place.finding.at,
                 fate(place)
             ),
         };
-        let next = format!("That is run {}.", found.run.run);
+        let next = format!("That happened in its run {}.", found.run.run);
         let lines = [sentence]
             .into_iter()
             .chain(fix::lines(&place.finding))
@@ -335,9 +354,9 @@ impl Page<'_> {
             .why_undecided(Verdict::Unknown, possible)
             .filter(|_| answer.verdict() == Verdict::Unknown))
         .or(lacking.map(|(at, lack)| {
-            format!("no cause is among what was seen, but at {at}, {}", self.lack(lack))
+            format!("no cause was found in what was seen. However, at {at}, {}", self.lack(lack))
         }))
-        .unwrap_or_else(|| "not all that happened was seen".into())
+        .unwrap_or_else(|| "Erebus did not see everything that happened".into())
     }
 
     fn never_came(&self) -> Told {
@@ -364,24 +383,24 @@ fn as_a_cause(line: &str, is_open: bool) -> String {
             rest.strip_prefix(": ").unwrap_or("the job stopped before it got there").into()
         }
         None if is_open && ["a ", "an ", "any "].iter().any(|it| line.starts_with(it)) => {
-            format!("it may be held in {line}")
+            format!("the result may be held in {line}")
         }
         None => line.into(),
     }
 }
 
 fn unwatched(operator: &Unwatched) -> Told {
-    let counts = operator
-        .counts
-        .map(|(taken, given)| format!(" It took {} and gave {}.", grouped(taken), grouped(given)));
+    let counts = operator.counts.map(|(taken, given)| {
+        format!(" It received {} and emitted {}.", counted(taken, "record"), grouped(given))
+    });
     let sentence = format!(
-        "no cause was seen, but {} may drop {}, which cannot be seen{}.{}",
+        "no cause was seen, but {} may drop {}. Erebus cannot see such drops.{}{}",
         operator.name,
         operator.may_drop,
         operator
             .refusal
             .as_ref()
-            .map(|why| format!(": it is not fully traced, because {why}"))
+            .map(|why| format!(" The operator is not fully traced, because {why}."))
             .unwrap_or_default(),
         counts.unwrap_or_default()
     );

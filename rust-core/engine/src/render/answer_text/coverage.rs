@@ -34,7 +34,7 @@ impl Wording<'_> {
             ),
             Lack::Paused(span) => format!("recording was paused ({})", during(span)),
             Lack::Costly(_) => format!(
-                "the job has not evaluated all its records, as the question is costly; simplify it{}",
+                "the job has not evaluated all its records, because the question is costly; simplify the question{}",
                 match self.audience {
                     Audience::Command => ", narrow its range, or give a longer --timeout",
                     Audience::Page => ", or narrow its range",
@@ -48,22 +48,22 @@ impl Wording<'_> {
             Lack::Unrecorded(span) => {
                 format!("some records could not be recorded ({})", during(span))
             }
-            Lack::Silent { subtask } => format!("subtask {subtask} is silent"),
+            Lack::Silent { subtask } => format!("subtask {subtask} is not answering"),
             Lack::Stopped { .. } if !self.has_end => {
                 "the job stopped while a result could still have come".into()
             }
             Lack::Stopped { watermark: Some(at) } => {
                 format!(
-                    "the job stopped with its watermark at {}, short of the range's end",
+                    "the job stopped with its watermark at {}, before the end of the range",
                     self.zone.format(at)
                 )
             }
-            Lack::Stopped { watermark: None } => "the job stopped short of the range's end".into(),
+            Lack::Stopped { watermark: None } => "the job stopped before it reached the end of the range".into(),
             Lack::Withdrawn => {
                 "the question was withdrawn before the range had passed; ask again".into()
             }
             Lack::Failover => "records from just before a failover are not counted, and not all of them were seen to come again".into(),
-            Lack::Mapping => "it was checked by a mapping that has failed; ask again".into(),
+            Lack::Mapping => "the records were checked with a mapping that turned out to be wrong; ask again".into(),
             Lack::Damaged => "a file in the channel is damaged".into(),
         }
     }
@@ -91,7 +91,7 @@ impl Page<'_> {
         }
         let unsent = self.answer.findings.iter().filter(|finding| finding.dropped > 0).map(|finding| {
             let dropped = counted(finding.dropped, "record");
-            format!("{}: {dropped} counted but not sent, as the channel was slow or full; see erebus.overflow and erebus.history.archive.size", finding.at)
+            format!("{} counted {dropped} that it did not send, because the channel was slow or full; see erebus.overflow and erebus.history.archive.size", finding.at)
         });
         merged
             .into_iter()
@@ -122,7 +122,7 @@ impl Page<'_> {
         });
         let even = even.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
         let even = (!even.is_empty())
-            .then(|| format!("{even}: no loss by the counts, as no fewer came out than went in"));
+            .then(|| format!("{even}: the counts show no loss, because at least as many records came out as went in"));
         self.labelled("Unwatched", unwatched.chain(even));
         self.labelled(
             "Untraced",
@@ -180,14 +180,16 @@ impl Page<'_> {
         }
         if let Some(run) = &answer.earlier_run {
             notes.push(format!(
-                "An earlier run may know of this time: {} {}",
+                "An earlier run may cover this time: {} {}",
                 self.option("ask with --job", "choose the run"),
                 quoted(run)
             ));
         }
         if answer.is_active && answer.is_awaited() {
             // A page that holds the question keeps it up to date, and withdraws it too.
-            let note = format!("The job goes on watching: erebus show {id}, erebus cancel {id}");
+            let note = format!(
+                "The job keeps watching. See the answer with erebus show {id}, or stop it with erebus cancel {id}"
+            );
             notes.extend((!answer.request.held).then_some(note));
         } else if answer.is_awaited() {
             notes.push(

@@ -49,7 +49,7 @@ impl Page<'_> {
         let in_hand = in_hand.map(|line| line + &origin);
         let causes = exceptions.map(|cause| format!("caused by {cause}"));
         let may_have_lost = (latest.is_fatal && failed.has_restarted && !failed.has_rewound).then(|| {
-            "What was on its way then, or had gone into state since the last checkpoint, is lost unless the source gave it again.".into()
+            "Records that were in flight then, or had gone into state since the last checkpoint, are lost unless the source emitted them again.".into()
         });
         let outcome = [self.outcome(failed)].into_iter().chain(may_have_lost);
         [threw].into_iter().chain(causes).chain(in_hand).chain(outcome).collect()
@@ -59,13 +59,13 @@ impl Page<'_> {
         let (subtask, when) = (failed.latest.subtask, self.zone.format(failed.latest.thrown_at));
         if !failed.latest.is_fatal {
             return format!(
-                "That was at {when}, in subtask {subtask}. If a function before it catches such exceptions, their records are lost."
+                "That was at {when}, in subtask {subtask}. If an earlier function catches such exceptions, the records that caused them are lost."
             );
         }
         let ended = match failed.times {
             1 => format!("That ended subtask {subtask} at {when}"),
             times => format!(
-                "That has ended a task {} since {}, last subtask {subtask} at {when}",
+                "That has ended a task {} since {}, most recently subtask {subtask} at {when}",
                 counted(times, "time"),
                 self.zone.format(failed.first_thrown_at)
             ),

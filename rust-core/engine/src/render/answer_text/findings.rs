@@ -32,9 +32,9 @@ fn counts_by_key(sides: &[Finding]) -> String {
         match (finding.side.as_deref(), at) {
             (Some("out"), _) => format!("emitted {count}"),
             (Some(side), _) if finding.is_broadcast => format!("{side} {count} by broadcast"),
-            (Some(side), 0) => format!("{side} saw {count}"),
+            (Some(side), 0) => format!("{side} received {count}"),
             (Some(side), _) => format!("{side} {count}"),
-            (None, _) => format!("saw {count}"),
+            (None, _) => format!("received {count}"),
         }
     });
     let aside = Some(sides[0].sent_aside()).filter(|count| *count > 0);
@@ -65,7 +65,7 @@ impl Page<'_> {
                     grouped(unsure)
                 ),
             };
-            let verb = if witness.relations.is_recorded_by_key() { "gave" } else { "received" };
+            let verb = if witness.relations.is_recorded_by_key() { "emitted" } else { "received" };
             self.block(Suspect { finding: witness, likely: None }, &format!("{verb} {what}"));
         }
     }
@@ -217,7 +217,7 @@ impl Page<'_> {
         let unchecked = blind.iter().map(|Suspect { finding, .. }| {
             let why = finding.translated.ignored.first().map_or("", |ignored| &ignored.why);
             format!(
-                "{} saw {}{} go, which may be unrelated: {why}",
+                "{} dropped {}{}, which may be unrelated: {why}",
                 finding.at,
                 super::sql::hedge(finding),
                 counted(finding.count, super::sql::noun(finding))
@@ -262,22 +262,22 @@ impl Page<'_> {
         list(
             "Ruled out",
             &|f| f.marker == Marker::Complete && is_seen_whole(f),
-            "nothing compatible dropped",
+            "nothing that fits the question was dropped",
         );
         list(
             "Ruled out",
             &|f| f.marker == Marker::Unsatisfiable,
-            "no record there could lead to it",
+            "no record there could lead to the result",
         );
         list(
             "So far",
             &|f| f.marker == Marker::Running && is_seen_whole(f),
-            "nothing compatible dropped",
+            "nothing that fits the question was dropped",
         );
         list(
             "Not known",
             &|f| f.marker != Marker::Unsatisfiable && !is_seen_whole(f),
-            "nothing compatible in what was seen",
+            "nothing that fits the question is among what was seen",
         );
     }
 }

@@ -14,11 +14,13 @@ pub(in crate::render) fn lines(finding: &Finding) -> Vec<String> {
     let Some(fix) = &finding.fix else { return vec![] };
     let mut lines = vec![];
     for rejection in fix.rejections.iter().take(CONJUNCTS_SHOWN) {
-        lines.push(complaint(rejection, fix));
+        lines.push(complaint(finding, rejection, fix));
         lines.extend(change(rejection, fix).map(|change| format!("  {change}")));
     }
     lines.extend(
-        fix.lacks.as_ref().map(|why| format!("it asks more than that, which is not known: {why}")),
+        fix.lacks
+            .as_ref()
+            .map(|why| format!("The operator has a further condition, which is not known: {why}")),
     );
     lines.extend(fix.later.iter().map(|(filter, (count, keeps))| {
         format!("{filter} would drop {} anyway: it keeps {keeps}", share(*count, fix))
@@ -27,7 +29,7 @@ pub(in crate::render) fn lines(finding: &Finding) -> Vec<String> {
         lines = lines.iter().map(|line| super::sql::unquoted(line)).collect();
     }
     if fix.examined < finding.count {
-        lines.push(format!("(going by {} of the records)", grouped(fix.examined)));
+        lines.push(format!("(this is based on {} of the records)", grouped(fix.examined)));
     }
     lines
 }
@@ -35,11 +37,6 @@ pub(in crate::render) fn lines(finding: &Finding) -> Vec<String> {
 /// Whether the first of those lines says what the operator's condition asks.
 pub(super) fn has_complaint(finding: &Finding) -> bool {
     finding.fix.as_ref().is_some_and(|fix| !fix.rejections.is_empty())
-}
-
-/// Such a line, made to stand within a sentence.
-pub(super) fn as_a_clause(line: &str) -> String {
-    if line.starts_with("keeps ") { format!("it {line}") } else { line.into() }
 }
 
 /// For a finding that gets only a line.
@@ -64,12 +61,15 @@ fn share(count: u64, fix: &Fix) -> String {
     }
 }
 
-fn complaint(rejection: &Rejection, fix: &Fix) -> String {
+fn complaint(finding: &Finding, rejection: &Rejection, fix: &Fix) -> String {
     let Rejection { conjunct, subject, range, values, .. } = rejection;
+    let (at, noun) = (&finding.at, super::sql::noun(finding));
+    let keeps = format!("{at} keeps only {noun}s where {conjunct}");
+    let which = if fix.examined < finding.count { "examined" } else { "dropped" };
     let who = match (rejection.count, fix.examined) {
-        (1, 1) => "this".into(),
-        (count, all) if count == all => "these".into(),
-        (count, _) => format!("{} of these", grouped(count)),
+        (1, 1) => format!("the {which} {noun}"),
+        (count, all) if count == all => format!("the {which} {noun}s"),
+        (count, _) => format!("{} of the {which} {noun}s", grouped(count)),
     };
     match (&rejection.test, subject, range) {
         (Test::Among(items), Some(subject), _) => {
@@ -79,7 +79,7 @@ fn complaint(rejection: &Rejection, fix: &Fix) -> String {
                     .then(|| format!("{} more", items.len() - VALUES_SHOWN)),
             );
             format!(
-                "of {subject} it expects {}; saw {}",
+                "{at} expects {subject} to be {}, but saw {}.",
                 expected.join(" or "),
                 commonest(values, rejection.count < fix.examined)
             )
@@ -95,10 +95,13 @@ fn complaint(rejection: &Rejection, fix: &Fix) -> String {
             } else {
                 ""
             };
-            format!("keeps {conjunct}; {who} had {span}{null}")
+            let subject = subject.as_deref().unwrap_or("the value");
+            format!("{keeps}. In {who}, {subject} was {span}{null}.")
         }
-        (_, Some(_), _) => format!("keeps {conjunct}; {who} had {}", commonest(values, false)),
-        (_, None, _) => format!("keeps {conjunct}, which {who} failed"),
+        (_, Some(subject), _) => {
+            format!("{keeps}. In {who}, {subject} was {}.", commonest(values, false))
+        }
+        (_, None, _) => format!("{keeps}, which {who} failed."),
     }
 }
 
@@ -120,13 +123,15 @@ fn change(rejection: &Rejection, fix: &Fix) -> Option<String> {
         fix.rejections.len() == 1 && rejection.count == fix.examined && fix.dropped_later == 0;
     match (&rejection.admits_one, &rejection.admits_all) {
         (Some((one, count)), Some(all)) if one != all && is_alone => {
-            Some(format!("{one} {would} admit {}, and {all} all", share(*count, fix)))
+            Some(format!("{one} {would} admit {}, and {all} {would} admit all", share(*count, fix)))
         }
         (Some((one, count)), Some(all)) if one != all => {
             Some(format!("{one} {would} admit {}; {all} would reject none", share(*count, fix)))
         }
         (Some((one, count)), _) => Some(format!("{one} {would} admit {}", share(*count, fix))),
-        (None, Some(all)) => Some(format!("{all} would reject none, but that alone would not do")),
+        (None, Some(all)) => {
+            Some(format!("{all} would reject none, but that change alone would not be enough"))
+        }
         (None, None) => None,
     }
 }

@@ -65,7 +65,7 @@ impl Page<'_> {
         let lines = match waiting.cause {
             Cause::StillOpen | Cause::InProgress if open.is_some() => [open, None],
             Cause::AtMaximum => [Some(cause), None],
-            _ => [Some(cause), open.map(|open| format!("It keeps back {open}."))],
+            _ => [Some(cause), open.map(|open| format!("That holds back {open}."))],
         };
         lines.into_iter().flatten().chain(self.standing(waiting)).chain([next]).collect()
     }
@@ -84,13 +84,13 @@ impl Page<'_> {
         ];
         if *behind > 0 {
             lines.push(format!(
-                "It keeps back {}, which may not pass it.",
+                "That call holds back {}, which may not overtake it.",
                 counted(*behind, "later record")
             ));
         }
         let is_sql = self.answer.findings.iter().all(|finding| finding.sql.is_some());
         lines.push(match is_sql {
-            true => "If no call should take so long, look at the system that it asks.".into(),
+            true => "If no call should take so long, look at the system that is being called.".into(),
             false => "If no call should take so long, look for a path of the function that never completes its ResultFuture.".into(),
         });
         lines
@@ -103,11 +103,16 @@ impl Page<'_> {
         };
         match kind {
             OpenKind::Window => {
-                format!("an open window of {at}{}", until("until the watermark is"))
+                format!("an open window of {at}{}", until("until the watermark reaches"))
             }
-            OpenKind::EventTimer => format!("an event-time timer of {at}{}", until("the next for")),
+            OpenKind::EventTimer => {
+                format!("an event-time timer of {at}{}", until("of which the next is due at"))
+            }
             OpenKind::ProcessingTimer => {
-                format!("a processing-time window or timer of {at}{}", until("the next for"))
+                format!(
+                    "a processing-time window or timer of {at}{}",
+                    until("of which the next is due at")
+                )
             }
             OpenKind::MiniBatch => format!("a mini-batch of {at} that has not ended"),
             OpenKind::Trigger => format!("any window of {at} that its trigger has yet to fire"),
@@ -145,17 +150,17 @@ impl Page<'_> {
             ),
             Cause::QuietInput => (
                 format!("{source} is quiet, and holds back {input} while the other input goes on"),
-                format!("If it is meant to be quiet, {idleness}. If not, find out why it gives nothing."),
+                format!("If it is meant to be quiet, {idleness}. If not, find out why it emits nothing."),
             ),
             Cause::AllQuiet => (
                 match held_by.activity {
                     Some(_) => "every input is quiet".into(),
-                    None => format!("every input is quiet, unless a call chained to {source} does not return; Flink does not tell that of a SourceFunction"),
+                    None => format!("every input is quiet, unless a call chained to {source} does not return. Flink does not report that for a SourceFunction"),
                 },
-                format!("Event time moves only with new records, so send {source} a later one. Idleness takes it no further than another input has come."),
+                format!("Event time moves only with new records, so send {source} a later one. Marking an input idle moves the watermark only as far as another input has reached."),
             ),
             Cause::NoWatermarks => (
-                format!("{source} gives no watermarks, so no event-time window or timer can fire"),
+                format!("{source} emits no watermarks, so no event-time window or timer can fire"),
                 held_by.making.first_watermark().into(),
             ),
             Cause::SplitEnded => (
@@ -163,20 +168,20 @@ impl Page<'_> {
                 "Flink discards a split's generator when the split ends. Emit watermarks in the generator's onEvent, or assign them after the source, with assignTimestampsAndWatermarks.".into(),
             ),
             Cause::AtMaximum => (
-                "the watermark went to its maximum while the input goes on, so every record since is late, and nothing more will come of a window".into(),
+                "the watermark went to its maximum while the input continues. Every record since then is late, and no window will emit anything more".into(),
                 match held_by.making.is_idle || held_by.making.strategy.is_some_and(|own| own.has_idleness) {
-                    true => format!("Flink does that when all inputs have ended but idle ones, as {subtask} was. Remove its idleness, or keep the other inputs from ending."),
+                    true => format!("Flink does that when every input has ended or is idle, and {subtask} was idle. Remove its idleness, or keep the other inputs from ending."),
                     false => format!("See what emitted Long.MAX_VALUE as a watermark, starting at {subtask}."),
                 },
             ),
             Cause::NotAdvancing => (
-                format!("{holder} gives records, but their timestamps do not move its watermark"),
+                format!("{holder} emits records, but their timestamps do not move its watermark"),
                 "Check its timestamp assigner, and whether one timestamp was far ahead of the rest.".into(),
             ),
             Cause::HeldUp => held_up(held_by),
             Cause::Idle => (
-                format!("{subtask} is marked idle, and every subtask that is not has passed the range"),
-                "It holds no other back, but may wake with records in the range. Only a later record there settles it.".into(),
+                format!("{subtask} is marked idle, and every active subtask has passed the range"),
+                "It holds back no other subtask, but it may become active again with records in the range. Only a later record from it settles the question.".into(),
             ),
             Cause::Batch => (
                 "the job runs in BATCH mode, where the only watermark follows the last record".into(),
@@ -189,13 +194,13 @@ impl Page<'_> {
     fn no_fault(&self, waiting: &Waiting) -> &'static str {
         let has_end = self.answer.asked.to.is_some();
         if self.has_stopped() {
-            "nothing, while the job ran"
+            "nothing, for as long as the job ran"
         } else if !waiting.is_for_input {
             "nothing: the job is healthy, and has not got there yet"
         } else if has_end {
             "nothing: the input has not reached the end of the range"
         } else {
-            "nothing: the input goes on, and may yet bring it"
+            "nothing: the input continues, and may still bring the result"
         }
     }
 
@@ -206,7 +211,7 @@ impl Page<'_> {
         let still = format_duration(waiting.still_for - waiting.still_for % 1000);
         match (waiting.cause, waiting.watermark) {
             _ if waiting.is_for_input => None,
-            (Cause::AtMaximum, _) => Some(format!("It reached {at} at {since}.")),
+            (Cause::AtMaximum, _) => Some(format!("That watermark reached {at} at {since}.")),
             (Cause::Batch | Cause::StillOpen, _) | (_, Some(END_OF_TIME)) => None,
             (Cause::InProgress | Cause::HeldUp, None) => None,
             (Cause::InProgress, Some(watermark)) => {

@@ -9,7 +9,7 @@ pub(super) fn lines(finding: &Finding, zone: &Zone) -> Vec<String> {
     let Some(late) = &finding.late else { return vec![] };
     let partly = (late.partly > 0).then(|| {
         format!(
-            "{} missed every window, and {} only some",
+            "{} missed every window, and {} missed only some",
             grouped(late.wholly),
             grouped(late.partly)
         )
@@ -31,49 +31,54 @@ impl Page<'_> {
 /// The cause, and then any advice.
 fn why(late: &Late, is_sql: bool, zone: &Zone) -> Vec<String> {
     if late.outranked > 0 && late.outranked == late.wholly + late.partly {
-        let (they, them) = if late.outranked == 1 { ("it", "it") } else { ("each", "them") };
+        let (they, them) =
+            if late.outranked == 1 { ("The row", "it") } else { ("Each row", "them") };
         return vec![format!(
-            "{they} would have lost to another row even in time, so no WATERMARK would have kept {them}"
+            "{they} would have lost to another row even if it had come in time, so no WATERMARK would have kept {them}."
         )];
     }
     if late.is_after_maximum {
         return vec![
-            "the watermark had gone to its maximum, so no bound would have kept them".into(),
+            "The watermark had gone to its maximum, so no out-of-orderness bound would have kept them.".into(),
         ];
     }
     if let Some(cause) = &late.cause {
         return fault(cause, is_sql).into();
     }
-    let behind = format!("up to {} behind the watermark", format_duration(late.most_behind));
+    let noun = if is_sql { "rows" } else { "records" };
+    let behind = format!(
+        "The late {noun} were up to {} behind the watermark",
+        format_duration(late.most_behind)
+    );
     let outlier = late.outlier.as_ref().map(|outlier| format!(
-        "the timestamp {}, from subtask {} of {}, took the watermark far past the rest; correct or drop such timestamps before watermarks are made",
+        "The timestamp {}, from subtask {} of {}, moved the watermark far past the other timestamps. Correct or drop such timestamps before watermarks are generated.",
         zone.format(outlier.timestamp), outlier.subtask, outlier.operator
     ));
     let bound = match (late.is_bound_plausible, late.bound_needed) {
         _ if outlier.is_some() => None,
         (true, Some(bound)) if is_sql => Some(format!(
-            "{behind}; a WATERMARK that is {} behind would have kept them",
+            "{behind}. A WATERMARK that is {} behind would have kept them",
             rounded_up(bound)
         )),
         (true, None) if is_sql => Some(format!(
-            "{behind}; a WATERMARK that is {} further behind would have kept them",
+            "{behind}. A WATERMARK that is {} further behind would have kept them",
             rounded_up(late.more_needed)
         )),
         (true, Some(bound)) => Some(format!(
-            "{behind}; an out-of-orderness bound of {} would have kept them",
+            "{behind}. An out-of-orderness bound of {} would have kept them",
             rounded_up(bound)
         )),
         (true, None) => Some(format!(
-            "{behind}; {} more out-of-orderness would have kept them",
+            "{behind}. Allowing {} more out-of-orderness would have kept them",
             rounded_up(late.more_needed)
         )),
         (false, _) => Some(format!(
-            "{behind}, which is too far to wait for; check their timestamps, and those that moved the watermark"
+            "{behind}, which is too far to wait for. Check their timestamps, and those that moved the watermark"
         )),
     };
     let bound = bound.map(|advice| match late.outranked {
-        0 => advice,
-        some => format!("{advice}, though {} would then have lost to another row", grouped(some)),
+        0 => advice + ".",
+        some => format!("{advice}, though {} would then have lost to another row.", grouped(some)),
     });
     outlier.into_iter().chain(bound).collect()
 }
@@ -86,7 +91,7 @@ fn fault(cause: &Cause, is_sql: bool) -> [String; 2] {
             let (by, advice) = match zone_offset {
                 Some(offset) => (
                     format!("about {}, which is a time zone's offset", format_duration(*offset)),
-                    "See in which zone the timestamps are read, and in which the watermark is made.",
+                    "Check which time zone the timestamps are read in, and which one the watermark is generated in.",
                 ),
                 None if is_sql => {
                     (rounded_up(*by), "Make the table's WATERMARK from the rows' own time column.")
@@ -97,23 +102,23 @@ fn fault(cause: &Cause, is_sql: bool) -> [String; 2] {
                 ),
             };
             [
-                format!("the watermark of {operator} is ahead of every timestamp, by {by}{clock}"),
+                format!("The watermark of {operator} is ahead of every timestamp, by {by}{clock}."),
                 advice.into(),
             ]
         }
         Cause::WasIdle { operator, subtask, split } => {
             let stream =
-                split.as_ref().map_or(format!("subtask {subtask}"), |id| format!("split {id}"));
+                split.as_ref().map_or(format!("Subtask {subtask}"), |id| format!("Split {id}"));
             [
                 format!(
-                    "{stream} of {operator} had been marked idle, and the watermark went on without it until it woke"
+                    "{stream} of {operator} had been marked idle, and the watermark advanced without it until it became active again."
                 ),
                 format!("Make the timeout of {idleness} longer than such a pause, or remove it."),
             ]
         }
         Cause::FilesOutOfOrder { operator } => [
             format!(
-                "{operator} read its files out of order, so a later one moved the watermark past an earlier one"
+                "{operator} read its files out of order, so a later file moved the watermark past an earlier one."
             ),
             "Run the job in BATCH mode, or have the files read in the order of their times.".into(),
         ],

@@ -219,8 +219,9 @@ impl<'a> Page<'a> {
         });
         // An outlier that has left history takes the end of the gap with it, far into the future.
         let is_past = start <= self.answer.request.asked_at;
-        (is_whole_since && is_past && self.answer.range().contains(start))
-            .then(|| format!("none since {}, where history starts", self.zone.format(start)))
+        (is_whole_since && is_past && self.answer.range().contains(start)).then(|| {
+            format!("there has been none since {}, where history starts", self.zone.format(start))
+        })
     }
 
     fn why_undecided(&self, verdict: Verdict, possible: u64) -> Option<String> {
@@ -235,14 +236,14 @@ impl<'a> Page<'a> {
         match (verdict, witness.lacks.first()) {
             (Verdict::Unknown, _) if possible > 0 => {
                 Some(match witness.translated.ignored.first() {
-                    None if witness.changes == Some(Changes::UpsertsByUnknownKey) => "they are upserts, and no column tells which row one replaces; give the table a PRIMARY KEY".into(),
-                    None if witness.bound.is_some() && !answer.trail.has_fetched_rows => "later changes may have replaced them, and the job was not asked for those; wait for it to end, or ask about one key".into(),
-                    None if witness.bound.is_some() => "later changes may have replaced them, and there are too many to go through; ask about one key, such as that of a GROUP BY".into(),
-                    None if witness.changes.is_some() && witness.lacks.iter().any(|it| it.may_hide_a_change()) => "a change that was not recorded may have taken them back".into(),
+                    None if witness.changes == Some(Changes::UpsertsByUnknownKey) => "the rows are upserts, and no column tells which row one replaces; give the table a PRIMARY KEY".into(),
+                    None if witness.bound.is_some() && !answer.trail.has_fetched_rows => "later changes may have replaced these rows, and the job was not asked for those changes; wait for the job to end, or ask about one key".into(),
+                    None if witness.bound.is_some() => "later changes may have replaced these rows, and there are too many changes to go through; ask about one key, such as that of a GROUP BY".into(),
+                    None if witness.changes.is_some() && witness.lacks.iter().any(|it| it.may_hide_a_change()) => "a change that was not recorded may have retracted these rows".into(),
                     Some(ignored) => {
                         format!("{} cannot be checked: {}", ignored.condition, ignored.why)
                     }
-                    None => "they have no timestamp, or a value that is unknown or was too long to keep, or may have been dropped before the sink"
+                    None => "these records have no timestamp, or a value that is unknown or was too long to keep, or may have been dropped before the sink"
                         .into(),
                 })
             }
@@ -253,7 +254,7 @@ impl<'a> Page<'a> {
             (Verdict::Missing, _) if !answer.request.stands() && answer.outlook.is_past => {
                 let asked_at = answer.request.asked_at;
                 let asked_at = self.zone.format(asked_at - asked_at % 1000);
-                (answer.is_running() && answer.waiting.is_none()).then(|| format!("so far: the job still ran at {asked_at}"))
+                (answer.is_running() && answer.waiting.is_none()).then(|| format!("this holds so far: the job was still running at {asked_at}"))
             }
             (Verdict::Waiting, _) if answer.waiting.as_ref().is_none_or(Waiting::is_for_watermark) => {
                 let watermark = answer.witnesses().map(|witness| witness.watermark).min().flatten();

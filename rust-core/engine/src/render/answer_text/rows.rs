@@ -42,8 +42,10 @@ impl Page<'_> {
     /// Where a tuple went instead of towards the results.
     pub(super) fn detour(&self, finding: &Finding, row: &Row) -> String {
         match (&row.went_to[..], &finding.unread_tags[..]) {
-            ([], [tag]) => format!("to the side output {tag}, which nothing reads from it"),
-            ([], _) => "to a side output that nothing reads from it".into(),
+            ([], [tag]) => {
+                format!("to the side output {tag}, which nothing reads from this operator")
+            }
+            ([], _) => "to a side output that nothing reads from this operator".into(),
             (outputs, _) => {
                 format!("only to {}", listed(&outputs.iter().map(output).collect::<Vec<_>>()))
             }
@@ -87,17 +89,17 @@ impl Page<'_> {
         let (own, other) = (unmatched.tuple.rowtime.unwrap_or(0), row.tuple.rowtime.unwrap_or(0));
         match kind {
             MissKind::NoOutput => format!(
-                "{at} had a partner at {}, but the function gave nothing for them",
+                "{at} had a partner at {}, but the join function emitted nothing for the pair",
                 self.zone.format(other)
             ),
             MissKind::UnequalKey if finding.key_lacks_equals => {
                 format!(
-                    "{at} had a key in time that looks the same, but the keys' class lacks equals or hashCode"
+                    "{at} received a key in time that looks the same, but the key class lacks equals or hashCode"
                 )
             }
             MissKind::UnequalKey => {
                 format!(
-                    "{at} had a key in time that looks the same; it may be of another type, or differ in what is not recorded"
+                    "{at} received a key in time that looks the same. That key may be of another type, or differ in a part that is not recorded"
                 )
             }
             MissKind::NullKey => format!("its {detail} is NULL, which equals nothing"),
@@ -159,14 +161,14 @@ pub(super) fn listed(items: &[String]) -> String {
 }
 
 /// What is wrong with a tuple whose text starts as JSON and is none.
-pub(super) fn flaw(row: &Row) -> Option<String> {
+pub(super) fn json_error(row: &Row) -> Option<String> {
     let mut flaw = None;
     visit(&row.tuple.attributes, &mut |part| {
         let text =
             part.value.as_text().filter(|text| looks_like_json(text) && text.contains("\":"));
         flaw = flaw.take().or_else(|| read_json(&text?).err());
     });
-    flaw.map(|error| format!("it is not valid JSON ({error})"))
+    flaw.map(|error| error.to_string())
 }
 
 /// What an operator did with the tuples at a place, as words that follow its name.
@@ -175,10 +177,10 @@ pub(in crate::render) fn fate(place: &Place) -> String {
     let went_to =
         place.finding.samples.first().map(|row| row.went_to.iter().map(output).collect::<Vec<_>>());
     match (place.reason, &place.serialised_for) {
-        (Reason::Result, Some(sink)) => format!("took {tuples} to serialise for {sink}"),
+        (Reason::Result, Some(sink)) => format!("received {tuples} to serialise for {sink}"),
         (Reason::Result, None) => format!("received {tuples}"),
-        (Reason::Seen, _) => format!("took {tuples}"),
-        (Reason::Emitted, _) => format!("gave {tuples}"),
+        (Reason::Seen, _) => format!("received {tuples}"),
+        (Reason::Emitted, _) => format!("emitted {tuples}"),
         (Reason::Diverted, _) => format!(
             "sent {tuples} to {}",
             went_to.map_or("some of its outputs".into(), |it| listed(&it))

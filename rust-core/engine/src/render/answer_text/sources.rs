@@ -38,8 +38,8 @@ impl Page<'_> {
 
     pub(super) fn nothing_compatible(&self) -> &'static str {
         match self.is_settled() && self.answer.ranked().is_empty() {
-            true => "nothing compatible was dropped or produced",
-            false => "nothing compatible was seen to be dropped or produced",
+            true => "nothing that fits the question was dropped or produced",
+            false => "nothing that fits the question was seen to be dropped or produced",
         }
     }
 
@@ -63,7 +63,7 @@ impl Page<'_> {
     }
 
     fn intake(&self, intake: &Intake) -> String {
-        let verb = if intake.is_source { "gave" } else { "stamped" };
+        let verb = if intake.is_source { "emitted" } else { "assigned timestamps to" };
         let total = grouped(intake.total);
         let count = match intake.in_range {
             Some((least, most)) if least == most => {
@@ -81,7 +81,8 @@ impl Page<'_> {
         let partial =
             if intake.is_partial { ", as far as is known since it last started" } else { "" };
         let skips = (intake.skipped > 0).then(|| {
-            let read = intake.read.map(|read| format!("It read {}, and its", grouped(read)));
+            let read =
+                intake.read.map(|read| format!("It read {}, and its", counted(read, "message")));
             format!(
                 " {} decoder skipped {}.",
                 read.as_deref().unwrap_or("Its"),
@@ -91,7 +92,7 @@ impl Page<'_> {
         let times = intake.seen.map(|seen| {
             let hole = intake.hole.map(|hole| {
                 let [from, to] = [hole.first - 1, hole.last + 1].map(|time| self.zone.format(time));
-                format!(", with a hole: none between {from} and {to}")
+                format!(", but there are none between {from} and {to}")
             });
             let [first, last] = [seen.first, seen.last].map(|time| self.zone.format(time));
             format!(" Their times are from {first} to {last}{}.", hole.unwrap_or_default())
@@ -119,18 +120,18 @@ fn beyond(Answer { intakes, computing, outlook, run_state, .. }: &Answer) -> Str
             format!("Look first at what the decoder of {skipping} skips.")
         }
         _ if is_short && !stopped.is_empty() => {
-            format!("The job was stopped before the input of {stopped} ended, so that may not have read so far.")
+            format!("The job was stopped before the input of {stopped} ended, so that source may not have read that far.")
         }
         _ if is_short && !behind.is_empty() => {
-            format!("{behind} is still reading, and may not have got so far. Ask again once it has caught up.")
+            format!("{behind} is still reading, and may not have got that far. Ask again once it has caught up.")
         }
         _ if !computing.is_empty() => format!(
-            "Nothing on the way is unwatched, but other values may come out of {} than go in. Ask with fewer conditions, and see what the job did give.",
+            "No operator on the way is unwatched, but other values may come out of {} than go in. Ask with fewer conditions, and see what the job did emit.",
             computing.join(", ")
         ),
         (_, untold) if !untold.is_empty() => format!(
-            "Nothing on the way is unwatched. Either {untold} never read it, or skipped it while decoding, or the job computes other values."
+            "No operator on the way is unwatched. Either {untold} never read the record, or skipped it while decoding, or the job computes other values."
         ),
-        _ => "Nothing on the way is unwatched: look upstream of Flink, or at the values that the job computes.".into(),
+        _ => "No operator on the way is unwatched. Look upstream of Flink, or at the values that the job computes.".into(),
     }
 }

@@ -68,13 +68,13 @@ pub(super) fn failed_tests(finding: &Finding) -> Option<String> {
 pub(super) fn advice(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::SilentPartition | Cause::QuietInput => {
-            "Send it data, or SET 'table.exec.source.idle-timeout', as to '1 min', so that it is passed over while it is silent."
+            "Send it data, or SET 'table.exec.source.idle-timeout', for example to '1 min', so that it is ignored while it is silent."
         }
         Cause::NoSplit => {
-            "Lower the parallelism to the number of partitions, or SET 'table.exec.source.idle-timeout', as to '1 min'."
+            "Lower the parallelism to the number of partitions, or SET 'table.exec.source.idle-timeout', for example to '1 min'."
         }
         Cause::NoWatermarks => {
-            "See that rows reach it, and that the column of its table's WATERMARK is not NULL."
+            "Check that rows reach it, and that the column of its table's WATERMARK is not NULL."
         }
         Cause::NotAdvancing => {
             "Check the column of its table's WATERMARK, and whether one row's time was far ahead of the rest."
@@ -112,7 +112,7 @@ impl TakenBack {
             None => "taken back".into(),
         };
         let by = self.by.as_ref().map(|(at, row)| {
-            let change = if row.is_retraction() { "lost the row" } else { "got the row" };
+            let change = if row.is_retraction() { "lost the row" } else { "received the row" };
             format!(" when {at} {change} ({})", columns(row))
         });
         let deletions = self.row.why.as_ref().and_then(|why| why.deletions_in_words());

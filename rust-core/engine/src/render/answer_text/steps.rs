@@ -5,7 +5,7 @@ use crate::explain::answer::decision::{Decision, Group};
 use crate::explain::answer::step::{Operand, SiteKind, Step};
 use crate::lang::time::{Zone, format_duration};
 use crate::lang::value::Value;
-use crate::lang::wording::{brief, counted, grouped};
+use crate::lang::wording::{brief, capitalised, counted, grouped};
 
 /// A class's name without its package.
 pub(super) fn simple(class: &str) -> &str {
@@ -87,6 +87,15 @@ pub(in crate::render) fn decided(decision: &Decision, zone: &Zone) -> String {
     element + &decided_with(decision, values(decision.innermost(), zone))
 }
 
+/// A clause that tells of a decision, made a sentence. Code keeps its case, so it cannot come first.
+pub(super) fn as_a_sentence(clause: &str, decision: &Decision) -> String {
+    let code = &decision.step.site.says;
+    match !code.is_empty() && clause.starts_with(code.as_str()) {
+        true => format!("In its code, {clause}"),
+        false => capitalised(clause),
+    }
+}
+
 fn decided_with(
     Decision { step, note, caught: before, .. }: &Decision,
     values: [Option<String>; 2],
@@ -94,7 +103,7 @@ fn decided_with(
     let says = &step.site.says;
     let own = match (step.site.kind, note) {
         (SiteKind::Caught, _) => caught(step),
-        (SiteKind::LoopEnd, _) => format!("its loop over {says} gave nothing"),
+        (SiteKind::LoopEnd, _) => format!("its loop over {says} emitted nothing"),
         (SiteKind::Returned, _) => format!("it returned at {}", line(step, Some(step))),
         (SiteKind::Evicted, _) => "its evictor removed it".into(),
         (_, None) => operands(step, values).map_or(says.clone(), |it| format!("{says}: it {it}")),
@@ -189,12 +198,12 @@ pub(super) fn held(step: &Step, zone: &Zone) -> String {
             let pace = step.site.tuples.filter(|count| *count > 1).map(|count| {
                 let mean = format_duration(last.saturating_sub(first) / (count - 1));
                 format!(
-                    " its {} came {mean} apart on average, and",
+                    "its {} came {mean} apart on average, and ",
                     counted(count.unsigned_abs(), "record")
                 )
             });
             format!(
-                "a session from {from} to {} so far:{} it ends only after a gap of {}",
+                "a session from {from} to {} so far ({}it ends only after a gap of {})",
                 zone.format(last),
                 pace.unwrap_or_default(),
                 format_duration(gap)

@@ -16,7 +16,7 @@ use crate::explain::answer::turn::Point;
 use crate::explain::answer::{Finding, Row};
 use crate::lang::batch::Reason;
 use crate::lang::time::format_duration;
-use crate::lang::wording::{counted, grouped};
+use crate::lang::wording::{capitalised, counted, grouped};
 
 pub(super) const MOMENTS_TOLD: usize = 8;
 const STEPS_TOLD: usize = 8;
@@ -127,7 +127,7 @@ impl Page<'_> {
             (Some(row), ..) => self.fact(&story.sides, row),
             (None, Some(step), _) => format!("timer  {} fired", steps::timer(step, self.zone)),
             (None, None, Some(_)) if !story.first().relations.groups() => {
-                "call   for a record that is not at hand, such as a broadcast one".into()
+                "call   for a record that is not available, such as a broadcast record".into()
             }
             (None, None, Some(row)) => format!("call   {}", self.tuple(&row.tuple)),
             (None, None, None) => gave.next().unwrap_or_default(),
@@ -183,10 +183,9 @@ impl Page<'_> {
             .filter(|_| groups[0].count > 1 && groups[0].nearest.innermost().distance() < 1.0);
         lines
             .splice(1..1, nearest.map(|row| format!("  nearest miss: {}", self.tuple(&row.tuple))));
-        lines.extend(
-            (groups.len() > GROUPS_TOLD)
-                .then(|| format!("({} more lines decided)", groups.len() - GROUPS_TOLD)),
-        );
+        lines.extend((groups.len() > GROUPS_TOLD).then(|| {
+            format!("(other calls were decided at {} more lines)", groups.len() - GROUPS_TOLD)
+        }));
         lines
     }
 
@@ -214,7 +213,8 @@ impl Page<'_> {
         let mut clauses: Vec<String> =
             [steps::decided(decision, self.zone)].into_iter().chain(reads).collect();
         clauses.dedup();
-        clauses.join("; ")
+        clauses[1..].iter_mut().for_each(|read| *read = capitalised(read));
+        clauses.join(". ")
     }
 
     fn past(
@@ -253,7 +253,7 @@ impl Page<'_> {
                     .map_or(0, |(then, now)| then - now);
                 let what = match calls[*call].row().own_key() {
                     None if read.site.state.as_ref().is_some_and(|it| it.is_shared) => {
-                        "this came before the first broadcast, which wrote it"
+                        "this record came before the first broadcast, which wrote the state"
                     }
                     _ => "it was first written",
                 };
@@ -273,7 +273,7 @@ impl Page<'_> {
             }
             (Past::NeverWritten, _) => format!("{plain}: it was never written"),
             (Past::Unknown, Some(ttl)) if read.found_nothing() == Some(true) => {
-                format!("{plain}; its TTL is {ttl}")
+                format!("{plain}, and its TTL is {ttl}")
             }
             (Past::Unknown, _) => plain,
         }
@@ -285,7 +285,7 @@ impl Page<'_> {
             Point::Pending(step, _) => {
                 let verb = match step.site.kind {
                     SiteKind::Count => "is filling",
-                    SiteKind::Window => "still has open",
+                    SiteKind::Window => "has not yet closed",
                     _ => "is waiting for",
                 };
                 format!("it {verb} {}", steps::held(step, self.zone))
@@ -310,14 +310,14 @@ impl Page<'_> {
                 format!("{when}{}", self.decision(decision, pasts, Some((story, *call))))
             }
             Point::NoTimer { call, decision, pasts } => format!(
-                "it set no timer, as {}",
+                "it set no timer, because {}",
                 self.decision(decision, pasts, Some((story, *call)))
             ),
             Point::Pattern(matching) => PatternText { page: self, matching }.clause(),
             Point::Deleted((_, step), test) => {
                 let test = test.as_ref().map(|it| {
                     format!(
-                        ", as at {} {}",
+                        ", because at {} {}",
                         steps::line(&it.step, Some(step)),
                         steps::decided(it, self.zone)
                     )
@@ -336,46 +336,57 @@ impl Page<'_> {
         let taken =
             taken - by_broadcast.filter_map(|side| side.reasons.get(&Reason::Seen)).sum::<u64>();
         let subject = match (&story.key, self.answer.conditions.first()) {
-            (Some(key), _) => format!("of the key {}", super::rows::key(key)),
+            (Some(key), _) => format!("with the key {}", super::rows::key(key)),
             (None, Some(first)) => format!("with {}", first.text),
-            (None, None) => "that could lead to it".into(),
+            (None, None) => "that could lead to the result".into(),
         };
         let point = story.turn.as_ref().map(|turn| &turn.point);
         let pattern = story.matching().map(|matching| PatternText { page: self, matching });
         let is_pending = matches!(point, Some(Point::Pending(..)))
             || pattern.as_ref().is_some_and(|it| it.kind() == "waiting");
+        let them = if taken == 1 { "it" } else { "them" };
         let outcome = match (given, aside) {
             _ if story
                 .matching()
                 .is_some_and(|it| it.has_given || matches!(it.lead, Lead::OutOfRange(..))) =>
             {
-                "gave results, but no such one".into()
+                "emitted results, but not the one that you asked for".into()
             }
-            (0, 0) if is_pending => "has given nothing for that yet".into(),
-            (0, 0) => "gave nothing for that".into(),
-            (0, aside) => format!("gave only {} to side outputs", grouped(aside)),
+            (0, 0) if is_pending => format!("has emitted nothing for {them} yet"),
+            (0, 0) => format!("emitted nothing for {them}"),
+            (0, aside) => format!("emitted only {} to side outputs", counted(aside, "record")),
             (given, _) if story.turn.as_ref().is_some_and(|it| it.is_conclusive) && !is_pending => {
-                format!("gave {}, but nothing where this result was due", grouped(given))
+                format!(
+                    "emitted {}, but nothing where this result was due",
+                    counted(given, "record")
+                )
             }
-            (given, _) => format!("gave {}, but no such result came of that", grouped(given)),
+            (given, _) => {
+                format!("emitted {}, which led to no such result", counted(given, "record"))
+            }
         };
         let opening = match first.relations.groups() {
             _ if story.is_of_any_record => {
                 format!(
-                    "{} had {}, and gave no such result",
+                    "{} received {}, and emitted no such result",
                     first.operator,
                     counted(taken, "record")
                 )
             }
-            true => format!("{} had records {subject}", first.operator),
+            true => format!("{} received records {subject}", first.operator),
             false => format!(
-                "{} had {} {subject}, and {outcome}",
+                "{} received {} {subject}, and {outcome}",
                 first.operator,
                 counted(taken, "record")
             ),
         };
-        let sentence =
-            point.map_or(opening.clone(), |it| format!("{opening}: {}", self.point(story, it)));
+        let why = point.map(|point| match point {
+            Point::Decided { decision, .. } => {
+                steps::as_a_sentence(&self.point(story, point), decision)
+            }
+            _ => capitalised(&self.point(story, point)),
+        });
+        let sentence = why.map_or(opening.clone(), |why| format!("{opening}. {why}"));
 
         if let Some(pattern) = pattern {
             let grade = match pattern.matching {
@@ -414,12 +425,12 @@ impl Page<'_> {
             if *is_the_record { "that could have led to it" } else { "that may be unrelated" };
         let is_a_call = best.nearest.step.is(SiteKind::Call);
         let deed = if is_a_call {
-            format!("has called for {}", counted(count, "record"))
+            format!("has made calls for {}", counted(count, "record"))
         } else {
             format!("passed over {what}")
         };
-        let sentence =
-            format!("{} {deed} {which}: {}", finding.at, self.decision(&best.nearest, &[], None));
+        let why = steps::as_a_sentence(&self.decision(&best.nearest, &[], None), &best.nearest);
+        let sentence = format!("{} {deed} {which}. {why}", finding.at);
         let tuple = best.row.iter().map(|row| self.tuple(&row.tuple));
         let lines = [sentence].into_iter().chain(tuple).chain(self.groups(&finding.groups, 1));
         let grade = if *is_the_record { Grade::Likely } else { Grade::Possible };

@@ -168,7 +168,7 @@ class TranslatedPredicateTest {
     TranslatedPredicate predicate = on(Located.class, "pos.lane = 4");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> predicate.test(Map.of("pos", new Laneless(1))))
-        .withMessageEndingWith("Laneless has no field or getter for the field pos.lane");
+        .withMessageEndingWith("Laneless has no field or getter for pos.lane");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> predicate.test(Map.of("pos", Map.of("lane", "4"))))
         .withMessage(

@@ -55,7 +55,7 @@ pub(super) fn is_settled_by_rows(graph: &Graph, input: InputId) -> bool {
 /// What an operator loses that only a closer look finds, in words that follow "may drop".
 pub(super) fn yet_to_be_found(graph: &Graph, operator: OperatorId) -> Option<&'static str> {
     match graph.details(operator).sql.as_ref()?.rule.as_ref()? {
-        Rule::Pairing(_) => Some("rows for want of a partner, or because of one"),
+        Rule::Pairing(_) => Some("rows because they have no partner, or because they have one"),
         Rule::Ranking(_) => Some("rows that lose to others"),
         Rule::Testing => Some("rows that fail its condition"),
         Rule::Slicing(_) => None,

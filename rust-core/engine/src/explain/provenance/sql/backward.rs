@@ -92,7 +92,7 @@ impl Backward<'_> {
         let found: Vec<_> = found?.into_iter().chain(foreign).collect();
         if found.is_empty() && !caveats.iter().any(Caveat::is_gap) {
             let at = &graph.inputs()[row.input].name;
-            caveats.insert(Caveat::Gap(format!("there is no record of what gave the row to {at}")));
+            caveats.insert(Caveat::Gap(format!("what sent the row to {at} was not recorded")));
         }
         caveats.extend((!is_known(&row.tuple.attributes)).then(|| blurred(graph, row.input)));
         let node = self.any_of(found, caveats);

@@ -67,7 +67,7 @@ impl Hops<'_> {
                     matches!(outcome, Value::Boolean(true) | Value::Unknown)
                 })
         });
-        let doubt = format!("there is no telling which rows {} took for partners", join.name);
+        let doubt = format!("Erebus cannot tell which rows {} used as partners", join.name);
         caveats.extend(is_unsure.then_some(Caveat::Superset(doubt)));
         Some(lives)
     }

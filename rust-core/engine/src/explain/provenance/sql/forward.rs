@@ -171,7 +171,7 @@ impl Forward<'_> {
         let (id, operator) = (graph.inputs()[input].operator, graph.operator_at(input));
         let (life, arrivals) = self.hops.life(input, record)?;
         let Some(life) = life else {
-            let unseen = || Caveat::Gap(format!("{} has no record of it", operator.name));
+            let unseen = || Caveat::Gap(format!("{} did not record it", operator.name));
             let gap = arrivals.status.gap(Span::ALL).or((!self.is_running).then(unseen));
             let ending = if gap.is_some() { Ending::Unknown } else { Ending::InFlight };
             return Some(self.end(ending, input, record).with(gap));

@@ -135,7 +135,8 @@ impl Hops<'_> {
             members.lives = then;
         } else if !selects {
             let name = &graph.operators()[operator].name;
-            let doubt = format!("{name} does not record which rows it had when it gave this one");
+            let doubt =
+                format!("{name} does not record which rows it had when it emitted this one");
             members.caveats.insert(Caveat::Superset(doubt));
         }
         Some(members)

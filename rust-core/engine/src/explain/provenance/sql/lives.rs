@@ -225,7 +225,7 @@ impl Hops<'_> {
     pub(super) fn doubt_at(&self, input: InputId) -> Option<Caveat> {
         let at = &self.records.graph.inputs()[input];
         (at.changes == Some(Changes::UpsertsByUnknownKey)).then(|| {
-            Caveat::Superset(format!("there is no telling which rows at {} were replaced", at.name))
+            Caveat::Superset(format!("Erebus cannot tell which rows at {} were replaced", at.name))
         })
     }
 

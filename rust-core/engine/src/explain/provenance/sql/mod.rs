@@ -75,5 +75,5 @@ pub(super) fn may_give_other_rows(graph: &Graph, operator: OperatorId) -> bool {
 pub(super) fn note_on_new_rows(graph: &Graph, on_the_way: &BTreeSet<OperatorId>) -> Option<String> {
     let operator = on_the_way.iter().copied().find(|id| holds_rows_back(graph, *id))?;
     let name = &graph.operators()[operator].name;
-    Some(format!("{name} could also give rows that it holds back now, which are not followed"))
+    Some(format!("{name} could also emit rows that it holds back now, which are not followed"))
 }

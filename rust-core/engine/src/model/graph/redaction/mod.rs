@@ -64,7 +64,7 @@ impl Redaction {
                     return Err(no_such(&streams, name));
                 }
                 redaction.notes.push(format!(
-                    "{name} is no field, so it is taken to be a key in JSON or in a map"
+                    "{name} is not a field, so it is taken to be a key in JSON or in a map"
                 ));
                 unseen.push((place, number));
             }
@@ -126,7 +126,7 @@ fn explain(graph: &Graph, stream: &Stream, path: &str, grade: Grade, name: &str)
         format!("{path} from {}{} is redacted too", operator.name, tag.unwrap_or_default());
     match grade {
         Grade::Suspected(at) => format!(
-            "{subject}: for all that is known of {}, it may hold {name}. If it does not, add !{path}",
+            "{subject}: as far as Erebus can tell from {}, it may hold {name}. If it does not, add !{path}",
             graph.operators()[at].name
         ),
         _ => format!("{subject}: it holds {name}, or one is made from the other"),
@@ -251,7 +251,7 @@ fn no_such(streams: &[Stream], name: &str) -> Error {
     paths.sort_unstable();
     paths.dedup();
     Error::input(format!(
-        "erebus.redact names {name}, which is no field. A key within JSON or a map can be written as FIELD.KEY"
+        "erebus.redact names {name}, which is not a field. A key within JSON or a map can be written as FIELD.KEY"
     ))
     .among(name, "job's fields", &paths)
 }

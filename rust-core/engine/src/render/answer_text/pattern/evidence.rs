@@ -24,7 +24,7 @@ impl PatternText<'_> {
             Lead::Late { .. } => {}
             _ if matching.late.is_empty() => {}
             _ => lines.push(format!(
-                "it also dropped {} as late",
+                "the pattern also dropped {} as late",
                 counted(matching.late.len() as u64, "event")
             )),
         }
@@ -44,7 +44,9 @@ impl PatternText<'_> {
         }
         if !matching.unsorted.is_empty() && !matches!(matching.lead, Lead::Unsorted) {
             let events = counted(matching.unsorted.len() as u64, "event");
-            lines.push(format!("it has yet to sort {events}, which the watermark has not passed"));
+            lines.push(format!(
+                "the pattern has yet to sort {events}, which the watermark has not passed"
+            ));
         }
         lines
     }

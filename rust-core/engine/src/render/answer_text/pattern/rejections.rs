@@ -16,7 +16,7 @@ impl PatternText<'_> {
         match refused.count {
             1 => format!("{stage} rejected {event}: {ground}"),
             count => format!(
-                "{stage} rejected {}; the nearest was {event}: {ground}",
+                "{stage} rejected {}. The nearest was {event}: {ground}",
                 counted(count, "event")
             ),
         }
@@ -42,7 +42,7 @@ impl PatternText<'_> {
                 (Some(decision), ..) => steps::decided(decision, self.page.zone),
                 (_, Some(class), _) => match &rejection.class {
                     Some(own) => format!("its class is {}, and not {class}", steps::simple(own)),
-                    None => format!("it is no {class}"),
+                    None => format!("it is not an instance of {class}"),
                 },
                 (_, _, Some((part, _))) => {
                     let values = part

@@ -6,7 +6,7 @@ use crate::explain::answer::pattern::rejection::{Ground, Rejection};
 use crate::explain::answer::pattern::{Lead, Next};
 use crate::explain::answer::step::Move;
 use crate::lang::time::format_duration;
-use crate::lang::wording::grouped;
+use crate::lang::wording::{capitalised, grouped};
 use crate::model::graph::pattern::{Role, StateId};
 use crate::render::answer_text::steps;
 
@@ -16,19 +16,26 @@ impl PatternText<'_> {
         let matching = self.matching;
         match &matching.lead {
             Lead::NotBegun(refused) => {
-                let which = if matching.is_whole { "no event" } else { "no event on record" };
+                let which = if matching.is_whole { "no event" } else { "no recorded event" };
                 let start = matching.stages.pattern.start();
                 let (zone, read) = (self.page.zone, matching.read);
                 let from =
                     read.from().map(|it| format!(" from {}", zone.format(it))).unwrap_or_default();
                 let to =
                     read.to().map(|it| format!(" until {}", zone.format(it))).unwrap_or_default();
-                format!("{which}{from}{to} began a match, as {}", self.refusals(refused, start))
+                format!(
+                    "{which}{from}{to} began a match, because {}",
+                    self.refusals(refused, start)
+                )
             }
             Lead::Late { event, state, fits, helps, attempt } => {
                 let is_futile = !helps && matching.rows[*event].tuple.rowtime.is_some();
                 let late = self.late(*event, *state, fits.is_some(), *attempt);
-                late + if is_futile { "; even in time, it would not have made a match" } else { "" }
+                late + if is_futile {
+                    ". Even if it had come in time, it would not have made a match"
+                } else {
+                    ""
+                }
             }
             Lead::Unsorted => format!(
                 "{} to be sorted, since the pattern is offered an event only once the watermark has passed it",
@@ -52,21 +59,21 @@ impl PatternText<'_> {
                         format!("{began} was complete in time, so it did not time out")
                     }
                     (true, why) => format!(
-                        "{began} was complete, but its function gave nothing for it{}",
+                        "{began} was complete, but its function emitted nothing for it{}",
                         why.unwrap_or_default()
                     ),
                     (false, why) => format!(
-                        "{began} timed out, but its function gave nothing for that{}",
+                        "{began} timed out, but its function emitted nothing for the timeout{}",
                         why.unwrap_or_default()
                     ),
                 }
             }
             Lead::OutOfRange(at, time) => format!(
-                "{} gave a result at {}, which is outside the range",
+                "{} emitted a result at {}, which is outside the range",
                 self.began(&matching.attempts[*at]),
                 self.page.zone.format(*time)
             ),
-            Lead::Given(at) => format!("{} gave a result", self.began(&matching.attempts[*at])),
+            Lead::Given(at) => format!("{} emitted a result", self.began(&matching.attempts[*at])),
         }
     }
 
@@ -129,10 +136,13 @@ impl PatternText<'_> {
                 let ran_out = format!("{ran_out} ran out at {}", self.page.zone.format(*deadline));
                 match next {
                     _ if self.blames_refusal(attempt, next) => {
-                        format!("{}; then {ran_out}", self.refusals(&setback.refused, setback.from))
+                        format!("{}. Then {ran_out}", self.refusals(&setback.refused, setback.from))
                     }
                     Some(next) => {
-                        format!("{ran_out}; {}", self.missed(next, *deadline, setback.from))
+                        format!(
+                            "{ran_out}. {}",
+                            capitalised(&self.missed(next, *deadline, setback.from))
+                        )
                     }
                     None => format!("{ran_out}, with no event for {awaited} by then"),
                 }
@@ -186,7 +196,7 @@ impl PatternText<'_> {
         let (progress, awaited) = (self.progress(attempt, state), self.awaited(state));
         match (stages.state(state).role, stages.awaited(state)) {
             (Role::Final, _) => format!(
-                "{began} is complete, but its skip strategy, {}, holds it back while an earlier one is partial",
+                "{began} is complete, but its skip strategy, {}, holds it back while an earlier match is incomplete",
                 stages.pattern.skip.as_deref().unwrap_or_default()
             ),
             (Role::Pending, _) => {
@@ -199,7 +209,7 @@ impl PatternText<'_> {
                 format!("{progress}, and {waits}{until} for an event that fits {awaited}{then}")
             }
             _ => format!(
-                "{progress}, and {waits}{until} for {awaited}{then}; {}",
+                "{progress}, and {waits}{until} for {awaited}{then}. The stage {}",
                 self.refusals(&attempt.refused, state)
             ),
         }
@@ -213,7 +223,7 @@ impl PatternText<'_> {
                 _ => "its input",
             };
             return format!(
-                "the pattern goes by event time, and {source} gives no timestamps or watermarks, so Flink dropped the events as late; assign them with a WatermarkStrategy, or call inProcessingTime()"
+                "the pattern goes by event time, and {source} emits no timestamps or watermarks, so Flink dropped the events as late. Assign them with a WatermarkStrategy, or call inProcessingTime()"
             );
         }
         let place = match attempt {

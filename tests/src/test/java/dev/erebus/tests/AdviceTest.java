@@ -113,7 +113,7 @@ class AdviceTest {
       job.run();
 
       assertThat(text(job, "A"))
-          .contains("Feed read 10 and gave 8: its decoder skipped 2")
+          .contains("Feed read 10 messages and emitted 8. Its decoder skipped 2 messages")
           .doesNotContain("upstream of Flink");
       assertThat(text(job, "B"))
           .contains("skipped it while decoding")

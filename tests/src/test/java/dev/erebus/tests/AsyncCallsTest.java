@@ -63,7 +63,7 @@ class AsyncCallsTest {
           .showsAt("Call", "/reasons", "{\"no_output\":1}");
       job.cli.ask("id = 3").hasVerdict("missing").showsAt("Call", "/reasons", "{\"timed_out\":1}");
       job.cli.ask("id = 4").hasVerdict("met").has("Call", "complete", 0);
-      assertThat(job.cli.run("text", "ask", "id = 3").out()).contains("as the call timed out");
+      assertThat(job.cli.run("text", "ask", "id = 3").out()).contains("because the call timed out");
     }
   }
 
@@ -237,7 +237,7 @@ class AsyncCallsTest {
       assertThat(job.cli.run("text", "trace", "S", "TRUE").out())
           .contains(
               "1 in a result at K   (a superset)",
-              "1 gave no output at Call",
+              "1 led to no output at Call",
               "1 timed out at Call");
     }
   }

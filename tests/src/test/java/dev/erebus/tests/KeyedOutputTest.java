@@ -70,7 +70,7 @@ class KeyedOutputTest {
           .ask("--key", "a")
           .shows("/by_key/0/saw/input", 2, "/by_key/0/emitted", 0, "/by_key/0/aside", 2);
       assertThat(job.cli.run("text", "ask", "--key", "a").out())
-          .contains("saw 2, emitted 0, sent 2 to side outputs", "to the side output ids");
+          .contains("received 2, emitted 0, sent 2 to side outputs", "to the side output ids");
     }
   }
 

@@ -142,7 +142,7 @@ class LibraryTypesTest {
             Types.GENERIC(GenericRecord.class),
             user -> user.get("name").toString().equals("bob"));
     assertFound(cli, predicate);
-    assertThat(cli.run("text", "show").out()).contains("expects 'bob'; saw 'ann'");
+    assertThat(cli.run("text", "show").out()).contains("to be 'bob', but saw 'ann'");
   }
 
   @Test
@@ -159,7 +159,7 @@ class LibraryTypesTest {
         cli,
         "name = 'User' AND any_match(fields, f -> f.json_name = 'id' AND f.kind = 'TYPE_BOOL' AND"
             + " f.number = 0) AND oneofs[1] = 'either'");
-    assertThat(cli.run("text", "show").out()).contains("expects 'Order'; saw 'User'");
+    assertThat(cli.run("text", "show").out()).contains("to be 'Order', but saw 'User'");
     assertFound(
         drop(
             Struct.newBuilder()

@@ -222,7 +222,8 @@ class SecretsTest {
                     .name("Format"));
 
     run("email", query).ask("name = 'barbara'").hasVerdict("unknown");
-    assertThat(log).contains("for all that is known of Format, it may hold email", "add !name");
+    assertThat(log)
+        .contains("as far as Erebus can tell from Format, it may hold email", "add !name");
     Cli cleared = run(folder.resolve("cleared"), "email,!name", query);
     cleared.ask("name = 'barbara'").hasVerdict("met");
     assertThat(everything(cleared)).doesNotContain(SECRET);

@@ -62,6 +62,6 @@ class TranslatedTypesTest {
     }
     assertThatIllegalArgumentException()
         .isThrownBy(() -> on(Position.class, "lane = 4").test(Row.of(4)))
-        .withMessageContaining("has no field or getter for the field lane");
+        .withMessageContaining("has no field or getter for lane");
   }
 }

@@ -68,7 +68,8 @@ class VerdictsTest {
       job.cli.awaitWatermark(205);
       job.cancel();
       job.cli.ask("n = 2").hasVerdict("unknown").hasGap("K", "stopped");
-      assertThat(text(job, "n = 2")).contains("Because  it may be held in an open window of W");
+      assertThat(text(job, "n = 2"))
+          .contains("Because  the result may be held in an open window of W");
     }
   }
 
@@ -83,8 +84,8 @@ class VerdictsTest {
       job.cli.ask("n = 2").hasVerdict("unknown").has("F", "running", 1);
       assertThat(text(job, "n = 2"))
           .contains(
-              "none since 100, where history starts",
-              "Because  it may be held in an open window of W");
+              "there has been none since 100, where history starts",
+              "Because  the result may be held in an open window of W");
     }
   }
 

@@ -24,7 +24,7 @@ final class ClassFile {
       references = NativePlanning.references(file.readAllBytes());
     }
     if (references == null) {
-      throw new IOException("it is no class file");
+      throw new IOException("it is not a class file");
     }
     Input in = new Input(references);
     name = in.nextText();

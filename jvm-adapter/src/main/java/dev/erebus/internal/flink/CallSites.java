@@ -27,7 +27,8 @@ final class CallSites {
     try {
       noteIfAdding();
     } catch (RuntimeException | LinkageError e) {
-      LoggerFactory.getLogger(CallSites.class).debug("Erebus cannot tell which line this is", e);
+      LoggerFactory.getLogger(CallSites.class)
+          .debug("Erebus cannot tell which line of the job made this call", e);
     }
   }
 

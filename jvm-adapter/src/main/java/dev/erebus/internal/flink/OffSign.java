@@ -65,6 +65,6 @@ public final class OffSign implements InvocationHandler, Serializable {
   }
 
   private static void giveUp(Throwable cause) {
-    LoggerFactory.getLogger(OffSign.class).debug("Erebus cannot even show that it is off", cause);
+    LoggerFactory.getLogger(OffSign.class).debug("Erebus cannot report that it is off", cause);
   }
 }

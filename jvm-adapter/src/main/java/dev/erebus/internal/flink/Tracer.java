@@ -103,7 +103,7 @@ public final class Tracer {
           boolean isPartial = traced.refusal == null && traced.givesUnseen();
           watch.noteTracing(
               isPartial
-                  ? "it gives output from code that has no copy, such as a lambda"
+                  ? "it emits from code that Erebus has not copied, such as a lambda"
                   : traced.refusal,
               traced.outputsOfTimers());
         });

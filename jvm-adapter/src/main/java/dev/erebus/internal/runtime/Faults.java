@@ -16,7 +16,7 @@ final class Faults {
   static void report(Run run, String consequence, Throwable cause) {
     if (isFirst(run.id)) {
       LOG.error("Erebus {}, and the job goes on: {}", consequence, cause.toString());
-      LOG.debug("Where it happened", cause);
+      LOG.debug("The stack trace of that fault follows", cause);
     } else {
       LOG.info("Erebus also {}: {}", consequence, cause.toString());
     }
@@ -26,7 +26,7 @@ final class Faults {
   static void reportUnreadable(Run run, String attribute, Throwable cause) {
     if (isFirst(run.id + " unreadable")) {
       LOG.warn(
-          "Erebus records {} as unknown wherever reading it throws, as it has with {}",
+          "Erebus records {} as unknown whenever reading it throws an exception. It has thrown {}",
           attribute,
           cause.getClass().getName());
     }

@@ -78,7 +78,7 @@ public final class Monitor implements Member {
       read = readings.get();
     } catch (RuntimeException | LinkageError e) {
       // The task may be changing what is read, so the last readings stand until the next try.
-      LOG.debug("Erebus could not read an operator's vitals", e);
+      LOG.debug("Erebus could not read an operator's current readings", e);
     }
     if (read.equals(lastReadings) && !hasLastSample) {
       unchangedSamples++;

@@ -226,7 +226,7 @@ public final class Recorder implements Member {
         Native.charge(worker.handle, true, -bytes, 0);
       }
     } catch (IllegalStateException e) {
-      LOG.debug("The worker has gone, and its memory cap with it", e);
+      LOG.debug("Erebus's background worker has stopped, so its memory cap no longer applies", e);
     }
   }
 
@@ -376,7 +376,7 @@ public final class Recorder implements Member {
       try {
         requireNonNull(timers).registerTimer(0, due -> tick());
       } catch (IllegalStateException e) {
-        LOG.debug("The task is closing, and will end its probes itself", e);
+        LOG.debug("The task is closing, and will stop its own recording", e);
       }
     }
   }
@@ -427,7 +427,8 @@ public final class Recorder implements Member {
         probe.end();
       }
     } catch (IllegalStateException e) {
-      LOG.debug("The worker has gone too, so its probes will count as silent", e);
+      LOG.debug(
+          "Erebus's worker has stopped too, so these subtasks will count as not answering", e);
     }
   }
 

@@ -82,7 +82,7 @@ public final class Tap extends CappedBuffer {
   @Override
   BatchWriter newWriter(Heap heap) {
     if (plan == null) {
-      throw new IllegalStateException("the plan has no tap named " + name + " here");
+      throw new IllegalStateException("the plan has no recording point named " + name + " here");
     }
     TupleShape shape =
         plan.rows(recorder.watch.shapeOf(plan.subject, side, reached), recorder.watch.key);

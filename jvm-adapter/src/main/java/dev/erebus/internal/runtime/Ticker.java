@@ -35,7 +35,7 @@ final class Ticker {
       try {
         tick(round);
       } catch (RuntimeException | Error e) {
-        LOG.debug("Erebus missed a tick", e);
+        LOG.debug("Erebus missed one round of its periodic work", e);
       }
       LockSupport.parkNanos(PERIOD_NANOS);
     }

@@ -86,7 +86,7 @@ final class Target {
       throw new Refusal("functions of its kind are not traced");
     }
     if (!seesErebus()) {
-      throw new Refusal("its class is loaded apart from Erebus's");
+      throw new Refusal("its class loader does not see this copy of Erebus");
     }
   }
 

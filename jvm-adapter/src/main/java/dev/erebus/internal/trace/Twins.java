@@ -192,9 +192,10 @@ public final class Twins {
               .defineClass(out.toByteArray());
       return Class.forName(type.getName(), true, type.getClassLoader());
     } catch (ReflectiveOperationException | LinkageError e) {
-      LoggerFactory.getLogger(Twins.class).debug("The JVM does not take a twin", e);
+      LoggerFactory.getLogger(Twins.class)
+          .debug("The JVM rejected the traced copy of a function", e);
       throw new Refusal(
-          "the JVM does not take the copy of its code (" + e.getClass().getSimpleName() + ")");
+          "the JVM rejects the copy of its code (" + e.getClass().getSimpleName() + ")");
     } finally {
       Handover.HANDLES.remove();
     }

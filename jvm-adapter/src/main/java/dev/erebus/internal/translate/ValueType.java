@@ -101,7 +101,7 @@ public final class ValueType {
 
   IllegalArgumentException absentFrom(Class<?> owner) {
     return new IllegalArgumentException(
-        owner.getTypeName() + " has no field or getter for the field " + path);
+        owner.getTypeName() + " has no field or getter for " + path);
   }
 
   private ValueType content(Input wire) {

@@ -30,7 +30,7 @@ class EndCasesTest {
       assertThat(shown.text())
           .contains(
               "Because  nothing with customer = 'dan' was seen to be dropped or produced",
-              "Orders gave 5 records in the range",
+              "Orders emitted 5 records in the range",
               "upstream of Flink");
     }
   }

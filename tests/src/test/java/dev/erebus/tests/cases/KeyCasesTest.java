@@ -29,7 +29,7 @@ class KeyCasesTest {
               "/by_key/0/emitted",
               0)
           .showsAt("Enrich.left", "/samples/0/tuple/customer", "cat");
-      assertThat(shown.text()).contains("left saw 1, right 0, emitted 0");
+      assertThat(shown.text()).contains("left received 1, right 0, emitted 0");
       shown
           .job
           .cli
@@ -44,7 +44,7 @@ class KeyCasesTest {
           .shows("/traced/0/at", "Enrich", "/traced/0/in", 11, "/traced/0/out", 4);
       Command.Result refusal = shown.job.cli.run("text", "ask", "--key", "cat");
       assertThat(refusal.exit()).isEqualTo(2);
-      assertThat(refusal.err()).contains("that of Enrich is int");
+      assertThat(refusal.err()).contains("the key of Enrich is int");
     }
   }
 
@@ -78,7 +78,7 @@ class KeyCasesTest {
   void noKeyIsRecordedWhileAnythingIsRedacted() throws IOException {
     try (Shown shown = Shown.ended(folder, "keyed-process", "erebus.redact=customer")) {
       assertThat(shown.job.cli.run("text", "ask", "--key", "bob").err())
-          .contains("that of Loyalty is redacted");
+          .contains("the key of Loyalty is redacted");
       assertThat(Folders.text(shown.job.cli.runFolder().resolve("archive"))).doesNotContain("bob");
     }
   }

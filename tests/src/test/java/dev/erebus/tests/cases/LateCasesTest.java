@@ -99,7 +99,7 @@ class LateCasesTest {
               "/late/outlier/subtask",
               0);
       assertThat(shown.text())
-          .contains("the timestamp 2025-05-06 12:00, from subtask 0 of Orders")
+          .contains("The timestamp 2025-05-06 12:00, from subtask 0 of Orders")
           .doesNotContain("would have kept");
     }
   }

@@ -21,7 +21,8 @@ class OutputCasesTest {
           .has("Parcels", "complete", 1)
           .showsAt("Parcels", "/reasons/no_output", 1)
           // It emits in a loop, of which any one turn might give nothing.
-          .shows("/traced/0/may_drop", "parts of a record, where its other parts give output");
+          .shows(
+              "/traced/0/may_drop", "parts of a record, when it emits output for the other parts");
       assertThat(shown.ids(shown.job.cli.ask("TRUE"), "Parcels"))
           .isEqualTo(Shown.idsOf(Shop.ORDERS, order -> order.amount == 0));
     }

@@ -87,7 +87,7 @@ class KafkaJobsTest {
           .shows("/sources/0/endpoint/names/0", topic);
       assertThat(skipped.json.at("/because/location").asText()).startsWith("KafkaJobsTest.java:");
       assertThat(skipped.json.at("/because/text").asText())
-          .contains("as its decoder gave nothing: ");
+          .contains("because its decoder emitted nothing. ");
       job.cli
           .ask("orderId = 'o-3'")
           .showsAt("Real", "/samples/0/kafka/offset", 2, "/samples/0/kafka/partition", 0);

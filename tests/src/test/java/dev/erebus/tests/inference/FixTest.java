@@ -59,10 +59,10 @@ class FixTest {
     assertThat(cli.run("text", "show").out())
         .containsPattern("Because  F dropped .*\\(FixTest.java:\\d+, proven")
         .contains(
-            "keeps amount > 10; these had 2 to 9",
-            "amount >= 9 would admit 3 of them, and amount >= 2 all");
+            "F keeps only records where amount > 10. In the dropped records, amount was 2 to 9.",
+            "amount >= 9 would admit 3 of them, and amount >= 2 would admit all");
     assertThat(cli.run("text", "ask", "key = 'a'", "--limit", "2").out())
-        .contains("going by 2 of the records");
+        .contains("this is based on 2 of the records");
   }
 
   @Test
@@ -77,10 +77,10 @@ class FixTest {
 
     assertThat(cli.run("text", "ask", "TRUE").out())
         .contains(
-            "expects 'VLDB Journal'; saw 'Acta' (3), 'VLDB J.' (2)",
+            "F expects key to be 'VLDB Journal', but saw 'Acta' (3), 'VLDB J.' (2)",
             "key IN ('VLDB Journal', 'VLDB J.') would admit 2 of them",
-            "keeps amount > 0; 3 of these had 0",
-            "that alone would not do");
+            "F keeps only records where amount > 0. In 3 of the dropped records, amount was 0.",
+            "that change alone would not be enough");
   }
 
   @Test
@@ -127,7 +127,7 @@ class FixTest {
 
     assertThat(cli.run("text", "ask", "TRUE").out())
         .contains("key = 'a' OR key IS NULL would admit them all")
-        .doesNotContain("would not do");
+        .doesNotContain("would not be enough");
   }
 
   @Test
@@ -158,7 +158,9 @@ class FixTest {
                     .name("F"));
 
     assertThat(cli.run("text", "ask", "id = 1").out())
-        .contains("keeps amount - 10 > 0; this had -5", "id=1 amount=5 key='a'");
+        .contains(
+            "keeps only records where amount - 10 > 0. In the dropped record, amount - 10 was -5.",
+            "id=1 amount=5 key='a'");
   }
 
   @Test

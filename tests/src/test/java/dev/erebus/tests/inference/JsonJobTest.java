@@ -68,7 +68,7 @@ class JsonJobTest {
         .has("Clicks", "complete", 3)
         .showsAt("Clicks", "/match", "exact")
         .shows("/absent_paths", "[]");
-    assertThat(cli.run("text", "show").out()).contains("expects 'click'; saw 'Click'");
+    assertThat(cli.run("text", "show").out()).contains("to be 'click', but saw 'Click'");
     cli.ask("user = 'u1'").hasVerdict("met").has("Clicks", "complete", 1);
   }
 

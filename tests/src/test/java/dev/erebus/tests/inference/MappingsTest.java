@@ -124,7 +124,7 @@ class MappingsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "M key = key | line 2: this is no mapping",
+        "M key = key | line 2: this is not a mapping",
         "N: key = key | line 2: the mapping of key at N: no operator is named N",
         "M: key = uper(key) | line 2: M: the mapping of key: no function is named uper"
       })

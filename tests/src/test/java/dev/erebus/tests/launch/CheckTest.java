@@ -163,7 +163,7 @@ class CheckTest {
       assertThat(check.json().requiredAt("/coverage/unreached_paths/listed").findValuesAsText("at"))
           .containsExactly("S", "Even", "Huge", "Copy", "K");
       assertThat(job.cli.run("text", "ask", "value = -2").out())
-          .contains("Because  the job cannot give such a result", "keeps value > 0");
+          .contains("Because  the job cannot emit such a result", "keeps value > 0");
       assertThat(job.cli.run("json", "ask", "value = 8").json().required("never").isNull())
           .isTrue();
     }

@@ -207,12 +207,12 @@ class CausesTest {
           "small",
           "K",
           "no_output",
-          "was complete, but its function gave nothing",
+          "was complete, but its function emitted nothing",
           "compared 41 with 90");
       missing(job, "paid", "Timeouts", "no_output", "did not time out");
-      Matches.blames(ask(job, "idle", "K"), "timed_out", "gave only 1 to side outputs");
+      Matches.blames(ask(job, "idle", "K"), "timed_out", "emitted only 1 record to side outputs");
       ask(job, "idle", "Timeouts").hasVerdict("met");
-      missing(job, "late", "K", "late", "an event that fits \"b\"", "20 ms behind the watermark");
+      missing(job, "late", "K", "late", "An event that fits \"b\"", "20 ms behind the watermark");
       // Neither the late event nor the filtered one would have been taken.
       missing(job, "idle", "K", "timed_out", "with no event for \"b\"");
       missing(job, "noise", "K", "timed_out", "with no event for \"b\"").has("F", "complete", 1);

@@ -42,7 +42,7 @@ class SavepointsTest {
         if (round == 2) {
           // Its first event came in the run before, which nothing recorded.
           assertThat(job.cli.ask("key = 'short'").json.at("/because/text").asText())
-              .doesNotContain("no event began")
+              .doesNotContainIgnoringCase("no event began")
               .contains("must take the very next event");
         }
         start = job.stopWithSavepoint();

@@ -61,7 +61,7 @@ class HistoryTest {
               """,
               """
               Without the records of S with id = 20
-                  1 result would rest on a changed aggregate
+                  1 result would depend on a changed aggregate
               """);
       assertThat(job.cli.run("text", "trace", "S", "amount > 0", "--limit", "3").out())
           .contains("4 records of S with amount > 0", "3 of the 4 records were followed")
@@ -114,7 +114,7 @@ class HistoryTest {
 
       assertThat(Lineage.at(job.cli, "K"))
           .hasSize(4)
-          .allMatch(line -> line.contains("incomplete: history from before a restore is lacking"));
+          .allMatch(line -> line.contains("incomplete: history from before a restore is missing"));
     }
   }
 

@@ -85,7 +85,7 @@ class HonestyTest {
       job.sink(job.source(new Script<>(Types.STRING).emit("a", 10).end()).union(dropped), "Bare");
       job.run();
 
-      String doubt = " (a superset: Never may have dropped an equal record, unrecorded)";
+      String doubt = " (a superset: Never may have dropped an equal record without recording it)";
       assertThat(Lineage.at(job.cli, "K", "--of", "K")).containsExactly("a < 1 2" + doubt);
       // The third source's tuple has no id to show.
       assertThat(Lineage.at(job.cli, "Bare", "--of", "Bare")).containsExactly("a < 2 " + doubt);
@@ -105,7 +105,8 @@ class HonestyTest {
       job.run();
 
       assertThat(Lineage.at(job.cli, "W"))
-          .contains("10,a,2 < 10 20 30 (a superset: W does not record when it took this record)");
+          .contains(
+              "10,a,2 < 10 20 30 (a superset: W does not record when it received this record)");
     }
   }
 
@@ -187,7 +188,7 @@ class HonestyTest {
 
       assertThat(results).containsExactly("7");
       assertThat(Lineage.at(job.cli, "K"))
-          .containsExactly("7 < (incomplete: Own does not record what it takes and gives)");
+          .containsExactly("7 < (incomplete: Own does not record what it receives and emits)");
     }
   }
 

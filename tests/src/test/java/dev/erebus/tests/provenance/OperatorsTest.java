@@ -105,8 +105,8 @@ class OperatorsTest {
           .containsExactly("10,a,2 < 10 50", "60,a,2 < 60 70", "400,a,2 < 400 420");
       assertThat(Lineage.at(job.cli, "Evicted", "--of", "Evicted"))
           .contains(
-              "60,a,2 < 10 50 60 70 (a superset: Evicts may use any record that it has had for the"
-                  + " key)");
+              "60,a,2 < 10 50 60 70 (a superset: Evicts may use any record that it has received for"
+                  + " the key)");
       assertThat(Lineage.at(job.cli, "Max", "--of", "Greatest"))
           .contains("10,a,1 < 10", "400,a,1 < 400");
       assertThat(Lineage.at(job.cli, "Rolling", "--of", "Rolling"))
@@ -160,7 +160,7 @@ class OperatorsTest {
           .allSatisfy(OperatorsTest::isFromItsPair);
       assertThat(Lineage.at(job.cli, "Sessions", "--of", "Sessions"))
           .contains(
-              "10+40 < 10 11 20 30 35 40 (a superset: there is no telling which of its pairs J gave"
+              "10+40 < 10 11 20 30 35 40 (a superset: Erebus cannot tell which pair J emitted"
                   + " it for)");
     }
   }
@@ -175,14 +175,14 @@ class OperatorsTest {
       job.sink(source.connect(none).map(new Ids()).name("Co"), "Connected");
       job.run();
 
-      String keyed = " (a superset: P may use any record that it has had for the key)";
+      String keyed = " (a superset: P may use any record that it has received for the key)";
       assertThat(Lineage.at(job.cli, "K", "--of", "K")).containsExactly("30 < 10 30" + keyed);
       assertThat(Lineage.at(job.cli, "K", "--of", "K", "--without", "id = 10"))
           .containsExactly("30 < 10 30 unknown" + keyed);
       assertThat(Lineage.at(job.cli, "K", "--of", "K", "--without", "id > 30"))
           .containsExactly("30 < 10 30 derivable" + keyed);
       assertThat(Lineage.at(job.cli, "Connected", "--of", "Connected"))
-          .contains("20 < 10 20 (a superset: Co may use any record that it has had)");
+          .contains("20 < 10 20 (a superset: Co may use any record that it has received)");
       assertThat(Lineage.ends(job.cli, "id = 40")).anyMatch(end -> end.startsWith("40: P held"));
     }
   }

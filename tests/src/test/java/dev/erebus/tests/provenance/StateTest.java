@@ -42,9 +42,11 @@ class StateTest {
 
       assertThat(Lineage.at(job.cli, "Repeats", "--of", "Repeats")).containsExactly("20,a,1 < 20");
       assertThat(Lineage.at(job.cli, "Repeats", "--of", "Repeats", "--without", "id = 10"))
-          .containsExactly("20,a,1 < 20 unknown (incomplete: Later may decide by earlier records)");
+          .containsExactly(
+              "20,a,1 < 20 unknown (incomplete: Later may decide based on earlier records)");
       assertThat(Lineage.at(job.cli, "Delayed", "--of", "Delayed"))
-          .containsExactly("10 < 10 20 (a superset: Delay may use any record that it has had)");
+          .containsExactly(
+              "10 < 10 20 (a superset: Delay may use any record that it has received)");
     }
   }
 
@@ -61,7 +63,7 @@ class StateTest {
       source.map(event -> event.key).name("Idle");
       job.run();
 
-      String loose = " (a superset: Call may use any record that it has had)";
+      String loose = " (a superset: Call may use any record that it has received)";
       assertThat(Lineage.at(job.cli, "K")).contains("11 < 10 11" + loose, "20 < 20" + loose);
       assertThat(Lineage.ends(job.cli, "id = 20"))
           .containsExactlyInAnyOrder("20: Call>K result" + loose, "20: Idle>Idle unread" + loose);
@@ -86,7 +88,7 @@ class StateTest {
       rules.end();
       job.awaitEnd();
 
-      String loose = " (a superset: P may use any record that it has had for the key)";
+      String loose = " (a superset: P may use any record that it has received for the key)";
       assertThat(Lineage.at(job.cli, "K"))
           .containsExactlyInAnyOrder("10 < 10 5" + loose, "20 < 20 5" + loose);
     }

@@ -161,7 +161,7 @@ class ChangelogTest {
       job.run("INSERT INTO runner_up SELECT * FROM payments ORDER BY amount DESC LIMIT 1 OFFSET 1");
 
       assertThat(SqlJob.cause(job.blames("amount = 150", "superseded", "LIMIT on payments")))
-          .endsWith("before the first place that it keeps.");
+          .endsWith("before the first position that it keeps.");
     }
   }
 

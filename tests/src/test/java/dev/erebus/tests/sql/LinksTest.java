@@ -79,8 +79,8 @@ class LinksTest {
       assertThat(SqlJob.cause(answer.hasVerdict("missing")))
           .isEqualTo(
               "reachable had the row (src='A' dst='D'), which was taken back: its last derivations"
-                  + " went when links took back (src='C' dst='D' cost=2), then (src='n04' dst='D'"
-                  + " cost=9).");
+                  + " were lost when links took back (src='C' dst='D' cost=2), then (src='n04'"
+                  + " dst='D' cost=9).");
       meanwhile.join();
       assertThat(fatesSeen).containsExactlyInAnyOrder("derivable", "vanishes", "changes");
     }

@@ -56,7 +56,7 @@ class MatchTest {
       assertThat(cause(job, "dry", "broken"))
           .contains("C.volume > 0 was not true, with volume = 0");
       assertThat(cause(job, "slow", "timed_out")).contains("that fits \"C\" came 15 s too late");
-      assertThat(cause(job, "late", "late")).contains("an event that fits \"A\" was late");
+      assertThat(cause(job, "late", "late")).contains("An event that fits \"A\" was late");
     }
   }
 

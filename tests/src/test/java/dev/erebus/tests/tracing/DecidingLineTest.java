@@ -119,7 +119,7 @@ class DecidingLineTest {
       Answer answer = job.cli.ask("id = 2");
 
       assertThat(Causes.text(answer))
-          .contains("it caught UnrecognizedPropertyException: Unrecognized field \"colour\"");
+          .contains("It caught UnrecognizedPropertyException: Unrecognized field \"colour\"");
       assertThat(Causes.line(answer)).contains("catch (IOException");
     }
   }
@@ -182,7 +182,7 @@ class DecidingLineTest {
               .shows(
                   "/because/kind", "passed_over", "/because/grade", "likely", "/unwatched", "[]");
 
-      assertThat(Causes.text(answer)).contains("for 'fox', word.length() > 3 was false");
+      assertThat(Causes.text(answer)).contains("For 'fox', word.length() > 3 was false");
     }
   }
 
@@ -228,7 +228,7 @@ class DecidingLineTest {
       job.run();
 
       assertThat(Causes.text(job.cli.ask("id = 1")))
-          .contains("passed over 1 record", "its evictor removed it");
+          .contains("passed over 1 record", "Its evictor removed it");
     }
   }
 

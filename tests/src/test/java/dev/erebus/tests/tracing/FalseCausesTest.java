@@ -88,7 +88,7 @@ class FalseCausesTest {
   @Test
   void stateThatUntracedCodeWritesHasNoPastAndNoText() {
     assertThat(Causes.text(ask(new WritesElsewhere(), 1, 2, 0)))
-        .endsWith("the state last was empty.");
+        .endsWith("The state last was empty.");
     assertThat(ask(new WritesElsewhere(), 1, 0).toString())
         .contains("not shown")
         .doesNotContain(SECRET);
@@ -118,7 +118,7 @@ class FalseCausesTest {
   void removingAnotherEntryIsNotWhatEmptiedAMap() {
     Answer answer = ask(new Removes(), 1, 2, 3, 0);
 
-    assertThat(Causes.text(answer)).endsWith("the state seen was empty.");
+    assertThat(Causes.text(answer)).endsWith("The state seen was empty.");
     assertThat(answer.toString()).contains("ran code that is not traced");
   }
 
@@ -167,7 +167,7 @@ class FalseCausesTest {
   @Test
   void aTimerThatFiredOutweighsOneLeftOver() {
     assertThat(Causes.text(ask(new CleansUp(), 1)))
-        .contains("when its timer fired, time > 20 was false");
+        .contains("When its timer fired, time > 20 was false");
   }
 
   private static final class HandsOver extends Scripted {
@@ -193,7 +193,7 @@ class FalseCausesTest {
 
   @Test
   void aSecretIsNotShownByWayOfALibraryAByteOrAnOldException() {
-    assertThat(Causes.text(ask(new HandsOver(), 1))).endsWith("it caught IllegalStateException.");
+    assertThat(Causes.text(ask(new HandsOver(), 1))).endsWith("It caught IllegalStateException.");
     assertThat(ask(new HandsOver(), 2).toString())
         .contains("was false")
         .doesNotContain(SECRET, "compared 79");

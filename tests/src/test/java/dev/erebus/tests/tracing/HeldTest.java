@@ -90,7 +90,7 @@ class HeldTest {
 
       assertThat(due.json.at("/by_key/0/held/0/steps/0/text").asText())
           .contains("an event-time timer for 60002");
-      assertThat(Causes.text(idle)).contains("it set no timer, as event.amount > 0 was false");
+      assertThat(Causes.text(idle)).contains("It set no timer, because event.amount > 0 was false");
     }
   }
 
@@ -118,7 +118,7 @@ class HeldTest {
           job.cli.ask("key = 'a'").hasVerdict("missing").shows("/because/kind", "abandoned");
 
       assertThat(Causes.text(answer))
-          .contains("a processing-time timer", "was still pending when the input ended");
+          .contains("A processing-time timer", "was still pending when the input ended");
     }
   }
 
@@ -179,7 +179,7 @@ class HeldTest {
               .reduce(Event::plus));
       job.run();
 
-      assertThat(Causes.text(job.cli.ask("key = 'a'"))).contains("it discarded", "2 of the 5");
+      assertThat(Causes.text(job.cli.ask("key = 'a'"))).contains("It discarded", "2 of the 5");
     }
   }
 
@@ -239,7 +239,7 @@ class HeldTest {
       Answer answer = job.cli.ask("key = 'a'");
 
       assertThat(results).containsExactly("3,b,51");
-      assertThat(Causes.text(answer)).contains("its trigger did not fire", "compared 50 with 50");
+      assertThat(Causes.text(answer)).contains("Its trigger did not fire", "compared 50 with 50");
       assertThat(Causes.line(answer)).contains("event.amount > 50");
     }
   }

@@ -89,7 +89,7 @@ class KeyStoryTest {
 
       assertThat(Causes.line(never)).isEqualTo("if (price != null) {");
       assertThat(Causes.text(never))
-          .endsWith("price was null; the state price was empty: it was never written.");
+          .endsWith("price was null. The state price was empty: it was never written.");
       assertThat(Causes.text(job.cli.ask("--key", "never"))).contains("it was never written");
       assertThat(Causes.text(job.cli.ask("id = 2"))).contains("it was first written", "later");
       assertThat(Causes.text(job.cli.ask("id = 6")))
@@ -112,7 +112,7 @@ class KeyStoryTest {
       job.awaitEnd();
 
       assertThat(Causes.text(job.cli.ask("id = 2")))
-          .contains("the state price had expired: it was written", "its TTL is 300 ms");
+          .contains("The state price had expired: it was written", "its TTL is 300 ms");
     }
   }
 
@@ -131,7 +131,7 @@ class KeyStoryTest {
       events.end();
       job.run();
 
-      assertThat(Causes.text(job.cli.ask("id = 5"))).endsWith("the state price was empty.");
+      assertThat(Causes.text(job.cli.ask("id = 5"))).endsWith("The state price was empty.");
     }
   }
 
@@ -183,9 +183,9 @@ class KeyStoryTest {
       Answer cleared = job.cli.ask("value = 'order o-2 is not paid'");
 
       assertThat(Causes.text(deleted))
-          .contains("it deleted an event-time timer", "compared 10 with 10");
+          .contains("It deleted an event-time timer", "compared 10 with 10");
       assertThat(Causes.line(deleted)).contains("deleteEventTimeTimer");
-      assertThat(Causes.text(cleared)).contains("when its timer fired", "it had been cleared");
+      assertThat(Causes.text(cleared)).contains("When its timer fired", "it had been cleared");
       assertThat(Causes.line(cleared)).isEqualTo("if (due.value() != null) {");
     }
   }
@@ -231,9 +231,9 @@ class KeyStoryTest {
       job.awaitEnd();
 
       assertThat(Causes.text(job.cli.ask("id = 1")))
-          .contains("the broadcast state limits was empty", "before the first broadcast");
+          .contains("The broadcast state limits was empty", "before the first broadcast");
       assertThat(Causes.text(job.cli.ask("id = 2")))
-          .contains("compared 100 with 100", "the broadcast state limits held 1 entry");
+          .contains("compared 100 with 100", "The broadcast state limits held 1 entry");
     }
   }
 
@@ -264,7 +264,7 @@ class KeyStoryTest {
       job.run();
 
       assertThat(Causes.text(job.cli.ask("id = 2").shows("/unwatched", "[]")))
-          .contains("had 1 record", "isOpen was false");
+          .contains("received 1 record", "isOpen was false");
     }
   }
 }
