@@ -1,6 +1,5 @@
 package dev.erebus.tests;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -8,12 +7,12 @@ import dev.erebus.tests.harness.Captured;
 import dev.erebus.tests.harness.Events;
 import dev.erebus.tests.harness.Gauges;
 import dev.erebus.tests.harness.Job;
-import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.runtime.clusterframework.BootstrapTools;

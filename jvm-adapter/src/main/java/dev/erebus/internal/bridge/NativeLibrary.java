@@ -38,7 +38,11 @@ public final class NativeLibrary {
     try (InputStream library =
         NativeLibrary.class.getResourceAsStream("/dev/erebus/native/" + platform() + "/" + file)) {
       if (library == null) {
-        throw new Unloadable("this jar has no native library for " + platform() + "; use one that has, such as make dist-portable builds for both kinds of Linux", null);
+        throw new Unloadable(
+            "this jar has no native library for "
+                + platform()
+                + "; use one that has, such as make dist-portable builds for both kinds of Linux",
+            null);
       }
       loadCopy(
           library, Files.createTempDirectory(Files.createDirectories(parent), "erebus-"), file);
@@ -65,7 +69,8 @@ public final class NativeLibrary {
               + actual
               + ", where its native library cannot find them; leave "
               + root
-              + " out of the job's relocations", null);
+              + " out of the job's relocations",
+          null);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.erebus.internal.flink;
 
-import java.util.Optional;
 import java.lang.reflect.InvocationHandler;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;

@@ -13,7 +13,10 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.slf4j.LoggerFactory;
 
-/** Stands in for an operator's factory only to show that Erebus is off: in a metric, and by an errand. */
+/**
+ * Stands in for an operator's factory only to show that Erebus is off: in a metric, and by an
+ * errand.
+ */
 public final class OffSign implements InvocationHandler, Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -39,7 +42,8 @@ public final class OffSign implements InvocationHandler, Serializable {
         // Flink knows a source by its factory's class, which a proxy would hide.
         if (factory != null && !factory.isStreamSource()) {
           Node.install(
-              node, (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory, errand)));
+              node,
+              (StreamOperatorFactory<?>) Reflection.proxy(factory, new OffSign(factory, errand)));
           originals.put(node, factory);
         }
       }

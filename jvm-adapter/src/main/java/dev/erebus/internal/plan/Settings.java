@@ -27,12 +27,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code erebus.*} keys of Flink's configuration, or else of the system properties. */
 final class Settings {
-  static final String NO_CHANNEL = "erebus.channel is required on a cluster: set it to a folder that every TaskManager and the erebus command can reach, or to kafka://host:port/prefix, or set erebus.enabled to false";
+  static final String NO_CHANNEL =
+      "erebus.channel is required on a cluster: set it to a folder that every TaskManager and the"
+          + " erebus command can reach, or to kafka://host:port/prefix, or set erebus.enabled to"
+          + " false";
 
   private static final String PREFIX = Setting.PREFIX;
   private static final String KAFKA_PREFIX = PREFIX + "kafka.";
 
-  private static final List<String> KEYS = Stream.of(Setting.values()).map(setting -> setting.key).collect(Collectors.toList());
+  private static final List<String> KEYS =
+      Stream.of(Setting.values()).map(setting -> setting.key).collect(Collectors.toList());
 
   private static final Set<String> LOCAL_TARGETS = Set.of("local", "minicluster");
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "::1", "[::1]");
@@ -57,7 +61,8 @@ final class Settings {
   /** Where a dry run writes the graph; null if the job is to be submitted. */
   @Nullable Path dryRun() {
     String accepted = "the file to write the job's graph to, such as graph.json";
-    return read(Setting.DRY_RUN,
+    return read(
+        Setting.DRY_RUN,
         accepted,
         text -> {
           require(!text.equalsIgnoreCase("true"));
@@ -171,7 +176,8 @@ final class Settings {
     String overflow = isUnderTest ? "block" : Setting.OVERFLOW.fallback;
     json.put(
         "block",
-        readOr(Setting.OVERFLOW, overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
+        readOr(
+            Setting.OVERFLOW, overflow, "drop or block", text -> isFirstOf(text, "block", "drop")));
     json.put("archive", archives());
     json.put("limits", Map.of("age_millis", archiveMillis(), "bytes", archiveBytes()));
     json.put("provenance", recordsProvenance());
@@ -203,8 +209,7 @@ final class Settings {
   }
 
   private long archiveBytes() {
-    return requireNonNull(
-        read(Setting.ARCHIVE_SIZE, "a size of 1kb or more", Settings::bytes));
+    return requireNonNull(read(Setting.ARCHIVE_SIZE, "a size of 1kb or more", Settings::bytes));
   }
 
   /** A sentence on which of the job's data goes to the channel, and for how long. */

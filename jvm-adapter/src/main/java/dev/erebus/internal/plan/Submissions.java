@@ -1,16 +1,16 @@
 package dev.erebus.internal.plan;
 
-import java.util.Collections;
-import dev.erebus.internal.flink.Environments;
-import java.util.List;
-import dev.erebus.internal.runtime.OffNotice;
-import java.util.Optional;
 import dev.erebus.internal.bridge.Unloadable;
 import dev.erebus.internal.flink.Attachment;
+import dev.erebus.internal.flink.Environments;
 import dev.erebus.internal.flink.MonitoredFactory;
 import dev.erebus.internal.flink.OffSign;
 import dev.erebus.internal.flink.StreamTypes;
 import dev.erebus.internal.flink.Submitter;
+import dev.erebus.internal.runtime.OffNotice;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
@@ -50,7 +50,9 @@ public final class Submissions implements Submitter {
     attach(env, Scope.ASKING);
   }
 
-  /** Attaches to the environment that is making its job listeners. It never throws for want of one. */
+  /**
+   * Attaches to the environment that is making its job listeners. It never throws for want of one.
+   */
   public static void attachToCaller() {
     Optional<StreamExecutionEnvironment> env = Optional.empty();
     try {

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a value of any class as a tape, which says what its JSON would but is several times
- * quicker to write: no text is escaped, and no number is put in digits. rust-core/engine/FORMATS.md has the
- * form, and the engine's {@code tape} reads it. For one thread only.
+ * quicker to write: no text is escaped, and no number is put in digits. rust-core/engine/FORMATS.md
+ * has the form, and the engine's {@code tape} reads it. For one thread only.
  */
 final class Tape {
   private static final char START = 1;

@@ -1,17 +1,17 @@
 package dev.erebus.internal.runtime;
 
-import java.io.IOException;
-import dev.erebus.internal.bridge.Json;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.erebus.internal.bridge.Json;
 import dev.erebus.internal.channel.Address;
 import dev.erebus.internal.channel.Channel;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A small file in the channel that says why Erebus is off for a job, for {@code erebus doctor}. It

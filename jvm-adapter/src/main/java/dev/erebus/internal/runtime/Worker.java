@@ -1,11 +1,11 @@
 package dev.erebus.internal.runtime;
 
-import dev.erebus.internal.bridge.Unloadable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.erebus.internal.bridge.Native;
 import dev.erebus.internal.bridge.NativeLibrary;
 import dev.erebus.internal.bridge.NativeLog;
+import dev.erebus.internal.bridge.Unloadable;
 import dev.erebus.internal.channel.Channel;
 import java.io.IOException;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.erebus.tests.cluster;
 
-import dev.erebus.Listener;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.erebus.Launcher;
+import dev.erebus.Listener;
 import dev.erebus.tests.cluster.job.Gate;
 import dev.erebus.tests.cluster.job.Orders;
 import dev.erebus.tests.harness.Answer;
