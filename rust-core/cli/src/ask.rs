@@ -62,6 +62,9 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
         Err(error) if !error.sinks().is_empty() && !ask.goes_on() => {
             at_the_likeliest_sink(&run, ask, error, output)?
         }
+        Err(error) if error.lacks_a_field() && common.job.is_none() => {
+            return Err(naming_the_job(error, &run.info.job));
+        }
         asker => asker?,
     };
     let explainer = Explainer::new(&run, &ask.explaining, &asker.zone, ask.patience.timeout)?;
@@ -83,6 +86,14 @@ pub fn ask(common: &Common, ask: &Ask, output: &mut Output) -> Result<Option<Ver
     }
     lease::let_outlive(&run.files, id)?;
     verdict.inspect(|verdict| note_verdict(&run, id, *verdict)).map(Some)
+}
+
+/// The newest run is not the one that was meant if a job has only just been submitted.
+fn naming_the_job(error: Error, job: &str) -> Error {
+    let fields = error.advice().map(|advice| format!("{advice}. ")).unwrap_or_default();
+    error.help(format!(
+        "{fields}This asked the newest job in the channel, {job}. --job chooses another, once its tasks have started."
+    ))
 }
 
 /// Tries a question at each sink that it fits. If none has the result, and the record was lost on the

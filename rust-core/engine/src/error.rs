@@ -33,6 +33,7 @@ struct Details {
     place: Option<(String, Range<usize>)>,
     awaits_job: bool,
     is_of_another_release: bool,
+    lacks_a_field: bool,
     /// Those that a question fits, if nothing else is wrong with it.
     sinks: Vec<String>,
 }
@@ -50,7 +51,7 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let message = shortened(message, MAX_MESSAGE_CHARS);
-        let (help, place, awaits_job, is_of_another_release, sinks) = Default::default();
+        let (help, place, awaits_job, is_of_another_release, lacks_a_field, sinks) = Default::default();
         Self(Box::new(Details {
             kind,
             message,
@@ -58,6 +59,7 @@ impl Error {
             place,
             awaits_job,
             is_of_another_release,
+            lacks_a_field,
             sinks,
         }))
     }
@@ -110,6 +112,17 @@ impl Error {
     /// Whether a file is of a format which this release does not know.
     pub fn is_of_another_release(&self) -> bool {
         self.0.is_of_another_release
+    }
+
+    /// Says that the text names a field which is not there.
+    pub(crate) fn for_lack_of_a_field(mut self) -> Self {
+        self.0.lacks_a_field = true;
+        self
+    }
+
+    /// Whether the text names a field which is not there, and so may be meant for another job.
+    pub fn lacks_a_field(&self) -> bool {
+        self.0.lacks_a_field
     }
 
     /// Says that nothing is wrong but that the question fits several sinks.

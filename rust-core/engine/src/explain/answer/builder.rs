@@ -14,8 +14,7 @@ use super::{Answer, Finding, Lack, Replies, Trail, Verdict};
 use crate::error::{Error, Result};
 use crate::explain::check::Possibility;
 use crate::lang::time::Span;
-use crate::model::graph::AttributeRelation;
-use crate::model::graph::OperatorId;
+use crate::model::graph::{AttributeRelation, Endpoint, OperatorId};
 use crate::model::question::Question;
 use crate::model::request::{Asked, Request};
 use crate::model::translate::{Role, Target};
@@ -61,6 +60,7 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
             .concat(),
             refusals: self.refusals(),
             computing: self.computing(),
+            text_sink: self.text_sink(),
             failures: Failed::all(graph, &self.replies.snapshot, &self.replies.translated),
             damage: (self.replies.generations())
                 .flat_map(|each| each.damage.iter().chain(&each.snapshot.damage))
@@ -232,6 +232,16 @@ impl<'a, F: Files> AnswerBuilder<'a, F> {
             ))
         });
         refusals.collect()
+    }
+
+    fn text_sink(&self) -> Option<(String, Option<Endpoint>)> {
+        let graph = &self.replies.run.graph;
+        let is_witness = |input: usize| self.replies.translated[input].role == Role::Witness;
+        let mut fed = graph.operators().iter().enumerate().filter(|(_, it)| {
+            it.relations.is_sink && graph.structured_before(it.inputs[0]).is_some_and(is_witness)
+        });
+        let (id, sink) = fed.next().filter(|_| fed.next().is_none())?;
+        Some((sink.name.clone(), graph.details(id).endpoint.clone()))
     }
 
     fn computing(&self) -> Vec<String> {

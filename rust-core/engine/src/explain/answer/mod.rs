@@ -306,6 +306,8 @@ pub struct Answer {
     pub(crate) refusals: Vec<(String, String)>,
     /// The operators on the way that fold tuples into others, or turn the results into text.
     pub(crate) computing: Vec<String>,
+    /// The one sink that the results are turned into text for, if they are seen before that.
+    pub(crate) text_sink: Option<(String, Option<Endpoint>)>,
     /// The exceptions of operators on the way.
     pub failures: Vec<Failed>,
     /// The files that were skipped.

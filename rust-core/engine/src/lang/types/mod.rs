@@ -309,7 +309,8 @@ impl Schema {
             [only] => Ok(only),
             [] => {
                 let names: Vec<&str> = self.fields.iter().map(|(n, _)| &**n).collect();
-                Err(Error::input(format!("no field is named {name}")).among(name, "fields", &names))
+                let error = Error::input(format!("no field is named {name}"));
+                Err(error.for_lack_of_a_field().among(name, "fields", &names))
             }
             [first, second, ..] => Err(Error::input(format!("{name} is ambiguous"))
                 .help(format!("write {} or {}", first.0, second.0))),

@@ -169,6 +169,9 @@ impl Page<'_> {
 
         let id = &answer.request.id;
         let mut notes = answer.asked.notes.clone();
+        notes.extend(answer.witnesses().find(|it| it.relations.computes()).map(|witness| {
+            format!("Results are seen before {} turns them into the sink's text.", witness.at)
+        }));
         if answer.uses_arrival_time {
             notes.push(
                 "The job has no event time, so times are when records arrived, by its wall clock."

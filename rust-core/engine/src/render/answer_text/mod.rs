@@ -142,9 +142,10 @@ impl<'a> Page<'a> {
     fn verdict(&mut self) {
         let (answer, asked) = (self.answer, &self.answer.asked);
         let place = match answer.witnesses().next() {
-            Some(witness) if witness.relations.computes() => {
-                format!("on the way into {}, which makes the sink's text,", witness.at)
-            }
+            Some(witness) if witness.relations.computes() => match &answer.text_sink {
+                Some((sink, endpoint)) => format!("for {}", with_endpoint(sink, endpoint)),
+                None => format!("on the way into {}", witness.at),
+            },
             Some(witness) if witness.at == asked.of => {
                 format!("at {}", with_endpoint(&asked.of, &witness.endpoint))
             }

@@ -235,7 +235,8 @@ class FailureTest {
 
       job.cli.ask("id = 2").hasVerdict("unknown").shows("/failures/0/at", "[\"Text\"]");
       assertThat(job.cli.run("text", "ask", "id = 1").out())
-          .startsWith("MET      1 result on the way into Text, which makes the sink's text,");
+          .startsWith("MET      1 result for K with id = 1")
+          .contains("Results are seen before Text turns them into the sink's text.");
     }
   }
 

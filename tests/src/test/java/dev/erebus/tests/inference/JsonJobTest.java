@@ -105,7 +105,8 @@ class JsonJobTest {
     cli.ask("user = 'u42' AND until = '1970-01-01 00:02'")
         .has("Clicks", "complete", 1)
         .showsAt("Clicks", "/match", "exact");
-    assertThat(cli.run("text", "ask", "usr = 'u42'").err()).contains("did you mean user?");
+    assertThat(cli.run("text", "ask", "usr = 'u42'").err())
+        .contains("did you mean user?", "This asked the newest job in the channel,");
   }
 
   @Test
