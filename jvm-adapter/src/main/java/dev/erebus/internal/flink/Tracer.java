@@ -137,9 +137,11 @@ public final class Tracer {
     }
   }
 
-  /** Called before each call of the function. */
+  /** Called before each call of the function. One that runs as it is has no steps to forget. */
   public void begin() {
-    traced.begin();
+    if (holder != null) {
+      traced.begin();
+    }
   }
 
   public boolean isOn() {
