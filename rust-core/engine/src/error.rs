@@ -51,7 +51,8 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let message = shortened(message, MAX_MESSAGE_CHARS);
-        let (help, place, awaits_job, is_of_another_release, lacks_a_field, sinks) = Default::default();
+        let (help, place, awaits_job, is_of_another_release, lacks_a_field, sinks) =
+            Default::default();
         Self(Box::new(Details {
             kind,
             message,

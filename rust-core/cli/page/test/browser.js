@@ -1,4 +1,4 @@
-// Headless Chromium, or with BROWSER=firefox, Firefox. Screenshots go to build/page at the project's root.
+// Headless Chromium, whose screenshots go to build/page at the project's root. Or else Firefox.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -9,6 +9,9 @@ import { chromium, firefox } from "playwright-core";
 
 const PATIENCE_MILLIS = 90_000;
 
+/** In Firefox, Playwright cannot emulate a colour scheme, and its screenshots breach our policy. */
+export const IS_FIREFOX = process.env.BROWSER === "firefox";
+
 function find(...names) {
   const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
     names.map((name) => join(folder, name)));
@@ -16,8 +19,8 @@ function find(...names) {
 }
 
 export function launch() {
-  if (process.env.BROWSER === "firefox") {
-    // This channel drives Mozilla's own build, and not Playwright's.
+  if (IS_FIREFOX) {
+    // This channel drives Mozilla's own build, which lacks a command that Playwright 1.65 sends.
     const executablePath = find("firefox", "firefox-esr");
     return firefox.launch({ channel: "moz-firefox", executablePath });
   }
@@ -46,9 +49,10 @@ export async function open(browser, url, complaints, options = {}) {
   return page;
 }
 
-export function photograph(page, name) {
+export async function photograph(page, name) {
+  if (IS_FIREFOX) return;
   const path = fileURLToPath(new URL(`../../../../build/page/${name}.png`, import.meta.url));
-  return page.screenshot({ path, fullPage: true });
+  await page.screenshot({ path, fullPage: true });
 }
 
 export async function until(what, test) {

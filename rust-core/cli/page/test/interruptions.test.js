@@ -80,6 +80,7 @@ test("it reaches MET after the job's JVM has been stopped until it counted as si
   job.kill("SIGSTOP");
   await page.locator("#job .silent").waitFor();
   await shows(page, "unknown");
+  assert.match(await page.locator("#verdict .because").textContent(), /stopped answering/);
   job.kill("SIGCONT");
   await page.locator(".verdict.waiting .live").waitFor();
   stepTo(3);

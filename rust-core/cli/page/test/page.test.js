@@ -7,7 +7,9 @@ import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ask, faintTexts, idOn, launch, open, photograph, tabTo, until } from "./browser.js";
+import {
+  IS_FIREFOX, ask, faintTexts, idOn, launch, open, photograph, tabTo, until,
+} from "./browser.js";
 import {
   erebus, runCase, scratch, serve, startJava, startSmartGrid, stop, stopAll,
 } from "./processes.js";
@@ -115,14 +117,16 @@ test("the keyboard alone walks the graph, turns pages and opens provenance", asy
   await page.locator("#tuples button:focus").waitFor();
 });
 
-test("it is dark where the system is, and fits a narrow window", async () => {
+test("it is dark where the system is", { skip: IS_FIREFOX }, async () => {
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
   await page.emulateMedia({ colorScheme: "dark" });
   assert.ok(number(light) > 200 && number(await background()) < 50);
   await photograph(page, "dark");
   await page.emulateMedia({ colorScheme: "light" });
+});
 
+test("it fits a narrow window", async () => {
   const narrow = await open(browser, page.url(), complaints, {
     viewport: { width: 360, height: 740 },
   });
@@ -338,8 +342,9 @@ test("a record is followed by its id, and found by its value", async () => {
   await parcels.click("#find");
   await parcels.locator("#found article", { hasText: /Real.*P-1045/ }).waitFor();
   await photograph(parcels, "found");
-  for (const colorScheme of ["light", "dark"]) {
-    await parcels.emulateMedia({ colorScheme });
+  assert.deepEqual(await faintTexts(parcels), []);
+  if (!IS_FIREFOX) {
+    await parcels.emulateMedia({ colorScheme: "dark" });
     assert.deepEqual(await faintTexts(parcels), []);
   }
 

@@ -87,6 +87,7 @@ fn answering(run: &Run<Folder>, timeout: i64) -> Result<Check> {
     Ok(match (state, outstanding) {
         (RunState::Silent, _) => {
             Check::failed("answering", "It has stopped writing to the channel, and did not say that it ended.")
+                .step("If Flink is restarting it, wait until its tasks run again.")
                 .step("If Flink no longer runs it, it was killed. You can still ask about what it had archived.")
                 .step(READ_THE_LOGS)
         }

@@ -110,7 +110,7 @@ impl Page<'_> {
             Because::PassedOver(parts) => self.passed_over(parts),
             Because::Waiting(waiting) => {
                 let mut lines = self.waiting(waiting);
-                lines[0] = as_a_cause(&lines[0], waiting.open.is_some());
+                lines[0] = as_a_cause(&lines[0], waiting.open.is_some(), self.stopped_short());
                 Told::new("waiting", Proven, lines).at(&waiting.held_by.operator, &None)
             }
             Because::Hint(hint) => Told::new("range", Likely, self.hint(hint)),
@@ -377,11 +377,9 @@ impl Page<'_> {
 }
 
 /// The first line of what holds a result back, made to follow "Because".
-fn as_a_cause(line: &str, is_open: bool) -> String {
+fn as_a_cause(line: &str, is_open: bool, stopped_short: &str) -> String {
     match line.strip_prefix("nothing") {
-        Some(rest) => {
-            rest.strip_prefix(": ").unwrap_or("the job stopped before it got there").into()
-        }
+        Some(rest) => rest.strip_prefix(": ").unwrap_or(stopped_short).into(),
         None if is_open && ["a ", "an ", "any "].iter().any(|it| line.starts_with(it)) => {
             format!("the result may be held in {line}")
         }

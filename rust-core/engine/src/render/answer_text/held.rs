@@ -4,7 +4,7 @@ use super::Page;
 use crate::explain::answer::open::{Open, OpenKind};
 use crate::explain::answer::waiting::{Cause, Holder, Making, Waiting};
 use crate::lang::time::{END_OF_TIME, format_duration};
-use crate::lang::wording::counted;
+use crate::lang::wording::{capitalised, counted};
 use crate::record::channel::{Activity, Awaited, RunState};
 
 const GIVE_A_STRATEGY: &str = "Give it a strategy such as WatermarkStrategy.forBoundedOutOfOrderness(...), with a timestamp assigner. If it is mostly silent, add withIdleness(...) too.";
@@ -124,9 +124,17 @@ impl Page<'_> {
         self.answer.run_state != RunState::Running
     }
 
+    /// A job that has fallen silent may be in a failover, so it is not said to have ended.
+    pub(super) fn stopped_short(&self) -> &'static str {
+        match self.answer.run_state {
+            RunState::Silent => "the job stopped answering before it got there",
+            _ => "the job stopped before it got there",
+        }
+    }
+
     fn when_to_ask(&self, when: &str) -> String {
         if self.has_stopped() {
-            "The job stopped before it got there.".into()
+            format!("{}.", capitalised(self.stopped_short()))
         } else if self.answer.request.held && self.answer.is_active {
             "The web page keeps this answer up to date.".into()
         } else {

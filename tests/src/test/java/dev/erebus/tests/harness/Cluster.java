@@ -74,7 +74,7 @@ public final class Cluster {
         .getParent();
   }
 
-  static Configuration clientConfiguration() {
+  public static Configuration clientConfiguration() {
     Configuration configuration = new Configuration();
     configuration.setString("execution.target", "remote");
     configuration.setString("rest.address", LOOPBACK);
