@@ -2,6 +2,7 @@ package dev.erebus.tests.channel;
 
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Command;
+import dev.erebus.tests.harness.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,15 +74,15 @@ public final class Broker {
   private static Broker running;
 
   final Path folder = Files.createTempDirectory("kafka");
-  public final int port = Relay.freePort();
-  final int saslPort = Relay.freePort();
-  final int tlsPort = Relay.freePort();
+  public final int port = Ports.free();
+  final int saslPort = Ports.free();
+  final int tlsPort = Ports.free();
   final TokenIssuer issuer = new TokenIssuer();
   final Relay relay;
   public final Admin admin;
 
   private Broker() throws Exception {
-    int relayed = Relay.freePort();
+    int relayed = Ports.free();
     relay = new Relay(relayed);
     makeKeys();
     Path settings = folder.resolve("server.properties");
@@ -89,7 +90,7 @@ public final class Broker {
         settings,
         SETTINGS.formatted(
             folder,
-            Relay.freePort(),
+            Ports.free(),
             port,
             relayed,
             relay.port(),

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.erebus.tests.harness.Await;
+import dev.erebus.tests.harness.Ports;
 import java.io.File;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -34,7 +35,7 @@ final class Minio {
   /** Jobs reach the server through it; the command does not. */
   final Relay relay;
 
-  private final int port = Relay.freePort();
+  private final int port = Ports.free();
   private String plugin;
 
   private Minio() throws Exception {

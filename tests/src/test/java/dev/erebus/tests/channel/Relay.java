@@ -40,15 +40,6 @@ final class Relay {
     inBackground(() -> accept(serverPort));
   }
 
-  static int freePort() {
-    return Await.unchecked(
-        () -> {
-          try (ServerSocket socket = new ServerSocket(0, 1, LOOPBACK)) {
-            return socket.getLocalPort();
-          }
-        });
-  }
-
   int port() {
     return listener.getLocalPort();
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.harness.Command;
+import dev.erebus.tests.harness.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ class S3PrestoTest extends S3Contract {
   @Test
   void theCommandSaysWhyItCannotReadAndShowsNoSecret() {
     String location = site.location();
-    String nobody = "http://127.0.0.1:" + Relay.freePort();
+    String nobody = "http://127.0.0.1:" + Ports.free();
     assertThat(failure(location, Map.of())).contains("holds no job");
     assertThat(failure(location, Map.of("AWS_SECRET_ACCESS_KEY", Minio.SECRET + "\r")))
         .contains("holds no job");

@@ -6,9 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Cluster;
 import dev.erebus.tests.harness.Command;
+import dev.erebus.tests.harness.Ports;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +38,7 @@ final class Standalone implements AutoCloseable {
   private static final String SQL_GATEWAY = "org.apache.flink.table.gateway.SqlGateway";
   private static final List<String> CONFIGURED = List.of("--configDir", "conf");
 
-  final Rest rest = new Rest(freePort());
+  final Rest rest = new Rest(Ports.free());
   private final Path home;
   private final Map<String, String> settings = new HashMap<>();
   private final Map<Path, String> uploaded = new HashMap<>();
@@ -61,7 +60,7 @@ final class Standalone implements AutoCloseable {
     Files.writeString(home.resolve("conf/log4j.properties"), resource("log4j.properties"));
     settings.put("rest.port", "" + rest.port());
     settings.put("rest.bind-port", "" + rest.port());
-    settings.put("jobmanager.rpc.port", "" + freePort());
+    settings.put("jobmanager.rpc.port", "" + Ports.free());
   }
 
   /** Copies a jar to lib or usrlib. */
@@ -136,7 +135,7 @@ final class Standalone implements AutoCloseable {
   /** Starts Flink's SQL gateway, whose jars are in lib. */
   Rest startGateway() throws IOException {
     makeRoomForGateway();
-    Rest gateway = new Rest(freePort());
+    Rest gateway = new Rest(Ports.free());
     Stream<String> options =
         Stream.of("address=" + LOOPBACK, "bind-address=" + LOOPBACK, "port=" + gateway.port());
     Daemon daemon =
@@ -217,15 +216,6 @@ final class Standalone implements AutoCloseable {
     assertThat(lines.filter(line -> line.matches("\\S+ ERROR dev\\.erebus.*")))
         .as("the logs in %s", home)
         .isEmpty();
-  }
-
-  static int freePort() {
-    return Await.unchecked(
-        () -> {
-          try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
-            return free.getLocalPort();
-          }
-        });
   }
 
   private static Path distribution() {

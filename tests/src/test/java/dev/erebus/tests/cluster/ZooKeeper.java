@@ -1,6 +1,7 @@
 package dev.erebus.tests.cluster;
 
 import dev.erebus.tests.harness.Await;
+import dev.erebus.tests.harness.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -19,9 +20,9 @@ final class ZooKeeper implements AutoCloseable {
     InstanceSpec instance =
         new InstanceSpec(
             folder.resolve("data").toFile(),
-            Standalone.freePort(),
-            Standalone.freePort(),
-            Standalone.freePort(),
+            Ports.free(),
+            Ports.free(),
+            Ports.free(),
             true,
             -1,
             TICK_MILLIS,

@@ -10,9 +10,8 @@ import dev.erebus.tests.harness.Await;
 import dev.erebus.tests.harness.Cli;
 import dev.erebus.tests.harness.Cluster;
 import dev.erebus.tests.harness.Command;
+import dev.erebus.tests.harness.Ports;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -171,10 +170,7 @@ class LauncherTest {
   @Test
   @SuppressWarnings("try") // The TaskManager only has to be running.
   void applicationMode() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     String configuration =
         Cluster.configuration(
                 folder,
