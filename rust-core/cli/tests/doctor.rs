@@ -66,6 +66,8 @@ fn no_channel_and_no_job() {
         "job",
         &["its jobs are orders"],
     );
+    fs::write(folder.path().join("notes"), "").unwrap();
+    assert_fault(&folder.path().join("notes/erebus"), &[], "channel", &["notes is a file"]);
 }
 
 /// Not even root can write to this one.

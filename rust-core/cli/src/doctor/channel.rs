@@ -21,13 +21,18 @@ pub fn unreachable(location: &str, error: &Error) -> Check {
         "channel",
         format!("This command has no channel to read: {}.", error.message()),
     );
-    if is_local && (path.is_dir() || path.try_exists().is_err()) {
+    if let Some(file) = path.ancestors().find(|it| is_local && it.is_file()) {
+        check.step(format!(
+            "{} is a file. Give the job and this command a folder as their channel.",
+            file.display()
+        ))
+    } else if is_local && (path.is_dir() || path.try_exists().is_err()) {
         check.step(SHARE)
     } else if error.awaits_job() {
         with_steps_for_no_job(check, is_local)
     } else {
         let otherwise = "check its address, and that this machine can reach it";
-        check.step(format!("To mend that, {}.", error.advice().unwrap_or(otherwise)))
+        check.step(format!("To fix that, {}.", error.advice().unwrap_or(otherwise)))
     }
 }
 
@@ -60,6 +65,10 @@ fn with_steps_for_no_job(check: Check, is_local: bool) -> Check {
         .step(
             "Check in Flink's web UI that the job's tasks have started, since they are what writes \
              here. One that cannot write logs \"Erebus cannot use the channel\" on its TaskManager.",
+        )
+        .step(
+            "If the job failed with a ClassNotFoundException for dev.erebus, restart the cluster. Flink \
+             reads lib/ only when it starts, and each machine needs the jar.",
         );
     match is_local {
         true => check.step(
@@ -98,5 +107,5 @@ pub fn switched_off(Notice { job, place, why, written_at }: &Notice) -> Check {
         "off",
         format!("Erebus is off for the job {job}, since {since} UTC. {place}: {why}."),
     )
-    .step("Mend that, and submit the job again. Until then it runs as it would without Erebus.")
+    .step("Fix that, and submit the job again. Until then it runs as it would without Erebus.")
 }

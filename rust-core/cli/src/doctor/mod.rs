@@ -56,7 +56,9 @@ pub fn doctor(common: &Common, doctor: &Doctor, output: &mut Output) -> Result<V
         }
         if ok {
             output.lines(
-                "\nNothing is wrong. erebus graph lists the fields that you can ask about.",
+                "\nErebus can answer about that run, and erebus graph lists the fields that you can ask about.\n\
+                 If you expected a newer run, it has not written here. Check that its tasks have started, and\n\
+                 that it printed \"Erebus is watching\" with this channel when it was submitted.",
             )?;
         }
     } else {

@@ -32,8 +32,13 @@ pub fn examine(channel: &Channel, name: &str, timeout: i64) -> Result<Vec<Check>
         Check::failed("files", found).step("Answers do without it, and say what they may lack.")
     }));
     if state.has_ended() {
-        let how =
-            if state == RunState::Finished { "finished" } else { "been cancelled, or has failed" };
+        let how = match state {
+            RunState::Finished => "finished",
+            _ if snapshot.has_failed() => {
+                "stopped, after at least one exception that erebus ask will show"
+            }
+            _ => "been cancelled, or has failed",
+        };
         checks.push(Check::passed(
             "answering",
             format!("It has {how}. You can still ask about what it recorded."),

@@ -131,6 +131,11 @@ impl Snapshot {
         self.ends.insert(end.state.id, end);
     }
 
+    /// Whether an exception has ended one of the job's tasks, whether or not it then restarted.
+    pub fn has_failed(&self) -> bool {
+        self.failures.iter().any(|failure| failure.is_fatal)
+    }
+
     /// One worker may tell of a throw, and another that it ended the task.
     fn note_failure(&mut self, failure: Failure) {
         match self.failures.iter_mut().find(|known| known.is_same_throw(&failure)) {

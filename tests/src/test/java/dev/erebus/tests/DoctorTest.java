@@ -1,6 +1,7 @@
 package dev.erebus.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.erebus.tests.harness.Command;
 import dev.erebus.tests.harness.Events;
@@ -25,7 +26,7 @@ class DoctorTest {
       Events events = new Events().kept(1).watermark(9);
       job.filter(events);
       job.start();
-      assertSays(job, 0, "every subtask answered", "Nothing is wrong");
+      assertSays(job, 0, "every subtask answered", "Erebus can answer about that run");
 
       job.cli.run("json", "pause").succeeded();
       assertSays(job, 1, "is paused", "erebus resume");
@@ -34,6 +35,15 @@ class DoctorTest {
       events.end();
       job.awaitEnd();
       assertSays(job, 0, "has finished");
+    }
+  }
+
+  @Test
+  void aJobThatFailed() {
+    try (Job job = new Job(folder)) {
+      job.sink(job.source(new Events().add("a", 0, 1)).map(event -> 1 / event.amount));
+      assertThatThrownBy(job::run).hasRootCauseInstanceOf(ArithmeticException.class);
+      assertSays(job, 0, "after at least one exception");
     }
   }
 
@@ -55,7 +65,7 @@ class DoctorTest {
     try (Job job = new Job(folder)) {
       job.filter(new Events().kept(1).end());
       job.run();
-      assertSays(job, 0, "Nothing is wrong");
+      assertSays(job, 0, "Erebus can answer about that run");
     }
   }
 }
