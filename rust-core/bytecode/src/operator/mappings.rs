@@ -226,7 +226,7 @@ impl Outputs<'_, '_> {
                             "it is computed from both inputs".into()
                         }
                         None => {
-                            "it comes from one record, and others with its key may differ".into()
+                            "it is not the key, so a record with another value may affect the result".into()
                         }
                     }
                 })

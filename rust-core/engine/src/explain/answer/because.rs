@@ -143,6 +143,7 @@ impl Answer {
             (
                 is_blind,
                 suspect.finding.came_another_way,
+                self.trail.bereft.contains(&suspect.finding.input),
                 unchecked,
                 is_futile,
                 distance,
@@ -155,8 +156,9 @@ impl Answer {
 
     /// The best of them, if more than its time speaks for it.
     pub(crate) fn sharpest(&self) -> Option<Suspect<'_>> {
-        let first =
-            self.suspects().into_iter().find(|it| !self.trail.harmless.contains(&it.finding.input));
+        let is_no_cause =
+            |input| self.trail.harmless.contains(input) || self.trail.bereft.contains(input);
+        let first = self.suspects().into_iter().find(|it| !is_no_cause(&it.finding.input));
         first.filter(|it| it.grade() != Grade::Possible && !it.finding.came_another_way)
     }
 
@@ -278,8 +280,10 @@ impl Answer {
         let is_uncertain = self.witnesses().any(|witness| witness.count > 0);
         let has_gaps = self.findings.iter().flat_map(|it| &it.lacks).any(|lack| !lack.is_a_stop());
         let is_told_apart = |it: &&Near| it.is_misspelt || it.fate == Fate::Elsewhere;
-        let loser =
-            self.untraced().rev().find(|it| it.may_have_lost() && !self.is_accounted_for(it));
+        let is_on_its_way = |name: &String| !self.trail.off_its_way.contains(name);
+        let loser = (self.untraced().rev())
+            .find(|it| it.may_have_lost() && !self.is_accounted_for(it) && is_on_its_way(&it.name));
+        let suspect = self.suspects().into_iter().find(|it| is_on_its_way(&it.finding.at));
         let upstream =
             self.trail.upstream.as_ref().map(|(topic, found)| Because::Upstream(topic, found));
         (stories().rfind(is_decisive).or(story.filter(has_ended_there)).map(Because::Kept))
@@ -293,6 +297,7 @@ impl Answer {
                 .as_ref()
                 .filter(|_| waiting.is_none_or(|it| it.open.is_none()))
                 .map(Because::Hint))
+            .or(near.filter(|it| self.has_got_past(waiting, it)).map(Because::Near))
             .or(waiting.map(Because::Waiting))
             .or(passed_over(true))
             .or(self
@@ -301,7 +306,7 @@ impl Answer {
                 .filter(|_| self.trail.cleared.is_empty())
                 .map(Because::Misplaced))
             .or(story
-                .filter(|_| near.is_none_or(|it| it.fate == Fate::Produced))
+                .filter(|story| near.is_none_or(|it| it.may_be_the_work_of(story)))
                 .map(Because::Kept))
             .or(near.map(Because::Near))
             .or((self.verdict() == Verdict::Unknown && (has_gaps || is_uncertain))
@@ -312,10 +317,24 @@ impl Answer {
                 .find(|it| it.skipped > 0 && !self.has_read_skipped(it))
                 .map(Because::Skipped))
             .or(self.failures.first().map(Because::Failed))
-            .or(self.suspects().first().copied().map(Because::Dropped))
+            .or(suspect.map(Because::Dropped))
             .or(passed_over(false))
             .or(loser.map(Because::Unwatched))
             .or((has_gaps || self.verdict() == Verdict::Unknown).then_some(Because::Unseen))
+    }
+
+    /// Whether the record has come through what is still open, with other values than were asked
+    /// for, and nothing more is known to be held for it.
+    fn has_got_past(&self, waiting: Option<&Waiting>, near: &Near) -> bool {
+        let is_pending = |story: &Story| {
+            let point = story.turn.as_ref().map(|turn| &turn.point);
+            matches!(point, Some(Point::Pending(..) | Point::Pattern(_)))
+        };
+        let open = waiting.and_then(|it| it.open.as_ref());
+        open.is_some_and(|open| near.has_passed.contains(&open.at))
+            && self.conditions.first().is_some_and(|it| it.identifies() && !near.is_misspelt)
+            && !near.differences.is_empty()
+            && !self.trail.stories.iter().any(is_pending)
     }
 
     /// Whether all that an operator took and did not give was recorded, and holds no such record.

@@ -126,7 +126,9 @@ impl<F: Files> AnswerBuilder<'_, F> {
             if self.holds_nothing(inquiry, &found, answer) {
                 idle.insert(inquiry.operator, found.sides[0].watermark);
             }
-            self.tell(inquiry, found, calls, answer);
+            if graph.details(inquiry.operator).interval.is_none() {
+                self.tell(inquiry, found, calls, answer);
+            }
         }
         answer.trail.stories.sort_by_key(|story| story.first().input);
         self.settle(job, &idle, answer)
@@ -152,6 +154,10 @@ impl<F: Files> AnswerBuilder<'_, F> {
         }
         let proven = key::proven(graph, operator, &self.replies.translated)
             .filter(|_| answer.request.errand.key().is_none());
+        // An interval join has no story. It can only tell that it holds nothing for those keys.
+        if details.interval.is_some() && !(proven.is_some() && answer.outlook.is_open) {
+            return None;
+        }
         let mut keys: Vec<String> = match (&proven, story) {
             (Some(keys), _) => keys.clone(),
             (None, Some(at)) => answer.trail.stories[at]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::fix::Examiner;
 use super::near::{self, Near};
-use super::partner::add_nearest_misses;
+use super::partner::{add_nearest_misses, bereft};
 use super::passed_over::PassedOver;
 use super::sql::{self, TakenBack};
 use super::story::Story;
@@ -38,6 +38,10 @@ pub struct Trail {
     pub(crate) cleared: BTreeSet<InputId>,
     /// The inputs whose drops a pattern had no use for, as far as their samples show.
     pub(crate) harmless: BTreeSet<InputId>,
+    /// The inputs of joins whose tuples had no partner because the record was lost on its way there.
+    pub(crate) bereft: BTreeSet<InputId>,
+    /// The inputs and operators, by name, on a side of a join that it does not come from.
+    pub(crate) off_its_way: BTreeSet<String>,
     /// What each keyed operator on the way did with it.
     pub(crate) stories: Vec<Story>,
     /// What functions passed over while they gave output for the rest.
@@ -79,6 +83,7 @@ impl<F: Files> AnswerBuilder<'_, F> {
             return Ok(());
         }
         self.settle_rows(job, answer)?;
+        answer.trail.off_its_way = self.off_its_way(answer);
         if let Some(gone) = answer.trail.taken_back.as_mut().filter(|_| answer.run.provenance) {
             // The row may have more behind it than can be followed, and the answer stands without that.
             crate::explain::provenance::explain(job, &mut [&mut gone.row], None).ok();
@@ -99,7 +104,9 @@ impl<F: Files> AnswerBuilder<'_, F> {
             }
         }
         sql::add_missed_partners(job, answer)?;
-        add_nearest_misses(job, answer, can_search)
+        add_nearest_misses(job, answer, can_search)?;
+        answer.trail.bereft = bereft(&self.replies.run.graph, answer);
+        Ok(())
     }
 
     /// The inputs on the way that hold tuples which the question may be about, each with the
@@ -266,7 +273,7 @@ impl<F: Files> AnswerBuilder<'_, F> {
                 finding.keeps_its_time = own.is_some_and(|own| own.keeps_its_time);
                 answer.weigh(finding, condition);
             }
-            answer.note_split_tuples(&facts);
+            answer.note_split_tuples(graph, &facts);
             Ok(())
         })
     }
@@ -377,13 +384,16 @@ impl Answer {
         }
     }
 
-    /// A filter that only chooses an operator's side loses no tuple that the other side takes.
-    pub(super) fn note_split_tuples(&mut self, facts: &[Row]) {
+    /// A filter that only chooses an operator's side loses no tuple that the other side takes. What
+    /// an operator took on the tuple's way to the filter shows nothing of the kind.
+    pub(super) fn note_split_tuples(&mut self, graph: &Graph, facts: &[Row]) {
         for finding in
             self.findings.iter_mut().chain(self.trail.drops.iter_mut().map(|it| &mut it.finding))
         {
+            let before = graph.feeding(finding.input);
+            let is_later = |fact: &&Row| !before.contains(&graph.inputs()[fact.input].operator);
             let came = |sample: &Row| {
-                facts.iter().any(|fact| {
+                facts.iter().filter(is_later).any(|fact| {
                     // A window's tuples carry its own time.
                     fact.tuple.attributes == sample.tuple.attributes
                         && (fact.reason == Reason::PassedOver

@@ -1,7 +1,8 @@
 //! The tuples that came nearest to a result which is not there.
 
+use super::story::Story;
 use super::{Answer, AnswerBuilder, Finding, Row};
-use crate::lang::batch::Class;
+use crate::lang::batch::{Class, Reason};
 use crate::lang::eval::{Fuel, Outcome};
 use crate::lang::likeness::{Likeness, Sought, is_same_name, visit};
 use crate::lang::value::Value;
@@ -41,6 +42,8 @@ pub(crate) struct Near {
     pub(crate) is_of_sessions: bool,
     /// Whether its operator has given nothing at all.
     pub(crate) gave_nothing: bool,
+    /// The operators that lead to their input, by name. There are none for a sink elsewhere.
+    pub(crate) has_passed: Vec<String>,
 }
 
 /// What a row has under the name of a condition's attribute, as near to what is wanted as any.
@@ -59,6 +62,16 @@ fn value_for(condition: &Condition, names: &[String], row: &Row) -> Option<Value
 }
 
 impl Near {
+    /// Whether they are results that may differ by what a keyed operator did. They do not if it
+    /// passed the record on as it came.
+    pub(super) fn may_be_the_work_of(&self, story: &Story) -> bool {
+        let rows = |reason| {
+            let own = story.rows.iter().filter(move |row| row.recorded_as == reason);
+            own.map(|row| &row.tuple.attributes)
+        };
+        self.fate == Fate::Produced && !rows(Reason::Seen).eq(rows(Reason::Emitted))
+    }
+
     /// `clues` are those of the first condition, by input, and `findings` count the `rows`.
     pub(super) fn among<F: Files>(
         builder: &AnswerBuilder<F>,
@@ -135,6 +148,10 @@ impl Near {
             differences,
             is_misspelt: !is_spelt_so,
             is_of_sessions: fate == Fate::Produced && graph.true_inputs().any(is_a_session),
+            has_passed: (graph.feeding(input).into_iter())
+                .filter(|_| fate != Fate::Elsewhere)
+                .map(|id| graph.operators()[id].name.clone())
+                .collect(),
             gave_nothing: !subtasks.is_empty()
                 && subtasks.iter().all(|it| it.tuples_out == 0 && it.attempt == 0),
         })

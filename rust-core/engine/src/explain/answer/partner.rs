@@ -1,11 +1,14 @@
 //! The nearest miss of a tuple that found no partner, which a question of its own looks for.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Answer, Fetch, Finding, Row};
 use crate::error::Result;
 use crate::lang::batch::Reason;
 use crate::lang::batch::column::KEY;
+use crate::lang::eval::Fuel;
 use crate::lang::expr::{Comparison, Expr, Op, Precedence};
 use crate::lang::likeness::{Sought, spelt, visit};
 use crate::lang::predicate::{Formula, Leaf};
@@ -13,7 +16,7 @@ use crate::lang::time::Span;
 use crate::lang::value::Value;
 use crate::model::graph::{Graph, InputId, Interval};
 use crate::model::request::{Asked, DEFAULT_LIMIT, Errand};
-use crate::model::search::{Clue, Manner, Search};
+use crate::model::search::{Clue, Manner, Search, Shown};
 use crate::model::translate::{Precision, Role};
 use crate::record::channel::Files;
 
@@ -85,7 +88,7 @@ pub(super) fn add_nearest_misses<F: Files>(
             .enumerate()
             .filter(|(_, row)| is_unmatched(row) && row.key.is_some());
         samples.filter_map(|(at, row)| {
-            let other = *graph.operator_at(row.input).inputs.iter().find(|it| **it != row.input)?;
+            let other = other_side(graph, row)?;
             let span = partner_time(graph, row.input, row.tuple.rowtime?)?;
             Some(Lone { place: (row.input, at), row: row.clone(), other, span })
         })
@@ -105,6 +108,45 @@ pub(super) fn add_nearest_misses<F: Files>(
         }
     }
     Ok(())
+}
+
+/// The inputs of joins whose unmatched tuples are only a symptom: the search for the record has found
+/// where each one's partner was lost.
+pub(super) fn bereft(graph: &Graph, answer: &Answer) -> BTreeSet<InputId> {
+    let dropped = answer.trail.drops.iter().flat_map(|it| {
+        let Finding { samples, keeps_its_time, .. } = &it.finding;
+        samples.iter().map(|row| (row, *keeps_its_time))
+    });
+    let kept = answer.trail.stories.iter().filter(|story| story.has_lost_the_record());
+    let kept = kept.flat_map(|story| story.rows.iter().map(|row| (row, false)));
+    let lost: Vec<(&Row, bool)> = dropped.chain(kept).collect();
+    let has_lost_its_partner = |lone: &Row| {
+        let key = Clue::of_value(&spelt(lone.key.as_ref()?)?).prepare().ok()?;
+        let (own, other) = (graph.feeding(lone.input), graph.feeding(other_side(graph, lone)?));
+        let span = partner_time(graph, lone.input, lone.tuple.rowtime?)?;
+        // Where one stream feeds both sides, the filter of each side drops the other's tuples.
+        let is_of_the_other_side = |row: &Row| {
+            other.contains(&graph.inputs()[row.input].operator)
+                && graph.feeding(row.input).is_disjoint(&own)
+        };
+        Some(lost.iter().any(|(row, keeps_its_time)| {
+            is_of_the_other_side(row)
+                && (!keeps_its_time || row.tuple.rowtime.is_some_and(|at| span.contains(at)))
+                && key.shown_by(&row.tuple.attributes, &Fuel::new(Fuel::TUPLE)) >= Shown::ByValue
+        }))
+    };
+    let is_a_symptom = |row: &Row| {
+        row.reason == Reason::Unmatched
+            && row.nearest_miss.is_none()
+            && has_lost_its_partner(row) == Some(true)
+    };
+    let findings = answer.suspects().into_iter().map(|suspect| suspect.finding);
+    let findings = findings.filter(|it| it.sql.is_none() && !it.samples.is_empty());
+    findings.filter(|it| it.samples.iter().all(is_a_symptom)).map(|it| it.input).collect()
+}
+
+fn other_side(graph: &Graph, row: &Row) -> Option<InputId> {
+    graph.operator_at(row.input).inputs.iter().copied().find(|it| *it != row.input)
 }
 
 fn search<F: Files>(

@@ -49,7 +49,7 @@ impl<F: Files> AnswerBuilder<'_, F> {
                 rows.push(row);
                 Ok(())
             }))?;
-            answer.note_split_tuples(&rows);
+            answer.note_split_tuples(graph, &rows);
             for finding in replies.findings(now) {
                 let translated = &self.replies.translated[finding.input];
                 let wanted = Wanted::at(graph, finding.input, translated.leads);

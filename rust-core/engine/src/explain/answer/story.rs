@@ -153,6 +153,13 @@ impl Story {
         self.sides.iter().filter_map(|side| side.reasons.get(&reason)).sum()
     }
 
+    /// Whether it is known to have given nothing for the record, and to hold nothing more for it.
+    pub(super) fn has_lost_the_record(&self) -> bool {
+        let is_over = |turn: &Turn| !matches!(turn.point, Point::Pending(..) | Point::Pattern(_));
+        self.count(Reason::Emitted) == 0
+            && self.turn.as_ref().is_some_and(|turn| turn.is_conclusive && is_over(turn))
+    }
+
     /// How far its pattern got, if it is of an operator that matches one.
     pub(crate) fn matching(&self) -> Option<&Matching> {
         match &self.turn.as_ref()?.point {

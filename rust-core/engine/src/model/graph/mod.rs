@@ -286,6 +286,11 @@ impl Graph {
         found
     }
 
+    /// The operators that tuples pass on their way to this input.
+    pub(crate) fn feeding(&self, input: InputId) -> BTreeSet<OperatorId> {
+        self.leading_to(self.inputs[input].edges.iter().map(|edge| edge.from))
+    }
+
     /// Whether Flink may run the two in one task, where a tuple is handed over with no serialising.
     pub fn may_be_chained(&self, from: OperatorId, reader: OperatorId) -> bool {
         self.edges_into(reader).any(|(_, edge)| edge.from == from && edge.is_forward)

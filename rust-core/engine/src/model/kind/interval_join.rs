@@ -21,10 +21,14 @@ impl IntervalJoin {
     pub(super) fn lower(self, operator: &mut Lowered) {
         operator.file.kind = Kind::Join;
         operator.file.interval = Some(Interval { lower: self.lower, upper: self.upper });
-        operator.may_drop("pairs for which it emits nothing, when it emits output for other pairs of the same records");
+        operator
+            .may_drop("a pair by emitting nothing for it, if its records also have other partners");
         operator.sends_late_tuples(0, self.left_late_tag.as_ref());
         operator.sends_late_tuples(1, self.right_late_tag.as_ref());
-        operator.taps = &[Reason::Unmatched, Reason::Paired, Reason::Late, Reason::Diverted];
+        use Reason::*;
+        operator.taps = &[Unmatched, Paired, Late, Diverted, Held, Abandoned];
+        // It has a timer for each tuple that it keeps.
+        operator.file.tells_held = true;
         operator.records_keys = true;
         operator.lineage = Some(Lineage::Interval);
     }

@@ -270,7 +270,7 @@ impl Page<'_> {
         .at(read_from, location)
     }
 
-    fn near(&self, near: &Near) -> Told {
+    pub(super) fn near(&self, near: &Near) -> Told {
         let (at, samples) = (&near.finding.at, &near.finding.samples);
         let differences = near.differences.iter().map(|(name, values)| {
             let mut values: Vec<String> = values.iter().map(brief).collect();

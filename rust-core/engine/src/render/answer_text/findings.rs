@@ -252,7 +252,10 @@ impl Page<'_> {
         let upstream = || {
             self.answer.findings.iter().filter(|finding| finding.translated.role == Role::Upstream)
         };
-        let idle: Vec<&Finding> = upstream().filter(|finding| finding.count == 0).collect();
+        // The nearest record may have been dropped for the very value in which it differs.
+        let nearest = self.answer.trail.near.as_ref().map(|near| near.finding.input);
+        let idle: Vec<&Finding> =
+            upstream().filter(|it| it.count == 0 && Some(it.input) != nearest).collect();
         let answer = self.answer;
         let is_seen_whole = |finding: &Finding| answer.sees_whole(finding);
         let mut list = |label: &str, belongs: &dyn Fn(&Finding) -> bool, words: &str| {
@@ -277,7 +280,7 @@ impl Page<'_> {
         list(
             "Not known",
             &|f| f.marker != Marker::Unsatisfiable && !is_seen_whole(f),
-            "nothing that fits the question is among what was seen",
+            "no drop that fits the question was seen, but some drops there may go unseen",
         );
     }
 }

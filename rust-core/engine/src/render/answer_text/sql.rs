@@ -3,6 +3,7 @@
 use super::because::Told;
 use super::{Page, grouped};
 use crate::explain::answer::because::Grade;
+use crate::explain::answer::near::Fate;
 use crate::explain::answer::rejection::Rejection;
 use crate::explain::answer::sql::TakenBack;
 use crate::explain::answer::waiting::Cause;
@@ -127,7 +128,13 @@ impl TakenBack {
 }
 
 impl Page<'_> {
+    /// A result that was taken back, and the drop of a row like it, which may be its next version.
     pub(super) fn taken_back(&self, result: &TakenBack) -> Told {
-        Told::new("retracted", Grade::Proven, vec![result.in_words()]).at(&result.at, &None)
+        let mut lines = vec![result.in_words()];
+        if let Some(near) = self.answer.trail.near.as_ref().filter(|it| it.fate == Fate::Dropped) {
+            let told = self.near(near);
+            lines.extend([told.text].into_iter().chain(told.evidence));
+        }
+        Told::new("retracted", Grade::Proven, lines).at(&result.at, &None)
     }
 }

@@ -15,7 +15,7 @@ pub(super) use changelog::still_there;
 pub(super) use partners::add_missed_partners;
 pub(crate) use results::TakenBack;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::changelog::Recorded;
 use super::fix::Examiner;
@@ -101,23 +101,42 @@ impl<F: Files> AnswerBuilder<'_, F> {
     /// Whether a condition is about the other side of a join that an input's rows lead to. A column of
     /// the same name on this side then has nothing to do with it.
     pub(super) fn is_of_another_side(&self, input: InputId, condition: &Condition) -> bool {
-        let (graph, translated) = (&self.replies.run.graph, &self.replies.translated);
-        let joins = graph
-            .operators()
-            .iter()
-            .enumerate()
-            .filter(|(id, it)| it.relations.joins() && graph.details(*id).sql.is_some());
-        let mut sides =
-            joins.flat_map(|(_, it)| [(it.inputs[0], it.inputs[1]), (it.inputs[1], it.inputs[0])]);
+        let graph = &self.replies.run.graph;
         let leads_to = |side: InputId| {
-            let before = graph.leading_to(graph.inputs()[side].edges.iter().map(|edge| edge.from));
-            side == input || before.contains(&graph.inputs()[input].operator)
+            side == input || graph.feeding(side).contains(&graph.inputs()[input].operator)
         };
-        sides.any(|(own, other)| {
-            translated[other].role == Role::Upstream
-                && !condition.is_ignored_by(&translated[other])
-                && leads_to(own)
-                && !leads_to(other)
+        self.join_sides(condition).any(|(own, other)| leads_to(own) && !leads_to(other))
+    }
+
+    /// The names of the inputs and operators that a row with the question's value never passes,
+    /// since it comes to a join from the other side.
+    pub(in crate::explain::answer) fn off_its_way(&self, answer: &Answer) -> BTreeSet<String> {
+        let graph = &self.replies.run.graph;
+        let sought = answer.conditions.first().filter(|it| it.is_equality());
+        let sides = sought.into_iter().flat_map(|it| {
+            self.join_sides(it).filter(|(own, _)| it.is_ignored_by(&self.replies.translated[*own]))
+        });
+        let names = sides.flat_map(|(own, other)| {
+            let operators = &graph.feeding(own) - &graph.feeding(other);
+            let operators = operators.into_iter().map(|id| &graph.operators()[id]);
+            let each = operators.flat_map(|it| {
+                it.inputs.iter().map(|input| &graph.inputs()[*input].name).chain([&it.name])
+            });
+            each.chain([&graph.inputs()[own].name]).cloned()
+        });
+        names.collect()
+    }
+
+    /// Each side of a join, with its other side, where the condition applies to that other.
+    fn join_sides(&self, condition: &Condition) -> impl Iterator<Item = (InputId, InputId)> {
+        let (graph, translated) = (&self.replies.run.graph, &self.replies.translated);
+        let joins = (graph.operators().iter().enumerate())
+            .filter(|(id, it)| it.relations.joins() && graph.details(*id).sql.is_some());
+        let sides =
+            joins.flat_map(|(_, it)| [(it.inputs[0], it.inputs[1]), (it.inputs[1], it.inputs[0])]);
+        sides.filter(|(_, other)| {
+            translated[*other].role == Role::Upstream
+                && !condition.is_ignored_by(&translated[*other])
         })
     }
 

@@ -34,13 +34,18 @@ final class Census {
   private int rows;
   private boolean isWhole;
 
-  /** Made once the operator has opened. */
-  Census(Recorder recorder, Object operator) {
+  private Census(Recorder recorder, Object operator) {
     this.recorder = recorder;
     waits = new Waits(operator);
     held = recorder.tap(0, "held");
     abandoned = recorder.tap(0, "abandoned");
-    recorder.beforeEachTick(this::goOn);
+  }
+
+  /** Called once the operator has opened. From then on, it answers the questions that wait. */
+  static Census start(Recorder recorder, Object operator) {
+    Census census = new Census(recorder, operator);
+    recorder.beforeEachTick(census::goOn);
+    return census;
   }
 
   private void goOn() {

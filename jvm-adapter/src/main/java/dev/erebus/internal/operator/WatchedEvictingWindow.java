@@ -42,7 +42,7 @@ public final class WatchedEvictingWindow<I, O> extends OneInputDelegate<I, O> {
 
   private void observe() {
     PassedOver passedOver = new PassedOver(recorder, watch, tracer, this::getCurrentKey);
-    census = new Census(recorder, operator);
+    census = Census.start(recorder, operator);
     ObservedTrigger.install(operator, recorder, watch, census);
     tracer.start(operator, passedOver);
     WindowParts.<Evictor<Object, Window>>standIn(

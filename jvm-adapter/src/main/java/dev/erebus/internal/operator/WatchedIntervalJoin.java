@@ -90,6 +90,7 @@ public final class WatchedIntervalJoin<K, L, R, O> extends IntervalJoinOperator<
                   1,
                   watch.bitOf(parts.rightLateTag));
           timers = IntervalJoinParts.timers(this);
+          Census.start(recorder, this);
         });
   }
 

@@ -29,7 +29,7 @@ public final class WatchedKeyed<I, O> extends OneInputDelegate<I, O> {
   public void open() throws Exception {
     super.open();
     tracer.start(operator, calls);
-    recorder.guarded(() -> census = new Census(recorder, operator));
+    recorder.guarded(() -> census = Census.start(recorder, operator));
   }
 
   @Override

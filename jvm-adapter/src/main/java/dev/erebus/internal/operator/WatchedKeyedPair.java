@@ -43,7 +43,7 @@ public final class WatchedKeyedPair<L, R, O> extends TwoInputDelegate<L, R, O> {
     recorder.guarded(() -> KeyVisits.listen(operator, isVisiting -> isVisitingKeys = isVisiting));
     tracer.start(operator, calls);
     if (isKeyed) {
-      recorder.guarded(() -> census = new Census(recorder, operator));
+      recorder.guarded(() -> census = Census.start(recorder, operator));
     }
   }
 

@@ -116,7 +116,7 @@ public final class WatchedWindow<K, I, A, O, W extends Window>
   }
 
   private void observeCalls() {
-    census = new Census(recorder, this);
+    census = Census.start(recorder, this);
     ObservedTrigger.install(this, recorder, watch, census);
     if (firings != null && !joinsPairs) {
       tracer.start(this, passedOver);

@@ -156,7 +156,8 @@ final class Submission {
     String storage = settings.describeStorage(channel);
     LOG.info("Erebus is watching. {} Ask with: {}", storage, command);
     System.err.println("Erebus is watching. " + storage);
-    System.err.println("To ask it, put a condition on a missing result in place of TRUE:");
+    System.err.println(
+        "To ask why a result is missing, replace TRUE with a condition that describes it:");
     System.err.println("  " + command);
   }
 

@@ -49,6 +49,9 @@ class ChangelogTest {
       assertThat(SqlJob.cause(answer))
           .isEqualTo("HAVING on payments dropped 1 row by SUM(amount) >= 100: SUM(amount) was 80.");
       job.cli.ask("TRUE").has("HAVING on payments", "complete", 2).has("big", "complete", 1);
+      assertThat(job.cli.run("text", "ask", "account = 'ann' AND total >= 100").out())
+          .containsPattern("taken back.*\\n +HAVING on payments dropped .*\\n.*=80")
+          .doesNotContainPattern("Ruled out .*HAVING on payments");
     }
   }
 

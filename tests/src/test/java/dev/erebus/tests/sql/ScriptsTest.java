@@ -97,6 +97,23 @@ class ScriptsTest {
   }
 
   @Test
+  void aLineThatCannotBeReadIsNotBlamedOnTheOtherSideOfAJoin() throws IOException {
+    Files.writeString(
+        folder.resolve("sales.json"), "{\"sale\": 7, \"item\": 1}\n{\"sale\": 8, \"it\n");
+    run(
+        """
+        CREATE TABLE sales (sale INT, item INT) WITH ('connector' = 'filesystem',
+          'path' = '${folder}/sales.json', 'format' = 'json', 'json.ignore-parse-errors' = 'true');
+        INSERT INTO printed SELECT sale FROM sales JOIN orders ON item = id WHERE amount < 300;
+        """,
+        "-Derebus.channel=" + cli().location);
+
+    cli().ask("n = 7").hasVerdict("met");
+    Answer answer = cli().ask("n = 8").hasVerdict("missing").shows("/because/kind", "unwatched");
+    assertThat(SqlJob.cause(answer)).contains("sales", "ignore-parse-errors");
+  }
+
+  @Test
   void theLauncherWatchesTheExampleOnRealFlights() {
     Path data = Path.of(System.getProperty("test.shared"), "data", "nycflights13");
     assumeTrue(Files.exists(data), "needs " + data);
