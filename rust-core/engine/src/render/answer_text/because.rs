@@ -288,6 +288,7 @@ impl Page<'_> {
             true => format!("{}{with}", counted(samples.len() as u64, noun)),
             false => format!("{noun}s{with}"),
         };
+        let dropped = sql::noun(&near.finding);
         let sentence = match near.fate {
             Fate::Produced if near.is_of_sessions && samples.len() > 1 => {
                 format!(
@@ -303,9 +304,9 @@ impl Page<'_> {
             }
             Fate::Produced => format!("the job emitted only other {}", nearest("result")),
             Fate::Dropped if near.gave_nothing => {
-                format!("{at} let no record through. It dropped {}", nearest("record"))
+                format!("{at} let no {dropped} through. It dropped {}", nearest(dropped))
             }
-            Fate::Dropped => format!("{at} dropped {}", nearest("record")),
+            Fate::Dropped => format!("{at} dropped {}", nearest(dropped)),
             Fate::Elsewhere => {
                 format!(
                     "the record was last seen at the sink {at}, which received {}",
