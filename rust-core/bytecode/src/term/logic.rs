@@ -169,6 +169,9 @@ impl Term {
             (Op::Text(a), Op::Text(b)) => {
                 how.holds(a.encode_utf16().cmp(b.encode_utf16()), std::cmp::Ordering::Equal)
             }
+            _ if a.is_literal() && b.is_literal() => {
+                return Term::unknown("a comparison of values of different types", Ty::Boolean);
+            }
             _ if a.is_literal() => return Term::compare(how.mirrored(), b, a),
             _ => {
                 let simpler = b.is_literal().then(|| a.compared_with_literal(how, b)).flatten();
