@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Holds one answer against the truth, and lists what in it is false. */
@@ -103,7 +104,7 @@ final class Judge {
   private boolean isStillToCome() {
     boolean isAhead =
         question.to() != null
-            && question.to() > newest().getMax() + 1
+            && question.to() > newest(model::given).getMax() + 1
             && question.to() - 1 > watermark();
     return truth.ended.results(question.sink()).stream().anyMatch(question::isMetBy)
         || !truth.compatible(model.held(), question).isEmpty()
@@ -115,10 +116,11 @@ final class Judge {
     boolean waits = onTheWay.stream().anyMatch(Operator::waitsForWatermarks);
     Long to = question.to();
     if (!waits) {
+      long reached = newest(model::givenUpToItsPosition).getMin();
       return to != null
-          && (truth.plan.clock().hasWatermarks() ? watermark() < to - 1 : newest().getMin() < to);
+          && (truth.plan.clock().hasWatermarks() ? watermark() < to - 1 : reached < to);
     }
-    boolean isAllClosed = watermark() > newest().getMax() + LONGEST_WAIT;
+    boolean isAllClosed = watermark() > newest(model::given).getMax() + LONGEST_WAIT;
     if (to == null) {
       return !isAllClosed;
     }
@@ -128,11 +130,11 @@ final class Judge {
   }
 
   /** The newest time of each source on the way, as a timestamp or as an assigner will read it. */
-  private LongSummaryStatistics newest() {
+  private LongSummaryStatistics newest(Function<Source, List<Stamped>> given) {
     return sources()
         .mapToLong(
             source ->
-                model.given(source).stream()
+                given.apply(source).stream()
                     .mapToLong(tuple -> Math.max(tuple.timestamp(), tuple.row().time()))
                     .reduce(Long.MIN_VALUE, Math::max))
         .summaryStatistics();

@@ -141,7 +141,20 @@ final class Model {
 
   /** What the source has given, in any attempt. */
   List<Stamped> given(Source source) {
-    return played.stream()
+    return givenIn(played, source);
+  }
+
+  /** The same, without what a source that was rewound has yet to give again. */
+  List<Stamped> givenUpToItsPosition(Source source) {
+    List<Step> kept = new ArrayList<>(played);
+    if (plan.rewinds() && hasPlayed(Control.RESTART)) {
+      kept.subList(kept.indexOf(Control.CHECKPOINT) + 1, kept.indexOf(Control.RESTART)).clear();
+    }
+    return givenIn(kept, source);
+  }
+
+  private static List<Stamped> givenIn(List<Step> steps, Source source) {
+    return steps.stream()
         .filter(step -> step instanceof Give give && give.source() == source)
         .map(step -> ((Give) step).tuple())
         .toList();
