@@ -11,10 +11,14 @@ pub use engine::*;
 macro_rules! target {
     ($reader:ident) => {
         libfuzzer_sys::fuzz_target!(
-            init: if let Some(folder) = std::env::var_os("SEEDS") {
-                for (at, seed) in $crate::$reader::seeds().iter().enumerate() {
-                    let file = std::path::Path::new(&folder).join(format!("seed-{at}"));
-                    std::fs::write(file, seed).unwrap();
+            init: {
+                // libFuzzer's hook would also abort at a panic that the reader catches.
+                drop(std::panic::take_hook());
+                if let Some(folder) = std::env::var_os("SEEDS") {
+                    for (at, seed) in $crate::$reader::seeds().iter().enumerate() {
+                        let file = std::path::Path::new(&folder).join(format!("seed-{at}"));
+                        std::fs::write(file, seed).unwrap();
+                    }
                 }
             },
             |input: &[u8]| {

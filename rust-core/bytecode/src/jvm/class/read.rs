@@ -1,6 +1,7 @@
 //! From `cafebabe`'s view of a class file to ours.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use cafebabe::attributes::{
@@ -47,7 +48,8 @@ pub(super) fn class(bytes: &[u8], with_code: bool) -> Option<Class> {
         _ => None,
     });
     Some(Class {
-        named: named.collect(),
+        // `cafebabe` panics here at a name that is not Unicode, if nothing in the class uses it.
+        named: catch_unwind(AssertUnwindSafe(|| named.collect())).ok()?,
         secrets: texts.filter(|text| names_a_secret(&text.name)).collect(),
         is_interface: file.access_flags.contains(ClassAccessFlags::INTERFACE),
         parent: file.super_class.as_deref().map(Name::from),
