@@ -63,9 +63,12 @@ export async function until(what, test) {
   }
 }
 
+/** Goes backwards to what lies before the focus, since Firefox leaves the page at its end. */
 export async function tabTo(page, selector) {
+  const isBehind = await page.locator(selector).last().evaluate((target) =>
+    document.activeElement.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING);
   for (let presses = 0; presses < 80; presses++) {
-    await page.keyboard.press("Tab");
+    await page.keyboard.press(isBehind ? "Shift+Tab" : "Tab");
     if (await page.locator(":focus").and(page.locator(selector)).count()) return;
   }
   assert.fail(`Tab does not reach ${selector}`);

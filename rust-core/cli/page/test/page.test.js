@@ -131,7 +131,8 @@ test("it fits a narrow window", async () => {
     viewport: { width: 360, height: 740 },
   });
   await narrow.locator("#tuples tbody").waitFor();
-  assert.equal(await narrow.evaluate(() => document.documentElement.scrollWidth), 360);
+  const overflow = await narrow.locator("html").evaluate((it) => it.scrollWidth - it.clientWidth);
+  assert.equal(overflow, 0);
   await photograph(narrow, "narrow");
   await narrow.close();
 });
