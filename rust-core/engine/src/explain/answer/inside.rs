@@ -131,7 +131,9 @@ impl<F: Files> AnswerBuilder<'_, F> {
             }
         }
         answer.trail.stories.sort_by_key(|story| story.first().input);
-        self.settle(job, &idle, answer)
+        self.settle(job, &idle, answer)?;
+        self.name_the_holder(idle.into_keys().collect(), answer);
+        Ok(())
     }
 
     fn inquiry(&self, operator: OperatorId, answer: &Answer) -> Option<Inquiry> {
@@ -315,6 +317,30 @@ impl<F: Files> AnswerBuilder<'_, F> {
             && found.sides.iter().all(|side| found.has_all(side))
             && !(has_own_timer || details.processing_time || details.timeless)
             && !found.rows.iter().any(|row| is_held(row) || may_be_in_flight(row))
+    }
+
+    /// The first window or timer that is open may be another key's. This names in its place one that
+    /// was seen to hold the record, or else one that is not `idle`.
+    fn name_the_holder(&self, idle: BTreeSet<OperatorId>, answer: &mut Answer) {
+        let graph = &self.replies.run.graph;
+        let pending = answer.trail.stories.iter().filter(|story| story.holds_the_record());
+        let holders: BTreeSet<OperatorId> =
+            pending.map(|story| graph.inputs()[story.first().input].operator).collect();
+        let others = match holders.is_empty() {
+            true => idle,
+            false => (0..graph.operators().len()).filter(|id| !holders.contains(id)).collect(),
+        };
+        let open_at = |answer: &Answer| {
+            let open = answer.waiting.as_ref()?.open.as_ref()?;
+            open.awaits_watermark().map(|_| graph.inputs()[open.input].operator)
+        };
+        if open_at(answer).is_some_and(|named| others.contains(&named)) {
+            let mut narrowed = answer.clone();
+            self.look_ahead(&mut narrowed, self.replies.refreshed_at, &others);
+            if open_at(&narrowed).is_some() {
+                answer.waiting = narrowed.waiting;
+            }
+        }
     }
 
     /// Turns `waiting` into `missing` if only other keys have anything open. `idle` are the operators

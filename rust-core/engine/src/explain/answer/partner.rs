@@ -113,13 +113,9 @@ pub(super) fn add_nearest_misses<F: Files>(
 /// The inputs of joins whose unmatched tuples are only a symptom: the search for the record has found
 /// where each one's partner was lost.
 pub(super) fn bereft(graph: &Graph, answer: &Answer) -> BTreeSet<InputId> {
-    let dropped = answer.trail.drops.iter().flat_map(|it| {
-        let Finding { samples, keeps_its_time, .. } = &it.finding;
-        samples.iter().map(|row| (row, *keeps_its_time))
-    });
+    let dropped = answer.trail.drops.iter().flat_map(|it| &it.finding.samples);
     let kept = answer.trail.stories.iter().filter(|story| story.has_lost_the_record());
-    let kept = kept.flat_map(|story| story.rows.iter().map(|row| (row, false)));
-    let lost: Vec<(&Row, bool)> = dropped.chain(kept).collect();
+    let lost: Vec<&Row> = dropped.chain(kept.flat_map(|story| &story.rows)).collect();
     let has_lost_its_partner = |lone: &Row| {
         let key = Clue::of_value(&spelt(lone.key.as_ref()?)?).prepare().ok()?;
         let (own, other) = (graph.feeding(lone.input), graph.feeding(other_side(graph, lone)?));
@@ -129,9 +125,9 @@ pub(super) fn bereft(graph: &Graph, answer: &Answer) -> BTreeSet<InputId> {
             other.contains(&graph.inputs()[row.input].operator)
                 && graph.feeding(row.input).is_disjoint(&own)
         };
-        Some(lost.iter().any(|(row, keeps_its_time)| {
+        Some(lost.iter().any(|row| {
             is_of_the_other_side(row)
-                && (!keeps_its_time || row.tuple.rowtime.is_some_and(|at| span.contains(at)))
+                && row.tuple.rowtime.is_none_or(|at| span.contains(at))
                 && key.shown_by(&row.tuple.attributes, &Fuel::new(Fuel::TUPLE)) >= Shown::ByValue
         }))
     };

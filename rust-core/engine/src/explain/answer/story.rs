@@ -153,6 +153,11 @@ impl Story {
         self.sides.iter().filter_map(|side| side.reasons.get(&reason)).sum()
     }
 
+    /// Whether it is known to have a window or a timer open for the record.
+    pub(super) fn holds_the_record(&self) -> bool {
+        matches!(self.turn, Some(Turn { point: Point::Pending(..), is_conclusive: true }))
+    }
+
     /// Whether it is known to have given nothing for the record, and to hold nothing more for it.
     pub(super) fn has_lost_the_record(&self) -> bool {
         let is_over = |turn: &Turn| !matches!(turn.point, Point::Pending(..) | Point::Pattern(_));

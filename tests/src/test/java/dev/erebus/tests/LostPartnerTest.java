@@ -34,6 +34,7 @@ class LostPartnerTest {
               .add("order-1003", 5, 12)
               .add("order-1004", 6, 13)
               .add("order-1005", 0, 900)
+              .add("order-1007", 5, 901)
               .add("order-1006", 7, 1010);
       Events payments =
           new Events()
@@ -41,8 +42,11 @@ class LostPartnerTest {
               .add("order-1002", 1, 21)
               .add("order-1003", 1, 22)
               .add("ORDER-1004", 1, 23)
-              .add("order-1005", 1, 24);
-      DataStream<Event> left = firstOfEachAmount(Event.keepPositive(job.source(orders)));
+              .add("order-1005", 1, 24)
+              .add("order-1007", 1, 25);
+      // One subtask of the filter keeps the orders in their order.
+      DataStream<Event> left =
+          firstOfEachAmount(Event.keepPositive(job.source(orders)).setParallelism(1));
       job.sink(
           left.keyBy(event -> event.key)
               .intervalJoin(job.source(payments).keyBy(event -> event.key))
@@ -68,9 +72,36 @@ class LostPartnerTest {
           .ask("key = 'order-1001' AND amount = 2")
           .hasVerdict("missing")
           .shows("/because/at", "K", "/because/kind", "near_miss");
-      // What F dropped came too long after the payment to have been its partner.
+      // What F and Once dropped came too long after the payment to have been its partner.
+      job.cli.ask("key = 'order-1007'").hasVerdict("missing").shows("/because/at", "J.right");
       job.cli.ask("key = 'order-1005'").hasVerdict("missing").shows("/because/at", "J.right");
       job.cli.ask("key = 'order-1006'").hasVerdict("waiting").shows("/waiting/open/at", "J");
+    }
+  }
+
+  @Test
+  void aResultThatHasLeftTheJoinWaitsForTheWindowThatHoldsIt() {
+    try (Job job = new Job(folder)) {
+      Events orders = new Events().add("ann", 1, 10).add("eve", 1, 480);
+      Events payments = new Events().add("ann", 5, 30);
+      job.sink(
+          job.source(orders)
+              .keyBy(event -> event.key)
+              .intervalJoin(job.source(payments).keyBy(event -> event.key))
+              .between(Duration.ZERO, Duration.ofMillis(100))
+              .process(new Pair())
+              .name("J")
+              .keyBy(event -> event.key)
+              .window(TumblingEventTimeWindows.of(Duration.ofMillis(600)))
+              .reduce(Event::plus)
+              .name("W"));
+      job.start();
+      orders.watermark(500);
+      payments.watermark(500);
+      job.cli.awaitWatermark(500);
+
+      job.cli.ask("key = 'ann'").hasVerdict("waiting").shows("/waiting/open/at", "W");
+      job.cli.ask("key = 'eve'").hasVerdict("waiting").shows("/waiting/open/at", "J");
     }
   }
 
