@@ -326,15 +326,11 @@ impl Answer {
     /// Whether the record has come through what is still open, with other values than were asked
     /// for, and nothing more is known to be held for it.
     fn has_got_past(&self, waiting: Option<&Waiting>, near: &Near) -> bool {
-        let is_pending = |story: &Story| {
-            let point = story.turn.as_ref().map(|turn| &turn.point);
-            matches!(point, Some(Point::Pending(..) | Point::Pattern(_)))
-        };
         let open = waiting.and_then(|it| it.open.as_ref());
         open.is_some_and(|open| near.has_passed.contains(&open.at))
             && self.conditions.first().is_some_and(|it| it.identifies() && !near.is_misspelt)
             && !near.differences.is_empty()
-            && !self.trail.stories.iter().any(is_pending)
+            && !self.trail.stories.iter().any(Story::may_go_on)
     }
 
     /// Whether all that an operator took and did not give was recorded, and holds no such record.

@@ -158,11 +158,16 @@ impl Story {
         matches!(self.turn, Some(Turn { point: Point::Pending(..), is_conclusive: true }))
     }
 
+    /// Whether it ends at a window, a timer or a pattern, which may yet give something.
+    pub(super) fn may_go_on(&self) -> bool {
+        matches!(self.turn, Some(Turn { point: Point::Pending(..) | Point::Pattern(_), .. }))
+    }
+
     /// Whether it is known to have given nothing for the record, and to hold nothing more for it.
     pub(super) fn has_lost_the_record(&self) -> bool {
-        let is_over = |turn: &Turn| !matches!(turn.point, Point::Pending(..) | Point::Pattern(_));
         self.count(Reason::Emitted) == 0
-            && self.turn.as_ref().is_some_and(|turn| turn.is_conclusive && is_over(turn))
+            && self.turn.as_ref().is_some_and(|turn| turn.is_conclusive)
+            && !self.may_go_on()
     }
 
     /// How far its pattern got, if it is of an operator that matches one.
